@@ -1,0 +1,1 @@
+"""Anything that holds tasks, as `Task`s."""

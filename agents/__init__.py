@@ -1,0 +1,1 @@
+"""Model clients and their metering, the chat solver, and the bash agent."""

@@ -1,0 +1,105 @@
+"""Anthropic's Messages API."""
+
+from typing import Any
+
+import anthropic
+
+from burnish.agents.models.base import Request
+from burnish.agents.models.remote import CLIENT_OPTIONS, NO_TEXT, RemoteModel, api_key, tool_call
+from burnish.core.records import Ending, Message, Usage
+from burnish.core.settings import Role
+from burnish.core.text import well_formed
+
+CACHE = {"cache_control": {"type": "ephemeral"}}
+ENDINGS: dict[str, Ending] = {
+    "max_tokens": "cut off",
+    "model_context_window_exceeded": "cut off",
+    # Like a cut-off reply, these are unfinished, and their tool calls must not run.
+    "pause_turn": "cut off",
+    "schema_enforcement_failed": "cut off",
+    "refusal": "refused",
+}
+
+Block = dict[str, Any]
+
+
+class AnthropicMessages(RemoteModel):
+    def __init__(self, role: Role) -> None:
+        key = api_key(role)
+        # The SDK adds /v1 itself.
+        base_url = role.base_url and role.base_url.rstrip("/").removesuffix("/v1")
+        client = anthropic.AsyncAnthropic(api_key=key, base_url=base_url, **CLIENT_OPTIONS)
+        super().__init__(role, key, anthropic, client)
+
+    async def _call(self, request: Request) -> Any:
+        role = self.role
+        options: dict[str, Any] = {}
+        if request.system:
+            options["system"] = [{"type": "text", "text": request.system, **CACHE}]
+        if request.tools:
+            options["tools"] = [
+                {"name": t.name, "description": t.description, "input_schema": t.parameters}
+                for t in request.tools
+            ]
+        if role.reasoning_effort not in (None, "none"):
+            options["thinking"] = {"type": "adaptive"}
+            options["output_config"] = {"effort": role.reasoning_effort}
+        # The SDK has no parameter for the temperature, which only older models accept.
+        sampling = {} if role.temperature is None else {"temperature": role.temperature}
+        return await self._client.messages.create(
+            model=role.name,
+            max_tokens=role.token_limit,
+            messages=self._turns(request),
+            extra_body=sampling | role.extra_body,
+            **options,
+        )
+
+    def _turns(self, request: Request) -> list[dict[str, Any]]:
+        turns: list[dict[str, Any]] = []
+        for number, message in enumerate(request.messages, 1):
+            *blocks, last = self._blocks(message)
+            blocks.append(last | CACHE if number == request.shared else last)
+            speaker = "assistant" if message.role == "assistant" else "user"
+            if turns and turns[-1]["role"] == speaker:
+                turns[-1]["content"] += blocks
+            else:
+                turns.append({"role": speaker, "content": blocks})
+        return turns
+
+    def _blocks(self, message: Message) -> list[Block]:
+        text = message.text if message.text.strip() else NO_TEXT
+        if message.role == "tool":
+            return [{"type": "tool_result", "tool_use_id": message.answers, "content": text}]
+        if (message.text.strip() or message.calls) and self.dialect in message.native:
+            return message.native[self.dialect]
+        return [{"type": "text", "text": text}] + [
+            {"type": "tool_use", "id": call.id, "name": call.name, "input": call.arguments or {}}
+            for call in message.calls
+        ]
+
+    def _read(self, reply: Any) -> Message:
+        blocks = [block.to_dict(mode="json", exclude_none=True) for block in reply.content]
+        blocks = [block for block in blocks if block["type"] != "text" or block["text"].strip()]
+
+        def of_type(kind: str) -> list[Block]:
+            return [block for block in blocks if block["type"] == kind]
+
+        return Message(
+            role="assistant",
+            text=well_formed("".join(block["text"] for block in of_type("text"))),
+            reasoning=well_formed("\n".join(block["thinking"] for block in of_type("thinking"))),
+            calls=[tool_call(b["id"], b["name"], b["input"]) for b in of_type("tool_use")],
+            native={self.dialect: blocks},
+            ending=ENDINGS.get(reply.stop_reason, "done"),
+            usage=reply.usage and _usage(reply.usage),
+        )
+
+
+def _usage(usage: Any) -> Usage:
+    read, written = usage.cache_read_input_tokens or 0, usage.cache_creation_input_tokens or 0
+    return Usage(
+        input=usage.input_tokens + read + written,
+        output=usage.output_tokens,
+        cache_read=read,
+        cache_write=written,
+    )

@@ -1,0 +1,85 @@
+"""Attention over a prefix that a whole batch shares, without a copy of it for each row.
+
+transformers lets a model's attention be swapped by name. This one keeps the keys and values
+itself: the prefix's once, and each row's own beside them.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import torch
+from torch import Tensor
+from transformers import AttentionInterface, DynamicCache
+from transformers.cache_utils import DynamicLayer
+
+NAME = "burnish_shared_prefix"
+SPARE = 32  # positions, so that the store does not grow at every step
+
+
+@dataclass
+class Memory:
+    """Each layer's keys and values, as [2, rows, heads, positions, width]."""
+
+    prefix: "Memory | None" = None
+    length: int = 0
+    layers: dict[int, Tensor] = field(default_factory=dict)
+
+    def extended(self, layer: int, new: Tensor) -> Tensor:
+        end = self.length + new.shape[3]
+        store = self.layers.get(layer, new[:, :, :, :0])
+        if store.shape[3] < end:
+            grown = new.new_empty(*new.shape[:3], end + SPARE, new.shape[4])
+            grown[:, :, :, : self.length] = store[:, :, :, : self.length]
+            store = self.layers[layer] = grown
+        store[:, :, :, self.length : end] = new
+        return store[:, :, :, :end]
+
+    def keep_rows(self, rows: Tensor) -> None:
+        self.layers = {layer: store[:, rows] for layer, store in self.layers.items()}
+
+
+def install(model: Any) -> bool:
+    """Use this attention if the model's own is the plain kind: no windows, sinks or recurrence."""
+    config = model.config
+    is_plain = (
+        model.is_backend_compatible()
+        and model._supports_sdpa
+        and not getattr(config, "attn_logit_softcapping", None)
+        and all(type(layer) is DynamicLayer for layer in DynamicCache(config=config).layers)
+    )
+    if is_plain:
+        AttentionInterface.register(NAME, _attend)
+        model.set_attn_implementation(NAME)
+    return bool(is_plain)
+
+
+def _attend(
+    module: Any,
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    _mask: None,
+    *,
+    scaling: float,
+    memory: Memory,
+    hidden: Tensor,
+    **_: Any,
+) -> tuple[Tensor, None]:
+    """`hidden` is [rows, new positions, own positions]: true for padding and for the future."""
+    rows, heads, new, width = query.shape
+    keys, values = memory.extended(module.layer_idx, torch.stack([key, value]))
+    # Heads that share keys become extra queries, so the keys need not be repeated.
+    queries = (query * scaling).reshape(rows, keys.shape[1], -1, width)
+    scores = (queries @ keys.mT).view(rows, heads, new, -1)
+    scores = scores.masked_fill_(hidden[:, None], torch.finfo(scores.dtype).min)
+    scores = scores.view(*queries.shape[:3], -1)
+
+    if memory.prefix and (shared := memory.prefix.length):
+        shared_keys, shared_values = memory.prefix.layers[module.layer_idx][:, 0, :, :shared]
+        scores = torch.cat([scores, torch.einsum("rhqw,hpw->rhqp", queries, shared_keys)], -1)
+        weights = scores.softmax(-1)
+        mixed = weights[..., :-shared] @ values
+        mixed += torch.einsum("rhqp,hpw->rhqw", weights[..., -shared:], shared_values)
+    else:
+        mixed = scores.softmax(-1) @ values
+    return mixed.reshape(rows, heads, new, width).transpose(1, 2).contiguous(), None

@@ -1,0 +1,99 @@
+"""OpenAI's Responses API, which keeps a model's reasoning between its tool calls."""
+
+import json
+from dataclasses import asdict
+from typing import Any
+
+import openai
+
+from burnish.agents.models.base import Request
+from burnish.agents.models.remote import CLIENT_OPTIONS, NO_TEXT, RemoteModel, api_key, tool_call
+from burnish.core.records import Ending, Message, Usage
+from burnish.core.settings import Role
+from burnish.core.text import digest, well_formed
+
+FEWEST_OUTPUT_TOKENS = 16  # the API refuses a lower limit
+
+Item = dict[str, Any]
+
+
+class Responses(RemoteModel):
+    def __init__(self, role: Role) -> None:
+        key = api_key(role)
+        super().__init__(role, key, openai, openai.AsyncOpenAI(api_key=key, **CLIENT_OPTIONS))
+
+    async def _call(self, request: Request) -> Any:
+        role = self.role
+        tools = [{"type": "function", "strict": False, **asdict(tool)} for tool in request.tools]
+        opening = [message.text for message in request.messages[: min(request.shared, 1)]]
+        options = {
+            "instructions": request.system or None,
+            "temperature": role.temperature,
+            "reasoning": role.reasoning_effort and {"effort": role.reasoning_effort},
+            "tools": tools or None,
+            # Nothing is stored at OpenAI, so the reasoning must travel with the conversation.
+            "include": ["reasoning.encrypted_content"] if tools else None,
+        }
+        return await self._client.responses.create(
+            model=role.name,
+            input=[item for message in request.messages for item in self._items(message)],
+            max_output_tokens=max(role.token_limit, FEWEST_OUTPUT_TOKENS),
+            store=False,
+            prompt_cache_key=digest(request.system, opening),
+            extra_body=role.extra_body,
+            **{name: value for name, value in options.items() if value is not None},
+        )
+
+    def _items(self, message: Message) -> list[Item]:
+        text = message.text or NO_TEXT
+        if message.role == "tool":
+            return [{"type": "function_call_output", "call_id": message.answers, "output": text}]
+        if (message.text or message.calls) and self.dialect in message.native:
+            return message.native[self.dialect]
+        return [{"role": message.role, "content": text}] + [
+            {
+                "type": "function_call",
+                "call_id": call.id,
+                "name": call.name,
+                "arguments": json.dumps(call.arguments or {}),
+            }
+            for call in message.calls
+        ]
+
+    def _read(self, reply: Any) -> Message:
+        if reply.status not in ("completed", "incomplete"):
+            raise ValueError("the server gave up on the reply")
+        items = [item.to_dict(mode="json", exclude_none=True) for item in reply.output]
+
+        def of_type(kind: str, among: list[Item] = items) -> list[Item]:
+            return [item for item in among if item["type"] == kind]
+
+        parts = [part for item in of_type("message") for part in item["content"]]
+        thoughts = [part["text"] for item in of_type("reasoning") for part in item["summary"]]
+        why = reply.incomplete_details and reply.incomplete_details.reason
+        refused = why == "content_filter" or of_type("refusal", parts)
+        ending: Ending = "refused" if refused else "cut off" if why else "done"
+        while items and items[-1]["type"] == "reasoning":
+            items.pop()  # reasoning that led to nothing cannot be sent back
+        return Message(
+            role="assistant",
+            text=well_formed("".join(part["text"] for part in of_type("output_text", parts))),
+            reasoning=well_formed("\n".join(thoughts)),
+            calls=[
+                tool_call(item["call_id"], item["name"], item["arguments"])
+                for item in of_type("function_call")
+            ],
+            native={self.dialect: items},
+            ending=ending,
+            usage=reply.usage and _usage(reply.usage),
+        )
+
+
+def _usage(usage: Any) -> Usage:
+    details = usage.input_tokens_details
+    return Usage(
+        input=usage.input_tokens,
+        output=usage.output_tokens,
+        cache_read=(details and details.cached_tokens) or 0,
+        cache_write=(details and details.cache_write_tokens) or 0,
+    )

@@ -1,0 +1,126 @@
+"""What the two SDKs have in common: keys, deadlines, and whose fault an error is."""
+
+import asyncio
+import json
+import os
+import re
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+import httpx2
+
+from burnish.agents.models.base import ReplyLost, Request
+from burnish.core.errors import BadInput, Paused, Unavailable
+from burnish.core.records import Message, ToolCall, Usage
+from burnish.core.settings import Role
+from burnish.core.text import one_line, well_formed
+
+# Retries and the deadline are ours, so that each try is metered and none waits without bound.
+CLIENT_OPTIONS: dict[str, Any] = {"max_retries": 0, "timeout": httpx2.Timeout(None, connect=10)}
+NO_KEY = "none"  # the SDKs insist on one, and local servers ignore it
+NO_TEXT = "[no text]"  # providers refuse an empty message
+
+TOO_LONG = re.compile(
+    "context_length_exceeded|maximum context length|prompt is too long|exceed context limit"
+    "|exceeds the available context|request_too_large"
+)
+FILTERED = re.compile("content_filter|content_policy_violation|invalid_prompt")
+UNPAID = re.compile("insufficient_quota|credit balance")
+
+
+def _key_variable(role: Role) -> str:
+    return role.key_variable or f"{role.provider.upper()}_API_KEY"
+
+
+def api_key(role: Role) -> str:
+    variable = _key_variable(role)
+    key = os.environ.get(variable, "").strip()
+    if not key and (role.key_variable or not (role.base_url or role.provider == "vllm")):
+        raise BadInput(f"{role.model} needs a key. Set the variable {variable}.")
+    return key or NO_KEY
+
+
+def tool_call(call_id: str, name: str, arguments: object) -> ToolCall:
+    try:
+        parsed = json.loads(arguments) if isinstance(arguments, str) else arguments
+        parsed = json.loads(well_formed(json.dumps(parsed, ensure_ascii=False)))
+    except ValueError:
+        parsed = None
+    return ToolCall(id=call_id, name=name, arguments=parsed if isinstance(parsed, dict) else None)
+
+
+class RemoteModel(ABC):
+    def __init__(self, role: Role, key: str, sdk: Any, client: Any) -> None:
+        self.role = role
+        self.dialect = f"{type(self).__name__}/{role.name}"
+        self._key = key
+        self._sdk = sdk
+        self._client = client
+
+    @abstractmethod
+    async def _call(self, request: Request) -> Any: ...
+
+    @abstractmethod
+    def _read(self, reply: Any) -> Message: ...
+
+    async def complete(self, request: Request, timeout: float) -> Message:
+        try:
+            async with asyncio.timeout(timeout):
+                reply = await self._call(request)
+        except TimeoutError:
+            return Message(role="assistant", ending="timed out")
+        except self._sdk.APIStatusError as error:
+            return self._refusal(error.status_code, error.body, error.response.headers)
+        except (self._sdk.APIError, httpx2.TransportError, json.JSONDecodeError) as error:
+            cause = error.__cause__ or error
+            unsent = isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout)
+            failure = self._describe(f"did not answer: {type(cause).__name__} {cause}")
+            raise (Unavailable if unsent else ReplyLost)(failure) from None
+        try:
+            return self._read(reply)
+        except (AttributeError, LookupError, TypeError, ValueError):
+            # Proxies answer 200 with an error page or an error object.
+            raise ReplyLost(self._describe(f"sent something that is no reply: {reply}")) from None
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    def _refusal(self, status: int, body: object, headers: Mapping[str, str]) -> Message:
+        detail = body.get("error", body) if isinstance(body, dict) else body
+        said = detail.get("message", detail) if isinstance(detail, dict) else detail
+        cause = self._describe(f"answered {status}: {said}")
+        if status == 402 or UNPAID.search(str(body)):
+            raise Paused(f"{cause}. Add credit to the account.")
+        if status in (408, 409, 429) or status >= 500:
+            raise Unavailable(cause, retry_after=_retry_after(headers))
+        if status == 413 or TOO_LONG.search(str(body)):
+            return Message(role="assistant", ending="prompt too long", usage=Usage())
+        if FILTERED.search(str(body)):
+            return Message(role="assistant", ending="refused", usage=Usage())
+        if status in (401, 403):
+            raise BadInput(f"{cause}. Check the key in {_key_variable(self.role)}.")
+        if status == 404:
+            raise BadInput(f"{cause}. Check the model's name and the base URL.")
+        raise Unavailable(cause, transient=False)
+
+    def _describe(self, what: str) -> str:
+        text = f"{self.role.model} at {self._client.base_url} {what}"
+        # Some servers echo the key, and this text is stored in the run folder.
+        return one_line(
+            text.replace(self._key, "[key]") if len(self._key) > 7 else text, 400
+        ).rstrip(".")
+
+
+def _retry_after(headers: Mapping[str, str]) -> float:
+    try:
+        if "retry-after-ms" in headers:
+            return float(headers["retry-after-ms"]) / 1000
+        value = headers.get("retry-after", "0")
+        if value.endswith("GMT"):
+            return parsedate_to_datetime(value).timestamp() - time.time()
+        return float(value)
+    except ValueError:
+        return 0

@@ -1,0 +1,121 @@
+"""What an agent can do to its workspace: bash in a sandbox, or file tools that run nothing."""
+
+from typing import Any, Protocol
+
+from burnish.agents.models.base import Tool
+from burnish.core.text import clip
+from burnish.core.tree import MOST_BYTES, File, Tree, is_portable
+from burnish.sandbox.contract import Spec
+from burnish.sandbox.workbench import SandboxLost, Workbench
+from burnish.skills import prompt, tool_descriptions
+
+COMMAND_TIMEOUT = 120
+
+
+class Toolbox(Protocol):
+    tools: list[Tool]
+
+    @property
+    def files(self) -> Tree:
+        """The writable folders as they are now."""
+
+    def load(self, read_only: Tree, writable: Tree) -> None: ...
+
+    async def use(self, name: str, arguments: dict[str, str], seconds_left: float) -> str:
+        """Run one of `tools`, whose arguments have been checked."""
+
+    def close(self) -> None: ...
+
+
+def _tools(*names: str) -> list[Tool]:
+    def tool(name: str, described: dict[str, Any]) -> Tool:
+        arguments = described["arguments"]
+        properties = {key: {"type": "string", "description": arguments[key]} for key in arguments}
+        schema = {"type": "object", "properties": properties, "required": list(arguments)}
+        return Tool(name, described["description"], schema)
+
+    return [tool(name, tool_descriptions()[name]) for name in names]
+
+
+class Bash:
+    def __init__(self, workbench: Workbench) -> None:
+        self.tools = _tools("bash")
+        self._workbench = workbench
+
+    @property
+    def files(self) -> Tree:
+        return self._workbench.files
+
+    def load(self, read_only: Tree, writable: Tree) -> None:
+        self._workbench.load(read_only, writable)
+
+    async def use(self, name: str, arguments: dict[str, str], seconds_left: float) -> str:
+        timeout = min(COMMAND_TIMEOUT, seconds_left)
+        try:
+            output, exit_code = await self._workbench.run(arguments["command"], timeout)
+        except SandboxLost:
+            return prompt("sandbox-lost")
+        if exit_code is None:
+            return f"{output}\n[stopped after {timeout:.0f} s]"
+        return f"{output}\n[exit status {exit_code}]" if exit_code or not output else output
+
+    def close(self) -> None:
+        self._workbench.close()
+
+
+class FileTools:
+    """The workspace is held in memory, so no path can lead out of it."""
+
+    def __init__(self, spec: Spec) -> None:
+        self.tools = _tools("list_files", "read_file", "search", "write_file", "delete_file")
+        self.files: Tree = {}
+        self._spec = spec
+        self._read_only: Tree = {}
+
+    def load(self, read_only: Tree, writable: Tree) -> None:
+        self._read_only, self.files = read_only, writable
+
+    async def use(self, name: str, arguments: dict[str, str], seconds_left: float) -> str:
+        path = arguments["path"].removeprefix("/workspace").removeprefix("./").strip("/")
+        found = {
+            at: file.data.decode(errors="replace")
+            for at, file in sorted((self._read_only | self.files).items())
+            if path in ("", ".", at) or at.startswith(path + "/")
+        }
+        if name == "write_file":
+            result = self._write(path, File(arguments["text"].encode()))
+        elif name == "delete_file" and path in self.files:
+            self.files = {at: file for at, file in self.files.items() if at != path}
+            result = "[deleted]"
+        elif name == "read_file" and path in found:
+            result = found[path] or "[empty]"
+        elif name == "list_files":
+            result = "\n".join(found) or "[no files]"
+        elif name == "search":
+            result = _search(found, arguments["text"]) or "[no matches]"
+        else:
+            result = f"[cannot {name.replace('_', ' ')} {path}]"
+        return clip(result, self._spec.output)
+
+    def _write(self, path: str, file: File) -> str:
+        folder, _, rest = path.partition("/")
+        clashes = any(path.startswith(at + "/") or at.startswith(path + "/") for at in self.files)
+        if folder not in self._spec.writable or not is_portable(rest) or clashes:
+            return f"[cannot write {path}; writable folders: {', '.join(self._spec.writable)}]"
+        files = self.files | {path: file}
+        if sum(len(data) for data, _ in files.values()) > MOST_BYTES:
+            return "[the workspace is full]"
+        self.files = files
+        return "[written]"
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+
+def _search(texts: dict[str, str], wanted: str) -> str:
+    return "\n".join(
+        f"{path}:{number}: {line}"
+        for path, text in texts.items()
+        for number, line in enumerate(text.splitlines(), 1)
+        if wanted.casefold() in line.casefold()
+    )

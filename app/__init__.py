@@ -1,0 +1,32 @@
+"""Evolve an agent's skills against your tasks, and learn from a sealed test whether it helped.
+
+The names in `__all__` are the whole public interface. Every module below this one is private.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from burnish.api import aevaluate, aresume, arun, evaluate, resume, run
+    from burnish.core.errors import BadInput
+    from burnish.core.results import EvalResult, RunResult
+
+__all__ = [
+    "BadInput",
+    "EvalResult",
+    "RunResult",
+    "aevaluate",
+    "aresume",
+    "arun",
+    "evaluate",
+    "resume",
+    "run",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `burnish --help` is quick."""
+    if name not in __all__:
+        raise AttributeError(f"module 'burnish' has no attribute {name!r}")
+    from burnish import api
+
+    return getattr(api, name)

@@ -1,0 +1,117 @@
+"""The Python API. Settings have the same names as the flags, with underscores."""
+
+import asyncio
+import concurrent.futures
+import secrets
+import time
+from collections.abc import Coroutine
+from pathlib import Path
+from typing import Any, TypeVar
+
+from burnish.core.config import config_values, resolve
+from burnish.core.errors import BadInput
+from burnish.core.folder import stored_settings
+from burnish.core.results import EvalResult, RunResult
+from burnish.core.settings import Settings
+from burnish.evolver import run as running
+from burnish.evolver import scoring
+from burnish.evolver.outcome import current_result
+from burnish.progress import showing_progress
+
+T = TypeVar("T")
+PathLike = Path | str
+
+
+async def arun(
+    *, config: PathLike | None = None, progress: bool = True, **settings: Any
+) -> RunResult:
+    """Evolve a skill and test it. A pause is a result with that `status`, and not an error."""
+    resolved = _settings("run", config, settings)
+    if resolved.split:
+        raise BadInput("`split` is for `eval`. A run trains on `train` and is tested on `test`.")
+    with showing_progress(progress) as observer:
+        return await running.run(resolved, observer)
+
+
+async def aevaluate(
+    *, config: PathLike | None = None, progress: bool = True, **settings: Any
+) -> EvalResult:
+    """Score a skill on all the tasks, or on one `split`."""
+    resolved = _settings("eval", config, settings)
+    with showing_progress(progress) as observer:
+        return await scoring.evaluate(resolved, observer)
+
+
+async def aresume(
+    out: PathLike, *, regrade: bool = False, progress: bool = True, **settings: Any
+) -> RunResult | EvalResult:
+    """Go on with a run or an evaluation. `settings` change the stored ones, where that is sound."""
+    path = Path(out)
+    standing = current_result(path)
+    is_changed = regrade or any(value is not None for value in settings.values())
+    if isinstance(standing, RunResult) and standing.status == "finished" and not is_changed:
+        return standing
+    # Going on without missing attempts is a choice to make each time.
+    stored = stored_settings(path) | {"allow_missing": False}
+    resolved = resolve(stored, settings | {"out": path})
+    with showing_progress(progress) as observer:
+        if isinstance(standing, EvalResult):
+            return await scoring.evaluate(resolved, observer)
+        return await running.run(resolved, observer, regrade)
+
+
+def run(*, config: PathLike | None = None, progress: bool = True, **settings: Any) -> RunResult:
+    """`arun`, blocking. It also works inside a running event loop, as in a notebook."""
+    return _blocking(arun(config=config, progress=progress, **settings))
+
+
+def evaluate(
+    *, config: PathLike | None = None, progress: bool = True, **settings: Any
+) -> EvalResult:
+    """`aevaluate`, blocking."""
+    return _blocking(aevaluate(config=config, progress=progress, **settings))
+
+
+def resume(
+    out: PathLike, *, regrade: bool = False, progress: bool = True, **settings: Any
+) -> RunResult | EvalResult:
+    """`aresume`, blocking."""
+    return _blocking(aresume(out, regrade=regrade, progress=progress, **settings))
+
+
+def new_folder(kind: str) -> Path:
+    name = f"{kind}-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
+    return Path("burnish-runs", name).resolve()
+
+
+def folder_for(kind: str, config: PathLike | None, out: PathLike | None) -> Path:
+    # The file's `out` is meant for the run, and an evaluation must not claim it.
+    configured = config_values(config).get("out") if kind == "run" else None
+    return Path(out or configured or new_folder(kind)).expanduser()
+
+
+def _settings(kind: str, config: PathLike | None, given: dict[str, Any]) -> Settings:
+    return resolve(
+        config_values(config), given | {"out": folder_for(kind, config, given.get("out"))}
+    )
+
+
+def _blocking(work: Coroutine[Any, Any, T]) -> T:
+    """Run on a loop of its own in another thread, since this thread may have one running."""
+    loop = asyncio.new_event_loop()
+    task = loop.create_task(work)
+
+    def drive() -> T:
+        with asyncio.Runner(loop_factory=lambda: loop):
+            return loop.run_until_complete(task)
+
+    with concurrent.futures.ThreadPoolExecutor(1) as thread:
+        outcome = thread.submit(drive)
+        try:
+            # In slices, because Windows delivers Ctrl-C only between waits.
+            while not concurrent.futures.wait([outcome], timeout=0.2).done:
+                pass
+        except KeyboardInterrupt:
+            loop.call_soon_threadsafe(task.cancel)
+            raise
+        return outcome.result()

@@ -1,0 +1,117 @@
+"""`diff` and `apply`: the one place where the user's files change."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from burnish.adapters.files import task_files
+from burnish.adapters.skill_source import locate_skills, read_skill
+from burnish.core.candidates import short
+from burnish.core.errors import BadInput, some_of
+from burnish.core.folder import read_folder, stored_settings
+from burnish.core.results import RunResult
+from burnish.core.skill import skills_in
+from burnish.core.tree import Tree, diff, write_tree
+from burnish.evolver.binding import require_binding
+from burnish.evolver.outcome import current_result
+
+
+def show_diff(run: Path, wanted: str | None) -> str:
+    result = _run_result(run)
+    with read_folder(run) as folder:
+        trees = (folder.repository.load(c).files for c in (result.start, _pick(result, wanted)))
+        return diff(*trees)
+
+
+def apply(run: Path, wanted: str | None, to: Path | None, force: bool) -> list[Path]:
+    """Write a candidate over the skill that the run started from, or into `to`."""
+    result, settings = _run_result(run), stored_settings(run)
+    if not (wanted or force) and result.verdict in (None, "worse"):
+        why = "the candidate tested worse" if result.verdict else "the run has no verdict yet"
+        raise BadInput(f"Not applied: {why}. Pass --force to apply it anyway.")
+    with read_folder(run) as folder:
+        known = {c: folder.repository.load(c).files for c in _candidates(result).values()}
+        graders = require_binding(folder).grader_files
+    skills = skills_in(known[_pick(result, wanted)])
+    tasks = Path(settings["tasks"])
+    private = {tasks, *task_files(tasks), *graders}
+
+    if to:
+        places = {name: to.resolve() / name for name in skills}
+    elif settings["skill"]:
+        places = _places(Path(settings["skill"]), skills, set(skills_in(known[result.start])))
+    else:
+        raise BadInput("This run started from no skill. Say where to put it with --to FOLDER.")
+
+    # Whatever some candidate holds can be got back. Anything else is the user's newer work.
+    ours = {item for tree in known.values() for s in skills_in(tree).values() for item in s.items()}
+    our_paths = {path for path, _ in ours}
+    changes = []
+    for name, place in places.items():
+        present, wanted_files = _present(place, private), skills.get(name, {})
+        stale = [path for path in present if path in our_paths and path not in wanted_files]
+        new = dict(wanted_files.items() - present.items())
+        edited = [p for p in [*stale, *new] if p in present and (p, present[p]) not in ours]
+        if edited and not force:
+            raise BadInput(
+                f"Not applied: {some_of(edited)} in {place} changed after the run began. "
+                "Write the candidate elsewhere with --to FOLDER, or overwrite with --force."
+            )
+        if hidden := [p for p in new if p not in present and (place / p).exists()]:
+            raise BadInput(
+                f"Not applied: it would overwrite {some_of(hidden)} in {place}, which the run "
+                "never read. Write the candidate elsewhere with --to FOLDER."
+            )
+        changes.append((place, new, stale))
+    return [path for change in changes for path in _write(*change)]
+
+
+def _run_result(run: Path) -> RunResult:
+    result = current_result(run)
+    if not isinstance(result, RunResult):
+        raise BadInput(f"{run} is an evaluation, and has no candidates. Name a run's folder.")
+    return result
+
+
+def _candidates(result: RunResult) -> dict[str, str]:
+    made = {f"round-{r.round}": r.candidate for r in result.rounds if r.candidate}
+    return {"start": result.start} | made
+
+
+def _pick(result: RunResult, wanted: str | None) -> str:
+    if wanted is None:
+        return result.final
+    named = _candidates(result)
+    for name, candidate in named.items():
+        if name in (wanted, f"round-{wanted}") or (
+            len(wanted) > 3 and candidate.startswith(wanted)
+        ):
+            return candidate
+    choices = ", ".join(f"{name} ({short(candidate)})" for name, candidate in named.items())
+    raise BadInput(f"There is no candidate {wanted}. Choose from: {choices}.")
+
+
+def _places(source: Path, skills: dict[str, Tree], started_with: set[str]) -> dict[str, Path]:
+    """Where each skill goes. A skill that the candidate dropped has a place too, to be emptied."""
+    located = locate_skills(source)
+    if source not in located.values():
+        home = next(iter(located.values())).parent
+        dropped = {name: located[name] for name in started_with if name in located}
+        return dropped | {name: located.get(name, home / name) for name in skills}
+    if len(skills) == 1:
+        ((name, files),) = skills.items()
+        if source.is_dir() or list(files) == ["SKILL.md"]:
+            return {name: source}
+    raise BadInput(f"The candidate has outgrown {source}. Say where to put it with --to FOLDER.")
+
+
+def _present(place: Path, private: Collection[Path]) -> Tree:
+    return read_skill(place, private) if place.exists() else {}
+
+
+def _write(place: Path, new: Tree, stale: list[str]) -> list[Path]:
+    if place.is_file():  # a skill that is one Markdown file
+        place, new = place.parent, {place.name: new["SKILL.md"]} if new else {}
+    for path in stale:
+        (place / path).unlink()
+    write_tree(place, new)
+    return [place / path for path in sorted([*new, *stale])]

@@ -1,0 +1,92 @@
+"""The flags that commands share. Each is a setting's name, whose value the settings check."""
+
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any, NamedTuple, TypeVar
+
+import typer
+
+Command = TypeVar("Command", bound=Callable[..., None])
+
+
+class Flag(NamedTuple):
+    metavar: str
+    help: str
+    type: Any = str
+
+
+TASKS = {
+    "tasks": Flag("PATH", "A CSV, JSONL, JSON or YAML file of tasks, or a folder of them."),
+    "input_column": Flag("NAME", "The input's column; several are joined by commas."),
+    "expected_column": Flag("NAME", "The answer's column."),
+    "grader": Flag("GRADER", "exact (the default), FILE.py[:FUNCTION] or cmd:COMMAND."),
+    "skill": Flag("PATH", "A skill's folder, a folder of skills, or one Markdown file."),
+    "test_fraction": Flag("SHARE", "The share of unmarked tasks held out for the test (0.5)."),
+    "seed": Flag("N", "Seeds the split (0)."),
+}
+SOLVER = {
+    "model": Flag("MODEL", "anthropic/NAME, openai/NAME, vllm/NAME or local/HUB_ID_OR_FOLDER."),
+    "base_url": Flag("URL", "The address of the model's server."),
+    "solver": Flag("SOLVER", "chat: one call, with the skill and the task."),
+    "max_tokens": Flag("N", "The longest reply (4096; 256 for a local model)."),
+    "temperature": Flag("T", "The solver's temperature (the provider's; 0 for a local model)."),
+    "repeats": Flag("N", "Attempts per task (3 in a run; 1 in eval or for a greedy local model)."),
+    "pass_at": Flag("SCORE", "The score at which an attempt has passed (1)."),
+}
+EVOLVER = {
+    "evolver": Flag("EVOLVER", "A model (the solver's by default), examples, host or cmd:COMMAND."),
+    "evolver_base_url": Flag("URL", "The address of the evolver's server."),
+    "strategy": Flag("NAME", "evoskill."),
+    "rounds": Flag("N", "Rounds of the search (3)."),
+    "feedback": Flag("KIND", "full (answers and the grader's comments; the default) or pass-fail."),
+    "brief": Flag("TEXT", "What you want the evolver to know."),
+    "reference": Flag("PATH", "A document or folder for the evolver. May be repeated.", list[str]),
+    "evolver_steps": Flag("N", "The most model calls in one edit (60)."),
+    "evolver_timeout": Flag("SECONDS", "The longest that one edit may take (1800)."),
+    "sandbox": Flag("KIND", "auto (the default), docker, bwrap or none."),
+    "image": Flag("IMAGE", "The Docker image of the sandbox."),
+    "no_holdout": Flag("", "Train on every unmarked task, and get no verdict.", bool),
+}
+LIMITS = {
+    "budget": Flag("DOLLARS", "A hard cap on all spending."),
+    "price": Flag("IN,OUT", "Dollars per million tokens, for a model with no known price."),
+    "max_attempts": Flag("N", "A hard cap on the solver's attempts."),
+    "timeout": Flag("SECONDS", "The longest that an attempt may take (600)."),
+    "grader_timeout": Flag("SECONDS", "The longest that a grading may take (60)."),
+    "concurrency": Flag("N", "The most attempts in flight (16; 64 for a local model)."),
+    "patience": Flag("SECONDS", "How long to retry a failing service (90)."),
+    "allow_missing": Flag("", "Go on without the attempts that a service failed to give.", bool),
+}
+CONFIG = {"config": Flag("FILE", "The settings file (burnish.yaml, if there is one).")}
+OUT = {"out": Flag("FOLDER", "The run folder (a new one under burnish-runs/).")}
+SPLIT = {"split": Flag("SPLIT", "Score only train, val or test.")}
+
+
+def with_flags(**panels: dict[str, Flag]) -> Callable[[Command], Command]:
+    """Give a command these flags, which reach it as `**flags`. An absent one is None."""
+
+    def decorate(command: Command) -> Command:
+        own = [p for p in inspect.signature(command).parameters.values() if p.kind != p.VAR_KEYWORD]
+        shared = [
+            _parameter(name, flag, panel)
+            for panel, flags in panels.items()
+            for name, flag in flags.items()
+        ]
+        command.__signature__ = inspect.Signature(own + shared)  # type: ignore[attr-defined]
+        return command
+
+    return decorate
+
+
+def _parameter(name: str, flag: Flag, panel: str) -> inspect.Parameter:
+    option = typer.Option(
+        "--" + name.replace("_", "-"),
+        metavar=flag.metavar or None,
+        help=flag.help,
+        rich_help_panel=panel,
+        show_default=False,
+    )
+    annotation = Annotated[flag.type | None, option]  # type: ignore[name-defined]
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
+    )

@@ -1,0 +1,1 @@
+"""Records, settings, statistics and the run store."""

@@ -1,0 +1,79 @@
+"""Candidates as commits in a bare git repository. Equal trees are one candidate."""
+
+import stat
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from dulwich.index import commit_tree
+from dulwich.object_store import iter_tree_contents
+from dulwich.objects import Blob, Commit, ObjectID
+from dulwich.refs import Ref
+from dulwich.repo import Repo
+
+from burnish.core.tree import File, Tree
+
+AUTHOR = b"Burnish <>"
+
+
+@dataclass(frozen=True)
+class Candidate:
+    id: str  # of its git tree
+    files: Tree = field(compare=False, repr=False)
+
+
+def short(candidate_id: str) -> str:
+    return candidate_id[:8]
+
+
+class Repository:
+    def __init__(self, path: Path) -> None:
+        if not path.exists():
+            # Built aside and renamed, so that a kill cannot leave half a repository.
+            draft = path.with_name(f"{path.name}.{time.time_ns()}")
+            Repo.init_bare(draft, mkdir=True).close()
+            draft.rename(path)
+        self._repo = Repo(path)
+
+    def close(self) -> None:
+        self._repo.close()
+
+    def clear_locks(self) -> None:
+        """Remove what a killed writer left. The caller must hold the run folder's lock."""
+        for lock in Path(self._repo.path).rglob("*.lock"):
+            lock.unlink()
+
+    def save(self, files: Tree) -> Candidate:
+        entries = []
+        for path, file in files.items():
+            blob = Blob.from_string(file.data)
+            self._repo.object_store.add_object(blob)
+            mode = stat.S_IFREG | (0o755 if file.executable else 0o644)
+            entries.append((path.encode(), blob.id, mode))
+        return Candidate(commit_tree(self._repo.object_store, entries).decode(), files)
+
+    def load(self, tree_id: str) -> Candidate:
+        store = self._repo.object_store
+        files = {
+            entry.path.decode(): File(store[entry.sha].as_raw_string(), bool(entry.mode & 0o100))
+            for entry in iter_tree_contents(store, ObjectID(tree_id.encode()))
+        }
+        return Candidate(tree_id, files)
+
+    def commit(self, candidate: Candidate, parent: Candidate | None, message: str) -> None:
+        """Give the candidate a commit, tagged with its short id, unless it has one."""
+        if _tag(candidate) in self._repo.refs:
+            return
+        commit = Commit()
+        commit.tree = ObjectID(candidate.id.encode())
+        commit.parents = [self._repo.refs[_tag(parent)]] if parent else []
+        commit.author = commit.committer = AUTHOR
+        commit.author_time = commit.commit_time = int(time.time())
+        commit.author_timezone = commit.commit_timezone = 0
+        commit.message = message.encode()
+        self._repo.object_store.add_object(commit)
+        self._repo.refs[_tag(candidate)] = commit.id
+
+
+def _tag(candidate: Candidate) -> Ref:
+    return Ref(f"refs/tags/candidate-{short(candidate.id)}".encode())

@@ -1,0 +1,123 @@
+"""Turning `burnish.yaml`, flags and arguments into settings."""
+
+import difflib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from burnish.core.errors import BadInput
+from burnish.core.settings import Role, Roles, Settings, is_model
+from burnish.core.text import one_line, read_text
+
+CONFIG_NAME = "burnish.yaml"
+
+# Flags that stand for a key of a role.
+SHORTHANDS = {
+    "model": ("solver", "model"),
+    "base_url": ("solver", "base_url"),
+    "max_tokens": ("solver", "max_tokens"),
+    "temperature": ("solver", "temperature"),
+    "evolver_base_url": ("evolver", "base_url"),
+}
+
+Values = dict[str, Any]
+
+
+def config_values(config: Path | str | None) -> Values:
+    """What the named file sets, or `burnish.yaml` in the working directory if there is one."""
+    path = Path(config or CONFIG_NAME)
+    if config is None and not path.exists():
+        return {}
+    try:
+        written = yaml.safe_load(read_text(path)) or {}
+    except yaml.YAMLError as error:
+        raise BadInput(f"{path} is not valid YAML: {one_line(str(error), 300)}") from None
+    if not isinstance(written, dict):
+        raise BadInput(f"{path} must hold `key: value` lines, one for each setting.")
+    values = _normalised(written, path.resolve().parent)
+    _validated({"tasks": path} | values, source=f"{path}: ")
+    return values
+
+
+def resolve(base: Values, given: Mapping[str, Any]) -> Settings:
+    """`given` wins over `base`; None means not given."""
+    return _validated(_merged(base, _normalised(given, Path.cwd())))
+
+
+def flag(name: str) -> str:
+    """How the user writes a setting, from its dotted name."""
+    shorthand = {f"roles.{role}.{key}": short for short, (role, key) in SHORTHANDS.items()}
+    name = shorthand.get(name, name)
+    return f"`{name}`" if "." in name else "--" + name.replace("_", "-")
+
+
+def _normalised(written: Mapping[str, Any], directory: Path) -> Values:
+    """One spelling for keys, shorthands moved into their roles, and paths made absolute."""
+    values = _underscored(written)
+    roles = values.pop("roles", {})
+    if not isinstance(roles, dict) or not all(isinstance(role, dict) for role in roles.values()):
+        raise BadInput("`roles` must map `solver` and `evolver` to their keys, such as `model`.")
+    roles = {name: _underscored(role) for name, role in roles.items()}
+
+    for shorthand, (role, key) in SHORTHANDS.items():
+        if shorthand in values:
+            roles.setdefault(role, {})[key] = values.pop(shorthand)
+    if is_model(str(values.get("evolver"))):
+        roles.setdefault("evolver", {})["model"] = values["evolver"]
+        values["evolver"] = None
+    for role_values in roles.values():
+        provider, _, name = str(role_values.get("model")).partition("/")
+        if provider == "local" and name and (folder := _absolute(name, directory)).is_dir():
+            role_values["model"] = f"local/{folder}"
+
+    for key in values.keys() & {"tasks", "skill", "reference", "out"}:
+        paths = values[key]
+        is_list = isinstance(paths, list | tuple)
+        values[key] = (
+            [_absolute(p, directory) for p in paths] if is_list else _absolute(paths, directory)
+        )
+    if isinstance(values.get("grader"), str | Path):
+        values |= {"grader": str(values["grader"]), "directory": directory}
+    return values | {"roles": roles}
+
+
+def _absolute(path: Any, directory: Path) -> Any:
+    is_path = isinstance(path, str | Path)
+    return (directory / Path(path).expanduser()).resolve() if is_path else path
+
+
+def _underscored(values: Mapping[str, Any]) -> Values:
+    return {str(key).replace("-", "_"): v for key, v in values.items() if v is not None}
+
+
+def _merged(base: Values, over: Values) -> Values:
+    return base | {
+        key: _merged(base[key], value)
+        if isinstance(value, dict) and isinstance(base.get(key), dict)
+        else value
+        for key, value in over.items()
+    }
+
+
+def _validated(values: Values, source: str = "") -> Settings:
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as invalid:
+        raise BadInput("\n".join(source + _explain(error) for error in invalid.errors())) from None
+
+
+def _explain(error: Mapping[str, Any]) -> str:
+    name = ".".join(part for part in error["loc"] if isinstance(part, str))
+    if error["type"] == "missing":
+        return f"{flag(name)} is needed. Give it as a flag or in {CONFIG_NAME}."
+    if error["type"] == "extra_forbidden":
+        levels = [[*Settings.model_fields, *SHORTHANDS], Roles.model_fields, Role.model_fields]
+        close = difflib.get_close_matches(str(error["loc"][-1]), levels[len(error["loc"]) - 1], 1)
+        hint = f"Did you mean `{close[0]}`?" if close else "Remove it."
+        return f"`{name}` is not a setting. {hint}"
+    # Either of these may hold a key by mistake.
+    shown = "" if name.endswith(("url", "key_variable")) else f" {one_line(str(error['input']))}"
+    return f"{flag(name)}{shown}: {error['msg'].removeprefix('Value error, ')}."

@@ -1,0 +1,35 @@
+"""Failures, named for who must act on them."""
+
+from collections.abc import Iterable
+
+
+class BurnishError(Exception):
+    """A failure whose message is written for the user."""
+
+
+class BadInput(BurnishError):
+    """The user must change something. The message names the cause and the remedy."""
+
+
+class Paused(BurnishError):
+    """The run cannot go on now, and can be resumed."""
+
+
+class OutOfBudget(Paused):
+    """The next call does not fit under a cap."""
+
+
+class Unavailable(BurnishError):
+    """Infrastructure failed. This says nothing about a candidate, so it is never scored."""
+
+    def __init__(self, cause: str, *, transient: bool = True, retry_after: float = 0) -> None:
+        super().__init__(cause)
+        self.transient = transient
+        self.retry_after = retry_after
+
+
+def some_of(names: Iterable[object], most: int = 5) -> str:
+    """A list short enough for a message."""
+    everything = [str(name) for name in names]
+    rest = f" and {len(everything) - most} more" if len(everything) > most else ""
+    return ", ".join(everything[:most]) + rest

@@ -1,0 +1,128 @@
+"""The run folder: everything that a run needs, under paths relative to itself."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from burnish.core.candidates import Repository
+from burnish.core.errors import BadInput
+from burnish.core.ledger import Ledger
+from burnish.core.results import Outcome
+from burnish.core.settings import Settings
+from burnish.core.text import read_text, write_atomically
+
+LEDGER = "ledger.sqlite"
+LOCK = ".lock"
+
+
+def is_run_folder(path: Path) -> bool:
+    return (path / LEDGER).is_file()
+
+
+def is_in_use(path: Path) -> bool:
+    try:
+        with FileLock(path / LOCK, timeout=0):
+            return False
+    except Timeout:
+        return True
+    except OSError:  # a read-only copy
+        return False
+
+
+def stored_settings(path: Path) -> dict[str, Any]:
+    _require_run_folder(path)
+    return _read_json(path / "settings.json")
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+    ledger: Ledger
+    repository: Repository
+
+    @property
+    def best(self) -> Path:
+        return self.path / "best"
+
+    @property
+    def workspace(self) -> Path:
+        return self.path / "workspace"
+
+    def save_settings(self, settings: Settings) -> None:
+        write_atomically(self.path / "settings.json", settings.model_dump_json(indent=2) + "\n")
+
+    def save_result(self, result: Outcome) -> None:
+        write_atomically(self.path / "result.json", result.model_dump_json(indent=2) + "\n")
+
+    def last_result(self) -> dict[str, Any]:
+        path = self.path / "result.json"
+        return _read_json(path) if path.exists() else {}
+
+
+@contextmanager
+def read_folder(path: Path) -> Iterator[RunFolder]:
+    """Look at a run, also while another process works on it."""
+    _require_run_folder(path)
+    with _opened(path.resolve()) as folder:
+        yield folder
+
+
+@contextmanager
+def claim_folder(path: Path) -> Iterator[RunFolder]:
+    """Open or create a run folder for this process alone."""
+    is_new = not path.exists()
+    with ExitStack() as stack:
+        stack.enter_context(_locked(path))
+        folder = stack.enter_context(_opened(path))
+        folder.repository.clear_locks()
+        try:
+            yield folder
+        except BadInput:
+            if is_new and not folder.ledger.charges():  # refused before any call
+                stack.close()
+                shutil.rmtree(path, ignore_errors=True)
+            raise
+
+
+def _locked(path: Path) -> AbstractContextManager[object]:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+        if not is_run_folder(path) and any(child.name != LOCK for child in path.iterdir()):
+            raise BadInput(f"{path} holds other files. Give --out a new or empty folder.")
+        # A short wait, since `status` takes the lock for an instant.
+        return FileLock(path / LOCK).acquire(timeout=1)
+    except Timeout:
+        raise BadInput(
+            f"Another Burnish process is working on {path}. Wait for it, or stop it."
+        ) from None
+    except OSError as error:
+        raise BadInput(f"Cannot use {path}: {error.strerror}. Give another --out.") from None
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[RunFolder]:
+    with (
+        closing(Ledger(path / LEDGER)) as ledger,
+        closing(Repository(path / "candidates.git")) as repository,
+    ):
+        yield RunFolder(path, ledger, repository)
+
+
+def _require_run_folder(path: Path) -> None:
+    if not is_run_folder(path):
+        raise BadInput(f"{path} is not a run folder. Name the folder that --out was given.")
+
+
+def _read_json(path: Path) -> dict[str, Any]:
+    if not path.exists():
+        raise BadInput(f"{path.parent} has not started. Run the first command again.")
+    try:
+        return dict(json.loads(read_text(path)))
+    except (ValueError, TypeError) as error:
+        raise BadInput(f"{path} is damaged ({error}). Restore it from a copy.") from None

@@ -1,0 +1,136 @@
+"""The append-only record of everything that a run bought and decided.
+
+Each write is committed before it returns, so a kill loses only what was in flight.
+"""
+
+import json
+import sqlite3
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from burnish.core.errors import BadInput
+from burnish.core.records import Attempt, Grade, Turn, Usage
+
+FORMAT = 1
+
+SCHEMA = f"""
+BEGIN;
+CREATE TABLE inputs (id INTEGER PRIMARY KEY, record TEXT NOT NULL);
+CREATE TABLE steps (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, record TEXT NOT NULL);
+CREATE TABLE attempts (
+    key TEXT PRIMARY KEY, candidate TEXT NOT NULL, task TEXT NOT NULL, repeat INTEGER NOT NULL,
+    record TEXT NOT NULL);
+CREATE TABLE grades (
+    attempt TEXT NOT NULL, grader TEXT NOT NULL, record TEXT NOT NULL,
+    PRIMARY KEY (attempt, grader));
+CREATE TABLE turns (id INTEGER PRIMARY KEY, role TEXT NOT NULL, record TEXT NOT NULL);
+CREATE TABLE reservations (
+    id INTEGER PRIMARY KEY, role TEXT NOT NULL, usd REAL NOT NULL, attempts INTEGER NOT NULL);
+CREATE TABLE settlements (
+    reservation INTEGER PRIMARY KEY, usd REAL NOT NULL, attempts INTEGER NOT NULL, usage TEXT);
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+
+
+class Charges(NamedTuple):
+    role: str
+    usd: float
+    attempts: int
+    unconfirmed_usd: float
+    dearest_call: float
+
+
+class Ledger:
+    def __init__(self, path: Path) -> None:
+        self._db = sqlite3.connect(path, isolation_level=None, timeout=30)
+        try:
+            (version,) = self._db.execute("PRAGMA user_version").fetchone()
+            if version > FORMAT:
+                raise BadInput(
+                    f"{path} has format {version}, and this Burnish reads up to {FORMAT}. "
+                    "Upgrade Burnish."
+                )
+            self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
+            if version == 0:
+                self._db.executescript(SCHEMA)
+        except sqlite3.DatabaseError as error:
+            raise BadInput(
+                f"Cannot open {path}: {error}. Restore it from a copy, or use a new --out."
+            ) from None
+
+    def close(self) -> None:
+        self._db.close()
+
+    def inputs(self) -> str | None:
+        return self._value("SELECT record FROM inputs ORDER BY id DESC LIMIT 1")
+
+    def add_inputs(self, record: str) -> None:
+        self._db.execute("INSERT INTO inputs (record) VALUES (?)", (record,))
+
+    def step(self, key: str) -> Any:
+        record = self._value("SELECT record FROM steps WHERE key = ?", key)
+        return None if record is None else json.loads(record)
+
+    def steps(self) -> dict[str, Any]:
+        rows = self._db.execute("SELECT key, record FROM steps ORDER BY id")
+        return {key: json.loads(record) for key, record in rows}
+
+    def add_step(self, key: str, record: object) -> None:
+        """The first record under a key stands."""
+        self._db.execute(
+            "INSERT OR IGNORE INTO steps (key, record) VALUES (?, ?)", (key, json.dumps(record))
+        )
+
+    def attempt(self, key: str) -> Attempt | None:
+        record = self._value("SELECT record FROM attempts WHERE key = ?", key)
+        return None if record is None else Attempt.model_validate_json(record)
+
+    def has_attempts(self) -> bool:
+        return self._value("SELECT key FROM attempts LIMIT 1") is not None
+
+    def add_attempt(self, key: str, candidate: str, task: str, repeat: int, made: Attempt) -> None:
+        row = (key, candidate, task, repeat, made.model_dump_json(exclude_defaults=True))
+        self._db.execute("INSERT INTO attempts VALUES (?, ?, ?, ?, ?)", row)
+
+    def grade(self, attempt: str, grader: str) -> Grade | None:
+        query = "SELECT record FROM grades WHERE attempt = ? AND grader = ?"
+        record = self._value(query, attempt, grader)
+        return None if record is None else Grade.model_validate_json(record)
+
+    def add_grade(self, attempt: str, grader: str, grade: Grade) -> None:
+        row = (attempt, grader, grade.model_dump_json(exclude_defaults=True))
+        self._db.execute("INSERT OR IGNORE INTO grades VALUES (?, ?, ?)", row)
+
+    def turns(self, role: str) -> list[Turn]:
+        rows = self._db.execute("SELECT record FROM turns WHERE role = ? ORDER BY id", (role,))
+        return [Turn.model_validate_json(record) for (record,) in rows]
+
+    def add_turns(self, role: str, turns: Iterable[Turn]) -> None:
+        rows = [(role, turn.model_dump_json(exclude_defaults=True)) for turn in turns]
+        with self._db:
+            self._db.execute("BEGIN")
+            self._db.executemany("INSERT INTO turns (role, record) VALUES (?, ?)", rows)
+
+    def reserve(self, role: str, usd: float, attempts: int) -> int:
+        query = "INSERT INTO reservations (role, usd, attempts) VALUES (?, ?, ?)"
+        return self._db.execute(query, (role, usd, attempts)).lastrowid or 0
+
+    def settle(self, reservation: int, usd: float, attempts: int, usage: Usage | None) -> None:
+        row = (reservation, usd, attempts, usage and usage.model_dump_json())
+        self._db.execute("INSERT INTO settlements VALUES (?, ?, ?, ?)", row)
+
+    def charges(self) -> list[Charges]:
+        """By role. A reservation that was never settled stays charged in full."""
+        query = """
+            SELECT role, total(coalesce(s.usd, r.usd)), sum(coalesce(s.attempts, r.attempts)),
+                   total(CASE WHEN s.usage IS NULL THEN coalesce(s.usd, r.usd) END),
+                   max(CASE WHEN s.usage IS NULL THEN 0 ELSE s.usd END)
+            FROM reservations r LEFT JOIN settlements s ON s.reservation = r.id GROUP BY role
+        """
+        return [Charges(*row) for row in self._db.execute(query)]
+
+    def _value(self, query: str, *arguments: str) -> str | None:
+        row = self._db.execute(query, arguments).fetchone()
+        return row[0] if row else None

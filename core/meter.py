@@ -1,0 +1,94 @@
+"""The hard cap: a call's worst case is reserved before it is sent, and settled after."""
+
+import asyncio
+import math
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from typing import Literal
+
+from burnish.core.errors import OutOfBudget
+from burnish.core.ledger import Ledger
+from burnish.core.records import Usage
+from burnish.core.results import Spent
+
+Cap = Literal["budget", "max_attempts"]
+
+
+@dataclass(frozen=True)
+class Cost:
+    usd: float = 0
+    attempts: float = 0
+
+    def __add__(self, other: "Cost") -> "Cost":
+        return Cost(self.usd + other.usd, self.attempts + other.attempts)
+
+
+class DoesNotFit(OutOfBudget):
+    def __init__(self, cap: Cap) -> None:
+        super().__init__(f"The next call does not fit under --{cap.replace('_', '-')}.")
+        self.cap = cap
+
+
+@dataclass
+class Charge:
+    """Starts at the worst case, and stays there unless the caller learns better."""
+
+    cost: Cost
+    usage: Usage | None = None
+
+
+class Meter:
+    def __init__(self, ledger: Ledger, budget: float | None, max_attempts: int | None) -> None:
+        self._ledger = ledger
+        self._cap = Cost(math.inf if budget is None else budget, max_attempts or math.inf)
+        self._in_flight: dict[int, Cost] = {}
+        self._settled = asyncio.Event()
+        charges = ledger.charges()
+        self.spent = sum((Cost(role.usd, role.attempts) for role in charges), Cost())
+        self.dearest_call = {role.role: role.dearest_call for role in charges}
+        self.held_back = Cost()  # kept for the final test
+
+    def exceeded_by(self, cost: Cost) -> Cap | None:
+        total = self.spent + cost
+        if total.usd > self._cap.usd:
+            return "budget"
+        return "max_attempts" if total.attempts > self._cap.attempts else None
+
+    @asynccontextmanager
+    async def reserve(self, role: str, worst: Cost) -> AsyncIterator[Charge]:
+        while True:
+            # A server may add a hidden prompt or ignore the token limit; believe what it billed.
+            worst = Cost(max(worst.usd, self.dearest_call.get(role, 0)), worst.attempts)
+            cap = self.exceeded_by(sum(self._in_flight.values(), worst + self.held_back))
+            if cap is None:
+                break
+            if not self._in_flight:
+                raise DoesNotFit(cap)
+            self._settled.clear()
+            await self._settled.wait()
+
+        reservation = self._ledger.reserve(role, worst.usd, int(worst.attempts))
+        self._in_flight[reservation] = worst
+        charge = Charge(worst)
+        try:
+            yield charge
+        finally:
+            del self._in_flight[reservation]
+            self._settled.set()
+            cost = charge.cost
+            self.spent += cost
+            if charge.usage:
+                self.dearest_call[role] = max(cost.usd, self.dearest_call.get(role, 0))
+            self._ledger.settle(reservation, cost.usd, int(cost.attempts), charge.usage)
+
+
+def total_spent(ledger: Ledger, unmetered: list[str]) -> Spent:
+    charges = ledger.charges()
+    return Spent(
+        usd=round(sum(role.usd for role in charges), 9),
+        attempts=sum(role.attempts for role in charges),
+        by_role={"solver": 0, "evolver": 0} | {role.role: round(role.usd, 9) for role in charges},
+        unconfirmed_usd=round(sum(role.unconfirmed_usd for role in charges), 9),
+        unmetered=unmetered,
+    )

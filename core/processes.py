@@ -1,0 +1,28 @@
+"""Child processes that can be ended together with everything that they started."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+from typing import Any
+
+
+def spawn(command: list[str], **options: Any) -> subprocess.Popen[bytes]:
+    """Start a child on pipes, in a group of its own so that Ctrl-C reaches only Burnish."""
+    if sys.platform == "win32":
+        options["creationflags"] = subprocess.CREATE_NEW_PROCESS_GROUP
+    else:
+        options["start_new_session"] = True
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options)
+
+
+def kill_family(process: subprocess.Popen[bytes]) -> None:
+    if process.returncode is not None:
+        return  # already reaped, so its id may be another process's by now
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+    else:
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.wait()

@@ -1,0 +1,125 @@
+"""The Agent Skills format, and the worked examples that a skill may hold."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import yaml
+
+from burnish.core.text import decode, one_line
+from burnish.core.tree import Tree, inside
+
+NAME = re.compile(r"(?=.{1,64}$)[a-z0-9]+(-[a-z0-9]+)*")
+FRONTMATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
+EXAMPLE = re.compile(
+    r"<worked-example>\s*<input>((?:(?!<worked-example>).)*?)</input>\s*"
+    r"<output>((?:(?!<worked-example>).)*?)</output>\s*</worked-example>",
+    re.DOTALL,
+)
+PROSE = re.compile(r"skills/[^/]+/(SKILL|references/.+)\.md")
+LONGEST_DESCRIPTION = 1024
+
+
+class Example(NamedTuple):
+    input: str
+    output: str
+
+    def __str__(self) -> str:
+        return (
+            f"<worked-example>\n<input>{self.input}</input>\n"
+            f"<output>{self.output}</output>\n</worked-example>"
+        )
+
+
+def skills_in(candidate: Tree) -> dict[str, Tree]:
+    skills = inside("skills", candidate)
+    names = sorted({path.split("/")[0] for path in skills if "/" in path})
+    return {name: inside(name, skills) for name in names}
+
+
+def prose_in(candidate: Tree) -> Tree:
+    """Each skill's SKILL.md, followed by its Markdown references."""
+    return {path: candidate[path] for path in sorted(candidate) if PROSE.fullmatch(path)}
+
+
+def body(text: str) -> str:
+    return FRONTMATTER.sub("", text, count=1)
+
+
+def examples_in(text: str) -> list[Example]:
+    return [Example(asked.strip(), answer.strip()) for asked, answer in EXAMPLE.findall(text)]
+
+
+def without_examples(text: str) -> str:
+    return re.sub(EXAMPLE.pattern + r"\s*", "", text, flags=re.DOTALL)
+
+
+def with_examples(text: str, examples: Iterable[Example], newline: str = "\n") -> str:
+    """Append examples, leaving every character of `text` as it is."""
+    added = "".join(f"\n{example}\n" for example in examples)
+    return text + (added if text.endswith("\n") else "\n" + added).replace("\n", newline)
+
+
+def declared_name(text: str) -> str | None:
+    try:
+        name = _frontmatter(text).get("name")
+    except ValueError:
+        return None
+    return name if isinstance(name, str) and NAME.fullmatch(name) else None
+
+
+def problems_in(candidate: Tree) -> list[str]:
+    """Everything that would stop an agent from loading these skills. Extra keys are welcome."""
+    found = [
+        f"{path}: every file belongs in a skill's folder, skills/<name>/"
+        for path in candidate
+        if not re.match(r"skills/[^/]+/", path)
+    ]
+    if unreadable := not_text(candidate):
+        return found + [f"{path}: this is not UTF-8 text" for path in unreadable]
+    for name, files in skills_in(candidate).items():
+        found += [f"skills/{name}/SKILL.md: {problem}" for problem in _problems(name, files)]
+    return found
+
+
+def not_text(candidate: Tree) -> list[str]:
+    paths = []
+    for path, file in prose_in(candidate).items():
+        try:
+            decode(file.data)
+        except UnicodeDecodeError:
+            paths.append(path)
+    return paths
+
+
+def _problems(name: str, files: Tree) -> Iterable[str]:
+    if "SKILL.md" not in files:
+        yield "the file is missing (links are not kept)"
+        return
+    text = decode(files["SKILL.md"].data)
+    examples = examples_in(text)
+    if text.count("<worked-example>") != len(examples) or not all(map(all, examples)):
+        yield "each <worked-example> must hold one <input> and then one <output>, neither empty"
+    try:
+        fields = _frontmatter(text)
+    except ValueError as error:
+        yield str(error)
+        return
+    if fields.get("name") != name or not NAME.fullmatch(name):
+        yield "`name` must equal the folder's name: up to 64 lower-case letters, digits and hyphens"
+    description = fields.get("description")
+    if not isinstance(description, str) or not 0 < len(description.strip()) <= LONGEST_DESCRIPTION:
+        yield f"`description` must be text of 1 to {LONGEST_DESCRIPTION} characters"
+
+
+def _frontmatter(text: str) -> dict[str, object]:
+    if not (match := FRONTMATTER.match(text)):
+        raise ValueError("it has no frontmatter: `name` and `description` between two --- lines")
+    try:
+        fields = yaml.load(match[1], yaml.BaseLoader)
+    except yaml.YAMLError as error:
+        cause = one_line(str(getattr(error, "problem", None) or error))
+        raise ValueError(
+            f"the frontmatter is not valid YAML ({cause}); quote any value that holds a colon"
+        ) from None
+    return fields if isinstance(fields, dict) else {}

@@ -1,0 +1,120 @@
+"""A folder of plain files, held in memory: the form in which files move between all parts."""
+
+import difflib
+import os
+import re
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+MOST_BYTES = 32 * 2**20
+LITTER = {".git", "__pycache__", ".DS_Store"}
+
+
+class File(NamedTuple):
+    data: bytes
+    executable: bool = False
+
+
+Tree = dict[str, File]  # by relative path, with forward slashes
+
+
+class TooLarge(Exception):
+    def __init__(self) -> None:
+        super().__init__(f"the files come to more than {MOST_BYTES // 2**20} MB")
+
+
+def text_file(text: str) -> File:
+    return File(text.encode())
+
+
+def is_portable(path: str) -> bool:
+    """Whether the path stays inside its folder and can be written on every platform."""
+    if re.search(r'[\\:*?"<>|\x00-\x1f\ud800-\udfff]', path):
+        return False
+    return all(
+        part.strip(". ") and part not in LITTER and part.lower() != ".git" and len(part) < 200
+        for part in path.split("/")
+    )
+
+
+def under(folder: str, tree: Tree) -> Tree:
+    return {f"{folder}/{path}": file for path, file in tree.items()}
+
+
+def inside(folder: str, tree: Tree) -> Tree:
+    prefix = folder + "/"
+    return {p.removeprefix(prefix): file for p, file in tree.items() if p.startswith(prefix)}
+
+
+def read_tree(root: Path, skip: Callable[[Path], bool] = Path.is_symlink) -> Tree:
+    """By default links are left out: one that a model made could point at any host file."""
+    tree: Tree = {}
+    size = 0
+    pending = [] if skip(root) or not root.is_dir() else [root]
+    while pending:
+        for path in sorted(pending.pop().iterdir()):
+            name = path.relative_to(root).as_posix()
+            if not is_portable(name) or skip(path):
+                continue
+            if path.is_dir():
+                pending.append(path)
+            elif path.is_file():
+                size += path.stat().st_size
+                if size > MOST_BYTES:
+                    raise TooLarge
+                tree[name] = read_file(path)
+    return tree
+
+
+def read_folders(root: Path, folders: tuple[str, ...]) -> Tree:
+    return {
+        path: file
+        for folder in folders
+        for path, file in under(folder, read_tree(root / folder)).items()
+    }
+
+
+def read_file(path: Path) -> File:
+    return File(path.read_bytes(), os.name == "posix" and bool(path.stat().st_mode & 0o100))
+
+
+def write_tree(root: Path, tree: Tree) -> None:
+    for name, file in tree.items():
+        path = root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(file.data)
+        mode = path.stat().st_mode
+        path.chmod(mode | 0o111 if file.executable else mode & ~0o111)
+
+
+def replace_tree(root: Path, tree: Tree) -> None:
+    if root.is_symlink() or root.is_file():
+        root.unlink()
+    elif root.exists():
+        shutil.rmtree(root)
+    root.mkdir(parents=True)
+    write_tree(root, tree)
+
+
+def diff(before: Tree, after: Tree) -> str:
+    """A unified diff, as `git apply` and `patch` read it."""
+    lines = []
+    for path in sorted(before | after):
+        old, new = (tree.get(path, File(b"")).data for tree in (before, after))
+        names = [
+            f"{side}/{path}" if path in tree else "/dev/null"
+            for side, tree in (("a", before), ("b", after))
+        ]
+        if old != new and b"\0" in old + new:
+            lines.append(f"Binary files {names[0]} and {names[1]} differ\n")
+        else:
+            lines += difflib.unified_diff(_lines(old), _lines(new), *names)
+    return "".join(
+        line if line.endswith("\n") else line + "\n\\ No newline at end of file\n" for line in lines
+    )
+
+
+def _lines(data: bytes) -> list[str]:
+    return re.findall(r"[^\n]*\n|[^\n]+", data.decode(errors="replace"))

@@ -1,0 +1,1 @@
+"""The run: strategies, the evolver and its workspace, and the sealed test."""

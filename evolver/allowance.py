@@ -1,0 +1,78 @@
+"""How much of the cap the search may use, so that a capped run still ends in a verdict."""
+
+import math
+from dataclasses import dataclass, field
+
+from burnish.core.candidates import Candidate
+from burnish.core.meter import Cap, Cost
+from burnish.core.records import Task
+from burnish.core.text import as_text
+from burnish.evolver.evaluation import Evaluator
+
+TEST_MARGIN = 2  # the test's cost is measured on other tasks, and on an earlier candidate
+
+
+@dataclass
+class Allowance:
+    evaluator: Evaluator
+    start: Candidate
+    train: list[Task]
+    test: list[Task]
+    repeats: int
+    # By candidate: the dollars that an attempt cost beyond the estimate from its length.
+    _surplus: dict[str, float] = field(default_factory=dict)
+
+    def measure(self, candidate: Candidate, tasks: list[Task]) -> None:
+        trials = self.evaluator.recorded(candidate, tasks, self.repeats).trials
+        if paid := [(trial.task, trial.attempt.usd) for trial in trials if trial.attempt]:
+            beyond = sum(usd - self._estimate(candidate, task) for task, usd in paid)
+            self._surplus[candidate.id] = beyond / len(paid)
+
+    def hold_back_for(self, candidate: Candidate) -> None:
+        """Keep the test's share of the cap from the search."""
+        self.measure(candidate, self.train)
+        self.evaluator.meter.held_back = self.test_cost(candidate, self.repeats)
+
+    def round_cost(self, candidate: Candidate) -> Cost:
+        return self._unbought([candidate], self.train, self.repeats, margin=1)
+
+    def test_cost(self, final: Candidate, repeats: int, margin: float = TEST_MARGIN) -> Cost:
+        return self._unbought([self.start, final], self.test, repeats, margin)
+
+    def affordable_repeats(self, final: Candidate) -> int:
+        """Fewer repeats widen the interval a little, which is better than no verdict."""
+        for repeats in range(self.repeats, 1, -1):
+            if not self.evaluator.meter.exceeded_by(self.test_cost(final, repeats, margin=1)):
+                return repeats
+        return 1
+
+    def cap_for(self, cap: Cap, cost: Cost) -> str:
+        """The flag and value under which `cost` would fit."""
+        total = self.evaluator.meter.spent + cost
+        if cap == "max_attempts":
+            return f"--max-attempts {total.attempts:.0f}"
+        places = 2 if total.usd >= 0.1 else 4
+        return f"--budget {math.ceil(total.usd * 10**places) / 10**places:.{places}f}"
+
+    def _unbought(
+        self, candidates: list[Candidate], tasks: list[Task], repeats: int, margin: float
+    ) -> Cost:
+        """The attempts that the ledger lacks, and room to reserve the last one's worst case."""
+        latest = next(reversed(self._surplus.values()), 0)
+        costs = [
+            max(self._estimate(candidate, trial.task) + self._surplus.get(candidate.id, latest), 0)
+            for candidate in candidates
+            for trial in self.evaluator.recorded(candidate, tasks, repeats).trials
+            if not trial.attempt
+        ]
+        room = self._worst_call(candidates[-1], tasks) if costs else 0
+        return Cost(margin * sum(costs) + room, len(costs))
+
+    def _estimate(self, candidate: Candidate, task: Task) -> float:
+        return self.evaluator.solver.least_cost(candidate, task.input, as_text(task.expected))
+
+    def _worst_call(self, candidate: Candidate, tasks: list[Task]) -> float:
+        longest = max((task.input for task in tasks), key=len)
+        billed = self.evaluator.meter.dearest_call.get("solver", 0)
+        solver = self.evaluator.solver
+        return max(billed, *(solver.worst_cost(c, longest) for c in (self.start, candidate)))

@@ -1,0 +1,133 @@
+"""Binding a run folder to its inputs, so that results from different ones never mix."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal
+
+from pydantic import JsonValue
+
+from burnish.core.errors import BadInput, some_of
+from burnish.core.folder import RunFolder
+from burnish.core.records import Record, Task
+from burnish.core.settings import Settings
+from burnish.core.text import as_text, one_line
+from burnish.evolver.inputs import Copies, Inputs
+from burnish.evolver.journal import Journal, Stage
+from burnish.graders.base import Grader
+
+Kind = Literal["run", "eval"]
+
+# From which stage on each setting is fixed. The rest, such as caps and addresses, never are.
+# Until a score has been acted on, a broken grader or a low token limit can still be mended:
+# attempts and grades are keyed by content, so nothing stale is reused.
+FIXED_FROM = {
+    Stage.ATTEMPTED: "seed test_fraction no_holdout split solver model strategy feedback repeats",
+    Stage.SCORED: "pass_at timeout max_tokens temperature reasoning_effort extra_body",
+    Stage.SEARCHED: "evolver rounds brief evolver_steps evolver_timeout",
+}
+
+
+class Binding(Record):
+    kind: Kind
+    paths: list[Path]
+    given: list[Task]
+    start: str
+    reference: str
+    grader: str
+    grader_files: list[Path]
+    settings: dict[str, JsonValue]
+    warnings: list[str]
+
+    def copies(self, folder: RunFolder) -> Copies:
+        start, reference = (folder.repository.load(t).files for t in (self.start, self.reference))
+        return Copies(self.paths, self.given, start, reference)
+
+
+def stored_binding(folder: RunFolder) -> Binding | None:
+    record = folder.ledger.inputs()
+    return Binding.model_validate_json(record) if record else None
+
+
+def require_binding(folder: RunFolder) -> Binding:
+    if binding := stored_binding(folder):
+        return binding
+    raise BadInput(f"{folder.path} has not started. Run the first command again.")
+
+
+def bind(
+    folder: RunFolder, kind: Kind, settings: Settings, inputs: Inputs, grader: Grader, regrade: bool
+) -> Binding:
+    """Record the inputs, or refuse if they differ from the folder's in a way that matters."""
+    new = Binding(
+        kind=kind,
+        paths=[settings.tasks, *filter(None, [settings.skill]), *settings.reference],
+        given=inputs.given,
+        start=folder.repository.save(inputs.start).id,
+        reference=folder.repository.save(inputs.reference).id,
+        grader=grader.key,
+        grader_files=list(map(Path, grader.files)),
+        settings=_comparable(settings),
+        warnings=inputs.warnings,
+    )
+    old, stage = stored_binding(folder), Journal(folder.ledger).stage
+    if old and stage >= Stage.ATTEMPTED:
+        if old.kind != kind:
+            raise BadInput(f"{folder.path} was made by `burnish {old.kind}`. Use a new --out.")
+        changes = _changes(old, new, stage, old.copies(folder), inputs)
+        if new.grader != old.grader and stage >= (Stage.FINISHED if regrade else Stage.SCORED):
+            unless = (
+                "" if stage == Stage.FINISHED else " (if it was repaired, resume with --regrade)"
+            )
+            changes.append(f"the grader {settings.grader}{unless}")
+        if changes:
+            raise BadInput(
+                f"{folder.path} was started with other inputs. Changed since:\n"
+                + "".join(f"  {change}\n" for change in changes)
+                + "Undo that to go on with it, or start afresh with a new --out."
+            )
+    if stage < Stage.FINISHED:
+        folder.save_settings(settings)
+        if new != old:
+            folder.ledger.add_inputs(new.model_dump_json())
+    return new
+
+
+def _comparable(settings: Settings) -> dict[str, JsonValue]:
+    values = settings.model_dump(mode="json")
+    values |= values["roles"]["solver"]
+    values["evolver"] = settings.evolver or values["roles"]["evolver"]["model"]
+    return {name: values[name] for names in FIXED_FROM.values() for name in names.split()}
+
+
+def _changes(old: Binding, new: Binding, stage: Stage, was: Copies, now: Inputs) -> list[str]:
+    changes = [
+        f"{name}: was {_shown(old.settings[name])}, now {_shown(new.settings[name])}"
+        for fixed_from, names in FIXED_FROM.items()
+        for name in names.split()
+        if stage >= fixed_from and old.settings[name] != new.settings[name]
+    ]
+    for what, before, after in (
+        ("the tasks", _by_id(was.given), _by_id(now.given)),
+        ("the skill", was.start, now.start),
+        ("the reference", was.reference, now.reference),
+    ):
+        if before != after:
+            changes.append(f"{what}: {_differences(before, after)}")
+    return changes
+
+
+def _shown(value: JsonValue) -> str:
+    return one_line(as_text(value), 60) or "not set"
+
+
+def _by_id(tasks: list[Task]) -> dict[str, object]:
+    return {f"id {task.id}": (task.content, task.split) for task in tasks}
+
+
+def _differences(before: Mapping[str, object], after: Mapping[str, object]) -> str:
+    kinds = {
+        "changed": [key for key in before if key in after and before[key] != after[key]],
+        "added": [key for key in after if key not in before],
+        "removed": [key for key in before if key not in after],
+    }
+    return "; ".join(f"{kind} {some_of(keys)}" for kind, keys in kinds.items() if keys)

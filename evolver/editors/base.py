@@ -1,0 +1,39 @@
+"""What every kind of evolver is given, and what it answers."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from burnish.core.scores import Scores
+from burnish.core.tree import Tree
+from burnish.evolver.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Assignment:
+    step: str  # its key in the ledger; after a kill, the same assignment comes again
+    round: int
+    brief: str
+    scores: Scores
+    workspace: Workspace
+
+
+class Work(NamedTuple):
+    files: Tree  # the writable folders
+    explanation: str
+
+
+class Editor(ABC):
+    description: str  # for the plan
+    unsealed: str | None = None  # why the seal rests on good conduct
+    unmetered: str | None = None  # spending that Burnish cannot see
+
+    @abstractmethod
+    async def edit(self, assignment: Assignment) -> Work: ...
+
+    def expected_cost(self) -> float:
+        """The dollars that must be left for the next edit."""
+        return 0
+
+    def close(self) -> None:  # noqa: B027  (most editors hold nothing)
+        """Release the sandbox, if there is one."""

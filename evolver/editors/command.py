@@ -1,0 +1,36 @@
+"""`--evolver cmd:COMMAND`: a shell line, run in the sandboxed workspace with the brief as input."""
+
+from burnish.core.errors import Paused
+from burnish.core.text import one_line
+from burnish.evolver.editors.base import Assignment, Editor, Work
+from burnish.sandbox.workbench import Workbench
+
+NOT_RUNNABLE = (126, 127)
+
+
+class CommandEditor(Editor):
+    def __init__(self, command: str, workbench: Workbench, timeout: float, where: str) -> None:
+        self._command = command
+        self._workbench = workbench
+        self._timeout = timeout
+        self.description = f"the command `{one_line(command, 50)}`, with {where}"
+
+    async def edit(self, assignment: Assignment) -> Work:
+        workspace = assignment.workspace
+        self._workbench.load(workspace.read_only, workspace.writable)
+        output, exit_code = await self._workbench.run(
+            f"export BURNISH_ROUND={assignment.round}; {self._command}",
+            self._timeout,
+            stdin=assignment.brief,
+        )
+        if exit_code in NOT_RUNNABLE and self._workbench.files == workspace.writable:
+            raise Paused(
+                f"The evolver's command did not run: {one_line(output, 300)}. The sandbox holds "
+                "none of your files; pass a script with --reference, and run it from reference/."
+            )
+        ending = "stopped at its time limit" if exit_code is None else f"exit status {exit_code}"
+        said = output if exit_code == 0 else f"[{ending}] {output}"
+        return Work(self._workbench.files, said.strip())
+
+    def close(self) -> None:
+        self._workbench.close()

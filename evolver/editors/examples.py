@@ -1,0 +1,4 @@
+from burnish.evolver.editors.base import Editor
+
+
+class ExamplesEditor(Editor): ...

@@ -1,0 +1,44 @@
+"""`--evolver host`: the run waits while the user's own coding agent edits the workspace."""
+
+from burnish.core.errors import BadInput
+from burnish.core.text import clip
+from burnish.core.tree import TooLarge, read_folders
+from burnish.evolver.editors.base import Assignment, Editor, Work
+from burnish.evolver.journal import Journal
+from burnish.evolver.workspace import SPEC
+from burnish.skills import evolver_instructions, prompt
+
+BRIEF = "brief.md"
+EXPLANATION = "explanation.md"
+
+
+class Waiting(Exception):
+    """The workspace and its brief are ready for the host."""
+
+
+class HostEditor(Editor):
+    description = "your own coding agent; the run will wait for it"
+    unsealed = "the evolver was a host agent, which nothing kept from the test tasks"
+    unmetered = "the host agent"
+
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+
+    async def edit(self, assignment: Assignment) -> Work:
+        path, handed = assignment.workspace.path, f"{assignment.step}/handed"
+        explanation = path / EXPLANATION
+        if not (self._journal.has(handed) and path.is_dir()):
+            assignment.workspace.write()
+            brief = prompt("host", instructions=evolver_instructions(), brief=assignment.brief)
+            for stale in (explanation, path / BRIEF):
+                stale.unlink(missing_ok=True)
+            (path / BRIEF).write_bytes(brief.encode() + b"\n")
+            self._journal.mark(handed)
+            raise Waiting
+        try:
+            files = read_folders(path, SPEC.writable)
+        except TooLarge as error:
+            raise BadInput(f"In {path}, {error}. Remove what is not needed.") from None
+        is_plain = explanation.is_file() and not explanation.is_symlink()
+        said = explanation.read_bytes().decode(errors="replace") if is_plain else ""
+        return Work(files, clip(said.strip(), SPEC.output))

@@ -1,0 +1,124 @@
+"""Everything that the user brings, read and checked before anything is spent."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from burnish.adapters.columns import Columns
+from burnish.adapters.files import origins, read_tasks, task_files
+from burnish.adapters.skill_source import read_references, read_skills
+from burnish.adapters.split import require_holdout, require_training, split_tasks
+from burnish.core.errors import BadInput
+from burnish.core.records import Split, Task
+from burnish.core.settings import Settings
+from burnish.core.skill import problems_in
+from burnish.core.stats import can_show_anything
+from burnish.core.text import as_text
+from burnish.core.tree import Tree
+from burnish.evolver.seal import quoted_in
+from burnish.graders.base import Grader
+
+Purpose = Literal["check", "eval", "run"]
+
+
+@dataclass(frozen=True)
+class Inputs:
+    given: list[Task]  # as the user marked them
+    tasks: list[Task]  # each with its split
+    start: Tree
+    reference: Tree
+    columns: list[Columns]
+    warnings: list[str]
+
+    def split(self, name: Split) -> list[Task]:
+        return [task for task in self.tasks if task.split == name]
+
+
+@dataclass(frozen=True)
+class Copies:
+    """What a run folder keeps, in case the files that it came from have moved."""
+
+    paths: list[Path]
+    given: list[Task]
+    start: Tree
+    reference: Tree
+
+    def stand_in_for(self, *paths: Path) -> bool:
+        return all(p in self.paths for p in paths) and not all(p.exists() for p in paths)
+
+
+def read_inputs(
+    settings: Settings, grader: Grader, purpose: Purpose, copies: Copies | None = None
+) -> Inputs:
+    copies = copies or Copies([], [], {}, {})
+    columns: list[Columns] = []
+    warnings: list[str] = []
+    if copies.stand_in_for(settings.tasks):
+        given = copies.given
+    else:
+        reading = read_tasks(settings.tasks, settings.input_column, settings.expected_column)
+        given, columns, warnings = reading.tasks, reading.columns, reading.warnings
+    if grader.needs_expected:
+        _require_answers(given, columns, settings.grader)
+
+    tasks, overlaps = split_tasks(given, settings.seed, settings.test_fraction)
+    if settings.no_holdout:
+        tasks = _without_holdout(given, tasks)
+    if purpose != "eval":
+        warnings += overlaps + _split_warnings(given, tasks, settings.no_holdout, purpose)
+
+    private = {settings.tasks, *task_files(settings.tasks), *map(Path, grader.files)}
+    start: Tree = {}
+    if settings.skill:
+        is_gone = copies.stand_in_for(settings.skill)
+        start = copies.start if is_gone else read_skills(settings.skill, private)
+    is_gone = copies.stand_in_for(*settings.reference)
+    reference = copies.reference if is_gone else read_references(settings.reference, private)
+
+    inputs = Inputs(given, tasks, start, reference, columns, warnings)
+    warnings += [f"In the starting skill, {problem}." for problem in problems_in(start)]
+    if purpose != "eval" and (quoted := quoted_in(start, inputs.split("test"))):
+        warnings.append(f"The starting skill quotes test tasks: {origins(quoted)}.")
+    return inputs
+
+
+def _require_answers(tasks: list[Task], columns: list[Columns], grader: str) -> None:
+    if columns and not any(found.expected for found in columns):
+        raise BadInput(
+            f"The grader {grader} needs an answer for each task, and no column looks like one "
+            f"among {', '.join(tasks[0].columns)}. Name it with --expected-column."
+        )
+    if empty := [task for task in tasks if not as_text(task.expected).strip()]:
+        raise BadInput(
+            f"The grader {grader} needs an answer, and it is empty in {origins(empty)}. "
+            "Fill it in, remove the row, or use a grader that needs none."
+        )
+
+
+def _without_holdout(given: list[Task], tasks: list[Task]) -> list[Task]:
+    """Rows that the user set aside stay aside: test rows are never borrowed."""
+    return [
+        task.model_copy(update={"split": original.split or "train"})
+        for original, task in zip(given, tasks, strict=True)
+    ]
+
+
+def _split_warnings(
+    given: list[Task], tasks: list[Task], no_holdout: bool, purpose: Purpose
+) -> list[str]:
+    try:
+        if no_holdout:
+            require_training(tasks)
+            return []
+        require_holdout(given, tasks)
+    except BadInput as refusal:
+        if purpose == "run":
+            raise
+        return [f"`run` would refuse these tasks. {refusal}"]
+    units = len({task.unit for task in tasks if task.split == "test"})
+    if can_show_anything(units):
+        return []
+    return [
+        f"The test split is too small to show anything: with {units} independent tasks, even "
+        "winning them all is inconclusive. Add tasks; 50 or more in the test is a fair start."
+    ]

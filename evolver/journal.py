@@ -1,0 +1,107 @@
+"""A run's decisions, each under a stable key in the ledger. Resuming replays them."""
+
+from enum import IntEnum
+from typing import Literal, TypeVar
+
+from burnish.core.ledger import Ledger
+from burnish.core.records import Edit, Record
+from burnish.core.results import Comparison, Round, StoppedBy
+
+Remark = Literal["warning", "unsealed", "unmetered"]
+R = TypeVar("R", bound=Record)
+
+TRIES = (1, 2)
+
+
+class Stage(IntEnum):
+    NEW = 0
+    ATTEMPTED = 1  # something has been bought
+    SCORED = 2  # a score has been acted on
+    SEARCHED = 3  # the final candidate is fixed
+    FINISHED = 4
+
+
+class Batch(Record):
+    candidate: str
+    score: float | None
+    flaky: int
+    missing: list[tuple[str, int]]  # task and repeat: the search went on without these
+
+
+class Choice(Record):
+    final: str
+    stopped_by: StoppedBy
+    repeats: int  # in the test
+
+
+class Conclusion(Record):
+    test: Comparison | None
+
+
+class Journal:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+
+    def get(self, key: str, kind: type[R]) -> R | None:
+        record = self._ledger.step(key)
+        return None if record is None else kind.model_validate(record)
+
+    def add(self, key: str, record: R) -> R:
+        self._ledger.add_step(key, record.model_dump(mode="json"))
+        return record
+
+    def mark(self, key: str) -> None:
+        self._ledger.add_step(key, {})
+
+    def has(self, key: str) -> bool:
+        return self._ledger.step(key) is not None
+
+    def remark(self, kind: Remark, text: str) -> None:
+        self.mark(f"{kind}/{text}")
+
+    def remarks(self, kind: Remark) -> list[str]:
+        parted = (key.partition("/") for key in self._ledger.steps())
+        return [text for prefix, _, text in parted if prefix == kind]
+
+    @property
+    def choice(self) -> Choice | None:
+        return self.get("choice", Choice)
+
+    @property
+    def conclusion(self) -> Conclusion | None:
+        return self.get("conclusion", Conclusion)
+
+    @property
+    def stage(self) -> Stage:
+        if self.conclusion:
+            return Stage.FINISHED
+        if self.choice:
+            return Stage.SEARCHED
+        if self.has(scores_key(1)):
+            return Stage.SCORED
+        return Stage.ATTEMPTED if self._ledger.has_attempts() else Stage.NEW
+
+    def rounds(self) -> list[Round]:
+        rounds: list[Round] = []
+        while batch := self.get(scores_key(number := len(rounds) + 1), Batch):
+            edits = [edit for n in TRIES if (edit := self.get(edit_key(number, n), Edit))]
+            rounds.append(
+                Round(
+                    round=number,
+                    parent=batch.candidate,
+                    train_score=batch.score,
+                    flaky=batch.flaky,
+                    candidate=edits[-1].candidate if edits else None,
+                    explanation=edits[-1].explanation if edits else "",
+                    problems=edits[-1].problems if edits else [],
+                )
+            )
+        return rounds
+
+
+def scores_key(number: int) -> str:
+    return f"round-{number}/scores"
+
+
+def edit_key(number: int, attempt: int) -> str:
+    return f"round-{number}/edit-{attempt}"

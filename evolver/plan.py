@@ -1,0 +1,77 @@
+"""What a run is about to do and cost, told before anything is spent."""
+
+from burnish.agents.chat_solver import ChatSolver
+from burnish.core.records import Task, Usage
+from burnish.core.stats import detectable_gain
+from burnish.core.text import as_text, dollars
+from burnish.evolver.job import Job
+
+# A guess at a model evolver's work. Only the plan uses it; the cap goes by what is measured.
+STEPS_A_ROUND = 20
+TYPICAL_STEP = Usage(input=25_000, cache_read=23_500, cache_write=1_500, output=400)
+
+
+def run_plan(job: Job, solver: ChatSolver, evolver: str) -> str:
+    settings, repeats = job.settings, job.settings.run_repeats
+    train, val = job.inputs.split("train"), job.inputs.split("val")
+    test = [] if settings.no_holdout else job.inputs.split("test")
+    searching, testing = settings.rounds * repeats, 2 * repeats
+
+    cost = _solver_cost(job, solver, train * searching + test * testing)
+    if (price := job.prices.get("evolver")) and price.known:
+        guess = price.of(TYPICAL_STEP) * STEPS_A_ROUND * settings.rounds
+        cost += f"; roughly {dollars(guess)} for the evolver"
+    return _table(
+        Tasks=f"{len(train)} train, {len(test)} test"
+        + (f", {len(val)} val (which {settings.strategy} does not use)" if val else ""),
+        Solver=f"{settings.roles.solver.model}, graded by {settings.grader}",
+        Evolver=evolver,
+        Attempts=f"up to {len(train) * searching + len(test) * testing}: {settings.rounds} rounds, "
+        f"then {'the start and the result on the test' if test else 'no test'}; {repeats} per task",
+        Cost=cost + _caps(job),
+        Power=_power(test),
+    )
+
+
+def eval_plan(job: Job, solver: ChatSolver, tasks: list[Task], repeats: int) -> str:
+    return _table(
+        Solver=f"{job.settings.roles.solver.model}, graded by {job.settings.grader}",
+        Attempts=f"{len(tasks) * repeats}: {len(tasks)} tasks, {repeats} per task",
+        Cost=_solver_cost(job, solver, tasks * repeats) + _caps(job),
+    )
+
+
+def _table(**rows: str) -> str:
+    return "Plan\n" + "\n".join(f"  {name:<9} {text}" for name, text in rows.items())
+
+
+def _solver_cost(job: Job, solver: ChatSolver, attempts: list[Task]) -> str:
+    if not job.prices["solver"].known:
+        return "unknown for the solver: give --price IN,OUT to meter it"
+    least = sum(solver.least_cost(job.start, t.input, as_text(t.expected)) for t in attempts)
+    most = sum(solver.worst_cost(job.start, task.input) for task in attempts)
+    if not most:
+        return "$0.00 for the solver"
+    return (
+        f"an estimated {dollars(least)} (short replies) to {dollars(most)} (at the token limit) "
+        "for the solver, more if the skill grows"
+    )
+
+
+def _caps(job: Job) -> str:
+    budget, attempts = job.settings.budget, job.settings.max_attempts
+    caps = [dollars(budget)] if budget is not None else []
+    caps += [f"{attempts} attempts"] if attempts else []
+    if caps:
+        return f"; capped at {' and '.join(caps)}"
+    is_free = all(price.flat == (0, 0) for price in job.prices.values())
+    return "" if is_free else "; no cap (set --budget)"
+
+
+def _power(test: list[Task]) -> str:
+    if not test:
+        return "none: with --no-holdout nothing can show that the result is better"
+    gain = detectable_gain(len({task.unit for task in test}))
+    if gain is None:
+        return "none: the test split is too small to show anything"
+    return f"the smallest gain that this test can reliably detect is about {100 * gain:.0f} points"

@@ -1,0 +1,48 @@
+"""Whether test tasks turn up where the evolver could read or had written."""
+
+import re
+
+from burnish.core.records import Task
+from burnish.core.skill import prose_in
+from burnish.core.text import as_text, fold
+from burnish.core.tree import Tree
+
+SHORTEST_QUOTE = 20  # characters: labels and stock phrases recur by chance
+
+
+def _words(text: str) -> str:
+    """Blind to case, punctuation, line wrapping, and line breaks escaped for JSON."""
+    words = re.findall(r"\w+", fold(re.sub(r"\\[nrt]", " ", text)))
+    return f" {' '.join(words)} "
+
+
+def _found_in(texts: list[str], tasks: list[Task]) -> list[Task]:
+    haystack = "|".join(map(_words, texts))
+    return [
+        task
+        for task in tasks
+        if len(needle := _words(task.input)) - 2 >= SHORTEST_QUOTE and needle in haystack
+    ]
+
+
+def quoted_in(files: Tree, tasks: list[Task]) -> list[Task]:
+    return _found_in([file.data.decode(errors="replace") for file in files.values()], tasks)
+
+
+def exposed(start: Tree, reference: Tree, train: list[Task], test: list[Task]) -> list[Task]:
+    """Test tasks in files that the evolver is given, other than the skill's own prose."""
+    data = dict(start.items() - prose_in(start).items())
+    return _unexplained(quoted_in(data | reference, test), train)
+
+
+def leaked(candidate: Tree, start: Tree, train: list[Task], test: list[Task]) -> list[Task]:
+    """Test tasks in a candidate that can have come from neither the start nor the training."""
+    quoted = quoted_in(candidate, test)
+    inherited = quoted_in(start, quoted)
+    return _unexplained([task for task in quoted if task not in inherited], train)
+
+
+def _unexplained(quoted: list[Task], train: list[Task]) -> list[Task]:
+    training = [text for task in train for text in (task.input, as_text(task.expected))]
+    explained = {task.id for task in _found_in(training, quoted)}
+    return [task for task in quoted if task.id not in explained]

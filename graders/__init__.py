@@ -1,0 +1,1 @@
+"""Built-in graders, and running the user's."""

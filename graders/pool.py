@@ -1,0 +1,127 @@
+"""The user's grader, in worker processes that are killed at their deadline."""
+
+import asyncio
+import json
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from burnish.core.errors import BadInput, Unavailable
+from burnish.core.processes import kill_family, spawn
+from burnish.core.records import Attempt, Grade, Task
+from burnish.core.retry import patiently
+from burnish.core.text import clip, digest, well_formed
+from burnish.graders.base import trajectory
+
+MOST_WORKERS = 8
+LOAD_TIMEOUT = 120  # apart from a grading's deadline: imports can be slow
+LONGEST_FEEDBACK = 4000
+
+Answer = dict[str, Any]
+
+
+class Worker:
+    def __init__(self, arguments: list[str], directory: Path) -> None:
+        script = Path(__file__).with_name("worker.py")
+        # -B: no __pycache__ among the user's files. -P: our folder stays off their import path.
+        command = [sys.executable, "-B", "-P", "-X", "utf8", str(script), *arguments]
+        self._process = spawn(command, cwd=directory, stderr=subprocess.DEVNULL)
+        self.alive = True
+
+    def ask(self, request: Answer | None, timeout: float) -> Answer:
+        assert self._process.stdin and self._process.stdout
+        watchdog = threading.Timer(timeout, self.kill)
+        watchdog.daemon = True
+        watchdog.start()
+        try:
+            if request:
+                self._process.stdin.write(json.dumps(request).encode() + b"\n")
+                self._process.stdin.flush()
+            return dict(json.loads(self._process.stdout.readline()))
+        except (OSError, ValueError):
+            cause = "its process died" if self.alive else f"it timed out after {timeout:g} s"
+            self.kill()
+            return {"error": cause}
+        finally:
+            watchdog.cancel()
+
+    def kill(self) -> None:
+        self.alive = False
+        kill_family(self._process)
+
+
+class UserGrader:
+    def __init__(
+        self, arguments: list[str], directory: Path, timeout: float, patience: float
+    ) -> None:
+        self._arguments = arguments
+        self._directory = directory
+        self._timeout = timeout
+        self._patience = patience
+        self._threads = ThreadPoolExecutor(MOST_WORKERS)
+        self._workers: list[Worker] = []
+        self._closed = False
+
+        worker, ready = self._start()
+        if not worker.alive:
+            self.close()
+            cause = ready.get("error") or ready["outage"]
+            raise BadInput(f"The grader {arguments[1]} cannot be loaded: {cause}.")
+        self._idle = [worker]
+        self.needs_expected: bool = ready["needs_expected"]
+        self.files: list[str] = ready["files"]
+        sources = [Path(file).read_bytes().hex() for file in self.files]
+        self.key = digest(ready["identity"], sources)
+
+    async def grade(self, task: Task, attempt: Attempt) -> Grade:
+        request = {
+            "output": attempt.output,
+            "expected": task.expected,
+            "input": task.input,
+            "task": task.content,
+            "workspace": None,  # the chat solver has none
+            "trajectory": trajectory(task, attempt),
+        }
+
+        async def once() -> Answer:
+            loop = asyncio.get_running_loop()
+            answer = await loop.run_in_executor(self._threads, self._ask, request)
+            if "outage" in answer:
+                raise Unavailable(f"the grader's service failed: {well_formed(answer['outage'])}")
+            return answer
+
+        for _ in range(2):
+            answer = await patiently(once, self._patience)
+            if "error" not in answer:
+                feedback = well_formed(clip(answer["feedback"], LONGEST_FEEDBACK))
+                return Grade(score=answer["score"], feedback=feedback)
+        return Grade(score=0, error=well_formed(answer["error"]))
+
+    def close(self) -> None:
+        self._closed = True
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for worker in self._workers:
+            worker.kill()
+
+    def _start(self) -> tuple[Worker, Answer]:
+        worker = Worker(self._arguments, self._directory)
+        self._workers.append(worker)
+        ready = {"error": "closed"} if self._closed else worker.ask(None, LOAD_TIMEOUT)
+        if "files" not in ready:
+            worker.kill()
+        return worker, ready
+
+    def _ask(self, request: Answer) -> Answer:
+        try:
+            worker = self._idle.pop()
+        except IndexError:
+            worker, ready = self._start()
+            if not worker.alive:  # it loaded before, so this is no fault of the attempt's
+                return {"outage": ready.get("error") or ready["outage"]}
+        answer = worker.ask(request, self._timeout)
+        if worker.alive:
+            self._idle.append(worker)
+        return answer

@@ -1,0 +1,44 @@
+"""Files cross a sandbox's wall as tar archives, which never touch the host's disk."""
+
+import io
+import tarfile
+import time
+
+from burnish.core.errors import Unavailable
+from burnish.core.tree import MOST_BYTES, File, TooLarge, Tree, is_portable
+
+
+def pack(files: Tree) -> bytes:
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w") as archive:
+        for path, file in files.items():
+            member = tarfile.TarInfo(path)
+            member.size = len(file.data)
+            member.mode = 0o755 if file.executable else 0o644
+            member.mtime = int(time.time())
+            archive.addfile(member, io.BytesIO(file.data))
+    return buffer.getvalue()
+
+
+def unpack(data: bytes, folders: tuple[str, ...]) -> Tree:
+    """Trusts nothing: keeps only plain files with safe names inside `folders`."""
+    files: Tree = {}
+    size = 0
+    try:
+        with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as archive:
+            for member in archive:
+                folder, _, rest = member.name.partition("/")
+                if not (folder in folders and is_portable(rest)):
+                    continue
+                if member.islnk() and member.linkname in files:
+                    files[member.name] = files[member.linkname]
+                    size += len(files[member.name].data)
+                elif member.isfile() and (content := archive.extractfile(member)):
+                    size += member.size
+                    executable = bool(member.mode & 0o100)
+                    files[member.name] = File(content.read(MOST_BYTES), executable)
+                if size > MOST_BYTES:
+                    raise TooLarge
+    except tarfile.TarError as error:
+        raise Unavailable(f"the sandbox sent a broken archive ({error})") from None
+    return files

@@ -1,0 +1,86 @@
+"""The bubblewrap back end, for Linux without Docker. It lends the system's programs, read-only."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from burnish.core.errors import Unavailable
+from burnish.core.processes import kill_family, spawn
+from burnish.core.text import one_line
+from burnish.core.tree import Tree, write_tree
+from burnish.sandbox.contract import WORKDIR, Spec
+from burnish.sandbox.shell import ENVIRONMENT, SHELL, ShellSandbox
+
+NOBODY = 65534
+# Not all of /usr: people keep projects and secrets in /usr/local and /usr/src.
+SYSTEM = (
+    *("/usr/bin", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/share"),
+    *("/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache"),
+)
+
+
+class Bubblewrap(ShellSandbox):
+    def __init__(self, spec: Spec) -> None:
+        super().__init__(spec)
+        program = shutil.which("bwrap")
+        if sys.platform != "linux" or program is None:
+            raise Unavailable("bubblewrap is not installed", transient=False)
+        self._scratch = tempfile.TemporaryDirectory(prefix="burnish-", ignore_cleanup_errors=True)
+        self._shared = Path(self._scratch.name)
+        for folder in spec.read_only:
+            (self._shared / folder).mkdir()
+        # The kernel exempts root from the limit on processes, even inside a user namespace.
+        self._drops_root = os.geteuid() == 0
+        identity: dict[str, Any] = {"user": NOBODY, "group": NOBODY, "extra_groups": []}
+        self._lend()
+        self._process = spawn(
+            [program, *self._walls(), *SHELL],
+            env=ENVIRONMENT | {"PATH": "/usr/bin:/bin"},
+            cwd="/",
+            stderr=subprocess.PIPE,
+            **(identity if self._drops_root else {}),
+        )
+        try:
+            self._prepare(f"ulimit -u {spec.processes} -v {spec.memory // 1024} -c 0")
+        except Unavailable as failure:
+            assert self._process.stderr
+            cause = one_line(self._process.stderr.read().decode(errors="replace"), 200) or failure
+            raise Unavailable(f"bubblewrap 0.8 or later would not start ({cause})") from None
+
+    def _walls(self) -> list[str]:
+        walls = ["--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"]
+        walls += ["--as-pid-1", "--die-with-parent", "--new-session", "--hostname", "sandbox"]
+        for path in SYSTEM:
+            walls += ["--ro-bind-try", path, path]
+        walls += ["--proc", "/proc", "--dev", "/dev"]
+        for path in (WORKDIR, "/tmp", "/dev/shm"):
+            walls += ["--size", str(self.spec.disk), "--tmpfs", path]
+        for folder in self.spec.read_only:
+            walls += ["--ro-bind", str(self._shared / folder), f"{WORKDIR}/{folder}"]
+        return [*walls, "--remount-ro", "/dev", "--remount-ro", "/"]
+
+    def _lend(self) -> None:
+        if self._drops_root:
+            for path in (self._shared, *self._shared.rglob("*")):
+                shutil.chown(path, NOBODY, NOBODY)
+
+    def _send(self, data: bytes) -> None:
+        assert self._process.stdin
+        self._process.stdin.write(data)
+        self._process.stdin.flush()
+
+    def _receive(self) -> bytes:
+        assert self._process.stdout
+        return os.read(self._process.stdout.fileno(), 2**16)
+
+    def publish(self, files: Tree) -> None:
+        write_tree(self._shared, files)
+        self._lend()
+
+    def close(self) -> None:
+        kill_family(self._process)
+        self._scratch.cleanup()

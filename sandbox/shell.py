@@ -1,0 +1,120 @@
+"""The part that both back ends share: a bash that is process 1 inside the walls, on a pipe.
+
+When the pipe closes, for any reason, bash exits and the kernel ends everything inside. So a
+killed Burnish leaves nothing running.
+"""
+
+import secrets
+import shlex
+import threading
+import time
+from abc import ABC, abstractmethod
+
+from burnish.core.errors import Unavailable
+from burnish.core.tree import MOST_BYTES, TooLarge, Tree
+from burnish.sandbox.archive import pack, unpack
+from burnish.sandbox.contract import WORKDIR, Clipped, Finished, Spec
+
+SHELL = ["bash", "--norc", "--noprofile"]
+ENVIRONMENT = {"HOME": "/tmp", "LANG": "C.UTF-8", "PAGER": "cat"}
+GRACE = 10  # seconds past a command's own deadline, after which the whole sandbox goes
+CHORE_TIMEOUT = 120
+KILLED = 128 + 9
+
+
+class ShellSandbox(ABC):
+    def __init__(self, spec: Spec) -> None:
+        self.spec = spec
+        self._unread = b""
+
+    @abstractmethod
+    def _send(self, data: bytes) -> None: ...
+
+    @abstractmethod
+    def _receive(self) -> bytes:
+        """The shell's next output, or nothing once it has ended."""
+
+    @abstractmethod
+    def publish(self, files: Tree) -> None: ...
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def run(self, command: str, timeout: float, stdin: str = "") -> Finished:
+        quoted, fed = (shlex.quote(text.replace("\0", "")) for text in (command, stdin))
+        script = f"printf %s {fed} | timeout -s KILL {timeout:.3f} bash -c {quoted} 2>&1"
+        began = time.monotonic()
+        output, status = self._ask(script, timeout + GRACE, self.spec.output)
+        timed_out = status == KILLED and time.monotonic() - began >= timeout
+        return Finished(str(output), None if timed_out else status)
+
+    def put(self, files: Tree) -> None:
+        archive, folders = pack(files), shlex.join(self.spec.writable)
+        # `cat` drains what `tar` leaves, which the shell would otherwise read as commands.
+        script = (
+            f"head -c {len(archive)} | {{ rm -rf {folders}; mkdir {folders}; "
+            "tar -xf - 2>&1; unpacked=$?; cat >/dev/null; exit $unpacked; }"
+        )
+        output, status = self._ask(script, CHORE_TIMEOUT, self.spec.output, archive)
+        if status:
+            raise Unavailable(f"the sandbox did not take its files: {output}")
+
+    def take(self) -> Tree:
+        folders, most = shlex.join(self.spec.writable), 2 * MOST_BYTES
+        script = (
+            f"mkdir -p {folders}; chmod -R u+rwX {folders}; "
+            f"tar -cf - {folders} | head -c {most + 1}"
+        )
+        archive, _ = self._ask(script, CHORE_TIMEOUT, most)
+        if archive.cut:
+            raise TooLarge
+        return unpack(bytes(archive), self.spec.writable)
+
+    def _prepare(self, setup: str = ":") -> None:
+        """Finish starting, and learn now if a tool that the protocol needs is absent."""
+        try:
+            output, status = self._ask(
+                f"exec 2>/dev/null; {setup} && cd {WORKDIR} && hash tar head timeout 2>&1",
+                CHORE_TIMEOUT,
+                self.spec.output,
+            )
+            if status:
+                raise Unavailable(f"the sandbox needs coreutils and tar: {output}", transient=False)
+            self.put({})
+        except Unavailable:
+            self.close()
+            raise
+
+    def _ask(
+        self, script: str, deadline: float, most: int, data: bytes = b""
+    ) -> tuple[Clipped, int]:
+        """Run a script, end every process that it left, and return its output and status."""
+        mark = secrets.token_hex(16)
+        line = (
+            f"printf {mark}; {script}; status=$?; [ $$ = 1 ] && kill -9 -1; "
+            f"printf '{mark}%d;' $status\n"
+        )
+        output, status = Clipped(most), Clipped(64)
+        watchdog = threading.Timer(deadline, self.close)
+        watchdog.daemon = True
+        watchdog.start()
+        try:
+            self._send(line.encode() + data)
+            self._read_until(mark.encode(), Clipped(64))
+            self._read_until(mark.encode(), output)
+            self._read_until(b";", status)
+            return output, int(bytes(status))
+        except (OSError, ValueError) as error:
+            raise Unavailable(f"the sandbox stopped answering ({error})") from None
+        finally:
+            watchdog.cancel()
+
+    def _read_until(self, mark: bytes, into: Clipped) -> None:
+        while mark not in self._unread:
+            into.add(self._unread[: -len(mark)])
+            chunk = self._receive()
+            if not chunk:
+                raise OSError("its shell ended")
+            self._unread = self._unread[-len(mark) :] + chunk
+        before, _, self._unread = self._unread.partition(mark)
+        into.add(before)

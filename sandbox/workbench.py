@@ -1,0 +1,59 @@
+"""A sandbox that is kept for a whole run, and rebuilt from its files whenever it is lost."""
+
+import asyncio
+
+from burnish.core.errors import Unavailable
+from burnish.core.retry import patiently
+from burnish.core.tree import TooLarge, Tree
+from burnish.sandbox.choose import Backend
+from burnish.sandbox.contract import Finished, Sandbox, Spec
+
+
+class SandboxLost(Unavailable):
+    """It went away during a command, so `files` are as they were before it."""
+
+
+class Workbench:
+    def __init__(self, backend: Backend, spec: Spec, patience: float) -> None:
+        self.files: Tree = {}  # the writable folders, as of the last command
+        self._backend = backend
+        self._spec = spec
+        self._patience = patience
+        self._read_only: Tree = {}
+        self._sandbox: Sandbox | None = None
+        self._published: Tree = {}
+        self._written: Tree = {}
+
+    def load(self, read_only: Tree, writable: Tree) -> None:
+        self._read_only, self.files = read_only, writable
+
+    async def run(self, command: str, timeout: float, stdin: str = "") -> Finished:
+        sandbox = await patiently(lambda: asyncio.to_thread(self._ready), self._patience)
+        try:
+            finished = await asyncio.to_thread(sandbox.run, command, timeout, stdin)
+            self.files = self._written = await asyncio.to_thread(sandbox.take)
+        except TooLarge as error:
+            self.close()
+            return Finished(f"{finished.output}\n[undone: {error}]", 1)
+        except Unavailable as failure:
+            self.close()
+            raise SandboxLost(str(failure)) from None
+        return finished
+
+    def close(self) -> None:
+        if self._sandbox:
+            self._sandbox.close()
+        self._sandbox, self._published, self._written = None, {}, {}
+
+    def _ready(self) -> Sandbox:
+        sandbox = self._sandbox = self._sandbox or self._backend.start(self._spec)
+        try:
+            if new := dict(self._read_only.items() - self._published.items()):
+                sandbox.publish(new)
+            if self.files != self._written:
+                sandbox.put(self.files)
+        except Unavailable:
+            self.close()
+            raise
+        self._published, self._written = dict(self._read_only), self.files
+        return sandbox

@@ -1,0 +1,76 @@
+# Short messages to the evolver, as Jinja templates.
+headline: |
+  Training score {{ score }}: {{ solved }} of {{ tasks }} tasks solved, {{ failing }} failing.
+  {% if repeats > 1 %}
+  {{ flaky }} are flaky: they both passed and failed within {{ repeats }} attempts, so that many can flip by chance.
+  {% endif %}
+  {% if missing %}
+  {{ missing }} attempts are missing because a service failed. They are not scored.
+  {% endif %}
+
+sent-back: |
+  Your edit in round {{ number }} was not accepted:
+  {% for problem in problems %}
+  - {{ problem }}
+  {% endfor %}
+
+  You have one more try. `candidate/` is as you left it.
+
+unchanged: Nothing in `candidate/` changed.
+
+emptied: No skill is left in `candidate/skills/` (links are not kept).
+
+host: |
+  {{ instructions }}
+
+  Work only inside this directory. The user's task file and the rest of the run folder hold the
+  test, and reading them would spoil the verdict.
+
+  {{ brief }}
+
+  When `candidate/` is ready, write what you changed and why in `explanation.md`, beside this
+  brief. Then hand the round back with `burnish resume` and the run folder, this directory's parent.
+
+cut-off: Your reply was cut off before it ended. Go on, in smaller steps.
+
+not-run: |
+  {% if cut_off %}
+  Not run: your reply was cut off before it ended. Try again in smaller steps.
+  {% else %}
+  Not run: this round is over.
+  {% endif %}
+
+bad-call: |
+  Not run: call one of these, with a JSON object of string arguments.
+  {% for tool in tools %}
+  - {{ tool.name }}({{ tool.parameters.required | join(", ") }})
+  {% endfor %}
+
+sandbox-lost: |
+  The sandbox stopped during that command. A new one has `candidate/` and `notes/` as they were
+  before it.
+
+compact: |
+  Your context is nearly full, and will be replaced by your answer to this message. Call no tool.
+  Write what you will need to go on: what you have learned about the tasks and the solver, what
+  each edit did, and what you were in the middle of.
+
+after-compaction: |
+  Your earlier context was cleared. Read `notes/`, and look at `candidate/` to see how far you got.
+  {% if summary %}
+
+  You left yourself this summary:
+
+  {{ summary }}
+  {% endif %}
+
+  Your current brief:
+
+  {{ brief }}
+
+# The skill that the `examples` evolver starts from when there is none.
+first-skill: |
+  ---
+  name: worked-examples
+  description: Worked examples that show how to answer these tasks.
+  ---

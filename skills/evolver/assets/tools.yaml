@@ -1,0 +1,30 @@
+bash:
+  description: >-
+    Run a bash command in the workspace, with no network. Each call starts a new shell there, and
+    is stopped after two minutes; nothing keeps running after it. Long output loses its middle.
+  arguments:
+    command: The command.
+
+# With no sandbox, the evolver gets these instead.
+list_files:
+  description: List the files under a folder of the workspace.
+  arguments:
+    path: The folder, or "." for everything.
+read_file:
+  description: Read a file of the workspace. A long one loses its middle.
+  arguments:
+    path: The file.
+search:
+  description: Show the lines that contain a text, in any case.
+  arguments:
+    path: The file or folder to search.
+    text: The text to find.
+write_file:
+  description: Create or replace a file under candidate/ or notes/.
+  arguments:
+    path: The file.
+    text: Its whole new content.
+delete_file:
+  description: Delete a file under candidate/ or notes/.
+  arguments:
+    path: The file.

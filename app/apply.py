@@ -38,7 +38,8 @@ def apply(run: Path, wanted: str | None, to: Path | None, force: bool) -> list[P
     if to:
         places = {name: to.resolve() / name for name in skills}
     elif settings["skill"]:
-        places = _places(Path(settings["skill"]), skills, set(skills_in(known[result.start])))
+        names = {name for tree in known.values() for name in skills_in(tree)}
+        places = _places(Path(settings["skill"]), skills, names)
     else:
         raise BadInput("This run started from no skill. Say where to put it with --to FOLDER.")
 
@@ -90,12 +91,12 @@ def _pick(result: RunResult, wanted: str | None) -> str:
     raise BadInput(f"There is no candidate {wanted}. Choose from: {choices}.")
 
 
-def _places(source: Path, skills: dict[str, Tree], started_with: set[str]) -> dict[str, Path]:
+def _places(source: Path, skills: dict[str, Tree], known: set[str]) -> dict[str, Path]:
     """Where each skill goes. A skill that the candidate dropped has a place too, to be emptied."""
     located = locate_skills(source)
     if source not in located.values():
         home = next(iter(located.values())).parent
-        dropped = {name: located[name] for name in started_with if name in located}
+        dropped = {name: located[name] for name in known if name in located}
         return dropped | {name: located.get(name, home / name) for name in skills}
     if len(skills) == 1:
         ((name, files),) = skills.items()

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from statistics import NormalDist, fmean, stdev
+from statistics import NormalDist, fmean
 from typing import NamedTuple
 
 from burnish.core.results import Verdict
@@ -29,7 +29,9 @@ def estimate(values: Sequence[float], floor: float = -1) -> Estimate:
     if len(values) < 2:
         return Estimate(floor, 1, 1)
     padded = [*values, floor, 1]
-    centre, error = fmean(padded), stdev(padded) / math.sqrt(len(padded))
+    centre = fmean(padded)
+    variance = math.fsum((value - centre) ** 2 for value in padded) / (len(padded) - 1)
+    error = math.sqrt(variance / len(padded))
     margin = _critical_t(len(values)) * error
     p = 2 * float(stdtr(len(values) - 1, -abs(centre) / error))
     return Estimate(max(centre - margin, floor), min(centre + margin, 1), p)

@@ -92,11 +92,11 @@ def load_command(command: str) -> tuple[Grade, Answer]:
         complaint = ran.stderr.decode(errors="replace").strip()[-300:]
         if ran.returncode == TRY_AGAIN:
             raise ConnectionError(complaint or "it asked to be tried again")
-        for text in (printed, *printed.splitlines()[-1:]) if ran.returncode in (0, 1) else ():
-            try:
-                return json.loads(text.lower() if text.isalpha() else text)
-            except ValueError:
-                continue
+        # Many scripts exit with 1 for a wrong answer. A crash does too, but it says why.
+        if ran.returncode == 0 or (ran.returncode == 1 and not complaint):
+            for text in (printed, *printed.splitlines()[-1:]):
+                with contextlib.suppress(ValueError):
+                    return json.loads(text.lower() if text.isalpha() else text)
         raise Nonsense(
             f"it exited with {ran.returncode} and printed no score as its last line: "
             f"{complaint or printed[-300:]!r}"

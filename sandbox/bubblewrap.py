@@ -37,13 +37,17 @@ class Bubblewrap(ShellSandbox):
         self._drops_root = os.geteuid() == 0
         identity: dict[str, Any] = {"user": NOBODY, "group": NOBODY, "extra_groups": []}
         self._lend()
-        self._process = spawn(
-            [program, *self._walls(), *SHELL],
-            env=ENVIRONMENT | {"PATH": "/usr/bin:/bin"},
-            cwd="/",
-            stderr=subprocess.PIPE,
-            **(identity if self._drops_root else {}),
-        )
+        try:
+            self._process = spawn(
+                [program, *self._walls(), *SHELL],
+                env=ENVIRONMENT | {"PATH": "/usr/bin:/bin"},
+                cwd="/",
+                stderr=subprocess.PIPE,
+                **(identity if self._drops_root else {}),
+            )
+        except OSError as error:
+            self._scratch.cleanup()
+            raise Unavailable(f"bubblewrap would not start ({error})") from None
         try:
             self._prepare(f"ulimit -u {spec.processes} -v {spec.memory // 1024} -c 0")
         except Unavailable as failure:

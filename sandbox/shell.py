@@ -42,7 +42,11 @@ class ShellSandbox(ABC):
 
     def run(self, command: str, timeout: float, stdin: str = "") -> Finished:
         quoted, fed = (shlex.quote(text.replace("\0", "")) for text in (command, stdin))
-        script = f"printf %s {fed} | timeout -s KILL {timeout:.3f} bash -c {quoted} 2>&1"
+        script = (
+            # Nothing is sent during a command, so this `read` returns only if the pipe closes.
+            "{ read -r _; kill -9 -1; } <&0 & "
+            f"printf %s {fed} | timeout -s KILL {max(timeout, 0.001):.3f} bash -c {quoted} 2>&1"
+        )
         began = time.monotonic()
         output, status = self._ask(script, timeout + GRACE, self.spec.output)
         timed_out = status == KILLED and time.monotonic() - began >= timeout
@@ -91,7 +95,8 @@ class ShellSandbox(ABC):
         """Run a script, end every process that it left, and return its output and status."""
         mark = secrets.token_hex(16)
         line = (
-            f"printf {mark}; {script}; status=$?; [ $$ = 1 ] && kill -9 -1; "
+            # `kill -1` reaches all that it can see, so it must only ever run inside the walls.
+            f"[ $$ = 1 ] || exit; printf {mark}; {script}; status=$?; kill -9 -1; wait; "
             f"printf '{mark}%d;' $status\n"
         )
         output, status = Clipped(most), Clipped(64)

@@ -45,7 +45,11 @@ class Decoder:
             if len(going) < len(unfinished):
                 rows = torch.tensor(going, dtype=torch.long, device=feed.device)
                 memory.keep_rows(rows)
-                feed, padding, unfinished = feed[rows], padding[rows], [unfinished[r] for r in going]
+                feed, padding, unfinished = (
+                    feed[rows],
+                    padding[rows],
+                    [unfinished[r] for r in going],
+                )
         return replies
 
     def _goes_on(self, reply: Tokens, most: int) -> bool:

@@ -1,0 +1,69 @@
+"""Set up a checkout and run something in it. Needs only Python 3.11 or later.
+
+    python dev.py demo [FLAGS]        run `burnish demo`
+    python dev.py test [ARGUMENTS]    run the tests; the arguments go to pytest
+    python dev.py lint                run ruff, mypy and import-linter
+
+Everything is installed into .venv, beside this file.
+"""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
+TORCH = "torch==2.13.0"  # the release that the tests and the published figures use
+
+
+def call(program: str, *arguments: str, cwd: Path | None = ROOT) -> None:
+    if status := subprocess.call([str(PROGRAMS / program), *arguments], cwd=cwd):
+        sys.exit(status)
+
+
+def install(extra: str) -> None:
+    """Install unless nothing has changed. The install links each file, so new files count."""
+    sources = sorted(
+        str(path)
+        for package in ROOT.glob("*/__init__.py")
+        for path in package.parent.rglob("*")
+        if "__pycache__" not in path.parts
+    )
+    state = "\n".join([TORCH, *sources, (ROOT / "pyproject.toml").read_text(encoding="utf-8")])
+    stamp = VENV / f"installed-{extra}.txt"
+    if stamp.exists() and stamp.read_text(encoding="utf-8") == state and (ROOT / "build").exists():
+        return
+    print(f"Installing Burnish into {VENV}. The first time takes a few minutes.", file=sys.stderr)
+    if not list(PROGRAMS.glob("pip*")) and subprocess.call([sys.executable, "-m", "venv", VENV]):
+        sys.exit("Python could not make a virtual environment. On Debian, install python3-venv.")
+    # Strict mode lays the folders out as one package, which mypy and import-linter need.
+    editable = ["-e", f".[{extra}]", "--config-settings", "editable_mode=strict"]
+    call("python", "-m", "pip", "install", "--quiet", TORCH, *editable)
+    stamp.write_text(state, encoding="utf-8")
+
+
+def main() -> None:
+    command, *arguments = sys.argv[1:] or [""]
+    if sys.version_info < (3, 11):  # noqa: UP036  (this script runs before any install)
+        sys.exit("Burnish needs Python 3.11 or later.")
+    if command == "demo":
+        install("local")
+        print(f"The `burnish` command is in {PROGRAMS}.\n", file=sys.stderr)
+        call("burnish", "demo", *arguments, cwd=None)
+    elif command == "test":
+        install("dev")
+        call("pytest", *arguments)
+    elif command == "lint":
+        install("dev")
+        call("ruff", "check", ".")
+        call("ruff", "format", "--check", ".")
+        call("mypy", "-p", "burnish")
+        call("lint-imports")
+    else:
+        sys.exit(__doc__)
+
+
+if __name__ == "__main__":
+    main()

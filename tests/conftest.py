@@ -1,0 +1,62 @@
+import os
+import re
+from functools import cache
+
+import pytest
+
+from burnish.sandbox.choose import NoSandbox, choose_backend
+from support.project import Project
+from support.provider import Provider
+
+SECRETS = re.compile(r"^(OPENAI|ANTHROPIC|CLAUDE|CODEX|VLLM)|API_KEY|TOKEN|SECRET|PASSWORD")
+NOWHERE = "http://127.0.0.1:9"
+IMAGE = os.environ.get("BURNISH_TEST_IMAGE")
+
+
+@pytest.fixture(autouse=True)
+def scrubbed_environment(monkeypatch, tmp_path):
+    """No test can find a real key, or reach a real provider by default."""
+    for name in filter(SECRETS.search, list(os.environ)):
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("OPENAI_BASE_URL", NOWHERE)
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", NOWHERE)
+    monkeypatch.setenv("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def provider():
+    with Provider(lambda call: "hello") as running:
+        yield running
+    assert running.malformed == []
+
+
+@pytest.fixture
+def project(request, tmp_path, provider, monkeypatch):
+    """Unless the test asks for a `sandbox`, the project is on a machine that has none."""
+    made = Project(tmp_path.resolve(), provider)
+    if "sandbox" in request.fixturenames:
+        made.settings |= request.getfixturevalue("sandbox")
+    else:
+        monkeypatch.setenv("DOCKER_HOST", "tcp://127.0.0.1:9")
+        broken = made.write(".bin/bwrap", "#!/bin/sh\nexit 1\n")
+        broken.chmod(0o755)
+        monkeypatch.setenv("PATH", str(broken.parent), prepend=os.pathsep)
+    return made
+
+
+@cache
+def why_unavailable(name):
+    try:
+        choose_backend(name, IMAGE, print)
+    except NoSandbox as absent:
+        return absent.causes
+    return None
+
+
+@pytest.fixture(params=[pytest.param(n, marks=pytest.mark.sandbox) for n in ("docker", "bwrap")])
+def sandbox(request):
+    """The settings that select each real back end."""
+    if reason := why_unavailable(request.param):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    return {"sandbox": request.param, "image": IMAGE}

@@ -110,7 +110,7 @@ def diff(before: Tree, after: Tree) -> str:
         if old != new and b"\0" in old + new:
             lines.append(f"Binary files {names[0]} and {names[1]} differ\n")
         else:
-            lines += difflib.unified_diff(_lines(old), _lines(new), *names)
+            lines += difflib.unified_diff(_lines(old), _lines(new), names[0], names[1])
     return "".join(
         line if line.endswith("\n") else line + "\n\\ No newline at end of file\n" for line in lines
     )

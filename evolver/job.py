@@ -91,7 +91,7 @@ async def open_job(
         folder = resources.enter_context(claim_folder(settings.out))
         grader = resources.enter_context(closing(await asyncio.to_thread(load_grader, settings)))
         stored = stored_binding(folder)
-        inputs = read_inputs(settings, grader, kind, stored and stored.copies(folder))
+        inputs = read_inputs(settings, grader, kind, stored.copies(folder) if stored else None)
         binding = bind(folder, kind, settings, inputs, grader, regrade)
 
         start, journal = Candidate(binding.start, inputs.start), Journal(folder.ledger)

@@ -8,6 +8,7 @@ from typing import Any
 
 import docker
 from docker.errors import DockerException, ImageNotFound
+from docker.types import LogConfig
 from docker.utils.socket import STDOUT, SocketError, frames_iter
 
 from burnish.core.errors import Unavailable
@@ -76,7 +77,7 @@ class Container(ShellSandbox):
             memswap_limit=spec.memory,
             pids_limit=spec.processes,
             tmpfs={WORKDIR: scratch, "/tmp": scratch},
-            log_config={"type": "none"},
+            log_config=LogConfig(type="none"),
             auto_remove=True,
             init=False,
         )
@@ -93,7 +94,7 @@ class Container(ShellSandbox):
             host_config=walls,
             use_config_proxy=False,  # a proxy's address may hold a password
         )
-        return created["Id"]
+        return str(created["Id"])
 
     def _send(self, data: bytes) -> None:
         getattr(self._socket, "_sock", self._socket).sendall(data)

@@ -112,7 +112,8 @@ class LocalModel:
 
     def _next_batch(self) -> list[_Waiting]:
         """The oldest call, and as many as fit of those that share its prefix."""
-        batch, rest = self._waiting[:1], []
+        batch = self._waiting[:1]
+        rest: list[_Waiting] = []
         for waiting in self._waiting[1:]:
             size = waiting.size + sum(member.size for member in batch)
             fits = len(batch) < BATCH_ROWS and size <= BATCH_CHARACTERS

@@ -69,7 +69,9 @@ Price = Annotated[tuple[NonNegativeFloat, NonNegativeFloat], BeforeValidator(_pr
 
 class Strict(BaseModel):
     # Defaults are validated too, so that 600 is 600.0 both before and after a resume.
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True
+    )
 
 
 class Role(Strict):

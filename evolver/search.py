@@ -84,7 +84,7 @@ class Search:
         shown = scores if job.settings.feedback == "full" else pass_fail_only(scores)
         workspace.begin_round(number, parent, shown)
         brief = self._brief(number, parent, shown)
-        for attempt in TRIES:
+        for attempt in TRIES if self._editor.can_try_again else TRIES[:1]:
             assignment = Assignment(edit_key(number, attempt), number, brief, shown, workspace)
             edit = job.journal.get(assignment.step, Edit) or await self._ask(assignment, parent)
             workspace.writable = job.folder.repository.load(edit.files).files
@@ -118,7 +118,7 @@ class Search:
         job.journal.add(assignment.step, edit)
         assignment.workspace.writable = files
         assignment.workspace.write()
-        outcome = f"sent back. {problems[0]}" if problems else f"candidate {short(child.id)}."
+        outcome = f"no candidate. {problems[0]}" if problems else f"candidate {short(child.id)}."
         job.observer.say(f"{title}: {outcome} {one_line(explanation, 120)}".rstrip())
         return edit
 

@@ -25,6 +25,7 @@ class Work(NamedTuple):
 
 class Editor(ABC):
     description: str  # for the plan
+    can_try_again = True  # whether being told what was wrong can help
     unsealed: str | None = None  # why the seal rests on good conduct
     unmetered: str | None = None  # spending that Burnish cannot see
 

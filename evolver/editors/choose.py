@@ -29,7 +29,7 @@ async def choose_editor(job: Job) -> Editor:
                 "--evolver examples makes its examples from the training answers, so it needs "
                 "a column of them, and --feedback full. Otherwise use a model or `host`."
             )
-        return ExamplesEditor()
+        return ExamplesEditor(settings.rounds)
 
     editor: Editor
     if settings.evolver:

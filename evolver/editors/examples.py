@@ -1,25 +1,93 @@
-"""`--evolver examples`: no model, only worked examples from the tasks that the solver fails."""
+"""`--evolver examples`: no model, only worked examples from the tasks that the solver fails.
 
-import math
-import re
-from collections import Counter
+Each round adds to the best set so far. More examples often do harm, so the last round adds
+nothing that has not been tried, and returns to the best.
+"""
 
-from burnish.core.scores import Scores
-from burnish.core.skill import (
-    Example,
-    examples_in,
-    skills_in,
-    with_examples,
-    without_examples,
-)
-from burnish.core.text import as_text, decode, fold
-from burnish.core.tree import File, inside
+import json
+
+from pydantic import TypeAdapter
+
+from burnish.core.records import Record, Task
+from burnish.core.skill import Example, examples_in, skills_in, with_examples
+from burnish.core.text import as_text, decode
+from burnish.core.tree import File, Tree, inside, under
 from burnish.evolver.editors.base import Assignment, Editor, Work
+from burnish.evolver.editors.picking import Picker
 from burnish.skills import prompt
+
+FIRST, MORE = 24, 16  # examples a round
+MOST_CHARACTERS = 6000  # a round
+NOTES = "notes/examples.json"
+
+
+class Tried(Record):
+    examples: list[str]  # task ids, in the order picked
+    failed: list[str] = []
+
+
+HISTORY = TypeAdapter(list[Tried])
 
 
 class ExamplesEditor(Editor):
     description = "examples, which is model-free: it picks worked examples from the failures"
+    can_try_again = False
+
+    def __init__(self, rounds: int) -> None:
+        self._rounds = rounds
 
     async def edit(self, assignment: Assignment) -> Work:
-        return Work(assignment.workspace.writable, "")
+        workspace, scored = assignment.workspace, assignment.scores.tasks
+        tasks = {each.task.id: each.task for each in scored}
+        notes = workspace.writable.get(NOTES)
+        *earlier, current = HISTORY.validate_json(notes.data) if notes else [Tried(examples=[])]
+        failed = [each.task.id for each in scored if each.failed]
+        history = [*earlier, Tried(examples=current.examples, failed=failed)]
+
+        used = {task_id for tried in history for task_id in tried.examples}
+        # An example is no fair trial of the set that holds it.
+        best = min(history, key=lambda t: (len(set(t.failed) - used), len(t.failed)))
+        picker, shown = Picker(list(tasks.values())), [tasks[i] for i in best.examples]
+        failing = [tasks[i] for i in best.failed if i not in used and _is_usable(tasks[i])]
+        is_settled = used and assignment.round == self._rounds
+        added = (
+            [] if is_settled else _fitting(picker.pick(failing, shown, MORE if shown else FIRST))
+        )
+
+        history.append(Tried(examples=[task.id for task in shown + added]))
+        start = inside("history/start", workspace.read_only)
+        candidate = _with_examples(start, picker.arrange(shown + added))
+        said = (
+            f"Added {len(added)} examples from {len(best.failed)} failures, making {len(shown + added)}."
+            if added
+            else f"Kept the {len(shown)} examples that did best."
+        )
+        return Work(under("candidate", candidate) | {NOTES: File(HISTORY.dump_json(history))}, said)
+
+
+def _example(task: Task) -> Example:
+    return Example(task.input.strip(), as_text(task.expected).strip())
+
+
+def _is_usable(task: Task) -> bool:
+    """It has an answer, and holds none of the tags that would end its block."""
+    example = _example(task)
+    return all(example) and examples_in(str(example)) == [example]
+
+
+def _fitting(picked: list[Task]) -> list[Task]:
+    while len(picked) > 1 and sum(len("".join(_example(t))) for t in picked) > MOST_CHARACTERS:
+        picked = picked[:-1]
+    return picked
+
+
+def _with_examples(start: Tree, tasks: list[Task]) -> Tree:
+    """The examples go at the end of the last skill, which keeps its line endings."""
+    if not tasks:
+        return start
+    name = max(skills_in(start), default="worked-examples")
+    path = f"skills/{name}/SKILL.md"
+    data, executable = start.get(path) or File(prompt("first-skill").encode() + b"\n")
+    text = data.decode() if json.detect_encoding(data).startswith("utf-8") else decode(data)
+    extended = with_examples(text, map(_example, tasks), "\r\n" if "\r\n" in text else "\n")
+    return start | {path: File(extended.encode(), executable)}

@@ -1,0 +1,72 @@
+"""The `examples` evolver beside equally many random examples, on Banking77.
+
+    python benchmarks/examples_vs_random.py FOLDER [SEEDS]
+
+FOLDER holds Banking77's `train.csv`. Each seed draws 15 training and 15 test rows for each of
+eight intents. The random sets come from the same training rows, and face the same test.
+"""
+
+import csv
+import random
+import sys
+import tempfile
+from pathlib import Path
+from statistics import fmean
+
+from scipy import stats
+
+import burnish
+from burnish.core.skill import Example, examples_in, with_examples
+
+INTENTS = [
+    *("age_limit", "atm_support", "card_arrival", "change_pin", "exchange_rate"),
+    *("lost_or_stolen_card", "request_refund", "terminate_account"),
+]
+PER_SPLIT = 15
+RANDOM_SETS = 2
+SETTINGS = {
+    "model": "local/HuggingFaceTB/SmolLM2-135M-Instruct",
+    "max_tokens": 12,
+    "progress": False,
+}
+
+
+def compare(rows: list[dict[str, str]], seed: int, folder: Path) -> tuple[int, float, float]:
+    rng, train, test = random.Random(seed), [], []
+    for intent in INTENTS:
+        texts = sorted({row["text"].strip() for row in rows if row["category"] == intent})
+        drawn = [Example(text, intent) for text in rng.sample(texts, 2 * PER_SPLIT)]
+        train += drawn[:PER_SPLIT]
+        test += drawn[PER_SPLIT:]
+    tasks = folder / "tasks.csv"
+    with tasks.open("w", encoding="utf-8", newline="") as file:
+        marked = [(*row, "train") for row in train] + [(*row, "test") for row in test]
+        csv.writer(file).writerows([("input", "expected", "split"), *marked])
+
+    result = burnish.run(tasks=tasks, evolver="examples", out=folder / "run", **SETTINGS)
+    (evolved,) = Path(result.best).rglob("SKILL.md")
+    count = len(examples_in(evolved.read_text(encoding="utf-8")))
+
+    scores = []
+    for draw in range(RANDOM_SETS):
+        skill = folder / f"random-{draw}.md"
+        skill.write_text(with_examples("", rng.sample(train, count)), encoding="utf-8")
+        out = folder / skill.stem
+        scores.append(
+            burnish.evaluate(tasks=tasks, split="test", skill=skill, out=out, **SETTINGS).score
+        )
+    return count, result.test.evolved, fmean(scores)
+
+
+if __name__ == "__main__":
+    with Path(sys.argv[1], "train.csv").open(encoding="utf-8", newline="") as source:
+        banking = list(csv.DictReader(source))
+    print("| Seed | Examples | Picked | Random |\n|---|---|---|---|")
+    leads = []
+    for seed in range(int(sys.argv[2]) if sys.argv[2:] else 8):
+        with tempfile.TemporaryDirectory() as scratch:
+            count, picked, by_chance = compare(banking, seed, Path(scratch))
+        print(f"| {seed} | {count} | {picked:.1%} | {by_chance:.1%} |", flush=True)
+        leads.append(100 * (picked - by_chance))
+    low, high = stats.t.interval(0.95, len(leads) - 1, fmean(leads), stats.sem(leads))
+    print(f"\nMean lead {fmean(leads):+.1f} points (95% interval {low:+.1f} to {high:+.1f})")

@@ -42,7 +42,9 @@ def read_rows(path: Path, is_header: IsHeader) -> list[Row]:
                 f"`expected`, and this is {one_line(json.dumps(values), 60)}."
             )
         if any(as_text(value).strip() for value in values.values()):
-            rows.append(Row(origin, json.loads(well_formed(as_text(values)))))
+            # NaN is how data frames write a blank.
+            plain = json.loads(well_formed(as_text(values)), parse_constant=lambda _: None)
+            rows.append(Row(origin, plain))
     return rows
 
 
@@ -79,20 +81,23 @@ def _table(name: str, text: str, is_header: IsHeader) -> Entries:
 
 
 def _find_header(lines: list[str], is_header: IsHeader) -> tuple[str, int]:
-    """The delimiter and line that give the widest header, which skips any title above it."""
-    options = [
-        (is_header(cells), min(sum(map(bool, cells)), 2), -number, len(cells), -rank, delimiter)
-        for number, line in enumerate(lines[:MOST_TITLE_ROWS])
-        for rank, delimiter in enumerate(DELIMITERS)
-        for cells in csv.reader([line], delimiter=delimiter, skipinitialspace=True)
-    ]
-    if not options:
-        return ",", 0
-    best = max(options)
-    return best[-1], -best[2]
+    """The delimiter and the header's line. Only narrower lines, such as a title, lie above it."""
+    options = [(False, 0, 0, 0, ",")]
+    for delimiter in DELIMITERS:
+        widest_above = 0
+        for number, line in enumerate(lines[:MOST_TITLE_ROWS]):
+            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+            if (width := sum(bool(cell.strip()) for cell in cells)) > widest_above:
+                widest_above = width
+                options.append((is_header(cells), min(width, 2), -number, width, delimiter))
+    *_, number, _, delimiter = max(options, key=lambda option: option[:-1])
+    return delimiter, -number
 
 
-def _json_lines(name: str, text: str, _: IsHeader) -> Entries:
+def _json_lines(name: str, text: str, is_header: IsHeader) -> Entries:
+    if text.lstrip().startswith("["):
+        yield from _json(name, text, is_header)
+        return
     for number, line in enumerate(text.split("\n"), 1):
         if line.strip():
             try:
@@ -108,7 +113,7 @@ def _json(name: str, text: str, is_header: IsHeader) -> Entries:
     try:
         return _items(name, json.loads(text), is_header)
     except json.JSONDecodeError as error:
-        if error.msg == "Extra data":
+        if not text.strip() or (error.msg == "Extra data" and text.lstrip().startswith("{")):
             return _json_lines(name, text, is_header)
         raise BadInput(
             f"{name}, line {error.lineno}: not valid JSON ({error.msg}, column {error.colno}). "

@@ -11,6 +11,8 @@ from burnish.core.skill import declared_name, not_text
 from burnish.core.text import read_text
 from burnish.core.tree import TooLarge, Tree, read_file, read_tree, under
 
+STANDARD_PARTS = {"SKILL.md", "references", "scripts", "assets"}
+
 
 def locate_skills(path: Path) -> dict[str, Path]:
     """Each skill's folder, or its lone Markdown file, by the name that it has in a candidate."""
@@ -45,7 +47,12 @@ def read_skills(path: Path, private: Collection[Path]) -> Tree:
 
 
 def read_skill(place: Path, private: Collection[Path]) -> Tree:
-    return {"SKILL.md": read_file(place)} if place.is_file() else read_shared(place, private)
+    if place.is_file():
+        return {"SKILL.md": read_file(place)}
+    if any(path.is_relative_to(place) for path in private):
+        # This is a project's folder too, where any other file might be an answer key.
+        private = {*private, *(p for p in place.iterdir() if p.name not in STANDARD_PARTS)}
+    return read_shared(place, private)
 
 
 def read_references(paths: list[Path], private: Collection[Path]) -> Tree:
@@ -74,6 +81,7 @@ def read_shared(folder: Path, private: Collection[Path]) -> Tree:
         return path != folder and (
             path.name.startswith(".")
             or path.name == CONFIG_NAME
+            or path in private
             or path.resolve() in private
             or not path.resolve().is_relative_to(folder.resolve())
             or (path.is_dir() and (path.is_symlink() or is_run_folder(path)))

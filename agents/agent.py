@@ -6,7 +6,7 @@ so after a kill `work` is simply called again and goes on from the last complete
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from burnish.agents.conversation import Conversation
 from burnish.agents.metered import MeteredModel
@@ -20,6 +20,7 @@ from burnish.core.tree import Tree
 from burnish.skills import prompt
 
 LARGEST_DEFAULT_CONTEXT = 128_000
+IN_CONFIG = "in burnish.yaml and resume with --config burnish.yaml"
 COMPACT_AT = 0.7  # of the room that the context leaves beside a reply
 
 
@@ -37,7 +38,7 @@ class Agent:
     async def work(self, step: str, brief: str, read_only: Tree, writable: Tree) -> str:
         """Work on the brief until done or out of steps or time. Returns the closing words."""
         if not self.conversation.during(step):
-            self._tell(step, brief)
+            self.conversation.add(self._opening(step, brief))
         saved = [turn.files for turn in self.conversation.during(step) if turn.files]
         self.toolbox.load(read_only, self.repository.load(saved[-1]).files if saved else writable)
 
@@ -52,7 +53,8 @@ class Agent:
             if self._seconds_left(step) <= 0:
                 return f"[stopped at the limit of {self.most_seconds:g} seconds]"
             if last.role == "assistant":
-                self._tell(step, prompt("cut-off"))
+                nudge = Message(role="user", text=prompt("cut-off"))
+                self.conversation.add(Turn(step=step, message=nudge))
             if self._is_crowded():
                 await self._compact(step, brief)
             else:
@@ -70,18 +72,18 @@ class Agent:
             if len(context) == 1:
                 raise BadInput(
                     f"{who} has no room for its first message. Lower `roles.{self.model.name}."
-                    "max_tokens` in burnish.yaml, or use a model with a longer context."
+                    f"max_tokens` {IN_CONFIG}, or use a model with a longer context."
                 )
-            return self.conversation.add(self._fresh_start(step, brief, summary=""))
+            self.conversation.add(self._fresh_start(step, brief, summary=""))
+            return
         if reply.ending in ("timed out", "refused") and not earlier:
             raise Paused(f"{who} {reply.ending} at its first step.")
         self.conversation.add(Turn(step=step, message=reply))
         if earlier and reply.ending == earlier[-1].ending == "cut off":
             raise BadInput(
                 f"{who} was cut off twice in a row at {self.model.role.token_limit} tokens. "
-                f"Raise `roles.{self.model.name}.max_tokens` in burnish.yaml."
+                f"Raise `roles.{self.model.name}.max_tokens` {IN_CONFIG}."
             )
-        return None
 
     async def _use_tool(self, step: str, reply: Message, call: ToolCall) -> None:
         began, seconds_left = time.monotonic(), self._seconds_left(step)
@@ -119,13 +121,17 @@ class Agent:
         )
 
     def _fresh_start(self, step: str, brief: str, summary: str) -> Turn:
-        opening = Message(
-            role="user", text=prompt("after-compaction", summary=summary, brief=brief)
-        )
-        return Turn(step=step, message=opening, fresh_context=True)
+        text = prompt("after-compaction", summary=summary, brief=brief)
+        return self._opening(step, text, fresh_context=True)
 
-    def _tell(self, step: str, text: str) -> None:
-        self.conversation.add(Turn(step=step, message=Message(role="user", text=text)))
+    def _opening(self, step: str, text: str, fresh_context: bool = False) -> Turn:
+        return Turn(
+            step=step,
+            message=Message(role="user", text=text),
+            system=self.system,
+            tools=list(map(asdict, self.toolbox.tools)),
+            fresh_context=fresh_context,
+        )
 
     def _replies(self, step: str) -> list[Message]:
         return [t.message for t in self.conversation.during(step) if t.message.role == "assistant"]

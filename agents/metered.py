@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 from burnish.agents.models.base import Model, ReplyLost, Request
 from burnish.agents.prices import Price
-from burnish.core.errors import BurnishError
+from burnish.core.errors import BurnishError, OutOfBudget, Paused
 from burnish.core.meter import Cost, Meter
 from burnish.core.records import Message
 from burnish.core.retry import patiently
 from burnish.core.settings import Role
+
+WAITS_AFTER_A_LOSS = (0.5, 3, 9, 24)  # longer than the usual backoff, since each try is charged
 
 
 @dataclass(frozen=True)
@@ -27,9 +29,28 @@ class MeteredModel:
     async def complete(self, request: Request, timeout: float, attempts: int = 0) -> Message:
         """`attempts` is what the call counts for under --max-attempts."""
         worst = Cost(self.worst_case(request), attempts)
-        return await patiently(lambda: self._once(request, timeout, worst), self.patience)
+        losses: list[ReplyLost] = []
 
-    async def _once(self, request: Request, timeout: float, worst: Cost) -> Message:
+        async def once() -> Message:
+            try:
+                return await self._charged(request, timeout, worst)
+            except ReplyLost as loss:
+                losses.append(loss)
+                loss.retry_after = WAITS_AFTER_A_LOSS[: len(losses)][-1] if worst.usd else 0
+                raise
+
+        try:
+            return await patiently(once, self.patience)
+        except OutOfBudget:
+            if not losses:
+                raise
+            # An outage must not be what ends the search.
+            raise Paused(
+                f"{losses[-1]}. Lost replies may have been billed, so they stay charged, and "
+                "they have used up the cap. Resume once that is mended, with a higher --budget."
+            ) from None
+
+    async def _charged(self, request: Request, timeout: float, worst: Cost) -> Message:
         async with self.meter.reserve(self.name, worst) as charge:
             began = time.monotonic()
             try:

@@ -8,7 +8,7 @@ from collections.abc import Coroutine
 from pathlib import Path
 from typing import Any, TypeVar
 
-from burnish.core.config import config_values, resolve
+from burnish.core.config import config_values, merged, resolve
 from burnish.core.errors import BadInput
 from burnish.core.folder import stored_settings
 from burnish.core.results import EvalResult, RunResult
@@ -43,17 +43,23 @@ async def aevaluate(
 
 
 async def aresume(
-    out: PathLike, *, regrade: bool = False, progress: bool = True, **settings: Any
+    out: PathLike,
+    *,
+    config: PathLike | None = None,
+    regrade: bool = False,
+    progress: bool = True,
+    **settings: Any,
 ) -> RunResult | EvalResult:
     """Go on with a run or an evaluation. `settings` change the stored ones, where that is sound."""
     path = Path(out)
     standing = current_result(path)
-    is_changed = regrade or any(value is not None for value in settings.values())
+    is_changed = regrade or config or any(value is not None for value in settings.values())
     if isinstance(standing, RunResult) and standing.status == "finished" and not is_changed:
         return standing
     # Going on without missing attempts is a choice to make each time.
     stored = stored_settings(path) | {"allow_missing": False}
-    resolved = resolve(stored, settings | {"out": path})
+    base = merged(stored, config_values(config)) if config else stored
+    resolved = resolve(base, settings | {"out": path})
     with showing_progress(progress) as observer:
         if isinstance(standing, EvalResult):
             return await scoring.evaluate(resolved, observer)
@@ -73,10 +79,15 @@ def evaluate(
 
 
 def resume(
-    out: PathLike, *, regrade: bool = False, progress: bool = True, **settings: Any
+    out: PathLike,
+    *,
+    config: PathLike | None = None,
+    regrade: bool = False,
+    progress: bool = True,
+    **settings: Any,
 ) -> RunResult | EvalResult:
     """`aresume`, blocking."""
-    return _blocking(aresume(out, regrade=regrade, progress=progress, **settings))
+    return _blocking(aresume(out, config=config, regrade=regrade, progress=progress, **settings))
 
 
 def new_folder(kind: str) -> Path:

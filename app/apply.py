@@ -10,13 +10,13 @@ from burnish.core.errors import BadInput, some_of
 from burnish.core.folder import read_folder, stored_settings
 from burnish.core.results import RunResult
 from burnish.core.skill import skills_in
-from burnish.core.tree import Tree, diff, write_tree
+from burnish.core.tree import Tree, diff, read_file, write_tree
 from burnish.evolver.binding import require_binding
-from burnish.evolver.outcome import current_result
+from burnish.evolver.outcome import current_run
 
 
 def show_diff(run: Path, wanted: str | None) -> str:
-    result = _run_result(run)
+    result = current_run(run)
     with read_folder(run) as folder:
         trees = (folder.repository.load(c).files for c in (result.start, _pick(result, wanted)))
         return diff(*trees)
@@ -24,14 +24,16 @@ def show_diff(run: Path, wanted: str | None) -> str:
 
 def apply(run: Path, wanted: str | None, to: Path | None, force: bool) -> list[Path]:
     """Write a candidate over the skill that the run started from, or into `to`."""
-    result, settings = _run_result(run), stored_settings(run)
-    if not (wanted or force) and result.verdict in (None, "worse"):
+    result, settings = current_run(run), stored_settings(run)
+    chosen = _pick(result, wanted)
+    is_worse = result.verdict == "worse" and chosen == result.final
+    if not force and (is_worse or not (result.verdict or wanted)):
         why = "the candidate tested worse" if result.verdict else "the run has no verdict yet"
         raise BadInput(f"Not applied: {why}. Pass --force to apply it anyway.")
     with read_folder(run) as folder:
         known = {c: folder.repository.load(c).files for c in _candidates(result).values()}
         graders = require_binding(folder).grader_files
-    skills = skills_in(known[_pick(result, wanted)])
+    skills = skills_in(known[chosen])
     tasks = Path(settings["tasks"])
     private = {tasks, *task_files(tasks), *graders}
 
@@ -57,20 +59,14 @@ def apply(run: Path, wanted: str | None, to: Path | None, force: bool) -> list[P
                 f"Not applied: {some_of(edited)} in {place} changed after the run began. "
                 "Write the candidate elsewhere with --to FOLDER, or overwrite with --force."
             )
-        if hidden := [p for p in new if p not in present and (place / p).exists()]:
+        unread = [p for p in new if p not in present and (place / p).exists()]
+        if hidden := [p for p in unread if (p, read_file(place / p)) not in ours]:
             raise BadInput(
                 f"Not applied: it would overwrite {some_of(hidden)} in {place}, which the run "
                 "never read. Write the candidate elsewhere with --to FOLDER."
             )
         changes.append((place, new, stale))
     return [path for change in changes for path in _write(*change)]
-
-
-def _run_result(run: Path) -> RunResult:
-    result = current_result(run)
-    if not isinstance(result, RunResult):
-        raise BadInput(f"{run} is an evaluation, and has no candidates. Name a run's folder.")
-    return result
 
 
 def _candidates(result: RunResult) -> dict[str, str]:

@@ -5,12 +5,12 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from burnish.core.errors import BadInput
-from burnish.flags import CONFIG, EVOLVER, LIMITS, OUT, SOLVER, SPLIT, TASKS, with_flags
+from burnish.flags import CONFIG, EVOLVER, LIMITS, NEW_CONFIG, OUT, SOLVER, SPLIT, TASKS, with_flags
 
 if TYPE_CHECKING:
     from burnish.core.results import EvalResult, RunResult
@@ -108,7 +108,7 @@ def run(as_json: Json = False, **flags: Any) -> None:
 
 
 @app.command()
-@with_flags(Tasks=TASKS, Solver=SOLVER, Evolver=EVOLVER, Limits=LIMITS)
+@with_flags(Options=NEW_CONFIG, Tasks=TASKS, Solver=SOLVER, Evolver=EVOLVER, Limits=LIMITS)
 def resume(
     run: Run,
     regrade: Annotated[
@@ -168,6 +168,21 @@ def apply(
         changed = apply_candidate(run, candidate, to, force)
     listed = json.dumps({"changed": list(map(str, changed))})
     print(listed if as_json else describe_applied(changed, run, in_place=to is None))
+
+
+@app.command()
+def export(
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Run folders.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The JSONL file to write.")],
+    format: Annotated[Literal["sft"], typer.Option(help="The kind of data set.")] = "sft",
+    as_json: Json = False,
+) -> None:
+    """Write a model evolver's replies as training data."""
+    from burnish.trainer.export import export_sft
+
+    with _reporting_failure(as_json):
+        rows = export_sft(runs, out)
+    print(json.dumps({"rows": rows}) if as_json else f"Wrote {rows} rows to {out}.")
 
 
 def _carry_out(work: Callable[[], "RunResult | EvalResult"], out: Path, as_json: bool) -> None:

@@ -58,6 +58,7 @@ LIMITS = {
     "allow_missing": Flag("", "Go on without the attempts that a service failed to give.", bool),
 }
 CONFIG = {"config": Flag("FILE", "The settings file (burnish.yaml, if there is one).")}
+NEW_CONFIG = {"config": Flag("FILE", "A settings file to lay over the stored settings.")}
 OUT = {"out": Flag("FOLDER", "The run folder (a new one under burnish-runs/).")}
 SPLIT = {"split": Flag("SPLIT", "Score only train, val or test.")}
 

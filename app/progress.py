@@ -35,11 +35,13 @@ class PlainLines(Observer):
             self._points += score
             self._scored += 1
         self._show(spent)
+        # Set after showing: the first of a batch that ends together says little about the pace.
+        self._seconds_each = (time.monotonic() - self._began) / self._done
 
     def _start(self, phase: str, total: int | None) -> None:
         self._phase, self._total = phase, total
         self._done = self._scored = 0
-        self._points = 0.0
+        self._points = self._seconds_each = 0.0
         self._began = self._shown = time.monotonic()
 
     def _announce(self) -> None:
@@ -55,8 +57,8 @@ class PlainLines(Observer):
         if self._scored:
             figures.append(f"score {percent(self._points / self._scored)}")
         figures.append(f"spent {dollars(spent.usd)}")
-        if self._total:
-            left = (time.monotonic() - self._began) * (self._total / self._done - 1)
+        if self._total and self._seconds_each:
+            left = self._seconds_each * (self._total - self._done)
             figures.append(f"{left // 60:.0f}:{int(left % 60):02} left")
         return ", ".join(figures)
 

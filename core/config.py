@@ -44,7 +44,7 @@ def config_values(config: Path | str | None) -> Values:
 
 def resolve(base: Values, given: Mapping[str, Any]) -> Settings:
     """`given` wins over `base`; None means not given."""
-    return _validated(_merged(base, _normalised(given, Path.cwd())))
+    return _validated(merged(base, _normalised(given, Path.cwd())))
 
 
 def flag(name: str) -> str:
@@ -93,9 +93,9 @@ def _underscored(values: Mapping[str, Any]) -> Values:
     return {str(key).replace("-", "_"): v for key, v in values.items() if v is not None}
 
 
-def _merged(base: Values, over: Values) -> Values:
+def merged(base: Values, over: Values) -> Values:
     return base | {
-        key: _merged(base[key], value)
+        key: merged(base[key], value)
         if isinstance(value, dict) and isinstance(base.get(key), dict)
         else value
         for key, value in over.items()

@@ -3,7 +3,7 @@
 import json
 import shutil
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -86,8 +86,15 @@ def claim_folder(path: Path) -> Iterator[RunFolder]:
         except BadInput:
             if is_new and not folder.ledger.charges():  # refused before any call
                 stack.close()
-                shutil.rmtree(path, ignore_errors=True)
+                _remove(path)
             raise
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        for file in path.rglob("*"):
+            file.chmod(0o700)  # git's objects are read-only, which Windows will not delete
+        shutil.rmtree(path)
 
 
 def _locked(path: Path) -> AbstractContextManager[object]:

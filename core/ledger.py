@@ -94,6 +94,14 @@ class Ledger:
         row = (key, candidate, task, repeat, made.model_dump_json(exclude_defaults=True))
         self._db.execute("INSERT INTO attempts VALUES (?, ?, ?, ?, ?)", row)
 
+    def void(self, attempts: Iterable[str]) -> None:
+        """The one removal: attempts that an outage passed off as the solver's. Charges stay."""
+        keys = [(key,) for key in attempts]
+        with self._db:
+            self._db.execute("BEGIN")
+            self._db.executemany("DELETE FROM grades WHERE attempt = ?", keys)
+            self._db.executemany("DELETE FROM attempts WHERE key = ?", keys)
+
     def grade(self, attempt: str, grader: str) -> Grade | None:
         query = "SELECT record FROM grades WHERE attempt = ? AND grader = ?"
         record = self._value(query, attempt, grader)

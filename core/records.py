@@ -70,6 +70,8 @@ class Turn(Record):
 
     step: str
     message: Message
+    system: str = ""  # with `tools`, what the model is given from this turn on
+    tools: list[dict[str, Any]] = []
     files: str | None = None  # the workspace's tree after a tool call
     fresh_context: bool = False  # earlier turns are no longer sent to the model
 

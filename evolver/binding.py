@@ -37,6 +37,7 @@ class Binding(Record):
     grader_files: list[Path]
     settings: dict[str, JsonValue]
     warnings: list[str]
+    unsealed: list[str]
 
     def copies(self, folder: RunFolder) -> Copies:
         start, reference = (folder.repository.load(t).files for t in (self.start, self.reference))
@@ -68,6 +69,7 @@ def bind(
         grader_files=list(map(Path, grader.files)),
         settings=_comparable(settings),
         warnings=inputs.warnings,
+        unsealed=inputs.unsealed,
     )
     old, stage = stored_binding(folder), Journal(folder.ledger).stage
     if old and stage >= Stage.ATTEMPTED:

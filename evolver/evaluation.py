@@ -1,14 +1,14 @@
-"""Buying and grading attempts. This is where each failure gets its owner."""
+"""Buying and grading attempts, concurrently, and never twice."""
 
 import asyncio
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Collection, Coroutine, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from burnish.agents.chat_solver import EMPTY, ONLY_REASONING, ChatSolver
+from burnish.agents.chat_solver import ChatSolver
 from burnish.core.candidates import Candidate
-from burnish.core.errors import BadInput, BurnishError, Paused, Unavailable
+from burnish.core.errors import BurnishError, OutOfBudget, Unavailable
 from burnish.core.ledger import Ledger
 from burnish.core.meter import Meter
 from burnish.core.observer import Observer
@@ -16,18 +16,8 @@ from burnish.core.records import Grade, Task
 from burnish.core.scores import Scores, Trial
 from burnish.core.settings import Settings
 from burnish.core.text import digest
+from burnish.evolver.tally import Purpose, Tally
 from burnish.graders.base import Grader
-
-MOST_MISSING = 0.2  # of a batch; more than that is an outage, and not a few bad requests
-EARLY_EVIDENCE = 16  # if this many attempts all fail alike, the rest are not worth buying
-
-
-class Outage(Paused):
-    def __init__(self, missing: int, cause: str) -> None:
-        super().__init__(
-            f"{missing} attempts are missing, and none was scored as wrong: {cause}. "
-            "Resume once that is mended, or with --allow-missing to go on without them."
-        )
 
 
 class Slot(NamedTuple):
@@ -35,30 +25,6 @@ class Slot(NamedTuple):
     task: Task
     repeat: int
     key: str
-
-
-@dataclass
-class Tally:
-    """How a batch is going."""
-
-    total: int
-    done: int = 0
-    faults: Counter[str | None] = field(default_factory=Counter)
-    grader_errors: dict[str, Grade] = field(default_factory=dict)
-    missing_in_a_row: int = 0
-    outage: str = ""
-    stop: BurnishError | None = None
-
-    def count(self, trial: Trial) -> None:
-        assert trial.attempt and trial.grade
-        self.done += 1
-        self.missing_in_a_row = 0
-        cause = EMPTY if trial.attempt.cause == ONLY_REASONING else trial.attempt.cause
-        self.faults["grader" if trial.grade.error else cause] += 1
-
-    def is_mostly(self, fault: str) -> bool:
-        count = self.faults[fault]
-        return 2 * count > self.total or count == self.done >= EARLY_EVIDENCE
 
 
 @dataclass
@@ -77,13 +43,11 @@ class Evaluator:
 
     async def attempt(
         self,
-        phase: str,
+        title: str,
+        purpose: Purpose,
         candidates: list[Candidate],
         tasks: list[Task],
         repeats: int,
-        *,
-        is_first: bool = False,
-        is_test: bool = False,
         given_up: Collection[tuple[str, int]] = (),
     ) -> None:
         """Attempt and grade whatever the ledger lacks."""
@@ -96,37 +60,19 @@ class Evaluator:
             for candidate in candidates[:: -1 if place % 2 else 1]
             if (task.id, repeat) not in given_up
         ]
-        tally, queue = Tally(len(slots)), deque[Slot]()
-        for slot in slots:
-            if (trial := self._trial(slot)).grade:
-                tally.count(trial)
-            else:
-                queue.append(slot)
-        tally.stop = self._misconfigured(tally) if is_first else None
+        tally = Tally(purpose, [slot.key for slot in slots], self.settings)
+        queue = self._outstanding(slots, tally)
         if queue:
-            self.observer.begin(phase, len(queue))
+            self.observer.begin(title, len(queue))
         workers = min(self.settings.in_flight, len(queue))
 
         async def work() -> None:
             # On a stop, calls in flight still finish, since they are paid for.
-            while queue and not tally.stop and tally.missing_in_a_row < max(workers, 2):
-                slot = queue.popleft()
-                try:
-                    trial = await self._complete(slot, tally)
-                except Unavailable as failure:
-                    tally.missing_in_a_row += 1
-                    tally.outage = str(failure)
-                except BurnishError as error:
-                    tally.stop = tally.stop or error
-                else:
-                    tally.count(trial)
-                    if is_first:
-                        tally.stop = self._misconfigured(tally) or tally.stop
-                    score = trial.grade.score if trial.grade and not is_test else None
-                    self.observer.advance(self.meter.spent, score)
+            while queue and tally.should_go_on(workers):
+                await self._fill(queue.popleft(), tally)
 
         await _all_or_none(work() for _ in range(workers))
-        self._close(tally, tolerated=0 if is_test else MOST_MISSING)
+        self._close(tally)
 
     def _slot(self, candidate: Candidate, task: Task, repeat: int) -> Slot:
         key = digest(candidate.id, task.content, self.solver.key, repeat)
@@ -137,54 +83,54 @@ class Evaluator:
         grade = self.ledger.grade(slot.key, self.grader.key) if attempt else None
         return Trial(slot.task, slot.repeat, attempt, grade)
 
-    async def _complete(self, slot: Slot, tally: Tally) -> Trial:
+    def _outstanding(self, slots: list[Slot], tally: Tally) -> deque[Slot]:
+        """Those that failed before come last, so that they cannot hold up the rest again."""
+        queue, passed_over = deque[Slot](), 0
+        for slot in slots:
+            if (trial := self._trial(slot)).grade:
+                tally.count(slot.key, trial)
+                passed_over = len(queue)
+            else:
+                queue.append(slot)
+        queue.rotate(-passed_over)
+        return queue
+
+    async def _fill(self, slot: Slot, tally: Tally) -> None:
         candidate, task, repeat, key = slot
-        if not (attempt := self.ledger.attempt(key)):
-            attempt = await self.solver.attempt(candidate, task.input)
-            self.ledger.add_attempt(key, candidate.id, task.id, repeat, attempt)
-        grade = await self.grader.grade(task, attempt) if attempt.output.strip() else Grade(score=0)
-        if grade.error:
-            # Kept back until the grader is known not to be broken: its repair may not show in
-            # its source, as when a package was missing.
-            tally.grader_errors[key] = grade
+        try:
+            if not (attempt := self.ledger.attempt(key)):
+                attempt = await self.solver.attempt(candidate, task.input)
+                self.ledger.add_attempt(key, candidate.id, task.id, repeat, attempt)
+            is_empty = not attempt.output.strip()
+            grade = Grade(score=0) if is_empty else await self.grader.grade(task, attempt)
+        except Unavailable as failure:
+            tally.count_missing(task, failure)
+        except BurnishError as error:
+            # The cap ends a search for good, so any other reason to stop comes before it.
+            if tally.stop is None or isinstance(tally.stop, OutOfBudget):
+                tally.stop = error
         else:
-            self.ledger.add_grade(key, self.grader.key, grade)
-        return Trial(task, repeat, attempt, grade)
+            if grade.error:
+                # Kept back until the grader is known not to be broken: its repair may not show
+                # in its source, as when a package was missing.
+                tally.grader_errors[key] = grade
+            else:
+                self.ledger.add_grade(key, self.grader.key, grade)
+            tally.count(key, Trial(task, repeat, attempt, grade))
+            self.observer.advance(
+                self.meter.spent, None if tally.purpose == "test" else grade.score
+            )
 
-    def _misconfigured(self, tally: Tally) -> BadInput | None:
-        """Failures of most attempts in the first batch are the set-up's, and not the skill's."""
-        limit = self.settings.roles.solver.token_limit
-        if tally.grader_errors and tally.is_mostly("grader"):
-            ((cause, _),) = Counter(g.error for g in tally.grader_errors.values()).most_common(1)
-            return BadInput(
-                f"The grader {self.settings.grader} is broken: it failed on most attempts ({cause}). "
-                "Repair it and resume; the attempts are kept, and will not be bought again."
-            )
-        if tally.is_mostly(EMPTY):
-            return BadInput(
-                "Most replies were empty or held only reasoning. Raise the token limit from "
-                f"{limit} with --max-tokens, or lower `roles.solver.reasoning_effort`."
-            )
-        if tally.is_mostly("prompt too long"):
-            return BadInput(
-                f"Most prompts do not fit the model's context beside a reply of {limit} tokens. "
-                "Lower --max-tokens, or use a model with a longer context."
-            )
-        return None
-
-    def _close(self, tally: Tally, tolerated: float) -> None:
-        if isinstance(tally.stop, BadInput):
-            raise tally.stop
+    def _close(self, tally: Tally) -> None:
+        if tally.void:
+            self.ledger.void(key for key, fault in tally.faults.items() if fault == tally.void)
+        tally.raise_if_incomplete()
         for key, grade in tally.grader_errors.items():
             self.ledger.add_grade(key, self.grader.key, grade)
-        if tally.stop:
-            raise tally.stop
-        missing = tally.total - tally.done
-        is_allowed = self.settings.allow_missing and tally.done
-        if missing > tolerated * tally.total and not is_allowed:
-            raise Outage(missing, tally.outage)
-        if missing:
-            self.observer.warn(f"{missing} attempts are missing, and not scored: {tally.outage}.")
+        if tally.missing:
+            self.observer.warn(
+                f"{tally.missing} attempts are missing, and not scored: {tally.outage}."
+            )
 
 
 async def _all_or_none(jobs: Iterable[Coroutine[None, None, None]]) -> None:

@@ -15,7 +15,7 @@ from burnish.core.skill import problems_in
 from burnish.core.stats import can_show_anything
 from burnish.core.text import as_text
 from burnish.core.tree import Tree
-from burnish.evolver.seal import quoted_in
+from burnish.evolver.seal import exposed, quoted_in
 from burnish.graders.base import Grader
 
 Purpose = Literal["check", "eval", "run"]
@@ -29,6 +29,7 @@ class Inputs:
     reference: Tree
     columns: list[Columns]
     warnings: list[str]
+    unsealed: list[str]  # why a run on these could not be sealed
 
     def split(self, name: Split) -> list[Task]:
         return [task for task in self.tasks if task.split == name]
@@ -75,11 +76,19 @@ def read_inputs(
     is_gone = copies.stand_in_for(*settings.reference)
     reference = copies.reference if is_gone else read_references(settings.reference, private)
 
-    inputs = Inputs(given, tasks, start, reference, columns, warnings)
     warnings += [f"In the starting skill, {problem}." for problem in problems_in(start)]
-    if purpose != "eval" and (quoted := quoted_in(start, inputs.split("test"))):
-        warnings.append(f"The starting skill quotes test tasks: {origins(quoted)}.")
-    return inputs
+    unsealed = ["there was no test, because of --no-holdout"] if settings.no_holdout else []
+    if purpose != "eval" and not settings.no_holdout:
+        train, test = ([t for t in tasks if t.split == split] for split in ("train", "test"))
+        if found := exposed(start, reference, train, test):
+            unsealed.append(f"the evolver was given test tasks: {origins(found)}")
+            warnings.append(
+                f"The skill's files or the references hold test tasks ({origins(found)}), so the "
+                "test is not sealed. Remove them, and start again."
+            )
+        elif found := quoted_in(start, test):
+            warnings.append(f"The starting skill quotes test tasks: {origins(found)}.")
+    return Inputs(given, tasks, start, reference, columns, warnings, unsealed)
 
 
 def _require_answers(tasks: list[Task], columns: list[Columns], grader: str) -> None:

@@ -3,6 +3,7 @@
 import contextlib
 from pathlib import Path
 
+from burnish.core.errors import BadInput
 from burnish.core.folder import RunFolder, is_in_use, read_folder
 from burnish.core.meter import total_spent
 from burnish.core.results import EvalResult, RunResult, Status, Verdict
@@ -36,17 +37,23 @@ def current_result(path: Path) -> RunResult | EvalResult:
         if status == "running" and not is_in_use(folder.path):
             status, reason = "paused", KILLED
         if require_binding(folder).kind == "run":
-            return _result(
-                folder, "finished" if Journal(folder.ledger).conclusion else status, reason
-            )
+            return _result(folder, status, reason)
         spent = total_spent(folder.ledger, Journal(folder.ledger).remarks("unmetered"))
         now = {"status": status, "reason": reason, "out": str(folder.path), "spent": spent}
         return EvalResult.model_validate(last | now)
 
 
+def current_run(path: Path) -> RunResult:
+    result = current_result(path)
+    if not isinstance(result, RunResult):
+        raise BadInput(f"{path} is an evaluation, and has no candidates. Name a run's folder.")
+    return result
+
+
 def _result(folder: RunFolder, status: Status, reason: str | None) -> RunResult:
     binding, journal = require_binding(folder), Journal(folder.ledger)
-    rounds, choice, conclusion = journal.rounds(), journal.choice, journal.conclusion
+    rounds, choice = journal.rounds(), journal.choice
+    conclusion = journal.conclusion if status == "finished" else None
     lineage = [binding.start, *(round_.candidate for round_ in rounds if round_.candidate)]
     final = choice.final if choice else lineage[-1]
 
@@ -54,14 +61,15 @@ def _result(folder: RunFolder, status: Status, reason: str | None) -> RunResult:
     if conclusion:
         tested = verdict(*conclusion.test.ci95) if conclusion.test else "inconclusive"
         outcome = "unchanged" if final == binding.start else tested
+    unsealed = binding.unsealed + journal.remarks("unsealed")
     is_waiting = status == "waiting" and (folder.workspace / BRIEF).is_file()
     return RunResult(
         status=status,
-        reason=None if conclusion else reason,
+        reason=reason,
         stopped_by=choice.stopped_by if choice else None,
         verdict=outcome,
-        sealed=not journal.remarks("unsealed"),
-        unsealed_because=journal.remarks("unsealed"),
+        sealed=not unsealed,
+        unsealed_because=unsealed,
         test=conclusion.test if conclusion else None,
         spent=total_spent(folder.ledger, journal.remarks("unmetered")),
         rounds=rounds,

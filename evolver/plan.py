@@ -1,31 +1,27 @@
 """What a run is about to do and cost, told before anything is spent."""
 
 from burnish.agents.chat_solver import ChatSolver
-from burnish.core.records import Task, Usage
+from burnish.core.records import Task
 from burnish.core.stats import detectable_gain
 from burnish.core.text import as_text, dollars
+from burnish.evolver.editors.base import Editor
 from burnish.evolver.job import Job
 
-# A guess at a model evolver's work. Only the plan uses it; the cap goes by what is measured.
-STEPS_A_ROUND = 20
-TYPICAL_STEP = Usage(input=25_000, cache_read=23_500, cache_write=1_500, output=400)
 
-
-def run_plan(job: Job, solver: ChatSolver, evolver: str) -> str:
+def run_plan(job: Job, solver: ChatSolver, editor: Editor) -> str:
     settings, repeats = job.settings, job.settings.run_repeats
     train, val = job.inputs.split("train"), job.inputs.split("val")
     test = [] if settings.no_holdout else job.inputs.split("test")
     searching, testing = settings.rounds * repeats, 2 * repeats
 
     cost = _solver_cost(job, solver, train * searching + test * testing)
-    if (price := job.prices.get("evolver")) and price.known:
-        guess = price.of(TYPICAL_STEP) * STEPS_A_ROUND * settings.rounds
-        cost += f"; roughly {dollars(guess)} for the evolver"
+    if editor.typical_cost:
+        cost += f"; roughly {dollars(editor.typical_cost * settings.rounds)} for the evolver"
     return _table(
         Tasks=f"{len(train)} train, {len(test)} test"
         + (f", {len(val)} val (which {settings.strategy} does not use)" if val else ""),
         Solver=f"{settings.roles.solver.model}, graded by {settings.grader}",
-        Evolver=evolver,
+        Evolver=editor.description,
         Attempts=f"up to {len(train) * searching + len(test) * testing}: {settings.rounds} rounds, "
         f"then {'the start and the result on the test' if test else 'no test'}; {repeats} per task",
         Cost=cost + _caps(job),

@@ -4,6 +4,7 @@ import asyncio
 from contextlib import closing
 
 from burnish.adapters.files import origins
+from burnish.core.candidates import Candidate
 from burnish.core.errors import BadInput, Paused
 from burnish.core.meter import Cost, DoesNotFit
 from burnish.core.observer import Observer
@@ -17,7 +18,7 @@ from burnish.evolver.job import INTERRUPTED, Job, open_job, pausing_on_faults
 from burnish.evolver.journal import Choice, Conclusion
 from burnish.evolver.outcome import publish
 from burnish.evolver.plan import run_plan
-from burnish.evolver.seal import exposed, leaked
+from burnish.evolver.seal import leaked
 from burnish.evolver.search import Search
 from burnish.evolver.strategies import STRATEGIES
 
@@ -44,8 +45,10 @@ async def _work(job: Job) -> None:
     test = [] if job.settings.no_holdout else job.inputs.split("test")
     allowance = Allowance(await job.evaluator(), job.start, train, test, job.settings.run_repeats)
     choice = job.journal.choice or job.journal.add("choice", await _search(job, allowance))
-    _check_seal(job, choice, allowance)
-    comparison = await _test(job, choice, allowance) if test else None
+    final = job.folder.repository.load(choice.final)
+    if found := leaked(final.files, job.start.files, train, test):
+        job.journal.remark("unsealed", f"the candidate quotes test tasks: {origins(found)}")
+    comparison = await _test(job, final, choice.repeats, allowance) if test else None
     job.journal.add("conclusion", Conclusion(test=comparison))
 
 
@@ -53,17 +56,19 @@ async def _search(job: Job, allowance: Allowance) -> Choice:
     stopped_by: StoppedBy = "rounds"
     with closing(await choose_editor(job)) as editor:
         if not job.journal.rounds():
-            job.observer.say(run_plan(job, allowance.evaluator.solver, editor.description))
+            job.observer.say(run_plan(job, allowance.evaluator.solver, editor))
         search = Search(job, allowance.evaluator, editor, allowance)
         try:
             await STRATEGIES[job.settings.strategy](search)
         except DoesNotFit as short_of:
             if not search.rounds_done:
                 # A verdict on no search at all would close the run and waste what it bought.
-                needed = allowance.cap_for(short_of.cap, search.cost_to_go_on())
-                problem = f"The cap does not buy one round and the test. That needs {needed}"
+                needed = allowance.cap_for(
+                    short_of.cap, search.cost_to_go_on() + Cost(editor.typical_cost)
+                )
+                problem = f"The cap does not buy one round and the test. That needs about {needed}"
                 if job.meter.spent == Cost():
-                    raise BadInput(f"{problem}, or more. Nothing was spent.") from None
+                    raise BadInput(f"{problem}. Nothing was spent.") from None
                 raise Paused(f"{problem}, going by the costs so far.") from None
             stopped_by = short_of.cap
             job.observer.say("The search stops here, to leave enough of the cap for the test.")
@@ -71,26 +76,14 @@ async def _search(job: Job, allowance: Allowance) -> Choice:
     return Choice(final=search.kept.id, stopped_by=stopped_by, repeats=repeats)
 
 
-def _check_seal(job: Job, choice: Choice, allowance: Allowance) -> None:
-    start, train, test = job.start.files, allowance.train, allowance.test
-    final = job.folder.repository.load(choice.final).files
-    if not test:
-        job.journal.remark("unsealed", "there was no test, because of --no-holdout")
-    if found := exposed(start, job.inputs.reference, train, test):
-        job.journal.remark("unsealed", f"the evolver was given test tasks: {origins(found)}")
-    if found := leaked(final, start, train, test):
-        job.journal.remark("unsealed", f"the candidate quotes test tasks: {origins(found)}")
-
-
-async def _test(job: Job, choice: Choice, allowance: Allowance) -> Comparison:
-    evaluator, tasks, repeats = allowance.evaluator, allowance.test, choice.repeats
-    final = job.folder.repository.load(choice.final)
+async def _test(job: Job, final: Candidate, repeats: int, allowance: Allowance) -> Comparison:
+    evaluator, tasks = allowance.evaluator, allowance.test
     if final == job.start:
         return no_difference(tasks)  # and the test stays unopened
 
     job.meter.held_back = Cost()
     try:
-        await evaluator.attempt("Sealed test", [job.start, final], tasks, repeats, is_test=True)
+        await evaluator.attempt("Sealed test", "test", [job.start, final], tasks, repeats)
     except DoesNotFit as short_of:
         if not job.settings.allow_missing:
             for candidate in (job.start, final):

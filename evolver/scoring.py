@@ -30,7 +30,7 @@ async def evaluate(settings: Settings, observer: Observer) -> EvalResult:
         try:
             with pausing_on_faults():
                 publish("running")
-                await evaluator.attempt("Solving", [job.start], tasks, repeats, is_first=True)
+                await evaluator.attempt("Solving", "eval", [job.start], tasks, repeats)
         except DoesNotFit as short_of:
             allowance = Allowance(evaluator, job.start, tasks, [], repeats)
             allowance.measure(job.start, tasks)

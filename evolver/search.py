@@ -59,10 +59,10 @@ class Search:
         self._allowance.hold_back_for(candidate)
         await self._evaluator.attempt(
             f"{self._title(number)}: solving",
+            "first" if number == 1 and not recorded else "training",
             [candidate],
             train,
             repeats,
-            is_first=number == 1 and not recorded,
             given_up=set(recorded.missing if recorded else ()),
         )
         self._allowance.hold_back_for(candidate)
@@ -119,6 +119,7 @@ class Search:
         assignment.workspace.writable = files
         assignment.workspace.write()
         outcome = f"no candidate. {problems[0]}" if problems else f"candidate {short(child.id)}."
+        outcome = "no change." if child == parent else outcome
         job.observer.say(f"{title}: {outcome} {one_line(explanation, 120)}".rstrip())
         return edit
 

@@ -73,8 +73,7 @@ class UserGrader:
         self._idle = [worker]
         self.needs_expected: bool = ready["needs_expected"]
         self.files: list[str] = ready["files"]
-        sources = [Path(file).read_bytes().hex() for file in self.files]
-        self.key = digest(ready["identity"], sources)
+        self.key = _key(ready)
 
     async def grade(self, task: Task, attempt: Attempt) -> Grade:
         request = {
@@ -121,7 +120,16 @@ class UserGrader:
             worker, ready = self._start()
             if not worker.alive:  # it loaded before, so this is no fault of the attempt's
                 return {"outage": ready.get("error") or ready["outage"]}
+            if _key(ready) != self.key:
+                raise BadInput(
+                    f"The grader {self._arguments[1]} was edited while in use. Undo that and "
+                    "resume, or resume with --regrade to grade everything with the new one."
+                ) from None
         answer = worker.ask(request, self._timeout)
         if worker.alive:
             self._idle.append(worker)
         return answer
+
+
+def _key(ready: Answer) -> str:
+    return digest(ready["identity"], [Path(file).read_bytes().hex() for file in ready["files"]])

@@ -30,6 +30,7 @@ LOST_CONNECTION = {
     *("ConnectionError", "APIConnectionError", "ClientConnectionError", "TransportError"),
     *("Timeout", "URLError", "IncompleteRead"),
 }
+NETWORK = {"socket", "ssl", "http.client"}
 
 Answer = dict[str, Any]
 Grade = Callable[[dict[str, Any]], Any]
@@ -138,7 +139,12 @@ def is_outage(error: BaseException | None) -> bool:
             status = getattr(holder, "status_code", None) or getattr(holder, "status", None)
             if isinstance(status, int):
                 return status in (408, 429) or 500 <= status < 600
-        if any(kind.__name__ in LOST_CONNECTION for kind in type(error).__mro__):
+        if isinstance(error, TimeoutError | BrokenPipeError):
+            # These also come from a child that ran the solver's output, which is no outage.
+            frames = traceback.walk_tb(error.__traceback__)
+            if any(frame.f_globals.get("__name__") in NETWORK for frame, _ in frames):
+                return True
+        elif any(kind.__name__ in LOST_CONNECTION for kind in type(error).__mro__):
             return True
         error = error.__cause__ or error.__context__
     return False

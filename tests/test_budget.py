@@ -44,8 +44,7 @@ def test_a_budget_below_one_round_is_refused_before_any_call(project):
     with pytest.raises(burnish.BadInput, match="Nothing was spent") as refusal:
         project.run(budget=0.005)
     assert not project.provider.calls
-    assert project.run(budget=named_budget(str(refusal.value))).status != "running"
-    assert len(project.solver_calls) >= 12
+    assert project.run(budget=named_budget(str(refusal.value))).verdict == "improved"
 
 
 def test_a_first_round_that_proves_too_dear_pauses_and_names_the_amount(project):
@@ -124,3 +123,14 @@ def test_a_model_with_no_price_is_unmetered_and_cannot_be_capped(project):
     with pytest.raises(burnish.BadInput, match="--price IN,OUT"):
         project.run(budget=1, price=None)
     assert "no known price" in project.evaluate(price=None).spent.unmetered[0]
+
+
+def test_dropped_replies_that_use_up_the_cap_pause_and_do_not_end_the_search(project):
+    project.solve = lambda call: Drop() if "RULE green" in call.system else solve(call)
+    paused = project.run(budget=0.12, max_tokens=1000, patience=60)
+    assert (paused.status, paused.stopped_by) == (
+        "paused",
+        None,
+    ) and "Lost replies" in paused.reason
+    project.solve = solve
+    assert project.resume(budget=1).test.gain == 0.5

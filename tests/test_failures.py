@@ -151,3 +151,39 @@ def test_a_wrong_key_is_named_and_never_stored(project, monkeypatch):
         "Check the key in OPENAI_API_KEY" in project.cli("run", *project.flags(), status=2).stderr
     )
     assert b"sk-very-secret" not in project.stored_bytes()
+
+
+def test_a_rejected_task_cannot_hold_up_the_rest(project):
+    rejected = [task_text("test", n) for n in range(4)]
+    project.solve = lambda call: Fail(400) if call.last in rejected else solve(call)
+    assert project.run(concurrency=1).reason.startswith("8 attempts are missing")
+    assert project.resume(allow_missing=True).test.missing == 8
+
+
+def test_a_server_that_hangs_through_the_test_is_an_outage(project):
+    release = threading.Event()
+    project.solve = lambda call: ("test lot" in call.last and release.wait() and "") or solve(call)
+    paused = project.run(timeout=2, concurrency=48)
+    release.set()
+    assert paused.status == "paused" and "Nearly all attempts timed out" in paused.reason
+    assert project.resume().test.gain == 0.5
+
+
+def test_prompts_that_mostly_do_not_fit_stop_the_run_and_are_not_remembered(project):
+    project.solve = lambda call: Fail(400, "This model's maximum context length is 2048 tokens")
+    with pytest.raises(burnish.BadInput, match="Lower --max-tokens"):
+        project.run()
+    project.solve = solve
+    assert project.resume().rounds[0].train_score == 0.25
+
+
+def test_a_minority_that_fails_first_is_not_taken_for_most(project):
+    def slow_unless_too_long(call):
+        if "green" in call.last:
+            return Fail(400, code="context_length_exceeded")
+        time.sleep(0.5)
+        return solve(call)
+
+    project.write_tasks(train=80)
+    project.solve = slow_unless_too_long
+    assert project.evaluate(concurrency=80).causes == {"prompt too long": 20}

@@ -172,7 +172,8 @@ def test_an_outage_behind_the_grader_is_missing_and_never_zero(project, python):
         import json, urllib.request
         def grade(output, expected):
             body = dict(model="judge", messages=[dict(role="user", content="Judge")])
-            urllib.request.urlopen("{project.provider.url}/v1/chat/completions", json.dumps(body).encode())
+            url = "{project.provider.url}/v1/chat/completions"
+            urllib.request.urlopen(url, json.dumps(body).encode())
             return output == expected
     """)
     solve = project.solve
@@ -212,3 +213,40 @@ def test_a_command_prints_its_score(command, source, score, error):
 def test_a_command_can_ask_to_be_tried_again(command):
     with pytest.raises(Unavailable):
         grade_with(command("raise SystemExit(75)"))
+
+
+@pytest.mark.parametrize("lot", ["train", "test"])
+def test_a_grader_mended_outside_its_source_leaves_no_zeros(project, python, lot):
+    grader = python(f"""
+        def grade(output, expected, input):
+            if "{lot} lot" in input:
+                open("credentials").close()
+            return output == expected
+    """)
+    with pytest.raises(burnish.BadInput, match=r"is broken.*credentials"):
+        project.run(grader=grader)
+    project.write("credentials", "")
+    assert (project.resume().test.gain, len(project.solver_calls)) == (0.5, 72)
+
+
+def test_a_read_timeout_is_an_outage_and_a_childs_broken_pipe_is_not(python):
+    silent_server = python("""
+        import socket, urllib.request
+        def grade():
+            server = socket.create_server(("127.0.0.1", 0))
+            urllib.request.urlopen(f"http://127.0.0.1:{server.getsockname()[1]}", timeout=0.1)
+    """)
+    with pytest.raises(Unavailable):
+        grade_with(silent_server)
+    assert grade_with(python("def grade(): raise BrokenPipeError")).score == 0
+
+
+def test_a_grader_edited_while_in_use_is_noticed(project, python):
+    grader = python("""
+        import os, pathlib
+        def grade():
+            pathlib.Path(__file__).write_text("def grade(): return 1")
+            os._exit(1)
+    """)
+    with pytest.raises(burnish.BadInput, match="edited while in use"):
+        project.evaluate(grader=grader, concurrency=1)

@@ -12,7 +12,8 @@ from contextlib import closing, contextmanager
 import pytest
 
 import burnish
-from support.project import SKILL, solve, wait_for
+from burnish.core.ledger import Ledger
+from support.project import SKILL, solve, task_text, wait_for
 from support.provider import Fail
 
 UNDISTURBED = 2 * 12 + 2 * 24
@@ -148,3 +149,38 @@ def test_a_newer_format_is_refused_with_the_remedy(project):
         ledger.execute("PRAGMA user_version = 99")
     with pytest.raises(burnish.BadInput, match="Upgrade Burnish"):
         project.resume()
+
+
+def test_a_kill_just_before_the_result_is_written_is_made_good(project):
+    first = project.run()
+    shutil.rmtree(project.out / "best")
+    project.write(
+        "run/result.json", first.model_copy(update={"status": "running"}).model_dump_json()
+    )
+    assert project.resume() == first and "RULE blue" in project.read(
+        "run/best/skills/colours/SKILL.md"
+    )
+    assert len(project.solver_calls) == UNDISTURBED
+
+
+def test_a_blank_written_as_nan_is_not_a_change(project):
+    rows = [{"input": task_text("any", n), "answer": "red", "note": float("nan")} for n in range(8)]
+    project.run(tasks=project.write("tasks.json", json.dumps(rows)), evolver="host")
+    assert project.resume().status == "waiting"
+
+
+def test_a_role_can_be_changed_through_the_settings_file(project):
+    pause_in_round_two(project)
+    project.write("burnish.yaml", "roles: {evolver: {max_tokens: 777}}")
+    project.cli("resume", "run", "--config=burnish.yaml")
+    assert project.evolver_calls[-1].max_tokens == 777
+
+
+def test_a_full_disk_pauses(project, monkeypatch):
+    def full(*_):
+        raise sqlite3.OperationalError("database or disk is full")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Ledger, "add_turns", full)
+        assert "disk is full" in project.run().reason
+    assert project.resume().verdict == "improved" and len(project.solver_calls) == UNDISTURBED

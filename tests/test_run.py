@@ -139,6 +139,7 @@ def test_a_copy_of_the_tasks_among_the_references_breaks_the_seal(project):
 
 def test_tasks_grader_and_secrets_beside_the_skill_are_not_part_of_it(project):
     project.write("SKILL.md", SKILL)
+    project.write("answers.json", "{}")
     project.write(".env", "KEY=sk-in-a-dotfile")
     project.write("grader.py", "def grade(output, expected): return output == expected")
     shutil.rmtree("colours")

@@ -147,7 +147,7 @@ def test_nothing_is_left_when_the_owner_is_killed(sandbox):
         [
             sys.executable,
             "-c",
-            "import sys; from burnish.sandbox.choose import *; from burnish.sandbox.contract import *\n"
+            "import sys; from burnish.sandbox.choose import Spec, choose_backend\n"
             f"box = choose_backend({sandbox['sandbox']!r}, {sandbox['image']!r}, print)"
             ".start(Spec(('work',), ()))\n"
             "box.run(' '.join(sys.argv[1:]), 600)",

@@ -31,6 +31,7 @@ ROWS = [{"question": question, "answer": answer} for question, answer in PAIRS]
         ("t.jsonl", "\n\n".join(map(json.dumps, ROWS))),
         ("t.json", "\n".join(map(json.dumps, ROWS))),
         ("t.json", json.dumps(ROWS)),
+        ("t.jsonl", json.dumps(ROWS, indent=1)),
         ("t.json", json.dumps({"version": 1, "tags": ["a"], "tasks": ROWS})),
         ("t.json", json.dumps({"a": ROWS[0], "b": ROWS[1]})),
         ("t.json", json.dumps({"train": ROWS[:1], "test": ROWS[1:]})),
@@ -47,7 +48,8 @@ def test_every_form_reads_the_same(project, name, content):
     ("name", "content", "message"),
     [
         ("t.csv", "", "holds no tasks"),
-        ("t.csv", "a,b\n1,2\n", "among a, b.*--input-column"),
+        ("t.json", "", "holds no tasks"),
+        ("t.csv", "body,kind\nWhy?,question\nDo it,request\n", "among body, kind.*--input-column"),
         ("t.csv", "input,expected\nok,1\nA, b?,2\n", "t.csv, line 3: 3 cells under 2.*quotes"),
         ("t.csv", 'input,expected\n"two\nlines",1\n"open,2\nx,3\n', "line 4.*Close every quoted"),
         ("t.csv", "input,expected\nok,1\n,2\n", "input is empty in t.csv, line 3"),

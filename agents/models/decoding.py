@@ -1,7 +1,6 @@
 """Batched generation in which a shared prefix is computed once, and finished rows drop out."""
 
 from collections.abc import Callable
-from os.path import commonprefix
 from typing import Any
 
 import torch
@@ -117,7 +116,9 @@ class Decoder:
 
 
 def _agreement(sequences: list[Tokens]) -> int:
-    return len(commonprefix(sequences))
+    """How many leading tokens they all share."""
+    columns = enumerate(zip(min(sequences), max(sequences), strict=False))
+    return next((at for at, (a, b) in columns if a != b), min(map(len, sequences)))
 
 
 def _sample(logits: Tensor, temperature: float) -> Tensor:

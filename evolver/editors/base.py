@@ -25,6 +25,7 @@ class Work(NamedTuple):
 
 class Editor(ABC):
     description: str  # for the plan
+    typical_cost: float = 0  # a guess at an edit's dollars, for advice and never for the cap
     can_try_again = True  # whether being told what was wrong can help
     unsealed: str | None = None  # why the seal rests on good conduct
     unmetered: str | None = None  # spending that Burnish cannot see

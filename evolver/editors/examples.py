@@ -57,11 +57,9 @@ class ExamplesEditor(Editor):
         history.append(Tried(examples=[task.id for task in shown + added]))
         start = inside("history/start", workspace.read_only)
         candidate = _with_examples(start, picker.arrange(shown + added))
-        said = (
-            f"Added {len(added)} examples from {len(best.failed)} failures, making {len(shown + added)}."
-            if added
-            else f"Kept the {len(shown)} examples that did best."
-        )
+        said = f"Kept the {len(shown)} examples that did best."
+        if added:
+            said = f"Added {len(added)} examples to {len(shown)}, from {len(best.failed)} failures."
         return Work(under("candidate", candidate) | {NOTES: File(HISTORY.dump_json(history))}, said)
 
 

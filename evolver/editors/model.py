@@ -2,13 +2,18 @@
 
 from burnish.agents.agent import Agent
 from burnish.core.errors import OutOfBudget
+from burnish.core.records import Usage
 from burnish.core.tree import inside
 from burnish.evolver.editors.base import Assignment, Editor, Work
+
+TYPICAL_STEPS = 20
+TYPICAL_STEP = Usage(input=25_000, cache_read=23_500, cache_write=1_500, output=400)
 
 
 class ModelEditor(Editor):
     def __init__(self, agent: Agent, where: str) -> None:
         self._agent = agent
+        self.typical_cost = TYPICAL_STEPS * agent.model.price.of(TYPICAL_STEP)
         self.description = f"{agent.model.role.model}, with {where}"
 
     async def edit(self, assignment: Assignment) -> Work:

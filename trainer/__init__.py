@@ -1,0 +1,1 @@
+"""Evolver trajectories as training data."""

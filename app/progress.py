@@ -16,6 +16,9 @@ SECONDS_BETWEEN_LINES = 15
 
 
 class PlainLines(Observer):
+    _points: float
+    _began: float
+
     def __init__(self) -> None:
         self._start("", None)
 

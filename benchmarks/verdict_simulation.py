@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from scipy.stats import binom
 
 from burnish.core.stats import estimate, verdict
 
@@ -76,6 +77,20 @@ def simulate(world: World, tasks: int, runs: int) -> tuple[float, float]:
     return improved / runs, covered / runs
 
 
+def worst_rare_losses(tasks: int) -> tuple[float, float]:
+    """Exactly, over loss rates of 1% to 50% and no true gain: the most `improved`, and its rate."""
+
+    def improved(rate: float) -> float:
+        small = rate / (1 - rate)
+        return sum(
+            binom.pmf(losses, tasks, rate)
+            for losses in range(tasks + 1)
+            if estimate([-1] * losses + [small] * (tasks - losses)).low > 0
+        )
+
+    return max((improved(percent / 100), percent / 100) for percent in range(1, 51))
+
+
 if __name__ == "__main__":
     runs = int(sys.argv[1]) if sys.argv[1:] else 100_000
     print("| World | True gain |", " | ".join(f"{size} tasks" for size in SIZES), "|")
@@ -84,3 +99,6 @@ if __name__ == "__main__":
         cells = (simulate(world, size, runs) for size in SIZES)
         shown = " | ".join(f"{improved:.2%} / {covered:.1%}" for improved, covered in cells)
         print(f"| {world.name} | {world.gain:g} | {shown} |", flush=True)
+    for size in SIZES:
+        share, rate = worst_rare_losses(size)
+        print(f"{size} tasks: `improved` at worst {share:.1%}, with {rate:.0%} total losses")

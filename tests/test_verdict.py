@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
-from verdict_simulation import SIZES, WORLDS, simulate
+from verdict_simulation import SIZES, WORLDS, simulate, worst_rare_losses
 
 from burnish.core.records import Attempt, Grade, Task
 from burnish.core.scores import Scores, Trial, compare
@@ -76,8 +76,15 @@ def test_the_detectable_gain_is_found_about_four_times_in_five(tasks):
 
 @pytest.mark.parametrize("tasks", SIZES)
 @pytest.mark.parametrize("world", WORLDS, ids=lambda world: f"{world.name}, gain {world.gain:g}")
-def test_noise_is_rarely_credited_and_the_interval_covers(world, tasks):
+def test_noise_is_rarely_credited_and_the_interval_covers(world, tasks, request):
     improved, covered = simulate(world, tasks, runs=10_000)
     assert covered >= 0.93
+    if (world.name, tasks) == ("small gains, 20% total losses", 50):
+        request.applymarker(pytest.mark.xfail(strict=True, reason="a limit: see docs/verdict.md"))
     if world.gain == 0:
         assert improved <= (0.035 if world.is_skewed else 0.025)
+
+
+@pytest.mark.parametrize("tasks", SIZES)
+def test_no_rate_of_total_losses_is_credited_more_often_than_the_manual_says(tasks):
+    assert worst_rare_losses(tasks)[0] < 0.06

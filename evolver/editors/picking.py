@@ -53,7 +53,7 @@ class Picker:
         by_answer = defaultdict(list)
         for task in picked:
             by_answer[self._answers[task.id]].append(task)
-        places = {}
+        places: dict[str, tuple[float, ...]] = {}
         for answer, alike in by_answer.items():
             own = [task for task in self._tasks if self._answers[task.id] == answer] or alike
             others = [task for task in self._tasks if self._answers[task.id] != answer]

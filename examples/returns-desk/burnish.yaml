@@ -1,0 +1,4 @@
+tasks: tasks.yaml
+grader: grade.py
+skill: serve-customers
+solver: agent

@@ -1,0 +1,5 @@
+tasks: tasks.jsonl
+grader: grade.py
+skill: edit-workbooks
+solver: agent
+requirements: requirements.txt

@@ -30,23 +30,23 @@ def text(value: str) -> str:
     return rng.choice([value, value, value.upper(), value.lower(), f" {value}", f"{value}\xa0"])
 
 
-def number(value: float | None) -> float | str:
+def number(value: float | None) -> object:
     if value is None:
         return rng.choice(["n/a", "-"])
     return rng.choice([value, value, f"{value:,}", f" {value} "])
 
 
-def money(value: float) -> float | str:
+def money(value: float) -> object:
     if value < 0:
         return f"(${-value:,.2f})"
     return rng.choice([value, f"${value:,.2f}", f"{value:,.2f} USD"])
 
 
-def day(value: date) -> date | str:
+def day(value: date) -> object:
     return rng.choice([value, str(value), f"{value:%d/%m/%Y}", f"{value:%d %b %Y}"])
 
 
-def padded(value: int) -> int | str:
+def padded(value: int) -> object:
     return rng.choice([value, f"{value:04}"])
 
 

@@ -1,7 +1,9 @@
 """Which column holds what, from common names or from the user's flags."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 
 from burnish.core.errors import BadInput, some_of
 
@@ -22,8 +24,13 @@ CATEGORY = ("category", "topic subject type")
 SUPPORTING = "context passage choices options"
 
 
+@cache
 def _plain(name: str) -> str:
     return re.sub(r"[\W_]+", "", name).casefold()
+
+
+def column_named(names: Iterable[str], wanted: str) -> str | None:
+    return next((name for name in names if _plain(name) in wanted.split()), None)
 
 
 def has_input(names: list[str], input_column: str | None) -> bool:
@@ -92,7 +99,10 @@ class Columns:
         if expected in inputs:
             raise BadInput(f"{origin}: {expected} cannot be both the input and the answer.")
         others = [name for name in names if name not in inputs]
-        expected = expected or next(iter(only(matches(EXPECTED, others), "expected")), None)
+        # Beside hidden tests or a scenario, a category is no label to be predicted.
+        is_agents = column_named(names, "testfiles hiddentests userscenario files inputfiles")
+        tiers = EXPECTED[:-1] if is_agents else EXPECTED
+        expected = expected or next(iter(only(matches(tiers, others), "expected")), None)
         return cls(
             input=inputs,
             expected=expected,

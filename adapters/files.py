@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from burnish.adapters.columns import Columns, has_input
-from burnish.adapters.rows import READERS, Row, read_rows
+from burnish.adapters.rows import READERS, Row, format_of, read_rows
 from burnish.core.config import CONFIG_NAME
 from burnish.core.errors import BadInput, some_of
 from burnish.core.records import Split, Task
@@ -36,7 +36,7 @@ def task_files(path: Path) -> list[Path]:
     return sorted(
         file
         for file in path.iterdir()
-        if file.suffix.lower() in READERS and file.name != CONFIG_NAME and file.name[0] != "."
+        if format_of(file) in READERS and file.name != CONFIG_NAME and file.name[0] != "."
     )
 
 
@@ -47,7 +47,8 @@ def read_tasks(
     tasks = []
     for file in task_files(path):
         # In a folder, a file's name can give its split, and keeps the row numbers apart.
-        prefix, split = (f"{file.stem}-", file.stem.lower()) if path.is_dir() else ("", "")
+        stem = Path(file.name.removesuffix(".gz")).stem
+        prefix, split = (f"{stem}-", stem.lower()) if path.is_dir() else ("", "")
         for number, row in enumerate(read_rows(file, lambda n: has_input(n, input_column)), 1):
             names = tuple(row.values)
             if names not in found:

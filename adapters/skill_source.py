@@ -74,17 +74,18 @@ def read_references(paths: list[Path], private: Collection[Path]) -> Tree:
     return tree
 
 
-def read_shared(folder: Path, private: Collection[Path]) -> Tree:
+def read_shared(folder: Path, private: Collection[Path], with_hidden: bool = False) -> Tree:
     """A folder less what no model may read: tasks, grader, settings, runs and hidden files."""
 
     def is_private(path: Path) -> bool:
         return path != folder and (
-            path.name.startswith(".")
+            (path.name.startswith(".") and not with_hidden)
             or path.name == CONFIG_NAME
             or path in private
             or path.resolve() in private
             or not path.resolve().is_relative_to(folder.resolve())
             or (path.is_dir() and (path.is_symlink() or is_run_folder(path)))
+            or (path / "pyvenv.cfg").is_file()
         )
 
     try:

@@ -15,7 +15,8 @@ NO_HOLDOUT = "or pass --no-holdout to train on everything and get no verdict"
 
 
 def _wording(task: Task) -> str:
-    return " ".join(fold(task.input).split())
+    """The same words about other files, or from another simulated user, are another task."""
+    return " ".join([*fold(task.input).split(), *filter(None, (task.files, task.scenario))])
 
 
 def split_tasks(tasks: list[Task], seed: int, test_fraction: float) -> tuple[list[Task], list[str]]:

@@ -4,24 +4,36 @@ It holds no state of its own. Every message is recorded with the files as they s
 so after a kill `work` is simply called again and goes on from the last completed step.
 """
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from typing import NamedTuple, Protocol
 
 from burnish.agents.conversation import Conversation
 from burnish.agents.metered import MeteredModel
-from burnish.agents.models.base import Request
+from burnish.agents.models.base import Request, Tool
 from burnish.agents.prices import prompt_tokens
-from burnish.agents.toolboxes import Toolbox
-from burnish.core.candidates import Repository
-from burnish.core.errors import BadInput, Paused
 from burnish.core.records import Message, ToolCall, Turn
-from burnish.core.tree import Tree
 from burnish.skills import prompt
 
 LARGEST_DEFAULT_CONTEXT = 128_000
-IN_CONFIG = "in burnish.yaml and resume with --config burnish.yaml"
 COMPACT_AT = 0.7  # of the room that the context leaves beside a reply
+
+OUT_OF_STEPS = "out of steps"
+OUT_OF_TIME = "timed out while working"
+
+
+class Toolbox(Protocol):
+    tools: list[Tool]
+
+    async def use(self, name: str, arguments: dict[str, str], seconds_left: float) -> str:
+        """Run one of `tools`, whose arguments have been checked."""
+
+
+class Ended(NamedTuple):
+    text: str
+    cause: str | None  # a limit, or the ending of a reply that it could not go on from
 
 
 @dataclass
@@ -30,60 +42,51 @@ class Agent:
     model: MeteredModel
     toolbox: Toolbox
     conversation: Conversation
-    repository: Repository
-    most_steps: int
+    compaction: str  # the role whose words ask for a summary
     most_seconds: float
-    on_step: Callable[[], None]
+    most_steps: float = math.inf
+    snapshot: Callable[[], str | None] = lambda: None  # stores the files, and names them
+    on_step: Callable[[], None] = lambda: None
 
-    async def work(self, step: str, brief: str, read_only: Tree, writable: Tree) -> str:
-        """Work on the brief until done or out of steps or time. Returns the closing words."""
+    async def work(self, step: str, brief: str) -> Ended:
+        """Work on the brief until done, or out of steps or time."""
         if not self.conversation.during(step):
             self.conversation.add(self._opening(step, brief))
-        saved = [turn.files for turn in self.conversation.during(step) if turn.files]
-        self.toolbox.load(read_only, self.repository.load(saved[-1]).files if saved else writable)
-
         while True:
             for reply, call in self.conversation.unanswered:
                 await self._use_tool(step, reply, call)
             last = self.conversation.context[-1]
             if last.role == "assistant" and last.ending != "cut off":
-                return last.text
-            if len(self._replies(step)) >= self.most_steps:
-                return f"[stopped at the limit of {self.most_steps} steps]"
+                return Ended(last.text, None if last.ending == "done" else last.ending)
+            if len(self.conversation.replies(step)) >= self.most_steps:
+                return Ended("", OUT_OF_STEPS)
             if self._seconds_left(step) <= 0:
-                return f"[stopped at the limit of {self.most_seconds:g} seconds]"
+                return Ended("", OUT_OF_TIME)
             if last.role == "assistant":
-                nudge = Message(role="user", text=prompt("cut-off"))
-                self.conversation.add(Turn(step=step, message=nudge))
+                self.conversation.say(step, prompt("cut-off"))
             if self._is_crowded():
                 await self._compact(step, brief)
-            else:
-                await self._ask(step, brief)
+            elif stuck := await self._ask(step, brief):
+                return stuck
             self.on_step()
 
     def request(self, messages: list[Message]) -> Request:
         return Request(self.system, messages, shared=len(messages), tools=self.toolbox.tools)
 
-    async def _ask(self, step: str, brief: str) -> None:
-        context, earlier = self.conversation.context, self._replies(step)
+    async def _ask(self, step: str, brief: str) -> Ended | None:
+        """An ending that asking again would repeat is returned, and a useless reply not kept."""
+        context, earlier = self.conversation.context, self.conversation.replies(step)
         reply = await self.model.complete(self.request(context), self._seconds_left(step))
-        who = f"The {self.model.name}, {self.model.role.model},"
-        if reply.ending == "prompt too long":
-            if len(context) == 1:
-                raise BadInput(
-                    f"{who} has no room for its first message. Lower `roles.{self.model.name}."
-                    f"max_tokens` {IN_CONFIG}, or use a model with a longer context."
-                )
+        if reply.ending == "prompt too long" and len(context) > 1:
             self.conversation.add(self._fresh_start(step, brief, summary=""))
-            return
-        if reply.ending in ("timed out", "refused") and not earlier:
-            raise Paused(f"{who} {reply.ending} at its first step.")
+            return None
+        if reply.ending == "prompt too long" or (
+            reply.ending in ("timed out", "refused") and not earlier
+        ):
+            return Ended(reply.text, reply.ending)
         self.conversation.add(Turn(step=step, message=reply))
-        if earlier and reply.ending == earlier[-1].ending == "cut off":
-            raise BadInput(
-                f"{who} was cut off twice in a row at {self.model.role.token_limit} tokens. "
-                f"Raise `roles.{self.model.name}.max_tokens` {IN_CONFIG}."
-            )
+        is_stuck = earlier and reply.ending == earlier[-1].ending == "cut off"
+        return Ended(reply.text, "cut off") if is_stuck else None
 
     async def _use_tool(self, step: str, reply: Message, call: ToolCall) -> None:
         began, seconds_left = time.monotonic(), self._seconds_left(step)
@@ -100,8 +103,7 @@ class Agent:
         answer = Message(
             role="tool", text=result, answers=call.id, seconds=time.monotonic() - began
         )
-        files = self.repository.save(self.toolbox.files).id
-        self.conversation.add(Turn(step=step, message=answer, files=files))
+        self.conversation.add(Turn(step=step, message=answer, files=self.snapshot()))
 
     def _is_crowded(self) -> bool:
         role, context = self.model.role, self.conversation.context
@@ -111,7 +113,7 @@ class Agent:
         return len(context) > 1 and prompt_tokens(self.request(context)) > COMPACT_AT * room
 
     async def _compact(self, step: str, brief: str) -> None:
-        asking = Message(role="user", text=prompt("compact"))
+        asking = Message(role="user", text=prompt(f"{self.compaction}/compact"))
         request = self.request([*self.conversation.context, asking])
         reply = await self.model.complete(request, self._seconds_left(step))
         self.conversation.add(
@@ -121,7 +123,7 @@ class Agent:
         )
 
     def _fresh_start(self, step: str, brief: str, summary: str) -> Turn:
-        text = prompt("after-compaction", summary=summary, brief=brief)
+        text = prompt(f"{self.compaction}/after-compaction", summary=summary, brief=brief)
         return self._opening(step, text, fresh_context=True)
 
     def _opening(self, step: str, text: str, fresh_context: bool = False) -> Turn:
@@ -132,9 +134,6 @@ class Agent:
             tools=list(map(asdict, self.toolbox.tools)),
             fresh_context=fresh_context,
         )
-
-    def _replies(self, step: str) -> list[Message]:
-        return [t.message for t in self.conversation.during(step) if t.message.role == "assistant"]
 
     def _seconds_left(self, step: str) -> float:
         return self.most_seconds - sum(t.message.seconds for t in self.conversation.during(step))

@@ -1,32 +1,35 @@
-"""A role's one conversation, kept in the ledger turn by turn."""
+"""An agent's one conversation. An evolver's is kept in the ledger, turn by turn."""
 
-from burnish.core.ledger import Ledger
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
 from burnish.core.records import Message, ToolCall, Turn
 
 
+@dataclass
 class Conversation:
-    def __init__(self, ledger: Ledger, role: str) -> None:
-        self._ledger = ledger
-        self._role = role
-        self._turns = ledger.turns(role)
+    turns: list[Turn] = field(default_factory=list)
+    record: Callable[[Iterable[Turn]], None] = lambda turns: None
 
     def add(self, *turns: Turn) -> None:
         """All of the turns are recorded, or none."""
-        self._ledger.add_turns(self._role, turns)
-        self._turns += turns
+        self.record(turns)
+        self.turns += turns
+
+    def say(self, step: str, text: str) -> None:
+        self.add(Turn(step=step, message=Message(role="user", text=text)))
 
     def during(self, step: str) -> list[Turn]:
-        return [turn for turn in self._turns if turn.step == step]
+        return [turn for turn in self.turns if turn.step == step]
 
-    @property
-    def cost_of_last_step(self) -> float:
-        return sum(t.message.usd for t in self._turns if t.step == self._turns[-1].step)
+    def replies(self, step: str) -> list[Message]:
+        return [turn.message for turn in self.during(step) if turn.message.role == "assistant"]
 
     @property
     def context(self) -> list[Message]:
         """What the model is sent: everything since the last compaction."""
-        start = max((at for at, turn in enumerate(self._turns) if turn.fresh_context), default=0)
-        return [turn.message for turn in self._turns[start:]]
+        start = max((at for at, turn in enumerate(self.turns) if turn.fresh_context), default=0)
+        return [turn.message for turn in self.turns[start:]]
 
     @property
     def unanswered(self) -> list[tuple[Message, ToolCall]]:

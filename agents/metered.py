@@ -1,17 +1,51 @@
 """A model as one role uses it: under the cap, and patient in an outage."""
 
+import math
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from burnish.agents.models.base import Model, ReplyLost, Request
-from burnish.agents.prices import Price
-from burnish.core.errors import BurnishError, OutOfBudget, Paused
+from burnish.agents.prices import Price, prompt_tokens
+from burnish.core.errors import BurnishError, OutOfBudget, Paused, Unavailable
 from burnish.core.meter import Cost, Meter
-from burnish.core.records import Message
+from burnish.core.records import Message, Usage
 from burnish.core.retry import patiently
 from burnish.core.settings import Role
 
 WAITS_AFTER_A_LOSS = (0.5, 3, 9, 24)  # longer than the usual backoff, since each try is charged
+
+
+class LimitReached(Exception):
+    """An attempt has used what one attempt may. That is the solver's doing."""
+
+
+@dataclass
+class Tab:
+    """What one attempt has used, and may use."""
+
+    most_calls: float = math.inf
+    most_tokens: float = math.inf
+    calls: int = 0
+    tokens: int = 0  # calls in flight count at an estimate
+    usage: Usage | None = None
+    usd: float = 0
+    outage: str | None = None  # the last one that a call had to wait out
+
+    def admit(self, prompt: int, token_limit: int) -> int:
+        """The longest reply that is left room for."""
+        if self.calls >= self.most_calls:
+            raise LimitReached("out of calls")
+        if self.tokens + prompt >= self.most_tokens:
+            raise LimitReached("out of tokens")
+        self.calls += 1
+        self.tokens += prompt
+        return int(min(token_limit, self.most_tokens - self.tokens))
+
+    def add(self, reply: Message, estimate: int) -> None:
+        self.usd += reply.usd
+        if usage := reply.usage:
+            self.tokens += usage.input + usage.output - estimate
+            self.usage = usage + self.usage if self.usage else usage
 
 
 @dataclass(frozen=True)
@@ -22,21 +56,30 @@ class MeteredModel:
     price: Price
     meter: Meter
     patience: float
+    tab: Tab = field(default_factory=Tab)
 
     def worst_case(self, request: Request) -> float:
-        return self.price.at_most(request, self.role.token_limit)
+        return self.price.at_most(request, request.token_limit(self.role))
 
-    async def complete(self, request: Request, timeout: float, attempts: int = 0) -> Message:
-        """`attempts` is what the call counts for under --max-attempts."""
-        worst = Cost(self.worst_case(request), attempts)
+    async def complete(self, request: Request, timeout: float) -> Message:
+        estimate = prompt_tokens(request)
+        limit = self.tab.admit(estimate, request.token_limit(self.role))
+        reply = await self._patiently(replace(request, max_tokens=limit), timeout)
+        self.tab.add(reply, estimate)
+        return reply
+
+    async def _patiently(self, request: Request, timeout: float) -> Message:
+        worst = Cost(self.worst_case(request))
         losses: list[ReplyLost] = []
 
         async def once() -> Message:
             try:
                 return await self._charged(request, timeout, worst)
-            except ReplyLost as loss:
-                losses.append(loss)
-                loss.retry_after = WAITS_AFTER_A_LOSS[: len(losses)][-1] if worst.usd else 0
+            except Unavailable as failure:
+                self.tab.outage = str(failure) if failure.transient else self.tab.outage
+                if isinstance(failure, ReplyLost):
+                    losses.append(failure)
+                    failure.retry_after = WAITS_AFTER_A_LOSS[: len(losses)][-1] if worst.usd else 0
                 raise
 
         try:
@@ -59,7 +102,7 @@ class MeteredModel:
                 charge.cost = Cost(charge.cost.usd if isinstance(failure, ReplyLost) else 0)
                 raise
             if reply.usage:
-                charge.cost = Cost(self.price.of(reply.usage), worst.attempts)
+                charge.cost = Cost(self.price.of(reply.usage))
                 charge.usage = reply.usage
         seconds = round(time.monotonic() - began, 3)
         return reply.model_copy(update={"usd": charge.cost.usd, "seconds": seconds})

@@ -47,6 +47,9 @@ class Price:
 
 def prompt_tokens(request: Request, bytes_per_token: float = BYTES_PER_TOKEN) -> int:
     """The provider's own count up to the last reply that has one, and an estimate from there."""
+    if request.written:
+        size = len(json.dumps(request.written.body, ensure_ascii=False).encode())
+        return round((size + PER_REQUEST + (FOR_TOOLS if request.tools else 0)) / bytes_per_token)
     tools = json.dumps([asdict(tool) for tool in request.tools])
     size = len(request.system.encode()) + PER_REQUEST
     size += FOR_TOOLS + len(tools) if request.tools else 0

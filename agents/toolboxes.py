@@ -1,45 +1,37 @@
 """What an agent can do to its workspace: bash in a sandbox, or file tools that run nothing."""
 
-from typing import Any, Protocol
+from typing import Any
 
 from burnish.agents.models.base import Tool
 from burnish.core.text import clip
-from burnish.core.tree import MOST_BYTES, File, Tree, is_portable
-from burnish.sandbox.contract import Spec
-from burnish.sandbox.workbench import SandboxLost, Workbench
+from burnish.core.tree import MOST_BYTES, File, Tree, is_portable, size_of
+from burnish.sandbox.contract import Finished, SandboxLost, Spec
+from burnish.sandbox.workbench import Workbench
 from burnish.skills import prompt, tool_descriptions
 
 COMMAND_TIMEOUT = 120
 
 
-class Toolbox(Protocol):
-    tools: list[Tool]
-
-    @property
-    def files(self) -> Tree:
-        """The writable folders as they are now."""
-
-    def load(self, read_only: Tree, writable: Tree) -> None: ...
-
-    async def use(self, name: str, arguments: dict[str, str], seconds_left: float) -> str:
-        """Run one of `tools`, whose arguments have been checked."""
-
-    def close(self) -> None: ...
-
-
-def _tools(*names: str) -> list[Tool]:
+def tools_named(role: str, *names: str) -> list[Tool]:
     def tool(name: str, described: dict[str, Any]) -> Tool:
         arguments = described["arguments"]
         properties = {key: {"type": "string", "description": arguments[key]} for key in arguments}
         schema = {"type": "object", "properties": properties, "required": list(arguments)}
         return Tool(name, described["description"], schema)
 
-    return [tool(name, tool_descriptions()[name]) for name in names]
+    return [tool(name, tool_descriptions(role)[name]) for name in names]
+
+
+def as_result(finished: Finished, timeout: float) -> str:
+    output, exit_code = finished
+    if exit_code is None:
+        return f"{output}\n[stopped after {timeout:.0f} s]"
+    return f"{output}\n[exit status {exit_code}]" if exit_code or not output else output
 
 
 class Bash:
     def __init__(self, workbench: Workbench) -> None:
-        self.tools = _tools("bash")
+        self.tools = tools_named("evolver", "bash")
         self._workbench = workbench
 
     @property
@@ -52,12 +44,9 @@ class Bash:
     async def use(self, name: str, arguments: dict[str, str], seconds_left: float) -> str:
         timeout = min(COMMAND_TIMEOUT, seconds_left)
         try:
-            output, exit_code = await self._workbench.run(arguments["command"], timeout)
+            return as_result(await self._workbench.run(arguments["command"], timeout), timeout)
         except SandboxLost:
             return prompt("sandbox-lost")
-        if exit_code is None:
-            return f"{output}\n[stopped after {timeout:.0f} s]"
-        return f"{output}\n[exit status {exit_code}]" if exit_code or not output else output
 
     def close(self) -> None:
         self._workbench.close()
@@ -67,7 +56,9 @@ class FileTools:
     """The workspace is held in memory, so no path can lead out of it."""
 
     def __init__(self, spec: Spec) -> None:
-        self.tools = _tools("list_files", "read_file", "search", "write_file", "delete_file")
+        self.tools = tools_named(
+            "evolver", "list_files", "read_file", "search", "write_file", "delete_file"
+        )
         self.files: Tree = {}
         self._spec = spec
         self._read_only: Tree = {}
@@ -103,7 +94,7 @@ class FileTools:
         if folder not in self._spec.writable or not is_portable(rest) or clashes:
             return f"[cannot write {path}; writable folders: {', '.join(self._spec.writable)}]"
         files = self.files | {path: file}
-        if sum(len(data) for data, _ in files.values()) > MOST_BYTES:
+        if size_of(files) > MOST_BYTES:
             return "[the workspace is full]"
         self.files = files
         return "[written]"

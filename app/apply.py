@@ -2,17 +2,24 @@
 
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
-from burnish.adapters.files import task_files
+from burnish.adapters.harness_source import read_harness
 from burnish.adapters.skill_source import locate_skills, read_skill
 from burnish.core.candidates import short
 from burnish.core.errors import BadInput, some_of
 from burnish.core.folder import read_folder, stored_settings
 from burnish.core.results import RunResult
 from burnish.core.skill import skills_in
-from burnish.core.tree import Tree, diff, read_file, write_tree
+from burnish.core.tree import Tree, diff, inside, read_file, write_tree
 from burnish.evolver.binding import require_binding
 from burnish.evolver.outcome import current_run
+
+HARNESS = "/harness"  # among the skills' names, and like none of them
+
+ELSEWHERE = "Say where to put it with --to FOLDER."
+
+Parts = dict[str, Tree]
 
 
 def show_diff(run: Path, wanted: str | None) -> str:
@@ -23,34 +30,27 @@ def show_diff(run: Path, wanted: str | None) -> str:
 
 
 def apply(run: Path, wanted: str | None, to: Path | None, force: bool) -> list[Path]:
-    """Write a candidate over the skill that the run started from, or into `to`."""
+    """Write a candidate over the files that the run started from, or into `to`."""
     result, settings = current_run(run), stored_settings(run)
     chosen = _pick(result, wanted)
     is_worse = result.verdict == "worse" and chosen == result.final
-    if not force and (is_worse or not (result.verdict or wanted)):
-        why = "the candidate tested worse" if result.verdict else "the run has no verdict yet"
+    if not force and (is_worse or not (result.status == "finished" or wanted)):
+        why = "the candidate tested worse" if is_worse else "the run has no verdict yet"
         raise BadInput(f"Not applied: {why}. Pass --force to apply it anyway.")
     with read_folder(run) as folder:
-        known = {c: folder.repository.load(c).files for c in _candidates(result).values()}
-        graders = require_binding(folder).grader_files
-    skills = skills_in(known[chosen])
-    tasks = Path(settings["tasks"])
-    private = {tasks, *task_files(tasks), *graders}
-
-    if to:
-        places = {name: to.resolve() / name for name in skills}
-    elif settings["skill"]:
-        names = {name for tree in known.values() for name in skills_in(tree)}
-        places = _places(Path(settings["skill"]), skills, names)
-    else:
-        raise BadInput("This run started from no skill. Say where to put it with --to FOLDER.")
+        known = {c: _parts(folder.repository.load(c).files) for c in _candidates(result).values()}
+        private = require_binding(folder).private
+    parts = known[chosen]
+    places = (
+        _places_in(to.resolve(), parts) if to else _homes(settings, known, chosen, result.start)
+    )
 
     # Whatever some candidate holds can be got back. Anything else is the user's newer work.
-    ours = {item for tree in known.values() for s in skills_in(tree).values() for item in s.items()}
+    ours = {item for each in known.values() for part in each.values() for item in part.items()}
     our_paths = {path for path, _ in ours}
     changes = []
     for name, place in places.items():
-        present, wanted_files = _present(place, private), skills.get(name, {})
+        present, wanted_files = _present(name, place, private, settings), parts.get(name, {})
         stale = [path for path in present if path in our_paths and path not in wanted_files]
         new = dict(wanted_files.items() - present.items())
         edited = [p for p in [*stale, *new] if p in present and (p, present[p]) not in ours]
@@ -87,6 +87,35 @@ def _pick(result: RunResult, wanted: str | None) -> str:
     raise BadInput(f"There is no candidate {wanted}. Choose from: {choices}.")
 
 
+def _parts(candidate: Tree) -> Parts:
+    harness = inside("harness", candidate)
+    return skills_in(candidate) | ({HARNESS: harness} if harness else {})
+
+
+def _places_in(folder: Path, parts: Parts) -> dict[str, Path]:
+    return {name: folder / name.lstrip("/") for name in parts}
+
+
+def _homes(
+    settings: dict[str, Any], known: dict[str, Parts], chosen: str, start: str
+) -> dict[str, Path]:
+    """Where each part came from. One that came from nowhere needs no place unless it changed."""
+    skills = {name: files for name, files in known[chosen].items() if name != HARNESS}
+    harness, places = known[chosen].get(HARNESS), {}
+    if settings["skill"]:
+        names = {name for parts in known.values() for name in parts}
+        places = _places(Path(settings["skill"]), skills, names)
+    elif skills or not harness:
+        raise BadInput(f"This run started from no skill. {ELSEWHERE}")
+    if harness and settings["harness"]:
+        home = places[HARNESS] = Path(settings["harness"])
+        if home.is_file() and list(harness) != [home.name]:
+            raise BadInput(f"The candidate has outgrown {home}. {ELSEWHERE}")
+    elif harness != known[start].get(HARNESS):
+        raise BadInput(f"This run started from the starter harness. {ELSEWHERE}")
+    return places
+
+
 def _places(source: Path, skills: dict[str, Tree], known: set[str]) -> dict[str, Path]:
     """Where each skill goes. A skill that the candidate dropped has a place too, to be emptied."""
     located = locate_skills(source)
@@ -98,16 +127,20 @@ def _places(source: Path, skills: dict[str, Tree], known: set[str]) -> dict[str,
         ((name, files),) = skills.items()
         if source.is_dir() or list(files) == ["SKILL.md"]:
             return {name: source}
-    raise BadInput(f"The candidate has outgrown {source}. Say where to put it with --to FOLDER.")
+    raise BadInput(f"The candidate has outgrown {source}. {ELSEWHERE}")
 
 
-def _present(place: Path, private: Collection[Path]) -> Tree:
-    return read_skill(place, private) if place.exists() else {}
+def _present(name: str, place: Path, private: Collection[Path], settings: dict[str, Any]) -> Tree:
+    if not place.exists():
+        return {}
+    if name != HARNESS:
+        return read_skill(place, private)
+    return read_harness(place, [*private, *map(Path, filter(None, [settings["skill"]]))])
 
 
 def _write(place: Path, new: Tree, stale: list[str]) -> list[Path]:
-    if place.is_file():  # a skill that is one Markdown file
-        place, new = place.parent, {place.name: new["SKILL.md"]} if new else {}
+    if place.is_file():  # a skill or a harness that is one file
+        place, new = place.parent, dict(zip([place.name], new.values(), strict=False))
     for path in stale:
         (place / path).unlink()
     write_tree(place, new)

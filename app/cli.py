@@ -10,7 +10,18 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from burnish.core.errors import BadInput
-from burnish.flags import CONFIG, EVOLVER, LIMITS, NEW_CONFIG, OUT, SOLVER, SPLIT, TASKS, with_flags
+from burnish.flags import (
+    CONFIG,
+    EVOLVER,
+    LIMITS,
+    NEW_CONFIG,
+    OUT,
+    SANDBOX,
+    SOLVER,
+    SPLIT,
+    TASKS,
+    with_flags,
+)
 
 if TYPE_CHECKING:
     from burnish.core.results import EvalResult, RunResult
@@ -86,7 +97,9 @@ def check(as_json: Json = False, **flags: Any) -> None:
 
 
 @app.command("eval")
-@with_flags(Options=CONFIG | OUT, Tasks=TASKS | SPLIT, Solver=SOLVER, Limits=LIMITS)
+@with_flags(
+    Options=CONFIG | OUT, Tasks=TASKS | SPLIT, Solver=SOLVER, Sandbox=SANDBOX, Limits=LIMITS
+)
 def evaluate(as_json: Json = False, **flags: Any) -> None:
     """Score a skill on all the tasks, or on one split."""
     from burnish import api
@@ -97,7 +110,14 @@ def evaluate(as_json: Json = False, **flags: Any) -> None:
 
 
 @app.command()
-@with_flags(Options=CONFIG | OUT, Tasks=TASKS, Solver=SOLVER, Evolver=EVOLVER, Limits=LIMITS)
+@with_flags(
+    Options=CONFIG | OUT,
+    Tasks=TASKS,
+    Solver=SOLVER,
+    Evolver=EVOLVER,
+    Sandbox=SANDBOX,
+    Limits=LIMITS,
+)
 def run(as_json: Json = False, **flags: Any) -> None:
     """Evolve a skill on the training tasks, then test it on the sealed ones."""
     from burnish import api
@@ -108,7 +128,9 @@ def run(as_json: Json = False, **flags: Any) -> None:
 
 
 @app.command()
-@with_flags(Options=NEW_CONFIG, Tasks=TASKS, Solver=SOLVER, Evolver=EVOLVER, Limits=LIMITS)
+@with_flags(
+    Options=NEW_CONFIG, Tasks=TASKS, Solver=SOLVER, Evolver=EVOLVER, Sandbox=SANDBOX, Limits=LIMITS
+)
 def resume(
     run: Run,
     regrade: Annotated[
@@ -153,14 +175,14 @@ def apply(
     run: Run,
     candidate: Which = None,
     to: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Write the skills into this folder.")
+        Path | None, typer.Option(metavar="FOLDER", help="Write the candidate into this folder.")
     ] = None,
     force: Annotated[
         bool, typer.Option("--force", help="Even if it tested worse, or over your newer edits.")
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Write a candidate over the skill that the run started from."""
+    """Write a candidate over the skill and harness that the run started from."""
     from burnish.apply import apply as apply_candidate
     from burnish.summary import describe_applied
 

@@ -19,15 +19,23 @@ TASKS = {
     "tasks": Flag("PATH", "A CSV, JSONL, JSON or YAML file of tasks, or a folder of them."),
     "input_column": Flag("NAME", "The input's column; several are joined by commas."),
     "expected_column": Flag("NAME", "The answer's column."),
-    "grader": Flag("GRADER", "exact (the default), FILE.py[:FUNCTION] or cmd:COMMAND."),
+    "grader": Flag(
+        "GRADER", "exact (the default), FILE.py[:FUNCTION], cmd:COMMAND or test:COMMAND."
+    ),
     "skill": Flag("PATH", "A skill's folder, a folder of skills, or one Markdown file."),
+    "harness": Flag(
+        "PATH", "Your agent's program: a folder or one file. Implies --solver harness."
+    ),
+    "solver": Flag("SOLVER", "chat (one call; the default), agent (with bash) or harness."),
     "test_fraction": Flag("SHARE", "The share of unmarked tasks held out for the test (0.5)."),
     "seed": Flag("N", "Seeds the split (0)."),
 }
 SOLVER = {
     "model": Flag("MODEL", "anthropic/NAME, openai/NAME, vllm/NAME or local/HUB_ID_OR_FOLDER."),
     "base_url": Flag("URL", "The address of the model's server."),
-    "solver": Flag("SOLVER", "chat: one call, with the skill and the task."),
+    "entry": Flag(
+        "ENTRY", "How a harness is run: FILE.py:FUNCTION (agent.py:solve) or cmd:COMMAND."
+    ),
     "max_tokens": Flag("N", "The longest reply (4096; 256 for a local model)."),
     "temperature": Flag("T", "The solver's temperature (the provider's; 0 for a local model)."),
     "repeats": Flag("N", "Attempts per task (3 in a run; 1 in eval or for a greedy local model)."),
@@ -43,17 +51,36 @@ EVOLVER = {
     "reference": Flag("PATH", "A document or folder for the evolver. May be repeated.", list[str]),
     "evolver_steps": Flag("N", "The most model calls in one edit (60)."),
     "evolver_timeout": Flag("SECONDS", "The longest that one edit may take (1800)."),
+    "trial_attempts": Flag("N", "Attempts that it may spend each round to try its draft (10)."),
+    "editable": Flag(
+        "GLOB", "Only these files of the harness may change. May be repeated.", list[str]
+    ),
+    "frozen": Flag("GLOB", "These files may not change. May be repeated.", list[str]),
+    "no_holdout": Flag("", "Train on every unmarked task, for a score and no verdict.", bool),
+}
+SANDBOX = {
     "sandbox": Flag("KIND", "auto (the default), docker, bwrap or none."),
     "image": Flag("IMAGE", "The Docker image of the sandbox."),
-    "no_holdout": Flag("", "Train on every unmarked task, and get no verdict.", bool),
+    "requirements": Flag("FILE", "Python packages to install in the sandbox."),
+    "allow_host": Flag(
+        "HOST[:PORT]", "A host that the solver may reach. May be repeated.", list[str]
+    ),
+    "allow_model": Flag(
+        "MODEL", "Another model that a harness may call. May be repeated.", list[str]
+    ),
+    "pass_env": Flag("NAME", "A variable that the solver is given. May be repeated.", list[str]),
 }
 LIMITS = {
     "budget": Flag("DOLLARS", "A hard cap on all spending."),
     "price": Flag("IN,OUT", "Dollars per million tokens, for a model with no known price."),
     "max_attempts": Flag("N", "A hard cap on the solver's attempts."),
     "timeout": Flag("SECONDS", "The longest that an attempt may take (600)."),
+    "attempt_calls": Flag("N", "The most model calls in one attempt (50)."),
+    "attempt_tokens": Flag("N", "The most tokens in one attempt, in and out (2,000,000)."),
     "grader_timeout": Flag("SECONDS", "The longest that a grading may take (60)."),
-    "concurrency": Flag("N", "The most attempts in flight (16; 64 for a local model)."),
+    "concurrency": Flag(
+        "N", "The most attempts in flight (16; 64 if local; 2 a core in a sandbox)."
+    ),
     "patience": Flag("SECONDS", "How long to retry a failing service (90)."),
     "allow_missing": Flag("", "Go on without the attempts that a service failed to give.", bool),
 }

@@ -7,6 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 from burnish.core.candidates import short
+from burnish.core.errors import some_of
 from burnish.core.results import EvalResult, Outcome, Round, RunResult, Spent
 from burnish.core.text import as_text, dollars, one_line, percent
 from burnish.evolver.inputs import Inputs
@@ -25,6 +26,7 @@ def describe(result: RunResult | EvalResult) -> str:
         lines = _verdict(result) if isinstance(result, RunResult) else _score(result)
     else:
         lines = [_unfinished(result)]
+    lines += [_row("Opened", ", ".join(result.opened))] if result.opened else []
     return "\n".join([*lines, *_spending(result.spent), *_next_steps(result)])
 
 
@@ -44,7 +46,7 @@ def describe_inputs(inputs: Inputs) -> str:
     lines = [_row("Tasks", f"{len(inputs.tasks)}: {splits}")]
     for described in dict.fromkeys(columns.describe() for columns in inputs.columns):
         lines.append(_row("Columns", described))
-    lines.append(_row("Skill", ", ".join(inputs.start) or "none"))
+    lines.append(_row("Start", some_of(inputs.start, 40) or "no skill"))
     for task in inputs.tasks[:TASKS_SHOWN]:
         lines += [
             "",
@@ -52,6 +54,10 @@ def describe_inputs(inputs: Inputs) -> str:
             _row("Input", one_line(task.input)),
             _row("Expected", one_line(as_text(task.expected)) or "none"),
         ]
+        brought = {"files": task.files, "hidden tests": task.tests, "a Dockerfile": task.build}
+        brought |= {f"the image {task.image}": task.image, "a simulated user": task.scenario}
+        if brings := [what for what, has in brought.items() if has]:
+            lines.append(_row("With", ", ".join(brings)))
     return "\n".join(lines + [f"\nWarning: {warning}" for warning in inputs.warnings])
 
 
@@ -74,11 +80,14 @@ def _row(name: str, text: str) -> str:
 
 
 def _verdict(result: RunResult) -> list[str]:
-    assert result.verdict
     test = result.test
-    is_untested = test is None and result.verdict != "unchanged"
-    meaning = "nothing was held out to test on." if is_untested else MEANINGS[result.verdict]
-    lines = [f"Verdict: {result.verdict}: {meaning}"]
+    if score := result.search_score:
+        lines = [
+            f"Search score: {score.start:.4f} at the start, {score.best:.4f} at best.",
+            _row("Verdict", "none: nothing was held out to test on"),
+        ]
+    else:
+        lines = [f"Verdict: {result.verdict}: {MEANINGS[str(result.verdict)]}"]
     if test and result.verdict != "unchanged":
         low, high = (f"{100 * end:+.1f}" for end in test.ci95)
         groups = f" in {test.groups} groups" if test.groups < test.tasks else ""
@@ -135,9 +144,9 @@ def _next_steps(result: RunResult | EvalResult) -> list[str]:
     if result.workspace:
         brief = typed(Path(result.workspace, "brief.md"))
         return [_row("Next", f"have it follow {brief}"), _row("Then", f"burnish resume {out}")]
-    if result.verdict == "unchanged":
-        return [_row("Next", f"burnish status {out}   (shows why each round made no candidate)")]
-    lines = [_row("Skill", typed(result.best)), _row("Next", f"burnish diff {out}")]
-    if result.verdict == "improved":
+    if result.final == result.start:
+        return [_row("Next", f"burnish status {out}   (shows what came of each round)")]
+    lines = [_row("Result", typed(result.best)), _row("Next", f"burnish diff {out}")]
+    if result.verdict == "improved" or result.search_score:
         lines.append(_row("Then", f"burnish apply {out}"))
     return lines

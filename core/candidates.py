@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from dulwich.index import commit_tree
-from dulwich.object_store import iter_tree_contents
+from dulwich.object_store import BaseObjectStore, MemoryObjectStore, iter_tree_contents
 from dulwich.objects import Blob, Commit, ObjectID
 from dulwich.refs import Ref
 from dulwich.repo import Repo
@@ -44,21 +44,18 @@ class Repository:
             lock.unlink()
 
     def save(self, files: Tree) -> Candidate:
-        entries = []
-        for path, file in files.items():
-            blob = Blob.from_string(file.data)
-            self._repo.object_store.add_object(blob)
-            mode = stat.S_IFREG | (0o755 if file.executable else 0o644)
-            entries.append((path.encode(), blob.id, mode))
-        return Candidate(commit_tree(self._repo.object_store, entries).decode(), files)
+        return Candidate(self.keep(files), files)
 
-    def load(self, tree_id: str) -> Candidate:
+    def keep(self, files: Tree) -> str:
+        return _add(self._repo.object_store, files)
+
+    def load(self, name: str) -> Candidate:
         store = self._repo.object_store
         files = {
             entry.path.decode(): File(store[entry.sha].as_raw_string(), bool(entry.mode & 0o100))
-            for entry in iter_tree_contents(store, ObjectID(tree_id.encode()))
+            for entry in iter_tree_contents(store, ObjectID(name.encode()))
         }
-        return Candidate(tree_id, files)
+        return Candidate(name, files)
 
     def commit(self, candidate: Candidate, parent: Candidate | None, message: str) -> None:
         """Give the candidate a commit, tagged with its short id, unless it has one."""
@@ -73,6 +70,21 @@ class Repository:
         commit.message = message.encode()
         self._repo.object_store.add_object(commit)
         self._repo.refs[_tag(candidate)] = commit.id
+
+
+def tree_id(files: Tree) -> str:
+    """The name that a repository would give them."""
+    return _add(MemoryObjectStore(), files)
+
+
+def _add(store: BaseObjectStore, files: Tree) -> str:
+    entries = []
+    for path, file in files.items():
+        blob = Blob.from_string(file.data)
+        store.add_object(blob)
+        mode = stat.S_IFREG | (0o755 if file.executable else 0o644)
+        entries.append((path.encode(), blob.id, mode))
+    return commit_tree(store, entries).decode()
 
 
 def _tag(candidate: Candidate) -> Ref:

@@ -38,7 +38,8 @@ def config_values(config: Path | str | None) -> Values:
     if not isinstance(written, dict):
         raise BadInput(f"{path} must hold `key: value` lines, one for each setting.")
     values = _normalised(written, path.resolve().parent)
-    _validated({"tasks": path} | values, source=f"{path}: ")
+    # Flags may yet complete it, so only each key by itself is checked here.
+    _validated({"tasks": path} | values | {"solver": "harness"}, source=f"{path}: ")
     return values
 
 
@@ -59,7 +60,9 @@ def _normalised(written: Mapping[str, Any], directory: Path) -> Values:
     values = _underscored(written)
     roles = values.pop("roles", {})
     if not isinstance(roles, dict) or not all(isinstance(role, dict) for role in roles.values()):
-        raise BadInput("`roles` must map `solver` and `evolver` to their keys, such as `model`.")
+        raise BadInput(
+            "`roles` must map `solver`, `evolver` or `user` to their keys, such as `model`."
+        )
     roles = {name: _underscored(role) for name, role in roles.items()}
 
     for shorthand, (role, key) in SHORTHANDS.items():
@@ -73,7 +76,7 @@ def _normalised(written: Mapping[str, Any], directory: Path) -> Values:
         if provider == "local" and name and (folder := _absolute(name, directory)).is_dir():
             role_values["model"] = f"local/{folder}"
 
-    for key in values.keys() & {"tasks", "skill", "reference", "out"}:
+    for key in values.keys() & {"tasks", "skill", "harness", "requirements", "reference", "out"}:
         paths = values[key]
         is_list = isinstance(paths, list | tuple)
         values[key] = (
@@ -118,6 +121,12 @@ def _explain(error: Mapping[str, Any]) -> str:
         close = difflib.get_close_matches(str(error["loc"][-1]), levels[len(error["loc"]) - 1], 1)
         hint = f"Did you mean `{close[0]}`?" if close else "Remove it."
         return f"`{name}` is not a setting. {hint}"
-    # Either of these may hold a key by mistake.
-    shown = "" if name.endswith(("url", "key_variable")) else f" {one_line(str(error['input']))}"
+    if not name:  # about several settings
+        return f"{error['msg'].removeprefix('Value error, ')}."
+    # Any of these may hold a key by mistake.
+    shown = (
+        ""
+        if name.endswith(("url", "key_variable", "pass_env"))
+        else f" {one_line(str(error['input']))}"
+    )
     return f"{flag(name)}{shown}: {error['msg'].removeprefix('Value error, ')}."

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Literal
 
-from burnish.core.errors import OutOfBudget
+from burnish.core.errors import BurnishError, OutOfBudget
 from burnish.core.ledger import Ledger
 from burnish.core.records import Usage
 from burnish.core.results import Spent
@@ -56,14 +56,27 @@ class Meter:
         return "max_attempts" if total.attempts > self._cap.attempts else None
 
     @asynccontextmanager
+    async def attempt(self) -> AsyncIterator[None]:
+        """Count one under --max-attempts, unless it turns out to be missing."""
+        async with self.reserve("solver", Cost(attempts=1)) as charge:
+            try:
+                yield
+            except BurnishError:
+                charge.cost = Cost()
+                raise
+
+    @asynccontextmanager
     async def reserve(self, role: str, worst: Cost) -> AsyncIterator[Charge]:
         while True:
             # A server may add a hidden prompt or ignore the token limit; believe what it billed.
-            worst = Cost(max(worst.usd, self.dearest_call.get(role, 0)), worst.attempts)
-            cap = self.exceeded_by(sum(self._in_flight.values(), worst + self.held_back))
-            if cap is None:
+            worst = (
+                worst if worst.attempts else Cost(max(worst.usd, self.dearest_call.get(role, 0)))
+            )
+            in_flight = sum(self._in_flight.values(), Cost())
+            cap = self.exceeded_by(in_flight + worst + self.held_back)
+            if cap is None or (cap == "max_attempts" and not worst.attempts):
                 break
-            if not self._in_flight:
+            if not (in_flight.usd if cap == "budget" else in_flight.attempts):
                 raise DoesNotFit(cap)
             self._settled.clear()
             await self._settled.wait()

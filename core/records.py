@@ -25,6 +25,11 @@ class Task(Record):
     split: Split | None = None
     group: str | None = None
     category: str | None = None
+    files: str | None = None  # these three are trees in the run's repository
+    tests: str | None = None  # hidden from the solver
+    build: str | None = None  # a Dockerfile and its context
+    image: str | None = None
+    scenario: str | None = None  # for the simulated user alone
     columns: dict[str, JsonValue] = {}  # the row as the user wrote it, for their grader
     origin: str = ""  # file and row, for messages
 
@@ -37,12 +42,20 @@ class Task(Record):
     def content(self) -> dict[str, JsonValue]:
         return {**self.columns, "id": self.id, "input": self.input, "expected": self.expected}
 
+    @property
+    def identity(self) -> object:
+        """Everything that an attempt or its grade can depend on."""
+        return self.content, self.files, self.tests, self.build
+
 
 class Usage(Record):
     input: int = 0  # includes cache reads and writes
     output: int = 0  # includes reasoning
     cache_read: int = 0
     cache_write: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(**{name: count + other[name] for name, count in self})
 
 
 class ToolCall(Record):
@@ -52,7 +65,7 @@ class ToolCall(Record):
 
 
 class Message(Record):
-    role: Literal["user", "assistant", "tool"]
+    role: Literal["system", "user", "assistant", "tool"]  # "system" only in a harness's record
     text: str = ""
     calls: list[ToolCall] = []
     answers: str | None = None  # the id of the call that a tool message answers
@@ -80,9 +93,18 @@ class Attempt(Record):
     output: str
     cause: str | None = None  # why the reply is absent or incomplete
     reasoning: str = ""
+    messages: list[Message] = []  # if there was more than one call and its reply
+    files: str | None = None  # the tree of its working directory, if that changed
+    used: list[str] | None = None  # the skills' files that it read or ran, if it had the choice
+    incidents: list[str] = []  # what it tried, and was not given
+    log: str = ""  # a harness's standard error
     usage: Usage | None = None
     usd: float = 0
     seconds: float = 0
+
+    @property
+    def had_workspace(self) -> bool:
+        return self.used is not None
 
 
 class Grade(Record):
@@ -98,4 +120,3 @@ class Edit(Record):
     candidate: str | None  # None when the try was sent back
     problems: list[str] = []
     explanation: str = ""
-    files: str  # the writable workspace as the evolver left it

@@ -21,6 +21,13 @@ class Comparison(Record):
     missing: int
 
 
+class SearchScore(Record):
+    """Training scores, when nothing was held out. They were chosen on, so they are no evidence."""
+
+    start: float
+    best: float
+
+
 class Spent(Record):
     usd: float = 0
     attempts: int = 0
@@ -44,6 +51,7 @@ class Outcome(Record):
     reason: str | None = None  # why it is paused
     spent: Spent = Spent()
     warnings: list[str] = []
+    opened: list[str] = []  # hosts and variables that the solver's sandbox was given
     out: str
 
 
@@ -53,6 +61,7 @@ class RunResult(Outcome):
     sealed: bool = True
     unsealed_because: list[str] = []
     test: Comparison | None = None
+    search_score: SearchScore | None = None
     rounds: list[Round] = []
     start: str
     final: str  # the latest candidate, until the search ends

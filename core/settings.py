@@ -1,7 +1,9 @@
 """Every setting, under the one name that it has as a flag, a YAML key and an argument."""
 
+import os
+import re
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -11,8 +13,10 @@ from pydantic import (
     ConfigDict,
     Field,
     NonNegativeFloat,
+    NonNegativeInt,
     PositiveFloat,
     PositiveInt,
+    model_validator,
 )
 
 from burnish.core.records import Split
@@ -51,6 +55,25 @@ def _url(url: str) -> str:
     return url
 
 
+def _entry(entry: str) -> str:
+    entry = f"{entry}:solve" if entry.endswith(".py") and not entry.startswith("cmd:") else entry
+    if not re.fullmatch(r"cmd:\s*\S.*|.+\.py:\w+", entry, re.DOTALL):
+        raise ValueError("write FILE.py:FUNCTION or cmd:COMMAND")
+    return entry
+
+
+def _variable(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
+        raise ValueError("write the variable's name, and never its value")
+    return name
+
+
+def _host(host: str) -> str:
+    if not re.fullmatch(r"(\*\.)?[\w-]+(\.[\w-]+)*(:\d{1,5})?", host):
+        raise ValueError("write a host's name, such as pypi.example, *.example.org or db:8080")
+    return host
+
+
 def _price(price: object) -> object:
     parts = price.replace("$", "").split(",") if isinstance(price, str) else price
     if not isinstance(parts, list | tuple) or len(parts) != 2:
@@ -62,6 +85,9 @@ def _as_list(value: object) -> object:
     return [value] if isinstance(value, str | Path) else value
 
 
+Listed = BeforeValidator(_as_list)
+Variable = Annotated[str, AfterValidator(_variable)]
+Host = Annotated[str, AfterValidator(_host)]
 ModelName = Annotated[str, AfterValidator(_model)]
 Url = Annotated[str, AfterValidator(_url)]
 Price = Annotated[tuple[NonNegativeFloat, NonNegativeFloat], BeforeValidator(_price)]
@@ -79,7 +105,7 @@ class Role(Strict):
 
     model: ModelName | None = None
     base_url: Url | None = None
-    key_variable: Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")] | None = None
+    key_variable: Variable | None = None
     max_tokens: PositiveInt | None = None
     context_tokens: PositiveInt | None = None
     temperature: NonNegativeFloat | None = None
@@ -101,6 +127,10 @@ class Role(Strict):
         return Path(self.name).name if Path(self.name).is_absolute() else self.name
 
     @property
+    def key_name(self) -> str:
+        return self.key_variable or f"{self.provider.upper()}_API_KEY"
+
+    @property
     def token_limit(self) -> int:
         return self.max_tokens or (256 if self.provider == "local" else 4096)
 
@@ -108,6 +138,7 @@ class Role(Strict):
 class Roles(Strict):
     solver: Role = Role()
     evolver: Role = Role()
+    user: Role = Role()  # the simulated one
 
 
 class Settings(Strict):
@@ -124,9 +155,20 @@ class Settings(Strict):
     pass_at: Annotated[float, Field(gt=0, le=1)] = 1
 
     skill: Path | None = None
-    solver: Literal["chat"] = "chat"
+    harness: Path | None = None
+    entry: Annotated[str, AfterValidator(_entry)] | None = None
+    solver: Literal["chat", "agent", "harness"] = "chat"
     roles: Roles = Roles()
     timeout: PositiveFloat = 600
+    attempt_calls: PositiveInt = 50
+    attempt_tokens: PositiveInt = 2_000_000
+
+    sandbox: Literal["auto", "docker", "bwrap", "none"] = "auto"
+    image: str | None = None
+    requirements: Path | None = None
+    allow_host: Annotated[list[Host], Listed] = []
+    allow_model: Annotated[list[ModelName], Listed] = []
+    pass_env: Annotated[list[Variable], Listed] = []
 
     evolver: Annotated[str, AfterValidator(_evolver)] | None = None  # None: the role's model
     strategy: Literal["evoskill"] = "evoskill"
@@ -134,11 +176,12 @@ class Settings(Strict):
     repeats: PositiveInt | None = None
     feedback: Literal["full", "pass-fail"] = "full"
     brief: str = ""
-    reference: Annotated[list[Path], BeforeValidator(_as_list)] = []
+    reference: Annotated[list[Path], Listed] = []
     evolver_steps: PositiveInt = 60
     evolver_timeout: PositiveFloat = 1800
-    sandbox: Literal["auto", "docker", "bwrap", "none"] = "auto"
-    image: str | None = None
+    trial_attempts: NonNegativeInt = 10
+    editable: Annotated[list[str], Listed] = []
+    frozen: Annotated[list[str], Listed] = []
 
     budget: NonNegativeFloat | None = None
     price: Price | None = None
@@ -150,20 +193,67 @@ class Settings(Strict):
     out: Path | None = None
     directory: Path = Field(default_factory=Path.cwd)  # where the grader runs
 
+    @model_validator(mode="before")
+    @classmethod
+    def _a_harness_is_its_own_solver(cls, values: dict[str, Any]) -> dict[str, Any]:
+        return {"solver": "harness"} | values if values.get("harness") else values
+
+    @model_validator(mode="after")
+    def _no_setting_is_ignored(self) -> Self:
+        needs = {"harness": "harness entry allow_model", "agent or harness": "allow_host pass_env"}
+        for solvers, names in needs.items():
+            for name in names.split():
+                if getattr(self, name) and self.solver not in solvers.split():
+                    raise ValueError(f"--{name.replace('_', '-')} needs --solver {solvers}")
+        roles = [role for _, role in self.roles if role.model] + self.other_models
+        if keys := {role.key_name for role in roles}.intersection(self.pass_env):
+            raise ValueError(f"--pass-env {keys.pop()} would let the model's key out. Drop it")
+        return self
+
+    @property
+    def opened(self) -> list[str]:
+        hosts = [f"the host {host}" for host in self.allow_host]
+        return hosts + [f"the variable {name}" for name in self.pass_env]
+
+    @property
+    def entry_point(self) -> str:
+        file = self.harness.name if self.harness and self.harness.suffix == ".py" else "agent.py"
+        return self.entry or f"{file}:solve"
+
     @property
     def evolver_role(self) -> Role | None:
-        """None when the evolver is not a model. By default it is the solver's model."""
+        """None when the evolver is not a model."""
         if self.evolver:
             return None
-        solver, own = self.roles.solver, self.roles.evolver
+        role = self._like_the_solver(self.roles.evolver)
+        limit = role.max_tokens or (1024 if role.provider == "local" else 8192)
+        return role.model_copy(update={"max_tokens": limit})
+
+    @property
+    def user_role(self) -> Role:
+        return self._like_the_solver(self.roles.user)
+
+    @property
+    def other_models(self) -> list[Role]:
+        """Those of the solver's provider are at its address."""
+        solver = self.roles.solver
+        there = solver.model_dump(include={"base_url", "key_variable"})
+        return [
+            Role(model=name, max_tokens=solver.max_tokens, **there)
+            if name.startswith(f"{solver.provider}/")
+            else Role(model=name, max_tokens=solver.max_tokens)
+            for name in self.allow_model
+        ]
+
+    def _like_the_solver(self, own: Role) -> Role:
+        """A role that names no model has the solver's."""
+        solver = self.roles.solver
         values: dict[str, Any] = {}
         if own.model in (None, solver.model):
             values = solver.model_dump(include={"model", "context_tokens", "price"})
             if own.base_url in (None, solver.base_url):
                 values |= solver.model_dump(include={"base_url", "key_variable"})
-        role = Role(**values | own.model_dump(exclude_defaults=True))
-        limit = own.max_tokens or (1024 if role.provider == "local" else 8192)
-        return role.model_copy(update={"max_tokens": limit})
+        return Role(**values | own.model_dump(exclude_defaults=True))
 
     @property
     def run_repeats(self) -> int:
@@ -173,4 +263,6 @@ class Settings(Strict):
 
     @property
     def in_flight(self) -> int:
+        if self.solver != "chat":  # each attempt has a sandbox, which takes processor time
+            return self.concurrency or min(max(2 * (os.cpu_count() or 1), 4), 16)
         return self.concurrency or (64 if self.roles.solver.provider == "local" else 16)

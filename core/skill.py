@@ -68,12 +68,19 @@ def declared_name(text: str) -> str | None:
     return name if isinstance(name, str) and NAME.fullmatch(name) else None
 
 
+def description_of(text: str) -> str:
+    try:
+        return one_line(str(_frontmatter(text).get("description", "")), LONGEST_DESCRIPTION)
+    except ValueError:
+        return ""
+
+
 def problems_in(candidate: Tree) -> list[str]:
     """Everything that would stop an agent from loading these skills. Extra keys are welcome."""
     found = [
         f"{path}: every file belongs in a skill's folder, skills/<name>/"
         for path in candidate
-        if not re.match(r"skills/[^/]+/", path)
+        if not re.match(r"skills/[^/]+/|harness/", path)
     ]
     if unreadable := not_text(candidate):
         return found + [f"{path}: this is not UTF-8 text" for path in unreadable]

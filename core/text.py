@@ -1,12 +1,16 @@
 """Text in and out: decoding, hashing, clipping and safe writes."""
 
+import gzip
 import hashlib
 import json
 import re
 import unicodedata
+import zlib
 from pathlib import Path
 
 from burnish.core.errors import BadInput
+
+MOST_UNZIPPED = 2**30
 
 
 def decode(data: bytes) -> str:
@@ -16,8 +20,10 @@ def decode(data: bytes) -> str:
 
 def read_text(path: Path) -> str:
     try:
-        data = path.read_bytes()
+        data = _unzipped(path) if path.suffix.lower() == ".gz" else path.read_bytes()
         return decode(data)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise BadInput(f"{path} is not a whole gzip file ({error}). Make it again.") from None
     except OSError as error:
         raise BadInput(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     except UnicodeDecodeError as error:
@@ -25,6 +31,13 @@ def read_text(path: Path) -> str:
         raise BadInput(
             f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8."
         ) from None
+
+
+def _unzipped(path: Path) -> bytes:
+    with gzip.open(path) as file:
+        if len(data := file.read(MOST_UNZIPPED + 1)) > MOST_UNZIPPED:
+            raise BadInput(f"{path} unpacks to more than 1 GB. Use a sample of it.")
+    return data
 
 
 def write_atomically(path: Path, text: str) -> None:

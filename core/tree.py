@@ -5,10 +5,11 @@ import os
 import re
 import shutil
 from collections.abc import Callable
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 MOST_BYTES = 32 * 2**20
+MOST_FILES = 10_000
 LITTER = {".git", "__pycache__", ".DS_Store"}
 
 
@@ -22,7 +23,7 @@ Tree = dict[str, File]  # by relative path, with forward slashes
 
 class TooLarge(Exception):
     def __init__(self) -> None:
-        super().__init__(f"the files come to more than {MOST_BYTES // 2**20} MB")
+        super().__init__(f"there are more than {MOST_BYTES // 2**20} MB or {MOST_FILES:,} files")
 
 
 def text_file(text: str) -> File:
@@ -48,6 +49,20 @@ def inside(folder: str, tree: Tree) -> Tree:
     return {p.removeprefix(prefix): file for p, file in tree.items() if p.startswith(prefix)}
 
 
+def size_of(tree: Tree) -> int:
+    return sum(len(file.data) for file in tree.values())
+
+
+def overlaid(base: Tree, over: Tree) -> Tree:
+    """`over` wins, also where one has a file and the other a folder of that name."""
+    folders = {str(parent) for path in over for parent in PurePosixPath(path).parents}
+    return {
+        path: file
+        for path, file in base.items()
+        if path not in folders and over.keys().isdisjoint(map(str, PurePosixPath(path).parents))
+    } | over
+
+
 def read_tree(root: Path, skip: Callable[[Path], bool] = Path.is_symlink) -> Tree:
     """By default links are left out: one that a model made could point at any host file."""
     tree: Tree = {}
@@ -62,7 +77,7 @@ def read_tree(root: Path, skip: Callable[[Path], bool] = Path.is_symlink) -> Tre
                 pending.append(path)
             elif path.is_file():
                 size += path.stat().st_size
-                if size > MOST_BYTES:
+                if size > MOST_BYTES or len(tree) >= MOST_FILES:
                     raise TooLarge
                 tree[name] = read_file(path)
     return tree

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from burnish.core.candidates import Candidate
 from burnish.core.meter import Cap, Cost
 from burnish.core.records import Task
-from burnish.core.text import as_text
 from burnish.evolver.evaluation import Evaluator
 
 TEST_MARGIN = 2  # the test's cost is measured on other tasks, and on an earlier candidate
@@ -69,10 +68,10 @@ class Allowance:
         return Cost(margin * sum(costs) + room, len(costs))
 
     def _estimate(self, candidate: Candidate, task: Task) -> float:
-        return self.evaluator.solver.least_cost(candidate, task.input, as_text(task.expected))
+        return self.evaluator.solver.least_cost(candidate, task)
 
     def _worst_call(self, candidate: Candidate, tasks: list[Task]) -> float:
-        longest = max((task.input for task in tasks), key=len)
+        longest = max(tasks, key=lambda task: len(task.input))
         billed = self.evaluator.meter.dearest_call.get("solver", 0)
         solver = self.evaluator.solver
-        return max(billed, *(solver.worst_cost(c, longest) for c in (self.start, candidate)))
+        return max(billed, *(solver.worst_call(c, longest) for c in (self.start, candidate)))

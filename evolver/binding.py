@@ -6,11 +6,14 @@ from typing import Literal
 
 from pydantic import JsonValue
 
+from burnish.adapters.harness_source import read_requirements
+from burnish.agents.solvers.base import BEHAVIOUR
 from burnish.core.errors import BadInput, some_of
 from burnish.core.folder import RunFolder
 from burnish.core.records import Record, Task
 from burnish.core.settings import Settings
-from burnish.core.text import as_text, one_line
+from burnish.core.text import as_text, digest, one_line
+from burnish.core.tree import Tree, inside, under
 from burnish.evolver.inputs import Copies, Inputs
 from burnish.evolver.journal import Journal, Stage
 from burnish.graders.base import Grader
@@ -22,8 +25,10 @@ Kind = Literal["run", "eval"]
 # attempts and grades are keyed by content, so nothing stale is reused.
 FIXED_FROM = {
     Stage.ATTEMPTED: "seed test_fraction no_holdout split solver model strategy feedback repeats",
-    Stage.SCORED: "pass_at timeout max_tokens temperature reasoning_effort extra_body",
-    Stage.SEARCHED: "evolver rounds brief evolver_steps evolver_timeout",
+    Stage.SCORED: "pass_at timeout max_tokens temperature reasoning_effort extra_body user entry "
+    "attempt_calls attempt_tokens image requirements allow_host allow_model pass_env "
+    "trial_attempts",
+    Stage.SEARCHED: "evolver rounds brief evolver_steps evolver_timeout editable frozen",
 }
 
 
@@ -34,10 +39,11 @@ class Binding(Record):
     start: str
     reference: str
     grader: str
-    grader_files: list[Path]
+    private: list[Path]
     settings: dict[str, JsonValue]
     warnings: list[str]
     unsealed: list[str]
+    opened: list[str]
 
     def copies(self, folder: RunFolder) -> Copies:
         start, reference = (folder.repository.load(t).files for t in (self.start, self.reference))
@@ -61,15 +67,20 @@ def bind(
     """Record the inputs, or refuse if they differ from the folder's in a way that matters."""
     new = Binding(
         kind=kind,
-        paths=[settings.tasks, *filter(None, [settings.skill]), *settings.reference],
+        paths=[
+            settings.tasks,
+            *filter(None, [settings.skill, settings.harness]),
+            *settings.reference,
+        ],
         given=inputs.given,
         start=folder.repository.save(inputs.start).id,
         reference=folder.repository.save(inputs.reference).id,
         grader=grader.key,
-        grader_files=list(map(Path, grader.files)),
+        private=sorted(inputs.private),
         settings=_comparable(settings),
         warnings=inputs.warnings,
         unsealed=inputs.unsealed,
+        opened=settings.opened,
     )
     old, stage = stored_binding(folder), Journal(folder.ledger).stage
     if old and stage >= Stage.ATTEMPTED:
@@ -98,6 +109,11 @@ def _comparable(settings: Settings) -> dict[str, JsonValue]:
     values = settings.model_dump(mode="json")
     values |= values["roles"]["solver"]
     values["evolver"] = settings.evolver or values["roles"]["evolver"]["model"]
+    values["user"] = settings.roles.user.model_dump(include=BEHAVIOUR, exclude_defaults=True)
+    if settings.solver == "chat":  # then these are the evolver's, which may change
+        values |= {"image": None, "requirements": None}
+    elif settings.requirements:
+        values["requirements"] = digest(read_requirements(settings.requirements).content)[:8]
     return {name: values[name] for names in FIXED_FROM.values() for name in names.split()}
 
 
@@ -110,7 +126,8 @@ def _changes(old: Binding, new: Binding, stage: Stage, was: Copies, now: Inputs)
     ]
     for what, before, after in (
         ("the tasks", _by_id(was.given), _by_id(now.given)),
-        ("the skill", was.start, now.start),
+        ("the skill", _skills(was.start), _skills(now.start)),
+        ("the harness", inside("harness", was.start), inside("harness", now.start)),
         ("the reference", was.reference, now.reference),
     ):
         if before != after:
@@ -122,8 +139,12 @@ def _shown(value: JsonValue) -> str:
     return one_line(as_text(value), 60) or "not set"
 
 
+def _skills(start: Tree) -> Tree:
+    return under("skills", inside("skills", start))
+
+
 def _by_id(tasks: list[Task]) -> dict[str, object]:
-    return {f"id {task.id}": (task.content, task.split) for task in tasks}
+    return {f"id {task.id}": (task.identity, task.split) for task in tasks}
 
 
 def _differences(before: Mapping[str, object], after: Mapping[str, object]) -> str:

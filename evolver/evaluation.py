@@ -6,7 +6,8 @@ from collections.abc import Collection, Coroutine, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from burnish.agents.chat_solver import ChatSolver
+from burnish.agents.solvers.base import Solver
+from burnish.agents.workplace import Workplace
 from burnish.core.candidates import Candidate
 from burnish.core.errors import BurnishError, OutOfBudget, Unavailable
 from burnish.core.ledger import Ledger
@@ -29,16 +30,17 @@ class Slot(NamedTuple):
 
 @dataclass
 class Evaluator:
-    solver: ChatSolver
+    solver: Solver
     grader: Grader
+    workplace: Workplace
     ledger: Ledger
     meter: Meter
     settings: Settings
     observer: Observer
 
-    def recorded(self, candidate: Candidate, tasks: list[Task], repeats: int) -> Scores:
+    def recorded(self, candidate: Candidate, tasks: list[Task], repeats: int | range) -> Scores:
         """What the ledger holds. This buys nothing."""
-        slots = (self._slot(candidate, task, n) for task in tasks for n in range(repeats))
+        slots = (self._slot(candidate, task, n) for task in tasks for n in _numbers(repeats))
         return Scores(candidate.id, list(map(self._trial, slots)), self.settings.pass_at)
 
     async def attempt(
@@ -47,13 +49,13 @@ class Evaluator:
         purpose: Purpose,
         candidates: list[Candidate],
         tasks: list[Task],
-        repeats: int,
+        repeats: int | range,
         given_up: Collection[tuple[str, int]] = (),
     ) -> None:
         """Attempt and grade whatever the ledger lacks."""
         slots = [
             self._slot(candidate, task, repeat)
-            for repeat in range(repeats)
+            for repeat in _numbers(repeats)
             # Shuffled, so that the first results are a fair sample of a sorted file.
             for place, task in enumerate(sorted(tasks, key=lambda task: digest(task.id)))
             # Side by side and taking turns to go first, so that a drifting service hits all alike.
@@ -75,7 +77,7 @@ class Evaluator:
         self._close(tally)
 
     def _slot(self, candidate: Candidate, task: Task, repeat: int) -> Slot:
-        key = digest(candidate.id, task.content, self.solver.key, repeat)
+        key = digest(candidate.id, task.identity, self.solver.key, repeat)
         return Slot(candidate, task, repeat, key)
 
     def _trial(self, slot: Slot) -> Trial:
@@ -99,10 +101,11 @@ class Evaluator:
         candidate, task, repeat, key = slot
         try:
             if not (attempt := self.ledger.attempt(key)):
-                attempt = await self.solver.attempt(candidate, task.input)
+                attempt = await self.solver.attempt(candidate, task)
                 self.ledger.add_attempt(key, candidate.id, task.id, repeat, attempt)
-            is_empty = not attempt.output.strip()
-            grade = Grade(score=0) if is_empty else await self.grader.grade(task, attempt)
+            grade = Grade(score=0)
+            if attempt.output.strip() or attempt.files:
+                grade = await self.grader.grade(task, attempt, self.workplace)
         except Unavailable as failure:
             tally.count_missing(task, failure)
         except BurnishError as error:
@@ -131,6 +134,10 @@ class Evaluator:
             self.observer.warn(
                 f"{tally.missing} attempts are missing, and not scored: {tally.outage}."
             )
+
+
+def _numbers(repeats: int | range) -> range:
+    return range(repeats) if isinstance(repeats, int) else repeats
 
 
 async def _all_or_none(jobs: Iterable[Coroutine[None, None, None]]) -> None:

@@ -1,17 +1,15 @@
-"""A batch of results as files that are easy to read with grep and jq."""
+"""What the evolver is told of a batch: what fails, what is flaky, what the last edit did."""
 
-import json
-import re
 from collections import Counter
 from dataclasses import replace
 from typing import Any
 
 from burnish.core.candidates import short
 from burnish.core.errors import some_of
-from burnish.core.records import Grade, Task
+from burnish.core.records import Attempt, Grade, Task
 from burnish.core.scores import Scores, TaskScore, Trial
-from burnish.core.text import as_text, digest, one_line, percent
-from burnish.core.tree import File, Tree, text_file
+from burnish.core.text import as_text, one_line, percent
+from burnish.core.tree import Tree
 from burnish.skills import prompt
 
 MOST_LISTED = 12
@@ -25,9 +23,8 @@ def pass_fail_only(scores: Scores) -> Scores:
         if grade:
             error = grade.error and "the grader failed"
             grade = Grade(score=grade.score >= scores.pass_at, error=error)
-        return replace(
-            trial, task=Task(id=task.id, input=task.input, group=task.group), grade=grade
-        )
+        seen = Task(id=task.id, input=task.input, group=task.group, files=task.files)
+        return replace(trial, task=seen, grade=grade)
 
     return Scores(scores.candidate, list(map(redact, scores.trials)), pass_at=1)
 
@@ -45,62 +42,26 @@ def headline(scores: Scores) -> str:
     )
 
 
-def evidence(number: int, scores: Scores, previous: Scores | None) -> Tree:
-    return {"summary.md": text_file(_summary(number, scores, previous) + "\n")} | details(scores)
-
-
-def details(scores: Scores) -> Tree:
-    files: Tree = {}
-    rows = []
-    for scored in scores.tasks:
-        name = _file_name(scored.task.id)
-        row = {"id": scored.task.id, "solved": scored.solved, "flaky": scored.flaky}
-        rows.append(row | {"scores": scored.scores, "trace": f"traces/{name}.json"})
-        files[f"traces/{name}.json"] = _json_file(row | _trace(scored))
-        for trial in scored.trials:
-            if trial.attempt:
-                files[f"outputs/{name}.{trial.repeat + 1}.txt"] = text_file(trial.attempt.output)
-    table = {"candidate": short(scores.candidate), "score": scores.mean, "tasks": rows}
-    return files | {"scores.json": _json_file(table)}
-
-
-def _file_name(task_id: str) -> str:
-    """The id itself where that is safe, even on a file system that ignores case."""
-    safe = re.sub(r"[^a-z0-9_-]+", "-", task_id.lower())[:60].lstrip("-")
-    return safe if safe == task_id else f"{safe or 'task'}-{digest(task_id)[:8]}"
-
-
-def _json_file(value: object) -> File:
-    return text_file(json.dumps(value, indent=1, ensure_ascii=False) + "\n")
-
-
-def _trace(scored: TaskScore) -> dict[str, Any]:
-    def attempt(trial: Trial) -> dict[str, Any]:
-        told = {"output", "cause", "reasoning"}
-        made = (
-            trial.attempt.model_dump(include=told, exclude_defaults=True) if trial.attempt else {}
-        )
-        return made | (
-            trial.grade.model_dump(exclude_defaults=True) if trial.grade else {"missing": True}
-        )
-
-    task = scored.task.model_dump(include={"input", "expected", "category"}, exclude_none=True)
-    return task | {"attempts": list(map(attempt, scored.trials))}
-
-
-def _summary(number: int, scores: Scores, previous: Scores | None) -> str:
+def summary(number: int, scores: Scores, previous: Scores | None, candidate: Tree) -> str:
     failing = [scored for scored in scores.tasks if scored.failed and not scored.flaky]
     flaky = [scored for scored in scores.tasks if scored.flaky]
     mistakes = Counter(
         (row["expected"], row["output"]) for row in map(_row, failing + flaky) if row["expected"]
     )
+    made = [
+        (t.attempt, t.grade.score >= scores.pass_at) for t in scores.trials if t.attempt and t.grade
+    ]
+    incidents = Counter(incident for attempt, _ in made for incident in attempt.incidents)
     return prompt(
         "summary",
         number=number,
         candidate=short(scores.candidate),
         headline=headline(scores),
         change=previous and _change(previous, scores),
-        causes=scores.causes.most_common(),
+        causes=scores.causes.most_common(MOST_LISTED),
+        incidents=incidents.most_common(MOST_LISTED),
+        attempts=len(made),
+        use=_use(candidate, made),
         confusions=[pair for pair in mistakes.most_common(MOST_LISTED) if pair[1] > 1],
         sections=[
             (title, list(map(_row, _spread(listed))), max(len(listed) - MOST_LISTED, 0))
@@ -108,6 +69,14 @@ def _summary(number: int, scores: Scores, previous: Scores | None) -> str:
         ],
         some_of=some_of,
     )
+
+
+def _use(candidate: Tree, made: list[tuple[Attempt, bool]]) -> list[tuple[str, int, int]]:
+    """So that "never triggered" can be told from "triggered, and did not help"."""
+    tracked = [(attempt.used, passed) for attempt, passed in made if attempt.used is not None]
+    paths = sorted(path for path in candidate if tracked and path.startswith("skills/"))
+    passes = ((path, [passed for used, passed in tracked if path in used]) for path in paths)
+    return [(path, len(each), sum(each)) for path, each in passes][: 3 * MOST_LISTED]
 
 
 def _spread(listed: list[TaskScore]) -> list[TaskScore]:

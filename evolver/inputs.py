@@ -4,17 +4,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from burnish.adapters.attachments import Attachments, Keep, unused_columns, with_scenarios
 from burnish.adapters.columns import Columns
-from burnish.adapters.files import origins, read_tasks, task_files
+from burnish.adapters.files import Reading, origins, read_tasks, task_files
+from burnish.adapters.harness_source import read_harness
 from burnish.adapters.skill_source import read_references, read_skills
 from burnish.adapters.split import require_holdout, require_training, split_tasks
+from burnish.core.candidates import tree_id
 from burnish.core.errors import BadInput
 from burnish.core.records import Split, Task
 from burnish.core.settings import Settings
 from burnish.core.skill import problems_in
 from burnish.core.stats import can_show_anything
 from burnish.core.text import as_text
-from burnish.core.tree import Tree
+from burnish.core.tree import Tree, inside, under
+from burnish.evolver.admission import require_matches
 from burnish.evolver.seal import exposed, quoted_in
 from burnish.graders.base import Grader
 
@@ -30,6 +34,7 @@ class Inputs:
     columns: list[Columns]
     warnings: list[str]
     unsealed: list[str]  # why a run on these could not be sealed
+    private: set[Path]  # files that are no part of a skill or harness, wherever they lie
 
     def split(self, name: Split) -> list[Task]:
         return [task for task in self.tasks if task.split == name]
@@ -49,16 +54,29 @@ class Copies:
 
 
 def read_inputs(
-    settings: Settings, grader: Grader, purpose: Purpose, copies: Copies | None = None
+    settings: Settings,
+    grader: Grader,
+    purpose: Purpose,
+    keep: Keep = tree_id,
+    copies: Copies | None = None,
 ) -> Inputs:
     copies = copies or Copies([], [], {}, {})
-    columns: list[Columns] = []
-    warnings: list[str] = []
-    if copies.stand_in_for(settings.tasks):
-        given = copies.given
-    else:
+    private = {settings.tasks, *task_files(settings.tasks), *map(Path, grader.files)}
+    reading = Reading(copies.given)
+    if not copies.stand_in_for(settings.tasks):
         reading = read_tasks(settings.tasks, settings.input_column, settings.expected_column)
-        given, columns, warnings = reading.tasks, reading.columns, reading.warnings
+        reading.tasks = with_scenarios(reading.tasks)
+        if settings.solver != "chat" or grader.needs_sandbox:
+            home = settings.tasks if settings.tasks.is_dir() else settings.tasks.parent
+            attachments = Attachments(home, set(private), keep)
+            reading.tasks = attachments.add_to(reading.tasks)
+            private |= attachments.seen
+        elif unused := unused_columns(reading.tasks):
+            reading.warnings.append(
+                f"The chat solver has no workspace, so `{min(unused)}` is not used. "
+                "Pass --solver agent, or --harness."
+            )
+    given, columns, warnings = reading.tasks, reading.columns, reading.warnings
     if grader.needs_expected:
         _require_answers(given, columns, settings.grader)
 
@@ -68,11 +86,8 @@ def read_inputs(
     if purpose != "eval":
         warnings += overlaps + _split_warnings(given, tasks, settings.no_holdout, purpose)
 
-    private = {settings.tasks, *task_files(settings.tasks), *map(Path, grader.files)}
-    start: Tree = {}
-    if settings.skill:
-        is_gone = copies.stand_in_for(settings.skill)
-        start = copies.start if is_gone else read_skills(settings.skill, private)
+    start = _read_start(settings, private, copies)
+    require_matches(start, settings)
     is_gone = copies.stand_in_for(*settings.reference)
     reference = copies.reference if is_gone else read_references(settings.reference, private)
 
@@ -83,12 +98,28 @@ def read_inputs(
         if found := exposed(start, reference, train, test):
             unsealed.append(f"the evolver was given test tasks: {origins(found)}")
             warnings.append(
-                f"The skill's files or the references hold test tasks ({origins(found)}), so the "
+                f"The starting files or the references hold test tasks ({origins(found)}), so the "
                 "test is not sealed. Remove them, and start again."
             )
         elif found := quoted_in(start, test):
             warnings.append(f"The starting skill quotes test tasks: {origins(found)}.")
-    return Inputs(given, tasks, start, reference, columns, warnings, unsealed)
+    return Inputs(given, tasks, start, reference, columns, warnings, unsealed, private)
+
+
+def _read_start(settings: Settings, private: set[Path], copies: Copies) -> Tree:
+    skill, harness = settings.skill, settings.harness
+    start: Tree = {}
+    if skill and copies.stand_in_for(skill):
+        start = under("skills", inside("skills", copies.start))
+    elif skill:
+        start = read_skills(skill, private)
+    # An upgrade may bring a new starter, and a run keeps the one that it began with.
+    has_copy = copies.stand_in_for(harness) if harness else inside("harness", copies.start)
+    if settings.solver == "harness" and has_copy:
+        start |= under("harness", inside("harness", copies.start))
+    elif settings.solver == "harness":
+        start |= under("harness", read_harness(harness, private | set(filter(None, [skill]))))
+    return start
 
 
 def _require_answers(tasks: list[Task], columns: list[Columns], grader: str) -> None:

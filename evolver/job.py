@@ -6,24 +6,31 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager
 from dataclasses import dataclass
 
-from burnish.agents.chat_solver import ChatSolver
+from burnish.adapters.harness_source import read_requirements
 from burnish.agents.metered import MeteredModel
 from burnish.agents.models.connect import connect
 from burnish.agents.prices import Price, prices_for
+from burnish.agents.solvers.base import Cast
+from burnish.agents.solvers.choose import choose_solver
+from burnish.agents.workplace import Workplace
 from burnish.core.candidates import Candidate
 from burnish.core.errors import BadInput, Paused, Unavailable
 from burnish.core.folder import RunFolder, claim_folder
 from burnish.core.meter import Meter
 from burnish.core.observer import Observer
+from burnish.core.records import Task
 from burnish.core.scores import Scores
-from burnish.core.settings import Role, Settings
+from burnish.core.scratch import owner_of, remove_scratch
+from burnish.core.settings import Role, Roles, Settings
 from burnish.evolver.binding import Kind, bind, stored_binding
 from burnish.evolver.evaluation import Evaluator
 from burnish.evolver.inputs import Inputs, read_inputs
-from burnish.evolver.journal import Journal
+from burnish.evolver.journal import Journal, Stage
 from burnish.graders.base import Grader
 from burnish.graders.load import load_grader
 from burnish.graders.pool import UserGrader
+from burnish.sandbox.environment import Environment
+from burnish.sandbox.pool import Sandboxes
 
 INTERRUPTED = "Interrupted. Everything that had finished is kept."
 
@@ -36,6 +43,7 @@ class Job:
     inputs: Inputs
     start: Candidate
     grader: Grader
+    workplace: Workplace
     roles: dict[str, Role]
     prices: dict[str, Price]
     meter: Meter
@@ -44,19 +52,52 @@ class Job:
 
     async def connect(self, name: str) -> MeteredModel:
         role, price = self.roles[name], self.prices[name]
+        is_harness = self.settings.solver == "harness"
         if role.provider == "local":
             self.observer.begin(f"Loading {role.name}")
-        model = await asyncio.to_thread(connect, role, needs_tools=name != "solver")
+        model = await asyncio.to_thread(connect, role, for_harness=is_harness)
         self.resources.push_async_callback(model.close)
+        needs_tools = name == "evolver" or (name, self.settings.solver) == ("solver", "agent")
+        if needs_tools and not model.can_call_tools():
+            instead = (
+                "--evolver examples, --evolver host" if name == "evolver" else "--solver harness"
+            )
+            raise BadInput(
+                f"{role.model} cannot be the {name}: its chat template offers no <tool_call>. "
+                f"Pass {instead}, or a stronger model."
+            )
         if not price.known:
             self.journal.remark("unmetered", f"{role.model}, which has no known price")
-        return MeteredModel(name, role, model, price, self.meter, self.settings.patience)
+        charged_as = name if name in Roles.model_fields else "solver"
+        return MeteredModel(charged_as, role, model, price, self.meter, self.settings.patience)
 
-    async def evaluator(self) -> Evaluator:
-        solver = ChatSolver(await self.connect("solver"), self.settings.timeout)
-        return Evaluator(
-            solver, self.grader, self.folder.ledger, self.meter, self.settings, self.observer
+    async def evaluator(self, tasks: list[Task]) -> Evaluator:
+        """Ready for these tasks: images are built, and a start that cannot run is refused."""
+        settings, workplace = self.settings, self.workplace
+        cast = Cast(
+            solver=await self.connect("solver"),
+            others=[await self.connect(name) for name in settings.allow_model],
+            user=await self.connect("user") if "user" in self.roles else None,
         )
+        solver = await choose_solver(cast, settings, workplace, tasks)
+        if self.grader.needs_sandbox:
+            await workplace.prepare(tasks)
+        if settings.sandbox == "none" and (settings.solver != "chat" or self.grader.needs_sandbox):
+            self.journal.remark("unsealed", "the solver's code ran with --sandbox none")
+        if self.journal.stage == Stage.NEW and (
+            why := await solver.why_it_cannot_start(self.start, tasks[:1], must_run=False)
+        ):
+            raise BadInput(
+                f"The harness cannot start as {settings.entry_point}: it {why}\n"
+                "Check --entry, and give it its packages with --requirements or --image."
+            )
+        ledger = self.folder.ledger
+        return Evaluator(
+            solver, self.grader, workplace, ledger, self.meter, settings, self.observer
+        )
+
+    def title(self, round_number: int) -> str:
+        return f"Round {round_number}/{self.settings.rounds}"
 
     def warn(self, text: str) -> None:
         """Say it now, and keep it for the result."""
@@ -68,8 +109,11 @@ class Job:
         errors = [t.grade.error for t in scores.trials if t.grade and t.grade.error]
         if errors:
             self.warn(f"{where}, the grader failed on {len(errors)}, which scored 0: {errors[0]}")
-        if late := scores.causes["timed out"]:
+        if late := sum(n for cause, n in scores.causes.items() if cause.startswith("timed out")):
             self.warn(f"{where}, {late} timed out after {self.settings.timeout:g} s (--timeout).")
+        crashes = [cause for cause in scores.causes.elements() if cause.startswith("crashed")]
+        if crashes:
+            self.warn(f"{where}, {len(crashes)} {crashes[0]}")
 
 
 @asynccontextmanager
@@ -82,16 +126,15 @@ async def open_job(
             "--model is needed; Burnish never picks one. For example: anthropic/NAME, "
             "openai/NAME, vllm/NAME or local/HuggingFaceTB/SmolLM2-135M-Instruct."
         )
-    roles = {"solver": settings.roles.solver}
-    if kind == "run" and (evolver := settings.evolver_role):
-        roles["evolver"] = evolver
-    prices = prices_for(roles, settings)
-
     async with AsyncExitStack() as resources:
         folder = resources.enter_context(claim_folder(settings.out))
         grader = resources.enter_context(closing(await asyncio.to_thread(load_grader, settings)))
         stored = stored_binding(folder)
-        inputs = read_inputs(settings, grader, kind, stored.copies(folder) if stored else None)
+        copies = stored.copies(folder) if stored else None
+        inputs = read_inputs(settings, grader, kind, folder.repository.keep, copies)
+        roles = _roles(kind, settings, inputs)
+        prices = prices_for(roles, settings)
+        workplace = resources.enter_context(_workplace(folder, settings, observer))
         binding = bind(folder, kind, settings, inputs, grader, regrade)
 
         start, journal = Candidate(binding.start, inputs.start), Journal(folder.ledger)
@@ -108,12 +151,36 @@ async def open_job(
             inputs,
             start,
             grader,
+            workplace,
             roles,
             prices,
             meter,
             observer,
             resources,
         )
+
+
+def _roles(kind: Kind, settings: Settings, inputs: Inputs) -> dict[str, Role]:
+    roles = {"solver": settings.roles.solver}
+    roles |= zip(settings.allow_model, settings.other_models, strict=True)
+    if any(task.scenario for task in inputs.tasks):
+        roles["user"] = settings.user_role
+    if kind == "run" and (evolver := settings.evolver_role):
+        roles["evolver"] = evolver
+    return roles
+
+
+@contextmanager
+def _workplace(folder: RunFolder, settings: Settings, observer: Observer) -> Iterator[Workplace]:
+    owner = owner_of(folder.path)
+    remove_scratch(owner)
+    requirements = read_requirements(settings.requirements) if settings.requirements else None
+    environment = Environment(settings.image, requirements=requirements)
+    sandboxes = Sandboxes(
+        settings.sandbox, owner, observer.say, settings.patience, most_idle=2 * settings.in_flight
+    )
+    with closing(sandboxes):
+        yield Workplace(sandboxes, folder.repository, environment)
 
 
 @contextmanager

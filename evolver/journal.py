@@ -5,12 +5,13 @@ from typing import Literal, TypeVar
 
 from burnish.core.ledger import Ledger
 from burnish.core.records import Edit, Record
-from burnish.core.results import Comparison, Round, StoppedBy
+from burnish.core.results import Comparison, Round, SearchScore, StoppedBy
 
 Remark = Literal["warning", "unsealed", "unmetered"]
 R = TypeVar("R", bound=Record)
 
 TRIES = (1, 2)
+AFTER_TRIAL = "/after-trial-"  # joins an edit's key to a later turn of that edit
 
 
 class Stage(IntEnum):
@@ -32,6 +33,7 @@ class Choice(Record):
     final: str
     stopped_by: StoppedBy
     repeats: int  # in the test
+    score: SearchScore | None = None  # if there is no test
 
 
 class Conclusion(Record):

@@ -58,9 +58,8 @@ def _result(folder: RunFolder, status: Status, reason: str | None) -> RunResult:
     final = choice.final if choice else lineage[-1]
 
     outcome: Verdict | None = None
-    if conclusion:
-        tested = verdict(*conclusion.test.ci95) if conclusion.test else "inconclusive"
-        outcome = "unchanged" if final == binding.start else tested
+    if conclusion and conclusion.test:
+        outcome = "unchanged" if final == binding.start else verdict(*conclusion.test.ci95)
     unsealed = binding.unsealed + journal.remarks("unsealed")
     is_waiting = status == "waiting" and (folder.workspace / BRIEF).is_file()
     return RunResult(
@@ -72,7 +71,9 @@ def _result(folder: RunFolder, status: Status, reason: str | None) -> RunResult:
         unsealed_because=unsealed,
         test=conclusion.test if conclusion else None,
         spent=total_spent(folder.ledger, journal.remarks("unmetered")),
+        search_score=choice.score if choice else None,
         rounds=rounds,
+        opened=binding.opened,
         warnings=binding.warnings + journal.remarks("warning"),
         out=str(folder.path),
         start=binding.start,

@@ -1,14 +1,14 @@
 """What a run is about to do and cost, told before anything is spent."""
 
-from burnish.agents.chat_solver import ChatSolver
+from burnish.agents.solvers.base import Solver
 from burnish.core.records import Task
 from burnish.core.stats import detectable_gain
-from burnish.core.text import as_text, dollars
+from burnish.core.text import dollars
 from burnish.evolver.editors.base import Editor
 from burnish.evolver.job import Job
 
 
-def run_plan(job: Job, solver: ChatSolver, editor: Editor) -> str:
+def run_plan(job: Job, solver: Solver, editor: Editor) -> str:
     settings, repeats = job.settings, job.settings.run_repeats
     train, val = job.inputs.split("train"), job.inputs.split("val")
     test = [] if settings.no_holdout else job.inputs.split("test")
@@ -17,21 +17,24 @@ def run_plan(job: Job, solver: ChatSolver, editor: Editor) -> str:
     cost = _solver_cost(job, solver, train * searching + test * testing)
     if editor.typical_cost:
         cost += f"; roughly {dollars(editor.typical_cost * settings.rounds)} for the evolver"
+    attempts = len(train) * searching + len(test) * testing + (0 if test else len(train) * repeats)
+    trials = settings.rounds * settings.trial_attempts if editor.can_try_again else 0
     return _table(
         Tasks=f"{len(train)} train, {len(test)} test"
         + (f", {len(val)} val (which {settings.strategy} does not use)" if val else ""),
-        Solver=f"{settings.roles.solver.model}, graded by {settings.grader}",
+        Solver=_solver(job),
         Evolver=editor.description,
-        Attempts=f"up to {len(train) * searching + len(test) * testing}: {settings.rounds} rounds, "
-        f"then {'the start and the result on the test' if test else 'no test'}; {repeats} per task",
+        Attempts=f"up to {attempts}: {settings.rounds} rounds, "
+        f"then {'the start and the result on the test' if test else 'no test'}; {repeats} per task"
+        + (f"; and {trials} for the evolver's trials" if trials else ""),
         Cost=cost + _caps(job),
         Power=_power(test),
     )
 
 
-def eval_plan(job: Job, solver: ChatSolver, tasks: list[Task], repeats: int) -> str:
+def eval_plan(job: Job, solver: Solver, tasks: list[Task], repeats: int) -> str:
     return _table(
-        Solver=f"{job.settings.roles.solver.model}, graded by {job.settings.grader}",
+        Solver=_solver(job),
         Attempts=f"{len(tasks) * repeats}: {len(tasks)} tasks, {repeats} per task",
         Cost=_solver_cost(job, solver, tasks * repeats) + _caps(job),
     )
@@ -41,13 +44,26 @@ def _table(**rows: str) -> str:
     return "Plan\n" + "\n".join(f"  {name:<9} {text}" for name, text in rows.items())
 
 
-def _solver_cost(job: Job, solver: ChatSolver, attempts: list[Task]) -> str:
+def _solver(job: Job) -> str:
+    settings = job.settings
+    how = {"agent": " with bash", "harness": f" through {settings.entry_point}"}
+    opened = f"; given {', '.join(settings.opened)}" if settings.opened else ""
+    solver = f"{settings.roles.solver.model}{how.get(settings.solver, '')}"
+    return f"{solver}, graded by {settings.grader}{opened}"
+
+
+def _solver_cost(job: Job, solver: Solver, attempts: list[Task]) -> str:
     if not job.prices["solver"].known:
         return "unknown for the solver: give --price IN,OUT to meter it"
-    least = sum(solver.least_cost(job.start, t.input, as_text(t.expected)) for t in attempts)
-    most = sum(solver.worst_cost(job.start, task.input) for task in attempts)
+    least = sum(solver.least_cost(job.start, task) for task in attempts)
+    most = sum(solver.worst_call(job.start, task) for task in attempts)
     if not most:
         return "$0.00 for the solver"
+    if not solver.makes_one_call:
+        return (
+            f"about {dollars(least)} if each attempt makes one short call, and it may make "
+            f"{job.settings.attempt_calls}; the first attempts will tell"
+        )
     return (
         f"an estimated {dollars(least)} (short replies) to {dollars(most)} (at the token limit) "
         "for the solver, more if the skill grows"

@@ -43,7 +43,8 @@ async def run(settings: Settings, observer: Observer, regrade: bool = False) -> 
 async def _work(job: Job) -> None:
     train = job.inputs.split("train")
     test = [] if job.settings.no_holdout else job.inputs.split("test")
-    allowance = Allowance(await job.evaluator(), job.start, train, test, job.settings.run_repeats)
+    evaluator = await job.evaluator(train + test)
+    allowance = Allowance(evaluator, job.start, train, test, job.settings.run_repeats)
     choice = job.journal.choice or job.journal.add("choice", await _search(job, allowance))
     final = job.folder.repository.load(choice.final)
     if found := leaked(final.files, job.start.files, train, test):
@@ -72,6 +73,9 @@ async def _search(job: Job, allowance: Allowance) -> Choice:
                 raise Paused(f"{problem}, going by the costs so far.") from None
             stopped_by = short_of.cap
             job.observer.say("The search stops here, to leave enough of the cap for the test.")
+    if not allowance.test:
+        best, score = await search.best_in_training()
+        return Choice(final=best.id, stopped_by=stopped_by, repeats=0, score=score)
     repeats = allowance.affordable_repeats(search.kept)
     return Choice(final=search.kept.id, stopped_by=stopped_by, repeats=repeats)
 

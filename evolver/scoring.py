@@ -11,9 +11,9 @@ from burnish.core.settings import Settings
 from burnish.core.stats import estimate
 from burnish.core.tree import replace_tree
 from burnish.evolver.allowance import Allowance
-from burnish.evolver.evidence import details
 from burnish.evolver.job import INTERRUPTED, Job, open_job, pausing_on_faults
 from burnish.evolver.plan import eval_plan
+from burnish.evolver.traces import details
 
 
 async def evaluate(settings: Settings, observer: Observer) -> EvalResult:
@@ -21,7 +21,7 @@ async def evaluate(settings: Settings, observer: Observer) -> EvalResult:
         tasks = job.inputs.split(settings.split) if settings.split else job.inputs.tasks
         if not tasks:
             raise BadInput(f"No task is in the {settings.split} split. Choose another --split.")
-        evaluator, repeats = await job.evaluator(), settings.repeats or 1
+        evaluator, repeats = await job.evaluator(tasks), settings.repeats or 1
 
         def publish(status: Status, reason: str | None = None) -> EvalResult:
             return _publish(job, evaluator.recorded(job.start, tasks, repeats), status, reason)
@@ -47,7 +47,7 @@ async def evaluate(settings: Settings, observer: Observer) -> EvalResult:
 def _publish(job: Job, scores: Scores, status: Status, reason: str | None) -> EvalResult:
     if status == "finished":
         job.warn_of_faults("Of the attempts", scores)
-        replace_tree(job.folder.path / "results", details(scores))
+        replace_tree(job.folder.path / "results", details(scores, job.workplace.load))
     low, high, _ = estimate(list(scores.by_unit().values()), floor=0)
     result = EvalResult(
         status=status,
@@ -60,6 +60,7 @@ def _publish(job: Job, scores: Scores, status: Status, reason: str | None) -> Ev
         causes=scores.causes,
         spent=total_spent(job.folder.ledger, job.journal.remarks("unmetered")),
         warnings=job.inputs.warnings + job.journal.remarks("warning"),
+        opened=job.settings.opened,
         out=str(job.folder.path),
     )
     job.folder.save_result(result)

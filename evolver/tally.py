@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
-from burnish.agents.chat_solver import EMPTY, ONLY_REASONING
+from burnish.agents.solvers.chat import EMPTY, ONLY_REASONING
 from burnish.core.errors import BadInput, BurnishError, Paused, Unavailable
 from burnish.core.records import Grade, Task
 from burnish.core.scores import Trial

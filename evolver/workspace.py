@@ -7,31 +7,47 @@ from burnish.core.candidates import Candidate, short
 from burnish.core.scores import Scores
 from burnish.core.text import percent
 from burnish.core.tree import Tree, diff, inside, replace_tree, text_file, under, write_tree
-from burnish.evolver.evidence import evidence
+from burnish.evolver.evidence import pass_fail_only, summary
+from burnish.evolver.traces import Load, details, task_files
 from burnish.sandbox.contract import Spec
 
 SPEC = Spec(writable=("candidate", "notes"), read_only=("evidence", "history", "reference"))
 
 
 class Workspace:
-    def __init__(self, path: Path, start: Candidate, reference: Tree) -> None:
+    def __init__(
+        self, path: Path, start: Candidate, reference: Tree, full_feedback: bool, load: Load
+    ) -> None:
         self.path = path
         self.read_only = under("reference", reference) | under("history/start", start.files)
         self.writable = under("candidate", start.files)
+        self._full_feedback = full_feedback
+        self._load = load
         self._previous: Scores | None = None
         self._on_disk: Tree | None = None
         self._log = [f"- start: candidate {short(start.id)}"]
 
+    def shown(self, scores: Scores) -> Scores:
+        """What the evolver may see of them. The other methods take nothing else."""
+        return scores if self._full_feedback else pass_fail_only(scores)
+
     def begin_round(self, number: int, parent: Candidate, scores: Scores) -> None:
-        """`scores` must hold only what the evolver may see."""
         notes = under("notes", inside("notes", self.writable))
         self.writable = notes | under("candidate", parent.files)
-        files = evidence(number, scores, self._previous)
+        told = text_file(summary(number, scores, self._previous, parent.files) + "\n")
+        files = {"summary.md": told} | details(scores, self._load)
         self.read_only |= under(f"evidence/round-{number}", files)
+        if self._previous is None:
+            self.read_only |= under("reference/tasks", task_files(scores, self._load))
         if answers := _answers(scores):
             self.read_only["reference/training-answers.jsonl"] = text_file(answers)
         self._previous = scores
         self._note(f"round {number}: {short(parent.id)} scored {percent(scores.mean)}")
+
+    def add_trial(self, number: int, trial: int, scores: Scores) -> str:
+        folder = f"evidence/round-{number}/trial-{trial}"
+        self.read_only |= under(folder, details(scores, self._load))
+        return folder
 
     def end_round(self, number: int, parent: Candidate, child: Candidate, said: str) -> None:
         told = {"change.diff": diff(parent.files, child.files), "explanation.md": said}

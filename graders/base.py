@@ -2,34 +2,31 @@
 
 from typing import Any, Protocol
 
+from burnish.agents.workplace import Workplace
 from burnish.core.records import Attempt, Grade, Task
+from burnish.core.trajectory import as_atif
+
+LONGEST_FEEDBACK = 4000
 
 
 class Grader(Protocol):
     key: str  # changes whenever its grades could
     needs_expected: bool
+    needs_sandbox: bool
     files: list[str]  # its source, which no model may read
 
-    async def grade(self, task: Task, attempt: Attempt) -> Grade:
+    async def grade(self, task: Task, attempt: Attempt, workplace: Workplace) -> Grade:
         """A grader's own failure is a zero with an `error`. An outage raises `Unavailable`."""
 
     def close(self) -> None: ...
 
 
-def trajectory(task: Task, attempt: Attempt) -> dict[str, Any]:
-    """An attempt in ATIF, the Agent Trajectory Interchange Format."""
-    reply: dict[str, Any] = {"step_id": 2, "source": "agent", "message": attempt.output}
-    if attempt.reasoning:
-        reply["reasoning_content"] = attempt.reasoning
-    if attempt.usage:
-        reply["metrics"] = {
-            "prompt_tokens": attempt.usage.input,
-            "completion_tokens": attempt.usage.output,
-            "cached_tokens": attempt.usage.cache_read,
-            "cost_usd": attempt.usd,
-        }
+def grader_input(task: Task, attempt: Attempt, workspace: str | None) -> dict[str, Any]:
     return {
-        "schema_version": "ATIF-v1.8",
-        "agent": {"name": "burnish-chat", "version": "1"},
-        "steps": [{"step_id": 1, "source": "user", "message": task.input}, reply],
+        "output": attempt.output,
+        "expected": task.expected,
+        "input": task.input,
+        "task": task.content,
+        "workspace": workspace,
+        "trajectory": as_atif(task, attempt),
     }

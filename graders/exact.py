@@ -3,6 +3,7 @@
 import json
 import re
 
+from burnish.agents.workplace import Workplace
 from burnish.core.records import Attempt, Grade, Task
 from burnish.core.text import as_text, fold
 
@@ -10,11 +11,12 @@ from burnish.core.text import as_text, fold
 class Exact:
     key = "exact/1"
     needs_expected = True
+    needs_sandbox = False
 
     def __init__(self) -> None:
         self.files: list[str] = []
 
-    async def grade(self, task: Task, attempt: Attempt) -> Grade:
+    async def grade(self, task: Task, attempt: Attempt, workplace: Workplace) -> Grade:
         output, expected = fold(attempt.output), fold(as_text(task.expected))
         is_text = isinstance(task.expected, str)
         if output == expected or (not is_text and _same_json(output, expected)):

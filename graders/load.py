@@ -5,8 +5,10 @@ from pathlib import Path
 
 from burnish.core.errors import BadInput
 from burnish.core.settings import Settings
+from burnish.core.text import read_text
 from burnish.graders.base import Grader
 from burnish.graders.exact import Exact
+from burnish.graders.hidden_tests import HiddenTests
 from burnish.graders.pool import UserGrader
 
 BUILT_IN = {"exact": Exact}
@@ -18,6 +20,11 @@ def load_grader(settings: Settings) -> Grader:
     if named in BUILT_IN:
         return BUILT_IN[named]()
     directory = settings.directory if settings.directory.is_dir() else Path.cwd()
+    if named.startswith("test:") and named[5:].strip():
+        needs = settings.requirements and read_text(settings.requirements)
+        return HiddenTests(
+            named[5:], directory.resolve(), settings.grader_timeout, [settings.image, needs]
+        )
     if named.startswith("cmd:") and named[4:].strip():
         arguments = ["command", named[4:]]
     elif match := PYTHON.fullmatch(named):
@@ -28,6 +35,6 @@ def load_grader(settings: Settings) -> Grader:
     else:
         raise BadInput(
             f"--grader {named} is not known. Use {', '.join(BUILT_IN)}, FILE.py, "
-            "FILE.py:FUNCTION or cmd:COMMAND."
+            "FILE.py:FUNCTION, cmd:COMMAND or test:COMMAND."
         )
     return UserGrader(arguments, directory, settings.grader_timeout, settings.patience)

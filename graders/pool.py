@@ -5,20 +5,24 @@ import json
 import subprocess
 import sys
 import threading
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from burnish.agents.workplace import Workplace
 from burnish.core.errors import BadInput, Unavailable
 from burnish.core.processes import kill_family, spawn
 from burnish.core.records import Attempt, Grade, Task
 from burnish.core.retry import patiently
+from burnish.core.scratch import scratch_folder
 from burnish.core.text import clip, digest, well_formed
-from burnish.graders.base import trajectory
+from burnish.core.tree import write_tree
+from burnish.graders.base import LONGEST_FEEDBACK, grader_input
 
 MOST_WORKERS = 8
 LOAD_TIMEOUT = 120  # apart from a grading's deadline: imports can be slow
-LONGEST_FEEDBACK = 4000
 
 Answer = dict[str, Any]
 
@@ -54,6 +58,8 @@ class Worker:
 
 
 class UserGrader:
+    needs_sandbox = False
+
     def __init__(
         self, arguments: list[str], directory: Path, timeout: float, patience: float
     ) -> None:
@@ -75,16 +81,28 @@ class UserGrader:
         self.files: list[str] = ready["files"]
         self.key = _key(ready)
 
-    async def grade(self, task: Task, attempt: Attempt) -> Grade:
-        request = {
-            "output": attempt.output,
-            "expected": task.expected,
-            "input": task.input,
-            "task": task.content,
-            "workspace": None,  # the chat solver has none
-            "trajectory": trajectory(task, attempt),
-        }
+    async def grade(self, task: Task, attempt: Attempt, workplace: Workplace) -> Grade:
+        for _ in range(2):
+            with self._workspace(task, attempt, workplace) as workspace:
+                answer = await self._answer(grader_input(task, attempt, workspace))
+            if "error" not in answer:
+                feedback = well_formed(clip(answer["feedback"], LONGEST_FEEDBACK))
+                return Grade(score=answer["score"], feedback=feedback)
+        return Grade(score=0, error=well_formed(answer["error"]))
 
+    @contextmanager
+    def _workspace(
+        self, task: Task, attempt: Attempt, workplace: Workplace
+    ) -> Iterator[str | None]:
+        """A copy of the final files, for this grading alone. The chat solver leaves none."""
+        if not attempt.had_workspace:
+            yield None
+            return
+        with scratch_folder(workplace.sandboxes.owner) as folder:
+            write_tree(Path(folder), workplace.load(attempt.files or task.files))
+            yield folder
+
+    async def _answer(self, request: Answer) -> Answer:
         async def once() -> Answer:
             loop = asyncio.get_running_loop()
             answer = await loop.run_in_executor(self._threads, self._ask, request)
@@ -92,12 +110,7 @@ class UserGrader:
                 raise Unavailable(f"the grader's service failed: {well_formed(answer['outage'])}")
             return answer
 
-        for _ in range(2):
-            answer = await patiently(once, self._patience)
-            if "error" not in answer:
-                feedback = well_formed(clip(answer["feedback"], LONGEST_FEEDBACK))
-                return Grade(score=answer["score"], feedback=feedback)
-        return Grade(score=0, error=well_formed(answer["error"]))
+        return await patiently(once, self._patience)
 
     def close(self) -> None:
         self._closed = True

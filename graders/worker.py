@@ -64,6 +64,7 @@ def load_function(file: str, name: str) -> tuple[Grade, Answer]:
     loop = asyncio.new_event_loop()  # one for good, since async clients bind to it
 
     def grade(given: dict[str, Any]) -> Any:
+        given["workspace"] = given["workspace"] and Path(given["workspace"])
         result = function(**{key: given[key] for key in wanted})
         return loop.run_until_complete(result) if inspect.isawaitable(result) else result
 
@@ -103,17 +104,18 @@ def load_command(command: str) -> tuple[Grade, Answer]:
             f"{complaint or printed[-300:]!r}"
         )
 
-    return grade, {"identity": command, "needs_expected": False, "files": _scripts(command)}
+    scripts = list(map(str, scripts_named(command, Path.cwd())))
+    return grade, {"identity": command, "needs_expected": False, "files": scripts}
 
 
-def _scripts(command: str) -> list[str]:
+def scripts_named(command: str, directory: Path) -> list[Path]:
     """The programs that a command names. Other files may be logs, which change by themselves."""
     scripts = []
     for word in re.findall(r"""(?:"([^"]+)"|'([^']+)'|([^\s"';|&<>]+))""", command):
-        path = Path("".join(word))
+        path = directory / "".join(word)
         with contextlib.suppress(OSError):  # most words are not files
             if path.is_file() and (path.suffix in SCRIPTS or path.read_bytes()[:2] == b"#!"):
-                scripts.append(str(path.resolve()))
+                scripts.append(path.resolve())
     return scripts
 
 

@@ -1,4 +1,4 @@
-# The evolver's default image. Any image with bash, coreutils and tar can stand in, by --image.
+# The default image. Any other with bash, coreutils and tar can stand in, by --image.
 FROM python:3.12-slim
 RUN (command -v jq && command -v git) \
     || (apt-get update \

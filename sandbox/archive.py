@@ -4,8 +4,8 @@ import io
 import tarfile
 import time
 
-from burnish.core.errors import Unavailable
-from burnish.core.tree import MOST_BYTES, File, TooLarge, Tree, is_portable
+from burnish.core.tree import MOST_BYTES, MOST_FILES, File, TooLarge, Tree, is_portable
+from burnish.sandbox.contract import SandboxLost
 
 
 def pack(files: Tree) -> bytes:
@@ -37,8 +37,8 @@ def unpack(data: bytes, folders: tuple[str, ...]) -> Tree:
                     size += member.size
                     executable = bool(member.mode & 0o100)
                     files[member.name] = File(content.read(MOST_BYTES), executable)
-                if size > MOST_BYTES:
+                if size > MOST_BYTES or len(files) > MOST_FILES:
                     raise TooLarge
     except tarfile.TarError as error:
-        raise Unavailable(f"the sandbox sent a broken archive ({error})") from None
+        raise SandboxLost(f"the sandbox sent a broken archive ({error})") from None
     return files

@@ -4,15 +4,15 @@ import os
 import shutil
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 from typing import Any
 
 from burnish.core.errors import Unavailable
 from burnish.core.processes import kill_family, spawn
+from burnish.core.scratch import scratch_folder
 from burnish.core.text import one_line
 from burnish.core.tree import Tree, write_tree
-from burnish.sandbox.contract import WORKDIR, Spec
+from burnish.sandbox.contract import PACKAGES, WORKDIR, Spec
 from burnish.sandbox.shell import ENVIRONMENT, SHELL, ShellSandbox
 
 NOBODY = 65534
@@ -24,12 +24,13 @@ SYSTEM = (
 
 
 class Bubblewrap(ShellSandbox):
-    def __init__(self, spec: Spec) -> None:
+    def __init__(self, spec: Spec, owner: str, packages: Path | None = None) -> None:
         super().__init__(spec)
+        self._packages = packages
         program = shutil.which("bwrap")
         if sys.platform != "linux" or program is None:
             raise Unavailable("bubblewrap is not installed", transient=False)
-        self._scratch = tempfile.TemporaryDirectory(prefix="burnish-", ignore_cleanup_errors=True)
+        self._scratch = scratch_folder(owner)
         self._shared = Path(self._scratch.name)
         for folder in spec.read_only:
             (self._shared / folder).mkdir()
@@ -65,6 +66,9 @@ class Bubblewrap(ShellSandbox):
             walls += ["--size", str(self.spec.disk), "--tmpfs", path]
         for folder in self.spec.read_only:
             walls += ["--ro-bind", str(self._shared / folder), f"{WORKDIR}/{folder}"]
+        if self._packages:
+            walls += ["--ro-bind", str(self._packages), PACKAGES]
+            walls += ["--setenv", "PYTHONPATH", PACKAGES]
         return [*walls, "--remount-ro", "/dev", "--remount-ro", "/"]
 
     def _lend(self) -> None:

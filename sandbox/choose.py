@@ -1,48 +1,103 @@
 """Finding a back end that works, by starting it."""
 
+import os
+import shutil
+import subprocess
+import sys
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
+
+from filelock import FileLock
 
 from burnish.core.errors import BadInput, Unavailable
 from burnish.sandbox.bubblewrap import Bubblewrap
 from burnish.sandbox.contract import Sandbox, Spec
+from burnish.sandbox.environment import Environment, Requirements, python_target
 from burnish.sandbox.unconfined import Unconfined
 
 HOW_TO_GET_ONE = (
     "Install and start Docker, or on Linux install bubblewrap. To run the commands on this "
     "machine with no protection, pass --sandbox none."
 )
+PROBE = Spec(("probe",))
+
+Say = Callable[[str], None]
+Start = Callable[[Spec], Sandbox]
 
 
 class NoSandbox(BadInput):
-    def __init__(self, causes: str) -> None:
-        super().__init__(f"No sandbox is available: {causes}. {HOW_TO_GET_ONE}")
+    def __init__(self, causes: str, remedy: str) -> None:
+        super().__init__(f"No sandbox is available: {causes}. {remedy}")
         self.causes = causes
 
 
 class Backend(NamedTuple):
     name: str
-    start: Callable[[Spec], Sandbox]
+    start: Start
+
+    @property
+    def description(self) -> str:
+        return {"docker": "bash in Docker", "bwrap": "bash in bubblewrap"}.get(
+            self.name, "no sandbox"
+        )
 
 
-def choose_backend(choice: str, image: str | None, say: Callable[[str], None]) -> Backend:
-    automatic = ["docker"] if image else ["docker", "bwrap"]
+def choose_backend(choice: str, environment: Environment, owner: str, say: Say) -> Backend:
+    names = ["docker", "bwrap"] if choice == "auto" else [choice]
+    remedy = HOW_TO_GET_ONE
+    if environment.needs_docker:
+        if "docker" not in names:
+            raise BadInput(
+                f"An image or a Dockerfile needs Docker, and --sandbox is {choice}. Drop one."
+            )
+        names, remedy = ["docker"], "An image needs Docker, and must hold bash, coreutils and tar."
     causes = []
-    for name in automatic if choice == "auto" else [choice]:
+    for name in names:
         try:
-            backend = Backend(name, _starter(name, image, say))
-            backend.start(Spec(writable=("probe",), read_only=())).close()
+            start = (_docker if name == "docker" else partial(_on_host, name))(
+                environment, owner, say
+            )
+            start(PROBE).close()
         except Unavailable as failure:
             causes.append(str(failure))
         else:
-            return backend
-    raise NoSandbox("; ".join(causes))
+            return Backend(name, start)
+    raise NoSandbox("; ".join(causes), remedy)
 
 
-def _starter(name: str, image: str | None, say: Callable[[str], None]) -> Callable[[Spec], Sandbox]:
-    if name == "docker":
-        from burnish.sandbox.container import Container, prepare_image
+def _docker(environment: Environment, owner: str, say: Say) -> Start:
+    from burnish.sandbox.images import Images
 
-        return partial(Container, image=prepare_image(image, say))
-    return Bubblewrap if name == "bwrap" else Unconfined
+    with closing(Images(owner, say)) as images:
+        return images.prepare(environment)
+
+
+def _on_host(name: str, environment: Environment, owner: str, say: Say) -> Start:
+    kind = Bubblewrap if name == "bwrap" else Unconfined
+    packages = None
+    if environment.requirements:
+        with closing(kind(PROBE, owner)) as probe:
+            target = python_target(probe, "--requirements")
+            python = probe.run("command -v python3", 60).output.strip()
+        packages = _cached_packages(environment.requirements, target, python, say)
+    return lambda spec: kind(spec, owner, packages)
+
+
+def _cached_packages(requirements: Requirements, target: list[str], python: str, say: Say) -> Path:
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    if sys.platform == "linux" and os.geteuid() == 0:
+        cache = Path("/var/cache")  # bubblewrap runs as nobody, who cannot enter root's home
+    folder = cache / "burnish" / requirements.key(target)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.exists():
+            say(f"Installing {requirements.path.name}. This happens once.")
+            draft = folder.with_suffix(".part")
+            shutil.rmtree(draft, ignore_errors=True)
+            requirements.install(target, draft)
+            subprocess.run([python, "-m", "compileall", "-qj0", draft], capture_output=True)
+            draft.rename(folder)
+    return folder

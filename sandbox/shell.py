@@ -9,15 +9,16 @@ import shlex
 import threading
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from contextlib import nullcontext
 
 from burnish.core.errors import Unavailable
 from burnish.core.tree import MOST_BYTES, TooLarge, Tree
 from burnish.sandbox.archive import pack, unpack
-from burnish.sandbox.contract import WORKDIR, Clipped, Finished, Spec
+from burnish.sandbox.contract import GRACE, WORKDIR, Clipped, Finished, Line, SandboxLost, Spec
 
 SHELL = ["bash", "--norc", "--noprofile"]
 ENVIRONMENT = {"HOME": "/tmp", "LANG": "C.UTF-8", "PAGER": "cat"}
-GRACE = 10  # seconds past a command's own deadline, after which the whole sandbox goes
 CHORE_TIMEOUT = 120
 KILLED = 128 + 9
 
@@ -52,6 +53,13 @@ class ShellSandbox(ABC):
         timed_out = status == KILLED and time.monotonic() - began >= timeout
         return Finished(str(output), None if timed_out else status)
 
+    def converse(self, command: str, timeout: float, line: Line) -> int:
+        return self._exchange(command, timeout + GRACE, line.hear, line=line)
+
+    def reset(self) -> bool:
+        """Only worth doing where starting anew is slow."""
+        return False
+
     def put(self, files: Tree) -> None:
         archive, folders = pack(files), shlex.join(self.spec.writable)
         # `cat` drains what `tar` leaves, which the shell would otherwise read as commands.
@@ -63,8 +71,9 @@ class ShellSandbox(ABC):
         if status:
             raise Unavailable(f"the sandbox did not take its files: {output}")
 
-    def take(self) -> Tree:
-        folders, most = shlex.join(self.spec.writable), 2 * MOST_BYTES
+    def take(self, *wanted: str) -> Tree:
+        wanted = wanted or self.spec.writable
+        folders, most = shlex.join(wanted), 2 * MOST_BYTES
         script = (
             f"mkdir -p {folders}; chmod -R u+rwX {folders}; "
             f"tar -cf - {folders} | head -c {most + 1}"
@@ -72,7 +81,7 @@ class ShellSandbox(ABC):
         archive, _ = self._ask(script, CHORE_TIMEOUT, most)
         if archive.cut:
             raise TooLarge
-        return unpack(bytes(archive), self.spec.writable)
+        return unpack(bytes(archive), wanted)
 
     def _prepare(self, setup: str = ":") -> None:
         """Finish starting, and learn now if a tool that the protocol needs is absent."""
@@ -92,34 +101,48 @@ class ShellSandbox(ABC):
     def _ask(
         self, script: str, deadline: float, most: int, data: bytes = b""
     ) -> tuple[Clipped, int]:
-        """Run a script, end every process that it left, and return its output and status."""
+        output = Clipped(most)
+        return output, self._exchange(script, deadline, output.add, data)
+
+    def _exchange(
+        self,
+        script: str,
+        deadline: float,
+        hear: Callable[[bytes], None],
+        data: bytes = b"",
+        line: Line | None = None,
+    ) -> int:
+        """Run a script, end every process that it left, and return its status."""
         mark = secrets.token_hex(16)
-        line = (
+        wrapped = (
             # `kill -1` reaches all that it can see, so it must only ever run inside the walls.
             f"[ $$ = 1 ] || exit; printf {mark}; {script}; status=$?; kill -9 -1; wait; "
             f"printf '{mark}%d;' $status\n"
         )
-        output, status = Clipped(most), Clipped(64)
+        status = Clipped(64)
         watchdog = threading.Timer(deadline, self.close)
         watchdog.daemon = True
         watchdog.start()
         try:
-            self._send(line.encode() + data)
-            self._read_until(mark.encode(), Clipped(64))
-            self._read_until(mark.encode(), output)
-            self._read_until(b";", status)
-            return output, int(bytes(status))
+            self._send(wrapped.encode() + data)
+            self._read_until(mark.encode(), Clipped(64).add)
+            with line.connected(self._send) if line else nullcontext():
+                self._read_until(mark.encode(), hear)
+                self._read_until(b";", status.add)
+            return int(bytes(status))
         except (OSError, ValueError) as error:
-            raise Unavailable(f"the sandbox stopped answering ({error})") from None
+            raise SandboxLost(f"the sandbox stopped answering ({error})") from None
         finally:
             watchdog.cancel()
 
-    def _read_until(self, mark: bytes, into: Clipped) -> None:
+    def _read_until(self, mark: bytes, hear: Callable[[bytes], None]) -> None:
         while mark not in self._unread:
-            into.add(self._unread[: -len(mark)])
+            # Only what could be the mark's beginning is held back, and it holds no newline.
+            held = max(self._unread.rfind(b"\n") + 1, len(self._unread) - len(mark))
+            hear(self._unread[:held])
             chunk = self._receive()
             if not chunk:
                 raise OSError("its shell ended")
-            self._unread = self._unread[-len(mark) :] + chunk
+            self._unread = self._unread[held:] + chunk
         before, _, self._unread = self._unread.partition(mark)
-        into.add(before)
+        hear(before)

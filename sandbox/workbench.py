@@ -1,16 +1,11 @@
 """A sandbox that is kept for a whole run, and rebuilt from its files whenever it is lost."""
 
-import asyncio
-
 from burnish.core.errors import Unavailable
 from burnish.core.retry import patiently
 from burnish.core.tree import TooLarge, Tree
 from burnish.sandbox.choose import Backend
-from burnish.sandbox.contract import Finished, Sandbox, Spec
-
-
-class SandboxLost(Unavailable):
-    """It went away during a command, so `files` are as they were before it."""
+from burnish.sandbox.contract import Finished, Sandbox, SandboxLost, Spec
+from burnish.sandbox.threads import blocking
 
 
 class Workbench:
@@ -28,10 +23,11 @@ class Workbench:
         self._read_only, self.files = read_only, writable
 
     async def run(self, command: str, timeout: float, stdin: str = "") -> Finished:
-        sandbox = await patiently(lambda: asyncio.to_thread(self._ready), self._patience)
+        """After `SandboxLost`, `files` are as they were before the command."""
+        sandbox = await patiently(lambda: blocking(self._ready), self._patience)
         try:
-            finished = await asyncio.to_thread(sandbox.run, command, timeout, stdin)
-            self.files = self._written = await asyncio.to_thread(sandbox.take)
+            finished = await blocking(sandbox.run, command, timeout, stdin)
+            self.files = self._written = await blocking(sandbox.take)
         except TooLarge as error:
             self.close()
             return Finished(f"{finished.output}\n[undone: {error}]", 1)
@@ -46,14 +42,14 @@ class Workbench:
         self._sandbox, self._published, self._written = None, {}, {}
 
     def _ready(self) -> Sandbox:
-        sandbox = self._sandbox = self._sandbox or self._backend.start(self._spec)
         try:
+            sandbox = self._sandbox = self._sandbox or self._backend.start(self._spec)
             if new := dict(self._read_only.items() - self._published.items()):
                 sandbox.publish(new)
             if self.files != self._written:
                 sandbox.put(self.files)
-        except Unavailable:
+        except Unavailable as failure:  # before the command, so not its doing
             self.close()
-            raise
+            raise Unavailable(str(failure), transient=failure.transient) from None
         self._published, self._written = dict(self._read_only), self.files
         return sandbox

@@ -7,31 +7,36 @@ from typing import Any
 import jinja2
 import yaml
 
-_EVOLVER = files(__package__) / "evolver"
 
-
-def evolver_instructions() -> str:
-    return (_EVOLVER / "SKILL.md").read_text(encoding="utf-8").split("---\n", 2)[2].strip()
+def instructions(role: str, /, **values: object) -> str:
+    return _template(_read(role, "SKILL.md").split("---\n", 2)[2]).render(values).strip()
 
 
 def prompt(name: str, /, **values: object) -> str:
-    return _template(name).render(values).strip()
+    """`name` is "role/message", or just an evolver's message."""
+    role, _, message = name.rpartition("/")
+    role = role or "evolver"
+    # Short messages share one file, and each long one has its own.
+    source = _yaml(role, "messages.yaml").get(message) or _read(role, "assets", f"{message}.md")
+    return _template(source).render(values).strip()
 
 
-def tool_descriptions() -> dict[str, Any]:
-    return _yaml("tools.yaml")
+def tool_descriptions(role: str) -> dict[str, Any]:
+    return _yaml(role, "tools.yaml")
 
 
 @cache
-def _yaml(name: str) -> dict[str, Any]:
-    return dict(yaml.safe_load((_EVOLVER / "assets" / name).read_text(encoding="utf-8")))
+def _read(*path: str) -> str:
+    return files(__package__).joinpath("/".join(path)).read_text(encoding="utf-8")
 
 
 @cache
-def _template(name: str) -> jinja2.Template:
-    """Short messages share one file, and each long one has its own."""
-    source = _yaml("messages.yaml").get(name)
-    source = source or (_EVOLVER / "assets" / f"{name}.md").read_text(encoding="utf-8")
+def _yaml(role: str, name: str) -> dict[str, Any]:
+    return dict(yaml.safe_load(_read(role, "assets", name)))
+
+
+@cache
+def _template(source: str) -> jinja2.Template:
     template: jinja2.Template = jinja2.Template(
         source, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )

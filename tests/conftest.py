@@ -5,6 +5,7 @@ from functools import cache
 import pytest
 
 from burnish.sandbox.choose import NoSandbox, choose_backend
+from burnish.sandbox.environment import Environment
 from support.project import Project
 from support.provider import Provider
 
@@ -45,10 +46,14 @@ def project(request, tmp_path, provider, monkeypatch):
     return made
 
 
+def backend(name):
+    return choose_backend(name, Environment(IMAGE if name == "docker" else None), "tests", print)
+
+
 @cache
 def why_unavailable(name):
     try:
-        choose_backend(name, IMAGE, print)
+        backend(name)
     except NoSandbox as absent:
         return absent.causes
     return None
@@ -59,4 +64,4 @@ def sandbox(request):
     """The settings that select each real back end."""
     if reason := why_unavailable(request.param):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
-    return {"sandbox": request.param, "image": IMAGE}
+    return {"sandbox": request.param, "image": IMAGE if request.param == "docker" else None}

@@ -156,7 +156,8 @@ def test_no_holdout_shows_no_training_score_as_held_out(project):
         project.run()
     assert not project.out.exists() and not project.provider.calls
     result = project.run(no_holdout=True)
-    assert (result.test, result.verdict, result.sealed) == (None, "inconclusive", False)
+    assert (result.test, result.verdict, result.sealed) == (None, None, False)
+    assert (result.search_score.start, result.search_score.best) == (0, 1)
 
 
 @pytest.mark.parametrize("no_holdout", [False, True])

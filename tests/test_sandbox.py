@@ -14,6 +14,7 @@ from burnish.core.tree import File, TooLarge
 from burnish.sandbox import shell
 from burnish.sandbox.choose import choose_backend
 from burnish.sandbox.contract import Spec
+from burnish.sandbox.environment import Environment
 from support.project import wait_for
 
 MB = 2**20
@@ -25,7 +26,7 @@ SPEC = Spec(
 @pytest.fixture
 def box(sandbox, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-on-the-host")
-    backend = choose_backend(sandbox["sandbox"], sandbox["image"], print)
+    backend = choose_backend(sandbox["sandbox"], Environment(sandbox["image"]), "tests", print)
     with closing(backend.start(SPEC)) as started:
         yield started
 
@@ -147,8 +148,9 @@ def test_nothing_is_left_when_the_owner_is_killed(sandbox):
         [
             sys.executable,
             "-c",
-            "import sys; from burnish.sandbox.choose import Spec, choose_backend\n"
-            f"box = choose_backend({sandbox['sandbox']!r}, {sandbox['image']!r}, print)"
+            "import sys; from burnish.sandbox.choose import Environment, Spec, choose_backend\n"
+            f"box = choose_backend({sandbox['sandbox']!r}, "
+            f"Environment({sandbox['image']!r}), 'tests', print)"
             ".start(Spec(('work',), ()))\n"
             "box.run(' '.join(sys.argv[1:]), 600)",
             *marker.split(),

@@ -12,7 +12,7 @@ from burnish.core.folder import read_folder
 from burnish.core.records import Edit, Message
 from burnish.core.results import RunResult
 from burnish.core.text import write_atomically
-from burnish.evolver.journal import TRIES, Journal, edit_key
+from burnish.evolver.journal import AFTER_TRIAL, TRIES, Journal, edit_key
 from burnish.evolver.outcome import current_run
 
 
@@ -45,7 +45,8 @@ def _rows(run: Path) -> Iterator[dict[str, Any]]:
         if turn.system:
             system, tools = turn.system, [Tool(**tool) for tool in turn.tools]
         is_reply = turn.message.role == "assistant" and turn.message.ending == "done"
-        if is_reply and turn.step in rewards:
+        edit = turn.step.partition(AFTER_TRIAL)[0]
+        if is_reply and edit in rewards:
             request = Request(system, context, shared=0, tools=tools)
             *prompt, completion = chat_messages(request, encode=dict)
             yield {
@@ -53,7 +54,7 @@ def _rows(run: Path) -> Iterator[dict[str, Any]]:
                 "completion": [completion],
                 "tools": chat_tools(request),
                 "role": "evolver",
-                "reward": rewards[turn.step],
+                "reward": rewards[edit],
                 "origin": f"{run.name}/{turn.step}",
             }
 

@@ -24,6 +24,8 @@ Block = dict[str, Any]
 
 
 class AnthropicMessages(RemoteModel):
+    apis = ("messages",)
+
     def __init__(self, role: Role) -> None:
         key = api_key(role)
         # The SDK adds /v1 itself.
@@ -45,12 +47,13 @@ class AnthropicMessages(RemoteModel):
             options["thinking"] = {"type": "adaptive"}
             options["output_config"] = {"effort": role.reasoning_effort}
         # The SDK has no parameter for the temperature, which only older models accept.
-        sampling = {} if role.temperature is None else {"temperature": role.temperature}
+        temperature = request.temperature_for(role)
+        sampling = {} if temperature is None else {"temperature": temperature}
         return await self._client.messages.create(
             model=role.name,
-            max_tokens=role.token_limit,
+            max_tokens=request.token_limit(role),
             messages=self._turns(request),
-            extra_body=sampling | role.extra_body,
+            extra_body=sampling | self._extra_body(request),
             **options,
         )
 

@@ -2,28 +2,50 @@
 
 import os
 
-from burnish.agents.models.base import Model
+from burnish.agents.models.base import Model, Request
 from burnish.core.errors import BadInput
+from burnish.core.records import Message
 from burnish.core.settings import Role
 
 
-def connect(role: Role, *, needs_tools: bool = False) -> Model:
+class Several:
+    """One model behind several APIs. Burnish's own calls go to the first."""
+
+    def __init__(self, *clients: Model) -> None:
+        self._clients = clients
+        self.apis = tuple(api for client in clients for api in client.apis)
+
+    def can_call_tools(self) -> bool:
+        return True
+
+    async def complete(self, request: Request, timeout: float) -> Message:
+        api = request.written.api if request.written else self.apis[0]
+        return await next(c for c in self._clients if api in c.apis).complete(request, timeout)
+
+    async def close(self) -> None:
+        for client in self._clients:
+            await client.close()
+
+
+def connect(role: Role, *, for_harness: bool = False) -> Model:
     if role.provider == "local":
-        return _local(role, needs_tools)
+        return _local(role)
     if role.provider == "anthropic":
         from burnish.agents.models.anthropic_messages import AnthropicMessages
 
         return AnthropicMessages(role)
-    if role.provider == "openai" and not role.base_url:
-        from burnish.agents.models.openai_responses import Responses
-
-        return Responses(role)
     from burnish.agents.models.openai_chat import ChatCompletions
+    from burnish.agents.models.openai_embeddings import Embeddings
+    from burnish.agents.models.openai_responses import Responses
 
-    return ChatCompletions(role)
+    is_hosted = role.provider == "openai" and not role.base_url
+    first, *rest = [Responses, ChatCompletions] if is_hosted else [ChatCompletions]
+    if not for_harness:
+        return first(role)
+    return Several(*(kind(role) for kind in (first, *rest)), Embeddings(role))
 
 
-def _local(role: Role, needs_tools: bool) -> Model:
+def _local(role: Role) -> Model:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     try:
         from burnish.agents.models.local import LocalModel
@@ -32,10 +54,4 @@ def _local(role: Role, needs_tools: bool) -> Model:
             f"{role.model} needs {error.name}. Install Burnish with its `local` extra: "
             'pip install ".[local]" in a checkout.'
         ) from None
-    model = LocalModel(role)
-    if needs_tools and not model.can_call_tools():
-        raise BadInput(
-            f"{role.model} cannot be the evolver: its chat template offers no <tool_call>. "
-            "Pass --evolver examples, --evolver host, or a stronger model."
-        )
-    return model
+    return LocalModel(role)

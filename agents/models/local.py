@@ -29,15 +29,19 @@ TOOL_CALL = re.compile(r"<tool_call>(.*?)</tool_call>", re.DOTALL)
 
 @dataclass
 class _Waiting:
-    prefix: str  # equal for calls that share their opening
+    prefix: str  # equal for calls that share their opening and their settings
     size: int
     prompt: Tokens
     has_tools: bool
+    token_limit: int
+    temperature: float
     timeout: float
     reply: asyncio.Future[Message]
 
 
 class LocalModel:
+    apis = ()
+
     def __init__(self, role: Role) -> None:
         self._role = role
         self._tokenizer, model = _load(role)
@@ -57,14 +61,17 @@ class LocalModel:
 
     async def complete(self, request: Request, timeout: float) -> Message:
         prompt = self._tokenizer.encode(self._render(request), add_special_tokens=False)
-        if self._window and len(prompt) + self._role.token_limit > self._window:
+        limit, temperature = request.token_limit(self._role), request.temperature_for(self._role)
+        if self._window and len(prompt) + limit > self._window:
             return Message(role="assistant", ending="prompt too long", usage=Usage())
         texts = [message.text for message in request.messages]
         waiting = _Waiting(
-            prefix=digest(request.system, texts[: request.shared]),
+            prefix=digest(request.system, texts[: request.shared], limit, temperature),
             size=sum(map(len, texts[request.shared :])),
             prompt=prompt,
             has_tools=bool(request.tools),
+            token_limit=limit,
+            temperature=temperature or 0,
             timeout=timeout,
             reply=asyncio.get_running_loop().create_future(),
         )
@@ -126,15 +133,15 @@ class LocalModel:
         deadline = time.monotonic() + max(waiting.timeout for waiting in batch)
         replies = self._decoder.generate(
             [waiting.prompt for waiting in batch],
-            self._role.token_limit,
-            self._role.temperature or 0,
+            batch[0].token_limit,
+            batch[0].temperature,
             halted=lambda: self._closed or time.monotonic() > deadline,
         )
         return [self._read(w, tokens) for w, tokens in zip(batch, replies, strict=True)]
 
     def _read(self, asked: _Waiting, tokens: Tokens) -> Message:
         stopped = not self._stop_tokens.isdisjoint(tokens[-1:])
-        unfinished: Ending = "cut off" if len(tokens) == self._role.token_limit else "timed out"
+        unfinished: Ending = "cut off" if len(tokens) == asked.token_limit else "timed out"
         decoded = self._tokenizer.decode(tokens[: len(tokens) - stopped], skip_special_tokens=True)
         reasoning, text = split_thinking(decoded)
         calls = TOOL_CALL.findall(text) if asked.has_tools else []

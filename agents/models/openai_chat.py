@@ -18,13 +18,17 @@ VLLM_URL = "http://localhost:8000/v1"
 ENDINGS: dict[str, Ending] = {"length": "cut off", "content_filter": "refused"}
 
 
+def openai_client(role: Role, key: str) -> openai.AsyncOpenAI:
+    base_url = role.base_url or (VLLM_URL if role.provider == "vllm" else None)
+    return openai.AsyncOpenAI(api_key=key, base_url=base_url, **CLIENT_OPTIONS)
+
+
 class ChatCompletions(RemoteModel):
+    apis = ("chat",)
+
     def __init__(self, role: Role) -> None:
         key = api_key(role)
-        client = openai.AsyncOpenAI(
-            api_key=key, base_url=role.base_url or VLLM_URL, **CLIENT_OPTIONS
-        )
-        super().__init__(role, key, openai, client)
+        super().__init__(role, key, openai, openai_client(role, key))
         # OpenAI's reasoning models refuse the old name, aloud. Some servers ignore the new one,
         # in silence, which would break the cap. So the old name is the default.
         is_new = role.reasoning_effort or re.match(r"gpt-\d|o\d", role.name)
@@ -42,15 +46,15 @@ class ChatCompletions(RemoteModel):
 
     async def _create(self, request: Request, limit_name: str) -> Any:
         options = {
-            limit_name: self.role.token_limit,
-            "temperature": self.role.temperature,
+            limit_name: request.token_limit(self.role),
+            "temperature": request.temperature_for(self.role),
             "reasoning_effort": self.role.reasoning_effort,
             "tools": chat_tools(request) or None,
         }
         return await self._client.chat.completions.create(
             model=self.role.name,
             messages=chat_messages(request, json.dumps),
-            extra_body=self.role.extra_body,
+            extra_body=self._extra_body(request),
             **{name: value for name, value in options.items() if value is not None},
         )
 

@@ -7,7 +7,8 @@ from typing import Any
 import openai
 
 from burnish.agents.models.base import Request
-from burnish.agents.models.remote import CLIENT_OPTIONS, NO_TEXT, RemoteModel, api_key, tool_call
+from burnish.agents.models.openai_chat import openai_client
+from burnish.agents.models.remote import NO_TEXT, RemoteModel, api_key, tool_call
 from burnish.core.records import Ending, Message, Usage
 from burnish.core.settings import Role
 from burnish.core.text import digest, well_formed
@@ -18,9 +19,11 @@ Item = dict[str, Any]
 
 
 class Responses(RemoteModel):
+    apis = ("responses",)
+
     def __init__(self, role: Role) -> None:
         key = api_key(role)
-        super().__init__(role, key, openai, openai.AsyncOpenAI(api_key=key, **CLIENT_OPTIONS))
+        super().__init__(role, key, openai, openai_client(role, key))
 
     async def _call(self, request: Request) -> Any:
         role = self.role
@@ -28,7 +31,7 @@ class Responses(RemoteModel):
         opening = [message.text for message in request.messages[: min(request.shared, 1)]]
         options = {
             "instructions": request.system or None,
-            "temperature": role.temperature,
+            "temperature": request.temperature_for(role),
             "reasoning": role.reasoning_effort and {"effort": role.reasoning_effort},
             "tools": tools or None,
             # Nothing is stored at OpenAI, so the reasoning must travel with the conversation.
@@ -37,10 +40,10 @@ class Responses(RemoteModel):
         return await self._client.responses.create(
             model=role.name,
             input=[item for message in request.messages for item in self._items(message)],
-            max_output_tokens=max(role.token_limit, FEWEST_OUTPUT_TOKENS),
+            max_output_tokens=max(request.token_limit(role), FEWEST_OUTPUT_TOKENS),
             store=False,
             prompt_cache_key=digest(request.system, opening),
-            extra_body=role.extra_body,
+            extra_body=self._extra_body(request),
             **{name: value for name, value in options.items() if value is not None},
         )
 

@@ -7,12 +7,13 @@ import re
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from dataclasses import replace
 from email.utils import parsedate_to_datetime
 from typing import Any
 
 import httpx2
 
-from burnish.agents.models.base import ReplyLost, Request
+from burnish.agents.models.base import WHOLE_REPLY, Rejected, ReplyLost, Request
 from burnish.core.errors import BadInput, Paused, Unavailable
 from burnish.core.records import Message, ToolCall, Usage
 from burnish.core.settings import Role
@@ -31,12 +32,8 @@ FILTERED = re.compile("content_filter|content_policy_violation|invalid_prompt")
 UNPAID = re.compile("insufficient_quota|credit balance")
 
 
-def _key_variable(role: Role) -> str:
-    return role.key_variable or f"{role.provider.upper()}_API_KEY"
-
-
 def api_key(role: Role) -> str:
-    variable = _key_variable(role)
+    variable = role.key_name
     key = os.environ.get(variable, "").strip()
     if not key and (role.key_variable or not (role.base_url or role.provider == "vllm")):
         raise BadInput(f"{role.model} needs a key. Set the variable {variable}.")
@@ -53,6 +50,8 @@ def tool_call(call_id: str, name: str, arguments: object) -> ToolCall:
 
 
 class RemoteModel(ABC):
+    apis: tuple[str, ...]
+
     def __init__(self, role: Role, key: str, sdk: Any, client: Any) -> None:
         self.role = role
         self.dialect = f"{type(self).__name__}/{role.name}"
@@ -66,7 +65,16 @@ class RemoteModel(ABC):
     @abstractmethod
     def _read(self, reply: Any) -> Message: ...
 
+    def can_call_tools(self) -> bool:
+        return True
+
+    def _extra_body(self, request: Request) -> dict[str, Any]:
+        """The SDKs lay this over what they were given."""
+        return (request.written.body if request.written else {}) | self.role.extra_body
+
     async def complete(self, request: Request, timeout: float) -> Message:
+        if request.written:
+            request = replace(request, system="", messages=[], tools=[])
         try:
             async with asyncio.timeout(timeout):
                 reply = await self._call(request)
@@ -80,7 +88,15 @@ class RemoteModel(ABC):
             failure = self._describe(f"did not answer: {type(cause).__name__} {cause}")
             raise (Unavailable if unsent else ReplyLost)(failure) from None
         try:
-            return self._read(reply)
+            message = self._read(reply)
+            whole = (
+                {WHOLE_REPLY: [reply.to_dict(mode="json", warnings=False)]}
+                if request.written
+                else {}
+            )
+            return (
+                message.model_copy(update={"native": message.native | whole}) if whole else message
+            )
         except (AttributeError, LookupError, TypeError, ValueError):
             # Proxies answer 200 with an error page or an error object.
             raise ReplyLost(self._describe(f"sent something that is no reply: {reply}")) from None
@@ -101,17 +117,18 @@ class RemoteModel(ABC):
         if FILTERED.search(str(body)):
             return Message(role="assistant", ending="refused", usage=Usage())
         if status in (401, 403):
-            raise BadInput(f"{cause}. Check the key in {_key_variable(self.role)}.")
+            raise BadInput(f"{cause}. Check the key in {self.role.key_name}.")
         if status == 404:
             raise BadInput(f"{cause}. Check the model's name and the base URL.")
-        raise Unavailable(cause, transient=False)
+        raise Rejected(cause, self._without_key(str(said)))
 
     def _describe(self, what: str) -> str:
-        text = f"{self.role.model} at {self._client.base_url} {what}"
-        # Some servers echo the key, and this text is stored in the run folder.
-        return one_line(
-            text.replace(self._key, "[key]") if len(self._key) > 7 else text, 400
-        ).rstrip(".")
+        return self._without_key(f"{self.role.model} at {self._client.base_url} {what}")
+
+    def _without_key(self, text: str) -> str:
+        """Some servers echo the key, and this text is stored in the run folder."""
+        safe = text.replace(self._key, "[key]") if len(self._key) > 7 else text
+        return one_line(safe, 400).rstrip(".")
 
 
 def _retry_after(headers: Mapping[str, str]) -> float:

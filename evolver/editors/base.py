@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from burnish.core.candidates import Candidate
 from burnish.core.scores import Scores
 from burnish.core.tree import Tree
 from burnish.evolver.workspace import Workspace
@@ -14,6 +15,7 @@ class Assignment:
     step: str  # its key in the ledger; after a kill, the same assignment comes again
     round: int
     brief: str
+    parent: Candidate
     scores: Scores
     workspace: Workspace
 
@@ -26,7 +28,7 @@ class Work(NamedTuple):
 class Editor(ABC):
     description: str  # for the plan
     typical_cost: float = 0  # a guess at an edit's dollars, for advice and never for the cap
-    can_try_again = True  # whether being told what was wrong can help
+    can_try_again = True  # whether another turn, after a refusal or a trial, can help
     unsealed: str | None = None  # why the seal rests on good conduct
     unmetered: str | None = None  # spending that Burnish cannot see
 

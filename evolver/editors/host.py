@@ -6,7 +6,7 @@ from burnish.core.tree import TooLarge, read_folders
 from burnish.evolver.editors.base import Assignment, Editor, Work
 from burnish.evolver.journal import Journal
 from burnish.evolver.workspace import SPEC
-from burnish.skills import evolver_instructions, prompt
+from burnish.skills import instructions, prompt
 
 BRIEF = "brief.md"
 EXPLANATION = "explanation.md"
@@ -29,7 +29,7 @@ class HostEditor(Editor):
         explanation = path / EXPLANATION
         if not (self._journal.has(handed) and path.is_dir()):
             assignment.workspace.write()
-            brief = prompt("host", instructions=evolver_instructions(), brief=assignment.brief)
+            brief = prompt("host", instructions=instructions("evolver"), brief=assignment.brief)
             for stale in (explanation, path / BRIEF):
                 stale.unlink(missing_ok=True)
             (path / BRIEF).write_bytes(brief.encode() + b"\n")

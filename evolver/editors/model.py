@@ -1,38 +1,84 @@
 """The stateful evolver: one agent, in one conversation and one workspace for the whole run."""
 
-from burnish.agents.agent import Agent
-from burnish.core.errors import OutOfBudget
+from functools import partial
+
+from burnish.agents.agent import OUT_OF_STEPS, OUT_OF_TIME, Agent, Ended
+from burnish.agents.conversation import Conversation
+from burnish.agents.metered import MeteredModel
+from burnish.agents.toolboxes import Bash, FileTools
+from burnish.core.errors import BadInput, OutOfBudget, Paused
 from burnish.core.records import Usage
 from burnish.core.tree import inside
 from burnish.evolver.editors.base import Assignment, Editor, Work
+from burnish.evolver.job import Job
+from burnish.skills import instructions
 
 TYPICAL_STEPS = 20
 TYPICAL_STEP = Usage(input=25_000, cache_read=23_500, cache_write=1_500, output=400)
+IN_CONFIG = "in burnish.yaml and resume with --config burnish.yaml"
 
 
 class ModelEditor(Editor):
-    def __init__(self, agent: Agent, where: str) -> None:
-        self._agent = agent
-        self.typical_cost = TYPICAL_STEPS * agent.model.price.of(TYPICAL_STEP)
-        self.description = f"{agent.model.role.model}, with {where}"
+    def __init__(
+        self, job: Job, model: MeteredModel, toolbox: Bash | FileTools, where: str
+    ) -> None:
+        ledger, self._repository = job.folder.ledger, job.folder.repository
+        self._toolbox = toolbox
+        self._agent = Agent(
+            system=instructions("evolver"),
+            model=model,
+            toolbox=toolbox,
+            conversation=Conversation(
+                ledger.turns("evolver"), partial(ledger.add_turns, "evolver")
+            ),
+            compaction="evolver",
+            most_seconds=job.settings.evolver_timeout,
+            most_steps=job.settings.evolver_steps,
+            snapshot=lambda: self._repository.save(toolbox.files).id,
+            on_step=lambda: job.observer.advance(job.meter.spent),
+        )
+        self.typical_cost = TYPICAL_STEPS * model.price.of(TYPICAL_STEP)
+        self.description = f"{model.role.model}, with {where}"
 
     async def edit(self, assignment: Assignment) -> Work:
-        workspace, toolbox = assignment.workspace, self._agent.toolbox
+        step, workspace, toolbox = assignment.step, assignment.workspace, self._toolbox
+        saved = [turn.files for turn in self._agent.conversation.during(step) if turn.files]
+        files = self._repository.load(saved[-1]).files if saved else workspace.writable
+        toolbox.load(workspace.read_only, files)
         try:
-            said = await self._agent.work(
-                assignment.step, assignment.brief, workspace.read_only, workspace.writable
-            )
+            said = self._closing_words(step, await self._agent.work(step, assignment.brief))
         except OutOfBudget:
-            if inside("candidate", toolbox.files) == inside("candidate", workspace.writable):
+            if inside("candidate", toolbox.files) == assignment.parent.files:
                 raise
             said = "[stopped by the budget]"
         return Work(toolbox.files, said)
 
     def expected_cost(self) -> float:
-        """As much as the last edit, and room to reserve one more call."""
-        agent = self._agent
+        """As much as the last round, and room to reserve one more call."""
+        agent, turns = self._agent, self._agent.conversation.turns
         next_call = agent.model.worst_case(agent.request(agent.conversation.context))
-        return agent.conversation.cost_of_last_step + next_call
+        last_round = turns[-1].step.partition("/")[0] + "/" if turns else ""
+        return sum(t.message.usd for t in turns if t.step.startswith(last_round)) + next_call
 
     def close(self) -> None:
-        self._agent.toolbox.close()
+        self._toolbox.close()
+
+    def _closing_words(self, step: str, ended: Ended) -> str:
+        agent, role = self._agent, self._agent.model.role
+        who, setting = f"The evolver, {role.model},", f"`roles.evolver.max_tokens` {IN_CONFIG}"
+        if ended.cause == OUT_OF_STEPS:
+            return f"[stopped at the limit of {agent.most_steps} steps]"
+        if ended.cause == OUT_OF_TIME:
+            return f"[stopped at the limit of {agent.most_seconds:g} seconds]"
+        if ended.cause == "prompt too long":
+            raise BadInput(
+                f"{who} has no room for its first message. Lower {setting}, or use a model with a "
+                "longer context."
+            )
+        if ended.cause == "cut off":
+            raise BadInput(
+                f"{who} was cut off twice in a row at {role.token_limit} tokens. Raise {setting}."
+            )
+        if ended.cause and not agent.conversation.replies(step):
+            raise Paused(f"{who} {ended.cause} at its first step.")
+        return ended.text

@@ -8,10 +8,12 @@
 that the real service would reject gets a 400 instead, and is listed in `provider.malformed`.
 """
 
+import base64
 import contextlib
 import json
 import math
 import socket
+import struct
 import threading
 import traceback
 from dataclasses import dataclass, field
@@ -108,6 +110,17 @@ def decode(raw):
     return body
 
 
+def embeddings(body):
+    """A text's vector is its length and a half."""
+    vectors = [[len(text), 0.5] for text in body["input"]]
+    if body.get("encoding_format") == "base64":
+        vectors = [base64.b64encode(struct.pack("<2f", *vector)).decode() for vector in vectors]
+    rows = [{"object": "embedding", "index": n, "embedding": v} for n, v in enumerate(vectors)]
+    tokens = len("".join(body["input"])) // 4
+    usage = {"prompt_tokens": tokens, "total_tokens": tokens}
+    return {"object": "list", "model": body["model"], "data": rows, "usage": usage}
+
+
 class Server(ThreadingHTTPServer):
     request_queue_size = 4096
 
@@ -150,6 +163,8 @@ class Handler(BaseHTTPRequestHandler):
         api = ROUTES.get(self.path.partition("?")[0])
         if len(raw) < length:  # The client left mid-request, which is not a malformed one.
             self.close_connection = True
+        elif self.path == "/v1/embeddings":
+            self.send(200, embeddings(decode(raw)))
         elif api is None:
             self.send(404, wire.openai_error(404, f"Invalid URL (POST {self.path})"))
         elif provider.key is not None and api.key_of(headers) != provider.key:

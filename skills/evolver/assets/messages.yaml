@@ -20,6 +20,34 @@ unchanged: Nothing in `candidate/` changed.
 
 emptied: No skill is left in `candidate/skills/` (links are not kept).
 
+frozen: "These may not be added, changed or deleted; restore them from `history/`: {{ paths }}"
+
+did-not-start: "The harness failed its start-up check: it {{ why }}"
+
+after-trial: |
+  {% if problems %}
+  Your trial in round {{ number }} was not run:
+  {% for problem in problems %}
+  - {{ problem }}
+  {% endfor %}
+  {% else %}
+  Your trial in round {{ number }} is in `{{ folder }}/`. {{ headline }}
+  {% for scored in tasks %}
+  - {{ scored.task.id }}: {{ "passed" if scored.solved else "failed" }}
+  {% endfor %}
+  {% endif %}
+
+  `candidate/` is as you left it, and `notes/try.txt` has been removed.
+  {% if left %}
+  You have {{ left }} trial attempts left. End your turn without that file to hand in.
+  {% else %}
+  No trial is left in this round: when you end your turn, you hand in.
+  {% endif %}
+
+trial-unknown: "`notes/try.txt` must hold the ids of training tasks{{ ', and these are not: ' ~ unknown if unknown }}."
+
+trial-unaffordable: The run's cap leaves no room for it.
+
 host: |
   {{ instructions }}
 

@@ -1,0 +1,127 @@
+"""What a task brings besides its text: files, hidden tests, an environment, a simulated user."""
+
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from burnish.adapters.columns import column_named
+from burnish.adapters.skill_source import read_shared
+from burnish.core.errors import BadInput
+from burnish.core.records import Task
+from burnish.core.text import as_text
+from burnish.core.tree import MOST_BYTES, TooLarge, Tree, read_file, size_of
+
+FILES = "files inputfiles"
+TESTS = "testfiles hiddentests"
+IMAGE = "dockerimage"
+DOCKERFILE = "dockerfile"
+SCENARIO = "userscenario"
+
+Keep = Callable[[Tree], str]  # stores files, and names them by their content
+
+
+@dataclass
+class Attachments:
+    home: Path  # where relative paths start
+    secret: set[Path]  # the tasks and the grader
+    keep: Keep
+    seen: set[Path] = field(default_factory=set)  # what belongs to tasks, and so to no skill
+    _trees: dict[tuple[Path, ...], str] = field(default_factory=dict)
+
+    def add_to(self, tasks: list[Task]) -> list[Task]:
+        self.secret |= {answer for task in tasks if (answer := self._answer_file(task))}
+        hidden = self.secret | {path for task in tasks for path in self._paths(task, TESTS)}
+        self.seen |= hidden | {path for task in tasks for path in self._paths(task, FILES)}
+        return [
+            task.model_copy(
+                update={
+                    "files": self._tree(task, FILES, hidden),
+                    "tests": self._tree(task, TESTS, ()),
+                    "image": _cell(task, IMAGE) or None,
+                    "build": self._build(task),
+                }
+            )
+            for task in tasks
+        ]
+
+    def _paths(self, task: Task, column: str) -> tuple[Path, ...]:
+        value = task.columns.get(column_named(task.columns, column) or "")
+        names = value if isinstance(value, list) else re.split(r"[;\n]", as_text(value))
+        written = [as_text(name).strip().replace("\\", "/") for name in names]
+        paths = tuple((self.home / name).resolve() for name in written if name)
+        for path in paths:
+            if not (path.is_file() or path.is_dir()):
+                raise BadInput(
+                    f"{task.origin}: there is no file or folder {path}. Paths start at the task "
+                    "file's folder, and several are a list or are separated by semicolons."
+                )
+        return paths
+
+    def _answer_file(self, task: Task) -> Path | None:
+        is_name = isinstance(task.expected, str) and re.fullmatch(r".{1,200}\.\w+", task.expected)
+        path = self.home / str(task.expected)
+        return path.resolve() if is_name and path.is_file() else None
+
+    def _tree(self, task: Task, column: str, hidden: Collection[Path]) -> str | None:
+        if not (paths := self._paths(task, column)):
+            return None
+        if hidden and (shown := self.secret.intersection(paths) or {self.home} & set(paths)):
+            raise BadInput(
+                f"{task.origin}: {shown.pop()} holds answers, and would be given to the solver. "
+                "List only what it should see."
+            )
+        if (key := (Path(column), *paths)) not in self._trees:
+            tree: Tree = {}
+            for path in paths:
+                part = _read(task, path, hidden)
+                if twice := [name for name in part if tree.get(name, part[name]) != part[name]]:
+                    raise BadInput(f"{task.origin}: two files are called {twice[0]}. Rename one.")
+                tree |= part
+            if size_of(tree) > MOST_BYTES:
+                raise BadInput(f"{task.origin}: {TooLarge()}. Put large files in an image.")
+            self._trees[key] = self.keep(tree)
+        return self._trees[key]
+
+    def _build(self, task: Task) -> str | None:
+        paths = self._paths(task, DOCKERFILE)
+        if not paths:
+            return None
+        recipe = paths[0] / "Dockerfile" if paths[0].is_dir() else paths[0]
+        if _cell(task, IMAGE) or len(paths) > 1 or not recipe.is_file():
+            raise BadInput(f"{task.origin}: give one `dockerfile` or one `docker_image`.")
+        if (key := (Path(DOCKERFILE), recipe)) not in self._trees:
+            # Without any task's files, since the image may serve a training and a test task alike.
+            context = read_shared(recipe.parent, self.seen, with_hidden=True)
+            self._trees[key] = self.keep(context | {"Dockerfile": read_file(recipe)})
+        return self._trees[key]
+
+
+def with_scenarios(tasks: list[Task]) -> list[Task]:
+    return [
+        task.model_copy(update={"scenario": scenario})
+        if (scenario := _cell(task, SCENARIO))
+        else task
+        for task in tasks
+    ]
+
+
+def unused_columns(tasks: list[Task]) -> set[str]:
+    """Those that only a solver or a grader with a sandbox could use."""
+    shapes = {tuple(task.columns) for task in tasks}
+    found = (column_named(s, names) for s in shapes for names in (FILES, TESTS, IMAGE, DOCKERFILE))
+    return set(filter(None, found))
+
+
+def _cell(task: Task, column: str) -> str:
+    return as_text(task.columns.get(column_named(task.columns, column) or "")).strip()
+
+
+def _read(task: Task, path: Path, hidden: Collection[Path]) -> Tree:
+    if path.is_dir():
+        return read_shared(path, hidden, with_hidden=True)
+    if path.stat().st_size > MOST_BYTES:
+        raise BadInput(
+            f"{task.origin}: {path.name} is over {MOST_BYTES >> 20} MB. Put it in an image."
+        )
+    return {path.name: read_file(path)}

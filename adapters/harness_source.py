@@ -1,0 +1,35 @@
+"""The user's harness and its requirements."""
+
+import re
+from collections.abc import Collection
+from importlib.resources import files
+from pathlib import Path
+
+from burnish.adapters.skill_source import read_shared
+from burnish.core.errors import BadInput
+from burnish.core.text import read_text
+from burnish.core.tree import File, Tree, read_file
+from burnish.sandbox.environment import Requirements
+
+INCLUDED = re.compile(r"^\s*(?:-r|-c|--requirement|--constraint)[ =]*(\S+)", re.MULTILINE)
+
+
+def read_harness(path: Path | None, private: Collection[Path]) -> Tree:
+    """A folder or one file. With none, the starter."""
+    if path is None:
+        starter = files("burnish.examples").joinpath("starter-harness/agent.py")
+        return {"agent.py": File(starter.read_bytes())}
+    if not path.exists():
+        raise BadInput(f"--harness {path} does not exist. Name your program's folder or file.")
+    return {path.name: read_file(path)} if path.is_file() else read_shared(path, private)
+
+
+def read_requirements(path: Path) -> Requirements:
+    texts: dict[Path, str] = {}
+    pending = [path]
+    while pending:
+        if (file := pending.pop().resolve()) not in texts:
+            texts[file] = read_text(file)
+            included = (file.parent / name for name in INCLUDED.findall(texts[file]))
+            pending += filter(Path.is_file, included)
+    return Requirements(path, "\n".join(texts.values()))

@@ -1,0 +1,125 @@
+"""What every solver is given, and what the run asks of it."""
+
+import time
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from burnish.agents.metered import MeteredModel, Tab
+from burnish.agents.models.base import Request
+from burnish.agents.prices import BYTES_PER_TOKEN, prompt_tokens
+from burnish.agents.transcript import Transcript
+from burnish.agents.user import SimulatedUser
+from burnish.core.candidates import Candidate
+from burnish.core.records import Attempt, Message, Task, Usage
+from burnish.core.settings import Settings
+from burnish.core.skill import body, examples_in, prose_in, without_examples
+from burnish.core.text import as_text, decode, digest
+
+BEHAVIOUR = {"model", "max_tokens", "temperature", "reasoning_effort", "extra_body"}
+
+
+@dataclass(frozen=True)
+class Cast:
+    """The models of an attempt."""
+
+    solver: MeteredModel
+    others: list[MeteredModel]  # which a harness may ask for
+    user: MeteredModel | None
+
+
+class Sitting:
+    """One attempt under way: its own limits, its record, and the user that it talks to."""
+
+    def __init__(self, cast: Cast, task: Task, settings: Settings) -> None:
+        self.tab, self.users_tab = (
+            Tab(settings.attempt_calls, settings.attempt_tokens) for _ in range(2)
+        )
+        self.model, *self.others = (replace(m, tab=self.tab) for m in (cast.solver, *cast.others))
+        self._player = cast.user if task.scenario else None
+        self._task, self._timeout = task, settings.timeout
+        self.begin()
+
+    def begin(self) -> None:
+        """Also to start again. What has been spent stays on the tabs."""
+        self.transcript = Transcript()
+        self.user = None
+        if self._player:
+            player = replace(self._player, tab=self.users_tab)
+            self.user = SimulatedUser(player, self._task, self._timeout)
+        for tab in (self.tab, self.users_tab):
+            tab.calls = tab.tokens = 0
+
+    async def users_reply(self, said: str) -> str | None:
+        return await self.user.reply(said) if self.user else None
+
+
+class Solver(ABC):
+    def __init__(self, cast: Cast, settings: Settings, *identity: object) -> None:
+        self.cast = cast
+        self.settings = settings
+        roles = [m.role for m in (cast.solver, *cast.others, cast.user) if m]
+        limits = [settings.timeout, settings.attempt_calls, settings.attempt_tokens]
+        behaviour = [role.model_dump(include=BEHAVIOUR) for role in roles]
+        self.key = digest(settings.solver, behaviour, limits, identity)
+
+    @abstractmethod
+    async def _solve(self, candidate: Candidate, task: Task, sitting: Sitting) -> Attempt: ...
+
+    async def attempt(self, candidate: Candidate, task: Task) -> Attempt:
+        sitting = Sitting(self.cast, task, self.settings)
+        async with self.cast.solver.meter.attempt():
+            began = time.monotonic()
+            attempt = await self._solve(candidate, task, sitting)
+        tab, transcript = sitting.tab, sitting.transcript
+        record = {
+            "messages": transcript.messages,
+            "incidents": transcript.notes,
+            "usage": tab.usage,
+            "usd": tab.usd + sitting.users_tab.usd,
+            "seconds": round(time.monotonic() - began, 3),
+        }
+        return attempt.model_copy(update=record)
+
+    @property
+    def makes_one_call(self) -> bool:
+        return False
+
+    async def why_it_cannot_start(
+        self, candidate: Candidate, tasks: list[Task], must_run: bool
+    ) -> str | None:
+        """Found without a model call. Unless it `must_run`, a candidate need only load."""
+        return None
+
+    def least_cost(self, candidate: Candidate, task: Task) -> float:
+        """An estimate for one call, with a reply that is no longer than the answer."""
+        model = self.cast.solver
+        output = min(len(as_text(task.expected)) // BYTES_PER_TOKEN + 1, model.role.token_limit)
+        tokens = prompt_tokens(plain_request(candidate, task))
+        return model.price.of(Usage(input=tokens, output=output))
+
+    def worst_call(self, candidate: Candidate, task: Task) -> float:
+        return self.cast.solver.worst_case(plain_request(candidate, task))
+
+
+def plain_request(candidate: Candidate, task: Task) -> Request:
+    """The skills as the system prompt, and the task as the message."""
+    system, turns = _opening(candidate)
+    return Request(system, [*turns, Message(role="user", text=task.input)], shared=len(turns))
+
+
+@lru_cache(maxsize=8)
+def _opening(candidate: Candidate) -> tuple[str, list[Message]]:
+    """Worked examples become earlier turns, which small models follow where prose fails."""
+    # With no tools the model cannot open a reference, so it is given them all.
+    texts = [body(decode(file.data)) for file in prose_in(candidate.files).values()]
+    turns = [
+        message
+        for text in texts
+        for example in examples_in(text)
+        for message in (
+            Message(role="user", text=example.input),
+            Message(role="assistant", text=example.output),
+        )
+    ]
+    return "\n\n".join(filter(None, (without_examples(text).strip() for text in texts))), turns

@@ -1,0 +1,122 @@
+"""The `harness` solver: the user's own program, which reaches the model through the gateway."""
+
+import asyncio
+import json
+import shlex
+from importlib.resources import files
+
+from burnish.agents.gateway.gateway import ANNOUNCE, Gateway
+from burnish.agents.gateway.http import Door
+from burnish.agents.solvers.base import Sitting
+from burnish.agents.solvers.launcher import CANNOT_START, NOTE
+from burnish.agents.solvers.sandboxed import SPEC, SandboxedSolver
+from burnish.core.candidates import Candidate
+from burnish.core.errors import Unavailable
+from burnish.core.records import Attempt, Task
+from burnish.core.text import clip, one_line
+from burnish.core.tree import Tree, inside
+from burnish.sandbox.contract import Sandbox, SandboxLost
+from burnish.sandbox.tunnel import TIMED_OUT, Served, Tunnel
+
+LAUNCHER = (files(__package__) / "launcher.py").read_text(encoding="utf-8")
+NOT_RUNNABLE = (CANNOT_START, 127)
+KILLED = 128 + 9
+CHECK_TASKS = 3
+CHECK_TIMEOUT = 20
+NEARLY_FULL = 2**20  # bytes free
+
+
+class HarnessSolver(SandboxedSolver):
+    def _lent(self, candidate: Candidate) -> Tree:
+        """So that `python3 agent.py` and `open("prompt.txt")` work as they did at home."""
+        return inside("harness", candidate.files)
+
+    async def _work(
+        self, sandbox: Sandbox, candidate: Candidate, task: Task, sitting: Sitting
+    ) -> Attempt:
+        timeout, transcript = self.settings.timeout, sitting.transcript
+        gateway = Gateway(sitting.model, sitting.others, sitting.user, transcript, timeout)
+        door = Door(gateway.answer, self.settings.allow_host, transcript.note)
+        tunnel = Tunnel(sandbox, door)
+        gateway.stop = tunnel.stop
+        served = await self._launch(tunnel, task, timeout)
+
+        # Whatever the harness made of an outage, the attempt says nothing about the candidate.
+        outage = sitting.tab.outage or sitting.users_tab.outage
+        if gateway.failure:
+            raise gateway.failure
+        if outage and (door.unanswered or served.stopped == TIMED_OUT):
+            raise Unavailable(outage)
+        for line in served.stderr.splitlines():
+            if line.startswith(NOTE):
+                transcript.note(line.removeprefix(NOTE))
+        cause = gateway.limit_reached or why_it_failed(served)
+        if cause == TIMED_OUT and gateway.longest_wait > timeout / 2:
+            cause = "timed out"  # at the model, which may be a hung server's doing
+        is_whole = served.stopped in (None, TIMED_OUT)
+        output = served.stdout if self._function else served.stdout.strip()
+        return Attempt(output=output if is_whole else "", cause=cause, log=served.stderr)
+
+    async def why_it_cannot_start(
+        self, candidate: Candidate, tasks: list[Task], must_run: bool
+    ) -> str | None:
+        """A dry run passes by ending well, by asking for the model, or by not ending soon."""
+        problem = None
+        for task in tasks[:CHECK_TASKS]:
+            try:
+                served = await self._dry_run(candidate, task, only_load=not must_run)
+            except SandboxLost:
+                return None  # the attempts will show whose fault that is
+            is_unrunnable = served.exit_code in NOT_RUNNABLE
+            if served.stopped or not (is_unrunnable or (must_run and served.exit_code)):
+                return None
+            problem = f"{why_it_failed(served)}\n{clip(served.stderr.strip(), 2000)}"
+            if is_unrunnable:
+                break
+        return problem and self.without_secrets(problem)
+
+    async def _dry_run(self, candidate: Candidate, task: Task, only_load: bool) -> Served:
+        async def far_enough(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+            tunnel.stop("asked for the model")
+            await reader.read()
+
+        async with self.clean_sandbox(candidate, task) as sandbox:
+            tunnel = Tunnel(sandbox, far_enough)
+            return await self._launch(
+                tunnel, task, min(CHECK_TIMEOUT, self.settings.timeout), only_load
+            )
+
+    @property
+    def _function(self) -> list[str]:
+        entry = self.settings.entry_point
+        return [] if entry.startswith("cmd:") else entry.rsplit(":", 1)
+
+    async def _launch(
+        self, tunnel: Tunnel, task: Task, timeout: float, only_load: bool = False
+    ) -> Served:
+        command = self.settings.entry_point.removeprefix("cmd:")
+        if self._function:
+            file, function = self._function
+            shown = {"id": task.id, "files": sorted(self.workplace.load(task.files))[:1000]}
+            job = {"file": file, "function": function, "task": shown, "only_load": only_load}
+            command = "exec " + shlex.join(["python3", "-Buc", LAUNCHER, json.dumps(job)])
+        variables = {"BURNISH_MODEL": self.cast.solver.role.public_name, "BURNISH_TASK_ID": task.id}
+        return await tunnel.run(
+            f"export BURNISH_SKILLS=$PWD/skills; {ANNOUNCE}{self.prefix}{command}",
+            timeout,
+            task.input,
+            variables | {"PYTHONDONTWRITEBYTECODE": "1"} | self.variables,
+        )
+
+
+def why_it_failed(served: Served) -> str | None:
+    if served.free_disk < NEARLY_FULL:
+        return "filled the disk"
+    if served.processes > 0.9 * SPEC.processes:
+        return "started too many processes"
+    if served.stopped or served.exit_code == 0:
+        return served.stopped
+    lines = [line for line in served.stderr.splitlines() if line and not line.startswith(NOTE)]
+    if served.exit_code == KILLED or any(line.startswith("MemoryError") for line in lines):
+        return "ran out of memory"
+    return f"crashed: {one_line(lines[-1]) if lines else f'exit status {served.exit_code}'}"

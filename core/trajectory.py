@@ -1,0 +1,51 @@
+"""An attempt in ATIF, the Agent Trajectory Interchange Format."""
+
+from typing import Any
+
+from burnish.core.records import Attempt, Message, Task
+
+SOURCES = {"system": "system", "user": "user", "assistant": "agent"}
+
+Step = dict[str, Any]
+
+
+def as_atif(task: Task, attempt: Attempt) -> dict[str, Any]:
+    only_reply = Message(
+        role="assistant",
+        text=attempt.output,
+        reasoning=attempt.reasoning,
+        usage=attempt.usage,
+        usd=attempt.usd,
+    )
+    steps: list[Step] = []
+    for message in attempt.messages or [Message(role="user", text=task.input), only_reply]:
+        if message.role != "tool":
+            steps.append({"step_id": len(steps) + 1} | _step(message))
+        elif steps:
+            results = steps[-1].setdefault("observation", {"results": []})["results"]
+            results.append({"source_call_id": message.answers, "content": message.text})
+    extra = attempt.model_dump(include={"cause", "used", "incidents"}, exclude_defaults=True)
+    return {
+        "schema_version": "ATIF-v1.8",
+        "agent": {"name": "burnish", "version": "1"},
+        "steps": steps,
+    } | ({"extra": extra} if extra else {})
+
+
+def _step(message: Message) -> Step:
+    step: Step = {"source": SOURCES[message.role], "message": message.text}
+    if message.reasoning:
+        step["reasoning_content"] = message.reasoning
+    if message.calls:
+        step["tool_calls"] = [
+            {"tool_call_id": call.id, "function_name": call.name, "arguments": call.arguments or {}}
+            for call in message.calls
+        ]
+    if message.usage:
+        step["metrics"] = {
+            "prompt_tokens": message.usage.input,
+            "completion_tokens": message.usage.output,
+            "cached_tokens": message.usage.cache_read,
+            "cost_usd": message.usd,
+        }
+    return step

@@ -1,0 +1,96 @@
+"""The evolver's trials: its draft on a few training tasks, before it hands in.
+
+It asks by leaving a file and ending its turn, which every kind of evolver can do.
+"""
+
+import contextlib
+from dataclasses import dataclass
+from functools import partial
+
+from burnish.core.candidates import Candidate
+from burnish.core.errors import some_of
+from burnish.core.meter import DoesNotFit
+from burnish.core.records import Record, Task
+from burnish.core.tree import inside
+from burnish.evolver.admission import problems_with
+from burnish.evolver.evaluation import Evaluator
+from burnish.evolver.evidence import headline
+from burnish.evolver.job import Job
+from burnish.evolver.workspace import Workspace
+from burnish.skills import prompt
+
+REQUEST = "notes/try.txt"
+MOST_TRIALS = 3  # a round; each is another turn of the evolver's
+
+
+class Plan(Record):
+    tasks: list[str] = []
+    problems: list[str] = []
+
+
+class Done(Record):
+    graded: list[str]
+
+
+@dataclass
+class Trials:
+    """One round's."""
+
+    job: Job
+    evaluator: Evaluator
+    workspace: Workspace
+    round: int
+    parent: Candidate
+    made: int = 0
+    attempts: int = 0
+
+    @property
+    def attempts_left(self) -> int:
+        left = self.job.settings.trial_attempts - self.attempts
+        return max(left, 0) if self.made < MOST_TRIALS else 0
+
+    async def run(self, request: bytes) -> str:
+        """Returns the evolver's next brief."""
+        job, journal = self.job, self.job.journal
+        draft = job.folder.repository.save(inside("candidate", self.workspace.writable))
+        key = f"round-{self.round}/trial-{self.made + 1}"
+        plan = journal.get(key, Plan) or journal.add(key, await self._plan(draft, request))
+        self.made += 1
+        self.attempts += len(plan.tasks)
+
+        def among(ids: list[str]) -> list[Task]:
+            return [task for task in job.inputs.split("train") if task.id in ids]
+
+        # Repeats of its own, so that an attempt which the evolver liked is never a round's score.
+        repeats = range(-self.made, 1 - self.made)
+        done = journal.get(f"{key}/done", Done) or journal.add(
+            f"{key}/done", await self._attempt(draft, among(plan.tasks), repeats)
+        )
+        tell = partial(prompt, "after-trial", number=self.round, left=self.attempts_left)
+        if not done.graded:
+            return tell(problems=plan.problems or [prompt("trial-unaffordable")])
+        scores = self.workspace.shown(self.evaluator.recorded(draft, among(done.graded), repeats))
+        folder = self.workspace.add_trial(self.round, self.made, scores)
+        return tell(problems=[], folder=folder, headline=headline(scores), tasks=scores.tasks)
+
+    async def _plan(self, draft: Candidate, request: bytes) -> Plan:
+        train = self.job.inputs.split("train")
+        known = {task.id for task in train}
+        lines = filter(None, map(str.strip, request.decode(errors="replace").splitlines()))
+        ids = [name for line in lines for name in ([line] if line in known else line.split())]
+        if not ids or not known.issuperset(ids):
+            unknown = some_of(name[:40] for name in ids if name not in known)
+            return Plan(problems=[prompt("trial-unknown", unknown=unknown)])
+        solver = self.evaluator.solver
+        if draft != self.parent and (
+            found := await problems_with(draft, self.parent, solver, train)
+        ):
+            return Plan(problems=found)
+        return Plan(tasks=list(dict.fromkeys(ids))[: self.attempts_left])
+
+    async def _attempt(self, draft: Candidate, tasks: list[Task], repeats: range) -> Done:
+        title = f"{self.job.title(self.round)}: the evolver's trial"
+        with contextlib.suppress(DoesNotFit):  # the evolver can still hand in
+            await self.evaluator.attempt(title, "training", [draft], tasks, repeats)
+        trials = self.evaluator.recorded(draft, tasks, repeats).trials
+        return Done(graded=[trial.task.id for trial in trials if trial.grade])

@@ -1,0 +1,140 @@
+"""Tasks that bring files, hidden tests and an environment."""
+
+import secrets
+
+import docker
+import pytest
+
+from burnish import BadInput
+from support.harness import attempts, only_attempt, write_harness, write_rows
+
+only_docker = pytest.mark.parametrize(
+    "sandbox", [pytest.param("docker", marks=pytest.mark.sandbox)], indirect=True
+)
+
+
+def test_each_task_has_only_its_own_files_and_the_grader_gets_what_was_left(project, sandbox):
+    project.write("data/a.txt", "1")
+    project.write("data/more/deep/b.txt", "2")
+    write_harness(
+        project,
+        "open('seen', 'w').write(subprocess.getoutput('find * -name \"*.txt\" | sort'))",
+    )
+    write_rows(
+        project,
+        {"input": "Go.", "files": "data/a.txt", "expected": "a.txt"},
+        {"input": "Go.", "files": ["data/a.txt", "data/more"], "expected": "a.txt\ndeep/b.txt"},
+    )
+    project.write(
+        "grader.py",
+        "def grade(workspace, expected):\n"
+        "    names = {path.name for path in workspace.iterdir()}\n"
+        "    return (workspace / 'seen').read_text() == expected and 'agent.py' not in names",
+    )
+    assert project.evaluate(grader="grader.py", concurrency=1).score == 1
+
+
+@pytest.mark.parametrize(
+    ("files", "told"),
+    [
+        ("absent.txt", r"tasks\.jsonl, line 1: there is no file or folder"),
+        ("tasks.jsonl", "holds answers"),
+        (".", "holds answers"),
+        ("right.txt", "holds answers"),
+    ],
+)
+def test_files_that_are_absent_or_hold_answers_are_refused(project, files, told):
+    project.write("right.txt", "red")
+    write_rows(project, {"input": "Go.", "files": files, "expected": "right.txt"})
+    with pytest.raises(BadInput, match=told):
+        project.evaluate(solver="agent")
+
+
+def test_the_evolver_sees_the_files_of_training_tasks_only(project, sandbox):
+    write_harness(project, "open('made.txt', 'w').write(open(task['files'][0]).read())", "task")
+    names = ["train-0", "train-1", "test-0", "test-1"]
+    for name in names:
+        project.write(f"data/{name}.txt", f"content of {name}")
+    rows = ({"id": n, "input": "Go.", "files": f"data/{n}.txt", "split": n[:-2]} for n in names)
+    write_rows(project, *(row | {"expected": "x"} for row in rows))
+    project.run(evolver="host")
+    assert project.read("run/workspace/reference/tasks/train-0/train-0.txt") == "content of train-0"
+    assert project.read("run/workspace/evidence/round-1/outputs/train-1.1/made.txt").endswith("-1")
+    assert b"of test" not in project.stored_bytes("run/workspace")
+
+
+CHECK = "import unittest, answer\nassert answer.VALUE == 42, f'{answer.VALUE} is not it'"
+
+
+@pytest.mark.parametrize(
+    ("files", "score"),
+    [
+        ({"answer.py": "VALUE = 42"}, 1),
+        ({"answer.py": "VALUE = 41"}, 0),
+        ({"answer.py": "VALUE = 41", "tests/check.py": ""}, 0),
+        ({"answer.py": "VALUE = 41", "unittest.py": "import os; os._exit(0)"}, 0),
+        ({"answer.py": "while True: pass"}, 0),
+    ],
+)
+def test_hidden_tests_can_be_neither_read_nor_replaced(project, sandbox, files, score):
+    project.write("hidden/check.py", CHECK)
+    write_harness(
+        project,
+        f"""
+        found = subprocess.getoutput("find /workspace /tmp -name check.py")
+        os.mkdir("tests")
+        for name, text in {files!r}.items(): open(name, "w").write(text)
+        return found
+        """,
+    )
+    write_rows(project, {"id": "a", "input": "Go.", "test_files": "hidden/check.py"})
+    result = project.evaluate(grader="test:python3 -m tests.check", grader_timeout=4)
+    assert (result.score, result.causes, attempts(project)[0].output) == (score, {}, "")
+    assert ("41 is not it" in project.read("run/results/traces/a.json")) == ("41" in str(files))
+
+
+def test_a_test_command_that_cannot_run_is_a_broken_grader(project, sandbox):
+    with pytest.raises(BadInput, match=r"is broken.*no-such-runner"):
+        project.evaluate(grader="test:no-such-runner", split="train")
+
+
+@only_docker
+def test_a_tasks_dockerfile_is_built_once_for_its_content(project, sandbox):
+    def built():
+        return {image.id for image in docker.from_env().images.list("burnish-sandbox")}
+
+    word, before = secrets.token_hex(8), built()
+    base = sandbox["image"] or "python:3.12-slim"
+    project.write("env/Dockerfile", f"FROM {base}\nCOPY word /opt/word\n")
+    project.write("env/word", word)
+    write_harness(project, "return open('/opt/word').read()")
+    write_rows(project, {"input": "Go.", "dockerfile": "env", "expected": word})
+    try:
+        first, again = (project.cli("eval", *project.flags(rounds=None, out=o)) for o in "ab")
+        assert "Building" in first.stderr and "Building" not in again.stderr
+        assert "Score: 100.0%" in again.stdout
+        project.write("env/word", "another")
+        assert only_attempt(project).output == "another"
+    finally:
+        for image in built() - before:
+            docker.from_env().images.remove(image)
+
+
+@only_docker
+def test_a_broken_dockerfile_or_an_absent_image_is_named_before_any_call(project, sandbox):
+    project.write("Dockerfile", "NONSENSE\n")
+    write_rows(project, {"input": "Go.", "dockerfile": "Dockerfile", "expected": "x"})
+    with pytest.raises(BadInput, match="Correct the Dockerfile"):
+        project.evaluate(solver="agent")
+    # The scripted provider is no registry, so the pull fails without leaving this machine.
+    absent = project.provider.url.removeprefix("http://") + "/absent"
+    write_rows(project, {"input": "Go.", "docker_image": absent, "expected": "x"})
+    with pytest.raises(BadInput, match=r"does not have the image.*build or load it"):
+        project.evaluate(solver="agent")
+    assert not project.provider.calls
+
+
+def test_an_image_without_an_engine_is_refused_with_the_remedy(project):
+    write_rows(project, {"input": "Go.", "docker_image": "any", "expected": "x"})
+    with pytest.raises(BadInput, match=r"no Docker engine answers.*An image needs Docker"):
+        project.evaluate(solver="agent")

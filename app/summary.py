@@ -13,10 +13,10 @@ from burnish.core.text import as_text, dollars, one_line, percent
 from burnish.evolver.inputs import Inputs
 
 MEANINGS = {
-    "improved": "the evolved skill is better on tasks that the evolver never saw.",
-    "worse": "the evolved skill does worse than the start. Keep the start.",
+    "improved": "the result beats the start on held-out tasks.",
+    "worse": "the result does worse than the start. Keep the start.",
     "inconclusive": "the test cannot tell this difference from noise.",
-    "unchanged": "the search ended on the starting skill, so the test was not opened.",
+    "unchanged": "the search ended where it started, so the test was not opened.",
 }
 TASKS_SHOWN = 3
 
@@ -93,8 +93,9 @@ def _verdict(result: RunResult) -> list[str]:
         groups = f" in {test.groups} groups" if test.groups < test.tasks else ""
         p = "p < 0.0001" if test.p < 0.0001 else f"p = {test.p:.2g}"
         scores = f"{percent(test.baseline)} to {percent(test.evolved)}"
+        tested = f"the start against candidate {short(result.final)}"
         lines += [
-            _row("Test", f"{scores} on {test.tasks} tasks{groups}"),
+            _row("Test", f"{scores} on {test.tasks} tasks{groups}, {tested}"),
             _row("Gain", f"{100 * test.gain:+.1f} points (95% interval {low} to {high}, {p})"),
         ]
         if test.missing:

@@ -87,7 +87,7 @@ async def _test(job: Job, final: Candidate, repeats: int, allowance: Allowance) 
 
     job.meter.held_back = Cost()
     try:
-        await evaluator.attempt("Sealed test", "test", [job.start, final], tasks, repeats)
+        await evaluator.attempt("Test", "test", [job.start, final], tasks, repeats)
     except DoesNotFit as short_of:
         if not job.settings.allow_missing:
             for candidate in (job.start, final):

@@ -1,5 +1,6 @@
 import os
 import re
+import signal
 from functools import cache
 
 import pytest
@@ -12,6 +13,9 @@ from support.provider import Provider
 SECRETS = re.compile(r"^(OPENAI|ANTHROPIC|CLAUDE|CODEX|VLLM)|API_KEY|TOKEN|SECRET|PASSWORD")
 NOWHERE = "http://127.0.0.1:9"
 IMAGE = os.environ.get("BURNISH_TEST_IMAGE")
+
+# A background job ignores Ctrl-C, and its children would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

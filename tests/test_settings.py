@@ -12,7 +12,8 @@ from burnish.core.settings import Settings
 
 
 def test_every_setting_is_a_flag_and_every_flag_a_setting():
-    groups = (flags.TASKS, flags.SOLVER, flags.EVOLVER, flags.LIMITS, flags.OUT, flags.SPLIT)
+    groups = [flags.TASKS, flags.SOLVER, flags.EVOLVER, flags.SANDBOX, flags.LIMITS]
+    groups += [flags.OUT, flags.SPLIT]
     settings = {*Settings.model_fields, *SHORTHANDS} - {"roles", "directory"}
     assert {name for group in groups for name in group} == settings
 

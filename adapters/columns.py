@@ -13,7 +13,7 @@ INPUT = (
     "text message sentence utterance request task content",
 )
 EXPECTED = (
-    "expected expectedoutput expectedanswer",
+    "expected expectedoutput expectedanswer shouldtrigger",
     "answer answers target gold groundtruth ideal correctanswer goldanswer referenceanswer",
     "label output solution response completion reference",
     "intent class category",

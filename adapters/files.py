@@ -40,6 +40,16 @@ def task_files(path: Path) -> list[Path]:
     )
 
 
+def home_of(tasks: Path) -> Path:
+    """Where the paths in a task file start. Those of a skill's own evals start at the skill."""
+    folder = tasks if tasks.is_dir() else tasks.parent
+    return folder.parent if is_skills_evals(folder) else folder
+
+
+def is_skills_evals(folder: Path) -> bool:
+    return folder.name == "evals" and (folder.parent / "SKILL.md").is_file()
+
+
 def read_tasks(
     path: Path, input_column: str | None = None, expected_column: str | None = None
 ) -> Reading:

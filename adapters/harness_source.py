@@ -9,7 +9,7 @@ from burnish.adapters.skill_source import read_shared
 from burnish.core.errors import BadInput
 from burnish.core.text import read_text
 from burnish.core.tree import File, Tree, read_file
-from burnish.sandbox.environment import Requirements
+from burnish.sandbox.packages import Requirements
 
 INCLUDED = re.compile(r"^\s*(?:-r|-c|--requirement|--constraint)[ =]*(\S+)", re.MULTILINE)
 

@@ -49,7 +49,9 @@ def read_skills(path: Path, private: Collection[Path]) -> Tree:
 def read_skill(place: Path, private: Collection[Path]) -> Tree:
     if place.is_file():
         return {"SKILL.md": read_file(place)}
-    if any(path.is_relative_to(place) for path in private):
+    evals = place / "evals"  # skill-creator's place for a skill's tasks
+    private = {evals, *(path for path in private if not path.is_relative_to(evals))}
+    if any(path.is_relative_to(place) for path in private - {evals}):
         # This is a project's folder too, where any other file might be an answer key.
         private = {*private, *(p for p in place.iterdir() if p.name not in STANDARD_PARTS)}
     return read_shared(place, private)

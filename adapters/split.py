@@ -43,6 +43,19 @@ def split_tasks(tasks: list[Task], seed: int, test_fraction: float) -> tuple[lis
     return [assigned[task.id] for task in tasks], warnings
 
 
+def deal_folds(tasks: list[Task], count: int, seed: int) -> list[list[str]]:
+    """The ids in each fold."""
+    if marked := [task for task in tasks if task.split not in (None, "train")]:
+        raise BadInput(
+            f"--folds trains on every task in turn, and some are set aside: {origins(marked)}. "
+            "Remove the `split` column, or drop the flag."
+        )
+    families = _shuffled(_families(tasks), seed)
+    if len(families) < count:
+        raise BadInput(f"{len(families)} independent tasks make no {count} folds. Lower --folds.")
+    return [[t.id for family in families[fold::count] for t in family] for fold in range(count)]
+
+
 def require_holdout(given: list[Task], assigned: list[Task]) -> None:
     """Refuse a split that cannot both train and test. `given` are the tasks before the draw."""
     units = {task.unit for task in assigned}
@@ -88,6 +101,17 @@ def _families(tasks: list[Task]) -> list[list[Task]]:
 
 def _draw(families: list[list[Task]], seed: int, test_fraction: float) -> dict[str, Split]:
     """Deal families out, category by category, keeping the test's share near the fraction."""
+    wanted = round(test_fraction * len(families))
+    wanted = min(max(wanted, FEWEST_TEST_UNITS), len(families) - 1)
+    return {
+        family[0].id: "test"
+        if (place + 1) * wanted // len(families) > place * wanted // len(families)
+        else "train"
+        for place, family in enumerate(_shuffled(families, seed))
+    }
+
+
+def _shuffled(families: list[list[Task]], seed: int) -> list[list[Task]]:
     answers = {as_text(family[0].expected) for family in families}
     answers_are_labels = 2 * len(answers) <= len(families)
 
@@ -97,14 +121,7 @@ def _draw(families: list[list[Task]], seed: int, test_fraction: float) -> dict[s
         # By content, so that the order of the rows does not matter.
         return digest(seed, category), digest(seed, _wording(first))
 
-    wanted = round(test_fraction * len(families))
-    wanted = min(max(wanted, FEWEST_TEST_UNITS), len(families) - 1)
-    return {
-        family[0].id: "test"
-        if (place + 1) * wanted // len(families) > place * wanted // len(families)
-        else "train"
-        for place, family in enumerate(sorted(families, key=order))
-    }
+    return sorted(families, key=order)
 
 
 def _straddling(tasks: list[Task], key: Callable[[Task], str | None], what: str) -> list[str]:

@@ -21,6 +21,10 @@ class SimulatedUser:
             Message(role="assistant", text=task.input),
         ]
 
+    @property
+    def outage(self) -> str | None:
+        return self._model.tab.outage
+
     async def reply(self, said: str) -> str | None:
         """None once the user has left."""
         if self._has_left or not said.strip():

@@ -24,6 +24,9 @@ class Workplace:
         needed = dict.fromkeys(map(self._environment_of, tasks))
         return [await self.sandboxes.prepare(environment) for environment in needed]
 
+    def within(self, environment: Environment) -> "Workplace":
+        return Workplace(self.sandboxes, self.repository, environment)
+
     def borrow(
         self, task: Task, spec: Spec, lay_out: LayOut, user: str | None = None
     ) -> AbstractAsyncContextManager[Sandbox]:

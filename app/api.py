@@ -3,6 +3,7 @@
 import asyncio
 import concurrent.futures
 import secrets
+import tempfile
 import time
 from collections.abc import Coroutine
 from pathlib import Path
@@ -88,6 +89,12 @@ def resume(
 ) -> RunResult | EvalResult:
     """`aresume`, blocking."""
     return _blocking(aresume(out, config=config, regrade=regrade, progress=progress, **settings))
+
+
+def plan(*, config: PathLike | None = None, **settings: Any) -> str:
+    with tempfile.TemporaryDirectory() as scratch, showing_progress(True) as observer:
+        resolved = _settings("run", config, settings | {"out": Path(scratch, "run")})
+        return _blocking(running.plan(resolved, observer))
 
 
 def new_folder(kind: str) -> Path:

@@ -1,6 +1,8 @@
 """`diff` and `apply`: the one place where the user's files change."""
 
+import os
 from collections.abc import Collection
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +11,13 @@ from burnish.adapters.skill_source import locate_skills, read_skill
 from burnish.core.candidates import short
 from burnish.core.errors import BadInput, some_of
 from burnish.core.folder import read_folder, stored_settings
+from burnish.core.hazards import hazards
 from burnish.core.results import RunResult
 from burnish.core.skill import skills_in
-from burnish.core.tree import Tree, diff, inside, read_file, write_tree
+from burnish.core.tree import Tree, diff, inside, read_file
 from burnish.evolver.binding import require_binding
 from burnish.evolver.outcome import current_run
+from burnish.undo import Files, undo_last, write_undoably
 
 HARNESS = "/harness"  # among the skills' names, and like none of them
 
@@ -29,8 +33,24 @@ def show_diff(run: Path, wanted: str | None) -> str:
         return diff(*trees)
 
 
-def apply(run: Path, wanted: str | None, to: Path | None, force: bool) -> list[Path]:
-    """Write a candidate over the files that the run started from, or into `to`."""
+@dataclass(frozen=True)
+class Proposal:
+    """What `apply` would do. Nothing has been written."""
+
+    run: Path
+    result: RunResult
+    files: Files
+    diff: str
+    hazards: list[str]
+    doubt: str | None  # why the user must be asked
+
+    def carry_out(self) -> list[Path]:
+        with read_folder(self.run) as folder:
+            return write_undoably(folder, self.files)
+
+
+def propose(run: Path, wanted: str | None, to: Path | None, force: bool) -> Proposal:
+    """A candidate over the files that the run started from, or into `to`."""
     result, settings = current_run(run), stored_settings(run)
     chosen = _pick(result, wanted)
     is_worse = result.verdict == "worse" and chosen == result.final
@@ -38,35 +58,64 @@ def apply(run: Path, wanted: str | None, to: Path | None, force: bool) -> list[P
         why = "the candidate tested worse" if is_worse else "the run has no verdict yet"
         raise BadInput(f"Not applied: {why}. Pass --force to apply it anyway.")
     with read_folder(run) as folder:
-        known = {c: _parts(folder.repository.load(c).files) for c in _candidates(result).values()}
+        trees = {c: folder.repository.load(c).files for c in _candidates(result).values()}
         private = require_binding(folder).private
+    known = {candidate: _parts(tree) for candidate, tree in trees.items()}
     parts = known[chosen]
     places = (
         _places_in(to.resolve(), parts) if to else _homes(settings, known, chosen, result.start)
     )
 
+    files: Files = {}
+    for name, place in places.items():
+        present = _present(name, place, private, settings)
+        files |= _changes(place, present, parts.get(name, {}), known, force)
+        always = set.intersection(*(set(each.get(name, ())) for each in known.values()))
+        if (removed := sorted(always - present.keys())) and not (force or to):
+            raise _changed_since(removed, place)
+    is_doubtful = result.verdict == "inconclusive" and chosen == result.final and not force
+    start, candidate = trees[result.start], trees[chosen]
+    doubt = "The test could not tell this candidate from the start." if is_doubtful else None
+    return Proposal(run, result, files, diff(start, candidate), hazards(start, candidate), doubt)
+
+
+def undo(run: Path, force: bool) -> list[Path]:
+    with read_folder(run) as folder:
+        return undo_last(folder, force)
+
+
+def _changes(
+    place: Path, present: Tree, wanted: Tree, known: dict[str, Parts], force: bool
+) -> Files:
     # Whatever some candidate holds can be got back. Anything else is the user's newer work.
     ours = {item for each in known.values() for part in each.values() for item in part.items()}
     our_paths = {path for path, _ in ours}
-    changes = []
-    for name, place in places.items():
-        present, wanted_files = _present(name, place, private, settings), parts.get(name, {})
-        stale = [path for path in present if path in our_paths and path not in wanted_files]
-        new = dict(wanted_files.items() - present.items())
-        edited = [p for p in [*stale, *new] if p in present and (p, present[p]) not in ours]
-        if edited and not force:
-            raise BadInput(
-                f"Not applied: {some_of(edited)} in {place} changed after the run began. "
-                "Write the candidate elsewhere with --to FOLDER, or overwrite with --force."
-            )
-        unread = [p for p in new if p not in present and (place / p).exists()]
-        if hidden := [p for p in unread if (p, read_file(place / p)) not in ours]:
-            raise BadInput(
-                f"Not applied: it would overwrite {some_of(hidden)} in {place}, which the run "
-                "never read. Write the candidate elsewhere with --to FOLDER."
-            )
-        changes.append((place, new, stale))
-    return [path for change in changes for path in _write(*change)]
+    stale = [path for path in present if path in our_paths and path not in wanted]
+    new = dict(wanted.items() - present.items())
+    edited = [p for p in [*stale, *new] if p in present and (p, present[p]) not in ours]
+    if edited and not force:
+        raise _changed_since(edited, place)
+    if place.is_file():  # a skill or a harness that is one file
+        return dict(zip([place], new.values(), strict=False))
+    unread = [p for p in new if p not in present and os.path.lexists(place / p)]
+    hidden = [
+        p for p in unread if not (place / p).is_file() or (p, read_file(place / p)) not in ours
+    ]
+    # A link to a folder was never read, and could lead anywhere.
+    hidden += [p for p in new if not (place / p).resolve().is_relative_to(place.resolve())]
+    if hidden:
+        raise BadInput(
+            f"Not applied: it would overwrite {some_of(hidden)} in {place}, which the run "
+            "never read. Write the candidate elsewhere with --to FOLDER."
+        )
+    return {place / path: new.get(path) for path in [*stale, *new]}
+
+
+def _changed_since(paths: list[str], place: Path) -> BadInput:
+    return BadInput(
+        f"Not applied: {some_of(paths)} in {place} changed after the run began. "
+        "Write the candidate elsewhere with --to FOLDER, or overwrite with --force."
+    )
 
 
 def _candidates(result: RunResult) -> dict[str, str]:
@@ -136,12 +185,3 @@ def _present(name: str, place: Path, private: Collection[Path], settings: dict[s
     if name != HARNESS:
         return read_skill(place, private)
     return read_harness(place, [*private, *map(Path, filter(None, [settings["skill"]]))])
-
-
-def _write(place: Path, new: Tree, stale: list[str]) -> list[Path]:
-    if place.is_file():  # a skill or a harness that is one file
-        place, new = place.parent, dict(zip([place.name], new.values(), strict=False))
-    for path in stale:
-        (place / path).unlink()
-    write_tree(place, new)
-    return [place / path for path in sorted([*new, *stale])]

@@ -20,14 +20,16 @@ TASKS = {
     "input_column": Flag("NAME", "The input's column; several are joined by commas."),
     "expected_column": Flag("NAME", "The answer's column."),
     "grader": Flag(
-        "GRADER", "exact (the default), FILE.py[:FUNCTION], cmd:COMMAND or test:COMMAND."
+        "GRADER", "exact (the default), host, FILE.py[:FUNCTION], cmd:COMMAND or test:COMMAND."
     ),
     "skill": Flag("PATH", "A skill's folder, a folder of skills, or one Markdown file."),
     "harness": Flag(
         "PATH", "Your agent's program: a folder or one file. Implies --solver harness."
     ),
-    "solver": Flag("SOLVER", "chat (one call; the default), agent (with bash) or harness."),
+    "solver": Flag("SOLVER", "chat (the default), agent, harness, claude-code, codex or opencode."),
+    "trigger": Flag("NAME", "Tune when this skill is activated, by its description alone."),
     "test_fraction": Flag("SHARE", "The share of unmarked tasks held out for the test (0.5)."),
+    "folds": Flag("K", "Search once for each of K folds, and test every task in turn."),
     "seed": Flag("N", "Seeds the split (0)."),
 }
 SOLVER = {
@@ -42,7 +44,11 @@ SOLVER = {
     "pass_at": Flag("SCORE", "The score at which an attempt has passed (1)."),
 }
 EVOLVER = {
-    "evolver": Flag("EVOLVER", "A model (the solver's by default), examples, host or cmd:COMMAND."),
+    "evolver": Flag(
+        "EVOLVER",
+        "A model (the solver's), host, claude-code, codex, opencode, examples or cmd:COMMAND.",
+    ),
+    "evolver_model": Flag("MODEL", "The model of a coding agent that evolves (the solver's)."),
     "evolver_base_url": Flag("URL", "The address of the evolver's server."),
     "strategy": Flag("NAME", "evoskill."),
     "rounds": Flag("N", "Rounds of the search (3)."),
@@ -60,6 +66,7 @@ EVOLVER = {
 }
 SANDBOX = {
     "sandbox": Flag("KIND", "auto (the default), docker, bwrap or none."),
+    "subscription": Flag("", "Run your own coding agent on its login, outside any sandbox.", bool),
     "image": Flag("IMAGE", "The Docker image of the sandbox."),
     "requirements": Flag("FILE", "Python packages to install in the sandbox."),
     "allow_host": Flag(

@@ -1,15 +1,14 @@
 """Results in words: what happened, what it cost, and what to type next."""
 
-import shlex
-import subprocess
-import sys
+import re
 from collections import Counter
 from pathlib import Path
 
 from burnish.core.candidates import short
 from burnish.core.errors import some_of
-from burnish.core.results import EvalResult, Outcome, Round, RunResult, Spent
-from burnish.core.text import as_text, dollars, one_line, percent
+from burnish.core.folder import BRIEF
+from burnish.core.results import Comparison, EvalResult, Outcome, Round, RunResult, Spent
+from burnish.core.text import as_text, dollars, one_line, percent, quoted
 from burnish.evolver.inputs import Inputs
 
 MEANINGS = {
@@ -18,7 +17,12 @@ MEANINGS = {
     "inconclusive": "the test cannot tell this difference from noise.",
     "unchanged": "the search ended where it started, so the test was not opened.",
 }
+ABOUT_THE_PROCEDURE = (
+    "the procedure. Each fold's own result was tested, and not the final one, which learned from "
+    "every task"
+)
 TASKS_SHOWN = 3
+DIFF_LINES = 200
 
 
 def describe(result: RunResult | EvalResult) -> str:
@@ -30,19 +34,23 @@ def describe(result: RunResult | EvalResult) -> str:
     return "\n".join([*lines, *_spending(result.spent), *_next_steps(result)])
 
 
-def describe_rounds(rounds: list[Round]) -> str:
-    def line(round_: Round) -> str:
-        made = f"made {short(round_.candidate)}" if round_.candidate else "no candidate"
+def describe_rounds(result: RunResult) -> list[str]:
+    def line(title: str, round_: Round) -> str:
+        made = f"made {short(round_.candidate)}" if round_.candidate else "no candidate yet"
+        made = "no candidate" if round_.problems else made
         said = one_line(" ".join(round_.problems) or round_.explanation, 70)
         scored = f"{short(round_.parent)} scored {percent(round_.train_score)} in training"
-        return f"Round {round_.round}: {scored}; {made}. {said}".rstrip()
+        return f"{title} {round_.round}: {scored}; {made}. {said}".rstrip()
 
-    return "\n".join(map(line, rounds))
+    searches = {f"Fold {n}, round": fold.rounds for n, fold in enumerate(result.folds, 1)}
+    searches["Round"] = result.rounds
+    return [line(title, round_) for title, rounds in searches.items() for round_ in rounds]
 
 
 def describe_inputs(inputs: Inputs) -> str:
     sizes = Counter(task.split for task in inputs.tasks)
     splits = ", ".join(f"{sizes[s]} {s}" for s in ("train", "val", "test") if sizes[s])
+    splits = f"in {len(inputs.folds)} folds" if inputs.folds else splits
     lines = [_row("Tasks", f"{len(inputs.tasks)}: {splits}")]
     for described in dict.fromkeys(columns.describe() for columns in inputs.columns):
         lines.append(_row("Columns", described))
@@ -61,18 +69,34 @@ def describe_inputs(inputs: Inputs) -> str:
     return "\n".join(lines + [f"\nWarning: {warning}" for warning in inputs.warnings])
 
 
-def describe_applied(changed: list[Path], run: Path, in_place: bool) -> str:
-    if not changed:
-        return "Nothing to change: the files already match."
-    undo = [f"To undo: burnish apply {typed(run)} --candidate start"] if in_place else []
-    return "\n".join([f"{'Wrote' if p.exists() else 'Removed'} {typed(p)}" for p in changed] + undo)
+def describe_proposal(diff: str, hazards: list[str], doubted: Comparison | None) -> str:
+    lines = diff.splitlines()
+    if len(lines) > DIFF_LINES:
+        lines[DIFF_LINES:] = [f"[{len(lines) - DIFF_LINES} more lines, which `burnish diff` shows]"]
+    # A model wrote this, and control characters could hide a line from the reader.
+    lines = [re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", line) for line in lines]
+    if hazards:
+        lines += ["", "Warning: these were written by the evolver, and execute. Read them first."]
+        lines += [f"  {hazard}" for hazard in hazards]
+    if doubted:
+        lines += ["", "In the test:"]
+        lines += [_row(name.title(), _ids(doubted[name])) for name in ("fixed", "broken")]
+    return "\n".join([*lines, ""])
+
+
+def describe_changed(changed: list[Path]) -> str:
+    lines = [f"{'Wrote' if path.exists() else 'Removed'} {typed(path)}" for path in changed]
+    return "\n".join(lines) or "Nothing to change: the files already match."
 
 
 def typed(path: Path | str) -> str:
     """A path as the user would type it here."""
     path = Path(path)
-    text = str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
-    return subprocess.list2cmdline([text]) if sys.platform == "win32" else shlex.quote(text)
+    return quoted(str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path))
+
+
+def _ids(ids: list[str]) -> str:
+    return f"{len(ids)}: {some_of(ids, 12)}" if ids else "none"
 
 
 def _row(name: str, text: str) -> str:
@@ -93,11 +117,13 @@ def _verdict(result: RunResult) -> list[str]:
         groups = f" in {test.groups} groups" if test.groups < test.tasks else ""
         p = "p < 0.0001" if test.p < 0.0001 else f"p = {test.p:.2g}"
         scores = f"{percent(test.baseline)} to {percent(test.evolved)}"
-        tested = f"the start against candidate {short(result.final)}"
+        whose = f"{len(result.folds)} folds' results" if result.folds else short(result.final)
+        tested = f"the start against {whose}"
         lines += [
             _row("Test", f"{scores} on {test.tasks} tasks{groups}, {tested}"),
             _row("Gain", f"{100 * test.gain:+.1f} points (95% interval {low} to {high}, {p})"),
         ]
+        lines += [_row("About", ABOUT_THE_PROCEDURE)] if result.folds else []
         if test.missing:
             lines.append(_row("Missing", f"{test.missing} attempts, which widen the interval"))
     lines += [_row("Unsealed", reason) for reason in result.unsealed_because]
@@ -119,7 +145,11 @@ def _score(result: EvalResult) -> list[str]:
 
 def _unfinished(result: Outcome) -> str:
     if result.status == "waiting":
-        return "Waiting for your coding agent to edit the skill."
+        job = "judge the attempts" if result.waiting_for == "judge" else "edit the candidate"
+        return f"Waiting for your coding agent to {job}."
+    if progress := result.progress:
+        count = f", {progress.done} of {progress.total} attempts" if progress.total else ""
+        return f"Running. {progress.phase}{count}."
     return "Running." if result.status == "running" else f"Paused. {result.reason}"
 
 
@@ -131,23 +161,25 @@ def _spending(spent: Spent) -> list[str]:
         cost += (
             f"; {dollars(spent.unconfirmed_usd)} is the worst case of calls with no usage report"
         )
-    return [_row("Cost", cost), *(_row("Unmetered", what) for what in spent.unmetered)]
+    lines = [_row("Cost", cost), *(_row("Unmetered", what) for what in spent.unmetered)]
+    if told := spent.reported:
+        tokens = f"{told.input_tokens:,} tokens in and {told.output_tokens:,} out"
+        lines.append(_row("Reported", f"{tokens}, by your subscription's programs"))
+    return lines
 
 
 def _next_steps(result: RunResult | EvalResult) -> list[str]:
-    out = typed(result.out)
-    if result.status == "running":
-        return []
-    if result.status == "paused":
-        return [_row("Next", f"burnish resume {out}")]
+    command = result.next_command(typed(result.out))
+    if result.workspace and command:
+        return [
+            _row("Next", f"follow {typed(Path(result.workspace, BRIEF))}"),
+            _row("Then", command),
+        ]
+    lines = [_row("Next", command)] if command else []
+    if result.status != "finished":
+        return lines
     if isinstance(result, EvalResult):
         return [_row("Details", typed(Path(result.out, "results")))]
-    if result.workspace:
-        brief = typed(Path(result.workspace, "brief.md"))
-        return [_row("Next", f"have it follow {brief}"), _row("Then", f"burnish resume {out}")]
     if result.final == result.start:
-        return [_row("Next", f"burnish status {out}   (shows what came of each round)")]
-    lines = [_row("Result", typed(result.best)), _row("Next", f"burnish diff {out}")]
-    if result.verdict == "improved" or result.search_score:
-        lines.append(_row("Then", f"burnish apply {out}"))
-    return lines
+        return [_row("Next", f"burnish status {typed(result.out)}   (what came of each round)")]
+    return [_row("Result", typed(result.best)), *lines]

@@ -20,6 +20,7 @@ SHORTHANDS = {
     "base_url": ("solver", "base_url"),
     "max_tokens": ("solver", "max_tokens"),
     "temperature": ("solver", "temperature"),
+    "evolver_model": ("evolver", "model"),
     "evolver_base_url": ("evolver", "base_url"),
 }
 
@@ -38,14 +39,21 @@ def config_values(config: Path | str | None) -> Values:
     if not isinstance(written, dict):
         raise BadInput(f"{path} must hold `key: value` lines, one for each setting.")
     values = _normalised(written, path.resolve().parent)
-    # Flags may yet complete it, so only each key by itself is checked here.
-    _validated({"tasks": path} | values | {"solver": "harness"}, source=f"{path}: ")
+    try:
+        Settings.model_validate({"tasks": path} | values)
+    except ValidationError as invalid:
+        # Flags may yet complete it, so only each key by itself is checked here.
+        if errors := [f"{path}: {_explain(error)}" for error in invalid.errors() if error["loc"]]:
+            raise BadInput("\n".join(errors)) from None
     return values
 
 
 def resolve(base: Values, given: Mapping[str, Any]) -> Settings:
     """`given` wins over `base`; None means not given."""
-    return _validated(merged(base, _normalised(given, Path.cwd())))
+    try:
+        return Settings.model_validate(merged(base, _normalised(given, Path.cwd())))
+    except ValidationError as invalid:
+        raise BadInput("\n".join(map(_explain, invalid.errors()))) from None
 
 
 def flag(name: str) -> str:
@@ -103,13 +111,6 @@ def merged(base: Values, over: Values) -> Values:
         else value
         for key, value in over.items()
     }
-
-
-def _validated(values: Values, source: str = "") -> Settings:
-    try:
-        return Settings.model_validate(values)
-    except ValidationError as invalid:
-        raise BadInput("\n".join(source + _explain(error) for error in invalid.errors())) from None
 
 
 def _explain(error: Mapping[str, Any]) -> str:

@@ -1,6 +1,9 @@
 """Failures, named for who must act on them."""
 
 from collections.abc import Iterable
+from typing import Literal
+
+HostRole = Literal["evolver", "judge"]
 
 
 class BurnishError(Exception):
@@ -17,6 +20,14 @@ class Paused(BurnishError):
 
 class OutOfBudget(Paused):
     """The next call does not fit under a cap."""
+
+
+class Waiting(Exception):
+    """A workspace and its brief are ready for the user's own coding agent."""
+
+    def __init__(self, role: HostRole) -> None:
+        super().__init__(role)
+        self.role = role
 
 
 class Unavailable(BurnishError):

@@ -11,14 +11,18 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from burnish.core.candidates import Repository
-from burnish.core.errors import BadInput
+from burnish.core.errors import BadInput, HostRole
 from burnish.core.ledger import Ledger
-from burnish.core.results import Outcome
+from burnish.core.results import Outcome, Progress, Status
 from burnish.core.settings import Settings
 from burnish.core.text import read_text, write_atomically
 
 LEDGER = "ledger.sqlite"
 LOCK = ".lock"
+LOG = "log.txt"  # of a detached process
+PROGRESS = "progress.json"
+BRIEF = "brief.md"
+WORKSPACES: dict[HostRole, str] = {"evolver": "workspace", "judge": "judging"}
 
 
 def is_run_folder(path: Path) -> bool:
@@ -52,13 +56,24 @@ class RunFolder:
 
     @property
     def workspace(self) -> Path:
-        return self.path / "workspace"
+        return self.path / WORKSPACES["evolver"]
 
     def save_settings(self, settings: Settings) -> None:
         write_atomically(self.path / "settings.json", settings.model_dump_json(indent=2) + "\n")
 
     def save_result(self, result: Outcome) -> None:
         write_atomically(self.path / "result.json", result.model_dump_json(indent=2) + "\n")
+
+    def standing(self, status: Status, waiting_for: HostRole | None) -> dict[str, Any]:
+        """The fields of a result that say who is to act next, and how far the work has got."""
+        fields: dict[str, Any] = {"status": status, "out": str(self.path)}
+        if status == "running" and (self.path / PROGRESS).exists():
+            fields["progress"] = Progress(**_read_json(self.path / PROGRESS))
+        if status == "waiting" and waiting_for:
+            workspace = self.path / WORKSPACES[waiting_for]
+            brief = read_text(workspace / BRIEF) if (workspace / BRIEF).is_file() else None
+            fields |= {"waiting_for": waiting_for, "workspace": str(workspace), "brief": brief}
+        return fields
 
     def last_result(self) -> dict[str, Any]:
         path = self.path / "result.json"
@@ -76,7 +91,7 @@ def read_folder(path: Path) -> Iterator[RunFolder]:
 @contextmanager
 def claim_folder(path: Path) -> Iterator[RunFolder]:
     """Open or create a run folder for this process alone."""
-    is_new = not path.exists()
+    is_new = not path.exists() or [child.name for child in path.glob("*")] == [LOG]
     with ExitStack() as stack:
         stack.enter_context(_locked(path))
         folder = stack.enter_context(_opened(path))
@@ -100,7 +115,7 @@ def _remove(path: Path) -> None:
 def _locked(path: Path) -> AbstractContextManager[object]:
     try:
         path.mkdir(parents=True, exist_ok=True)
-        if not is_run_folder(path) and any(child.name != LOCK for child in path.iterdir()):
+        if not is_run_folder(path) and {child.name for child in path.iterdir()} - {LOCK, LOG}:
             raise BadInput(f"{path} holds other files. Give --out a new or empty folder.")
         # A short wait, since `status` takes the lock for an instant.
         return FileLock(path / LOCK).acquire(timeout=1)

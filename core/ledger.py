@@ -5,6 +5,7 @@ Each write is committed before it returns, so a kill loses only what was in flig
 
 import json
 import sqlite3
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -73,9 +74,11 @@ class Ledger:
         record = self._value("SELECT record FROM steps WHERE key = ?", key)
         return None if record is None else json.loads(record)
 
-    def steps(self) -> dict[str, Any]:
-        rows = self._db.execute("SELECT key, record FROM steps ORDER BY id")
-        return {key: json.loads(record) for key, record in rows}
+    def steps(self, prefix: str) -> dict[str, Any]:
+        """In the order made, by the rest of their keys."""
+        query = "SELECT key, record FROM steps WHERE key >= ? AND key < ? ORDER BY id"
+        rows = self._db.execute(query, (prefix, prefix + chr(sys.maxunicode)))
+        return {key.removeprefix(prefix): json.loads(record) for key, record in rows}
 
     def add_step(self, key: str, record: object) -> None:
         """The first record under a key stands."""

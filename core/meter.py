@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from typing import Literal
 from burnish.core.errors import BurnishError, OutOfBudget
 from burnish.core.ledger import Ledger
 from burnish.core.records import Usage
-from burnish.core.results import Spent
+from burnish.core.results import Reported, Spent
 
 Cap = Literal["budget", "max_attempts"]
 
@@ -55,6 +56,11 @@ class Meter:
             return "budget"
         return "max_attempts" if total.attempts > self._cap.attempts else None
 
+    def report(self, usage: Usage, usd: float) -> None:
+        """What a program on a subscription says that it used. No cap can hold it."""
+        told = Reported(input_tokens=usage.input, output_tokens=usage.output, usd=usd)
+        self._ledger.add_step(f"reported/{secrets.token_hex(8)}", told.model_dump())
+
     @asynccontextmanager
     async def attempt(self) -> AsyncIterator[None]:
         """Count one under --max-attempts, unless it turns out to be missing."""
@@ -97,11 +103,13 @@ class Meter:
 
 
 def total_spent(ledger: Ledger, unmetered: list[str]) -> Spent:
-    charges = ledger.charges()
+    charges, reports = ledger.charges(), ledger.steps("reported/").values()
+    totals = {name: sum(report[name] for report in reports) for name in Reported.model_fields}
     return Spent(
         usd=round(sum(role.usd for role in charges), 9),
         attempts=sum(role.attempts for role in charges),
         by_role={"solver": 0, "evolver": 0} | {role.role: round(role.usd, 9) for role in charges},
         unconfirmed_usd=round(sum(role.unconfirmed_usd for role in charges), 9),
         unmetered=unmetered,
+        reported=Reported(**totals) if reports else None,
     )

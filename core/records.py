@@ -13,7 +13,7 @@ class Record(BaseModel):
 
     def __getitem__(self, name: str) -> Any:
         """Read a record like the JSON that it is stored as."""
-        if name not in type(self).model_fields:
+        if name not in {*type(self).model_fields, *type(self).model_computed_fields}:
             raise KeyError(name)
         return getattr(self, name)
 
@@ -56,6 +56,9 @@ class Usage(Record):
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(**{name: count + other[name] for name, count in self})
+
+    def __sub__(self, other: "Usage") -> "Usage":
+        return Usage(**{name: max(count - other[name], 0) for name, count in self})
 
 
 class ToolCall(Record):

@@ -2,7 +2,13 @@
 
 from typing import Literal
 
+from pydantic import computed_field
+
+from burnish.core.errors import HostRole
 from burnish.core.records import Record
+from burnish.core.text import quoted
+
+POLL = 100  # seconds, within the two minutes that agents commonly give a command
 
 Status = Literal["finished", "paused", "waiting", "running"]
 StoppedBy = Literal["rounds", "budget", "max_attempts"]
@@ -19,6 +25,8 @@ class Comparison(Record):
     ci95: tuple[float, float]
     p: float
     missing: int
+    fixed: list[str] = []  # ids of the tasks that only the candidate solved
+    broken: list[str] = []
 
 
 class SearchScore(Record):
@@ -28,12 +36,21 @@ class SearchScore(Record):
     best: float
 
 
+class Reported(Record):
+    """What programs on a subscription said that they used. `usd` is their guess at a list price."""
+
+    input_tokens: int
+    output_tokens: int
+    usd: float
+
+
 class Spent(Record):
     usd: float = 0
     attempts: int = 0
     by_role: dict[str, float] = {}
     unconfirmed_usd: float = 0  # the part of `usd` charged at worst case, for lack of a reply
     unmetered: list[str] = []
+    reported: Reported | None = None
 
 
 class Round(Record):
@@ -46,6 +63,18 @@ class Round(Record):
     problems: list[str] = []  # why there is no candidate
 
 
+class Fold(Record):
+    tasks: list[str]  # held out of its search, and then its test
+    rounds: list[Round]
+    final: str | None
+
+
+class Progress(Record):
+    phase: str
+    done: int = 0
+    total: int | None = None
+
+
 class Outcome(Record):
     status: Status
     reason: str | None = None  # why it is paused
@@ -53,6 +82,21 @@ class Outcome(Record):
     warnings: list[str] = []
     opened: list[str] = []  # hosts and variables that the solver's sandbox was given
     out: str
+    progress: Progress | None = None  # while it runs
+    waiting_for: HostRole | None = None
+    workspace: str | None = None
+    brief: str | None = None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def next(self) -> str | None:
+        """The command to type next. When waiting, that is after the brief has been followed."""
+        return self.next_command(quoted(self.out))
+
+    def next_command(self, out: str) -> str | None:
+        if self.status == "running":
+            return f"burnish status {out} --wait {POLL}"
+        return None if self.status == "finished" else f"burnish resume {out}"
 
 
 class RunResult(Outcome):
@@ -66,8 +110,12 @@ class RunResult(Outcome):
     start: str
     final: str  # the latest candidate, until the search ends
     best: str
-    workspace: str | None = None
-    brief: str | None = None
+    folds: list[Fold] = []  # if any, the verdict is about the procedure, and not about `final`
+
+    def next_command(self, out: str) -> str | None:
+        if self.status != "finished" or self.final == self.start:
+            return super().next_command(out)
+        return f"burnish {'apply' if self.verdict in ('improved', None) else 'diff'} {out}"
 
 
 class EvalResult(Outcome):

@@ -105,6 +105,7 @@ def compare(baseline: Scores, evolved: Scores) -> Comparison:
 
     before, after = baseline.by_unit(), evolved.by_unit()
     paired = [unit for unit in before if unit in after]
+    pairs = list(zip(baseline.tasks, evolved.tasks, strict=True))
     return Comparison(
         tasks=len(baseline.tasks),
         groups=len(worst),
@@ -115,6 +116,8 @@ def compare(baseline: Scores, evolved: Scores) -> Comparison:
         ci95=(low, high),
         p=p,
         missing=baseline.missing + evolved.missing,
+        fixed=[now.task.id for then, now in pairs if then.failed and now.solved],
+        broken=[now.task.id for then, now in pairs if then.solved and now.failed],
     )
 
 

@@ -17,6 +17,12 @@ def scratch_folder(owner: str) -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(prefix=f"burnish-{owner}-", ignore_cleanup_errors=True)
 
 
+def named_scratch(owner: str, name: str | None) -> Path:
+    """For the caller to remove. Made aside and renamed, so that no one else can have made it."""
+    made = Path(tempfile.mkdtemp(prefix=f"burnish-{owner}-"))
+    return made.rename(made.with_name(f"burnish-{owner}-{name}")) if name else made
+
+
 def remove_scratch(owner: str) -> None:
     for folder in Path(tempfile.gettempdir()).glob(f"burnish-{owner}-*"):
         shutil.rmtree(folder, ignore_errors=True)

@@ -22,6 +22,12 @@ from pydantic import (
 from burnish.core.records import Split
 
 PROVIDERS = ("anthropic", "openai", "vllm", "local")
+PROGRAMS = {  # and the providers that each one's login can be for
+    "claude-code": ["anthropic"],
+    "codex": ["openai"],
+    "opencode": ["anthropic", "openai"],
+}
+TRIGGER_CALLS = 3  # the choice of a skill comes early, and the rest of the task is not wanted
 MODEL_FORMS = "anthropic/NAME, openai/NAME, vllm/NAME or local/HUB_ID_OR_FOLDER"
 
 
@@ -38,8 +44,10 @@ def _model(name: str) -> str:
 
 def _evolver(name: str) -> str:
     is_command = name.startswith("cmd:") and name[4:].strip()
-    if not (name in ("examples", "host") or is_command or is_model(name)):
-        raise ValueError(f"use examples, host, cmd:COMMAND, or a model: {MODEL_FORMS}")
+    if not (name in ("examples", "host", *PROGRAMS) or is_command or is_model(name)):
+        raise ValueError(
+            f"use examples, host, {', '.join(PROGRAMS)}, cmd:COMMAND, or a model: {MODEL_FORMS}"
+        )
     return name
 
 
@@ -147,6 +155,7 @@ class Settings(Strict):
     expected_column: str | None = None
     test_fraction: Annotated[float, Field(gt=0, lt=1)] = 0.5
     no_holdout: bool = False
+    folds: Annotated[int, Field(ge=2)] | None = None
     split: Split | None = None
     seed: int = 0
 
@@ -157,7 +166,9 @@ class Settings(Strict):
     skill: Path | None = None
     harness: Path | None = None
     entry: Annotated[str, AfterValidator(_entry)] | None = None
-    solver: Literal["chat", "agent", "harness"] = "chat"
+    solver: Literal["chat", "agent", "harness", "claude-code", "codex", "opencode"] = "chat"
+    subscription: bool = False
+    trigger: str | None = None
     roles: Roles = Roles()
     timeout: PositiveFloat = 600
     attempt_calls: PositiveInt = 50
@@ -195,20 +206,45 @@ class Settings(Strict):
 
     @model_validator(mode="before")
     @classmethod
-    def _a_harness_is_its_own_solver(cls, values: dict[str, Any]) -> dict[str, Any]:
-        return {"solver": "harness"} | values if values.get("harness") else values
+    def _implied_defaults(cls, values: dict[str, Any]) -> dict[str, Any]:
+        implied: dict[str, Any] = {"solver": "harness"} if values.get("harness") else {}
+        return (
+            implied | ({"attempt_calls": TRIGGER_CALLS} if values.get("trigger") else {}) | values
+        )
 
     @model_validator(mode="after")
     def _no_setting_is_ignored(self) -> Self:
-        needs = {"harness": "harness entry allow_model", "agent or harness": "allow_host pass_env"}
-        for solvers, names in needs.items():
+        has_code, is_harness = self.solver != "chat", self.solver == "harness"
+        needs = {
+            "harness entry allow_model": (is_harness, "needs --solver harness"),
+            "allow_host pass_env": (has_code, "needs a --solver other than chat"),
+            "subscription": (self.on_subscription, "needs a coding agent as --solver or --evolver"),
+            "folds": (not self.no_holdout, "cannot go with --no-holdout"),
+            "trigger": (
+                not is_harness and self.grader == "exact",
+                "takes no --harness or --grader",
+            ),
+        }
+        for names, (is_met, complaint) in needs.items():
             for name in names.split():
-                if getattr(self, name) and self.solver not in solvers.split():
-                    raise ValueError(f"--{name.replace('_', '-')} needs --solver {solvers}")
+                if getattr(self, name) and not is_met:
+                    raise ValueError(f"--{name.replace('_', '-')} {complaint}")
         roles = [role for _, role in self.roles if role.model] + self.other_models
         if keys := {role.key_name for role in roles}.intersection(self.pass_env):
             raise ValueError(f"--pass-env {keys.pop()} would let the model's key out. Drop it")
         return self
+
+    @property
+    def on_subscription(self) -> dict[str, str]:
+        """The roles that the user's own programs play, and those programs."""
+        players = {"solver": self.solver, "evolver": self.evolver or ""}
+        return {
+            role: name for role, name in players.items() if self.subscription and name in PROGRAMS
+        }
+
+    @property
+    def grader_name(self) -> str:
+        return f"whether {self.trigger} is activated" if self.trigger else self.grader
 
     @property
     def opened(self) -> list[str]:
@@ -223,7 +259,7 @@ class Settings(Strict):
     @property
     def evolver_role(self) -> Role | None:
         """None when the evolver is not a model."""
-        if self.evolver:
+        if self.evolver and self.evolver not in PROGRAMS:
             return None
         role = self._like_the_solver(self.roles.evolver)
         limit = role.max_tokens or (1024 if role.provider == "local" else 8192)

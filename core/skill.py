@@ -7,7 +7,7 @@ from typing import NamedTuple
 import yaml
 
 from burnish.core.text import decode, one_line
-from burnish.core.tree import Tree, inside
+from burnish.core.tree import File, Tree, inside
 
 NAME = re.compile(r"(?=.{1,64}$)[a-z0-9]+(-[a-z0-9]+)*")
 FRONTMATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
@@ -68,11 +68,27 @@ def declared_name(text: str) -> str | None:
     return name if isinstance(name, str) and NAME.fullmatch(name) else None
 
 
-def description_of(text: str) -> str:
+def _description(text: str) -> str:
     try:
         return one_line(str(_frontmatter(text).get("description", "")), LONGEST_DESCRIPTION)
     except ValueError:
         return ""
+
+
+def catalogue_of(candidate: Tree) -> dict[str, str]:
+    """Each skill's description, by its name."""
+    manifests = {name: files.get("SKILL.md") for name, files in skills_in(candidate).items()}
+    return {name: _description(decode(file.data)) for name, file in manifests.items() if file}
+
+
+def apart_from_description(candidate: Tree, name: str) -> object:
+    """Equal for two valid candidates that differ only in that skill's description."""
+    files = dict(candidate)
+    text = decode(files.pop(f"skills/{name}/SKILL.md", File(b"")).data)
+    try:
+        return files, body(text).strip(), _frontmatter(text) | {"description": None}
+    except ValueError:
+        return files, body(text).strip(), None
 
 
 def problems_in(candidate: Tree) -> list[str]:

@@ -4,6 +4,9 @@ import gzip
 import hashlib
 import json
 import re
+import shlex
+import subprocess
+import sys
 import unicodedata
 import zlib
 from pathlib import Path
@@ -77,6 +80,11 @@ def clip(text: str, most: int) -> str:
         return text
     half = most // 2
     return f"{text[:half]}\n[{len(text) - 2 * half} characters cut]\n{text[-half:]}"
+
+
+def quoted(word: str) -> str:
+    """As this platform's shell wants it."""
+    return subprocess.list2cmdline([word]) if sys.platform == "win32" else shlex.quote(word)
 
 
 def dollars(amount: float) -> str:

@@ -104,11 +104,15 @@ def write_tree(root: Path, tree: Tree) -> None:
         path.chmod(mode | 0o111 if file.executable else mode & ~0o111)
 
 
-def replace_tree(root: Path, tree: Tree) -> None:
+def remove_tree(root: Path) -> None:
     if root.is_symlink() or root.is_file():
         root.unlink()
     elif root.exists():
         shutil.rmtree(root)
+
+
+def replace_tree(root: Path, tree: Tree) -> None:
+    remove_tree(root)
     root.mkdir(parents=True)
     write_tree(root, tree)
 

@@ -7,7 +7,7 @@ from burnish.core.candidates import Candidate
 from burnish.core.errors import BadInput, some_of
 from burnish.core.records import Task
 from burnish.core.settings import Settings
-from burnish.core.skill import problems_in
+from burnish.core.skill import apart_from_description, problems_in
 from burnish.core.tree import Tree
 from burnish.skills import prompt
 
@@ -28,6 +28,10 @@ async def problems_with(
     inherited = problems_in(parent.files)
     if problems := [p for p in problems_in(child.files) if p not in inherited]:
         return problems
+    if (name := solver.settings.trigger) and (
+        apart_from_description(child.files, name) != apart_from_description(parent.files, name)
+    ):
+        return [prompt("only-the-description", name=name)]
     why = await solver.why_it_cannot_start(child, train, must_run=True)
     return [prompt("did-not-start", why=why)] if why else []
 

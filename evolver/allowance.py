@@ -18,11 +18,15 @@ class Allowance:
     train: list[Task]
     test: list[Task]
     repeats: int
+    later_searches: int = 0
+    owed: Cost = field(default_factory=Cost)  # to those, so that no fold starves the next
     # By candidate: the dollars that an attempt cost beyond the estimate from its length.
     _surplus: dict[str, float] = field(default_factory=dict)
 
-    def measure(self, candidate: Candidate, tasks: list[Task]) -> None:
-        trials = self.evaluator.recorded(candidate, tasks, self.repeats).trials
+    def measure(
+        self, candidate: Candidate, tasks: list[Task], numbers: range | None = None
+    ) -> None:
+        trials = self.evaluator.recorded(candidate, tasks, numbers or self.repeats).trials
         if paid := [(trial.task, trial.attempt.usd) for trial in trials if trial.attempt]:
             beyond = sum(usd - self._estimate(candidate, task) for task, usd in paid)
             self._surplus[candidate.id] = beyond / len(paid)
@@ -30,13 +34,26 @@ class Allowance:
     def hold_back_for(self, candidate: Candidate) -> None:
         """Keep the test's share of the cap from the search."""
         self.measure(candidate, self.train)
-        self.evaluator.meter.held_back = self.test_cost(candidate, self.repeats)
+        self.evaluator.meter.held_back = self.test_cost(candidate, self.repeats) + self.owed
+
+    def owe_later_searches(self, rounds: int, edit: Cost) -> None:
+        """This search takes another round only if each later one can have as many."""
+        surplus = next(reversed(self._surplus.values()), 0)
+        usd = sum(max(self._estimate(self.start, task) + surplus, 0) for task in self.test)
+        count = rounds * self.later_searches
+        self.owed = Cost(
+            count * (usd * self.repeats + edit.usd), count * len(self.test) * self.repeats
+        )
+
+    def test_numbers(self, repeats: int) -> range:
+        """New ones, since a task that one fold tests has been trained on by the others."""
+        return range(self.repeats, self.repeats + repeats)
 
     def round_cost(self, candidate: Candidate) -> Cost:
         return self._unbought([candidate], self.train, self.repeats, margin=1)
 
     def test_cost(self, final: Candidate, repeats: int, margin: float = TEST_MARGIN) -> Cost:
-        return self._unbought([self.start, final], self.test, repeats, margin)
+        return self._unbought([self.start, final], self.test, self.test_numbers(repeats), margin)
 
     def affordable_repeats(self, final: Candidate) -> int:
         """Fewer repeats widen the interval a little, which is better than no verdict."""
@@ -54,7 +71,7 @@ class Allowance:
         return f"--budget {math.ceil(total.usd * 10**places) / 10**places:.{places}f}"
 
     def _unbought(
-        self, candidates: list[Candidate], tasks: list[Task], repeats: int, margin: float
+        self, candidates: list[Candidate], tasks: list[Task], repeats: int | range, margin: float
     ) -> Cost:
         """The attempts that the ledger lacks, and room to reserve the last one's worst case."""
         latest = next(reversed(self._surplus.values()), 0)

@@ -24,7 +24,8 @@ Kind = Literal["run", "eval"]
 # Until a score has been acted on, a broken grader or a low token limit can still be mended:
 # attempts and grades are keyed by content, so nothing stale is reused.
 FIXED_FROM = {
-    Stage.ATTEMPTED: "seed test_fraction no_holdout split solver model strategy feedback repeats",
+    Stage.ATTEMPTED: "seed test_fraction no_holdout folds split solver trigger model strategy "
+    "feedback repeats",
     Stage.SCORED: "pass_at timeout max_tokens temperature reasoning_effort extra_body user entry "
     "attempt_calls attempt_tokens image requirements allow_host allow_model pass_env "
     "trial_attempts",
@@ -44,6 +45,7 @@ class Binding(Record):
     warnings: list[str]
     unsealed: list[str]
     opened: list[str]
+    folds: list[list[str]]
 
     def copies(self, folder: RunFolder) -> Copies:
         start, reference = (folder.repository.load(t).files for t in (self.start, self.reference))
@@ -81,6 +83,7 @@ def bind(
         warnings=inputs.warnings,
         unsealed=inputs.unsealed,
         opened=settings.opened,
+        folds=inputs.folds,
     )
     old, stage = stored_binding(folder), Journal(folder.ledger).stage
     if old and stage >= Stage.ATTEMPTED:

@@ -3,6 +3,7 @@
 from burnish.core.candidates import Candidate, short
 from burnish.core.records import Edit, Record
 from burnish.core.scores import Scores
+from burnish.core.settings import PROGRAMS
 from burnish.core.skill import skills_in
 from burnish.core.text import one_line
 from burnish.core.tree import inside
@@ -65,10 +66,8 @@ class Editing:
         job, key = self._job, f"{assignment.step}/handover"
         if not (handover := job.journal.get(key, Handover)):
             job.observer.begin(f"{job.title(assignment.round)}: evolving")
-            if self._editor.unsealed:
-                job.journal.remark("unsealed", self._editor.unsealed)
-            if self._editor.unmetered:
-                job.journal.remark("unmetered", self._editor.unmetered)
+            job.journal.remark("unsealed", self._editor.unsealed)
+            job.journal.remark("unmetered", self._editor.unmetered)
             files, explanation = await self._editor.edit(assignment)
             handover = Handover(files=self._repository.save(files).id, explanation=explanation)
             job.journal.add(key, handover)
@@ -100,8 +99,9 @@ class Editing:
 
     def _brief(self, number: int, parent: Candidate, scores: Scores) -> str:
         settings = self._job.settings
+        kind = "agent" if settings.solver in PROGRAMS else settings.solver
         solver = prompt(
-            f"{settings.solver}-solver",
+            f"{'trigger' if settings.trigger else kind}-solver",
             model=settings.roles.solver.public_name,
             max_tokens=settings.roles.solver.token_limit,
             other_models=[role.public_name for role in settings.other_models],

@@ -2,14 +2,14 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Collection, Coroutine, Iterable
+from collections.abc import Callable, Collection, Coroutine, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from burnish.agents.solvers.base import Solver
 from burnish.agents.workplace import Workplace
 from burnish.core.candidates import Candidate
-from burnish.core.errors import BurnishError, OutOfBudget, Unavailable
+from burnish.core.errors import BurnishError, OutOfBudget, Unavailable, Waiting
 from burnish.core.ledger import Ledger
 from burnish.core.meter import Meter
 from burnish.core.observer import Observer
@@ -47,19 +47,20 @@ class Evaluator:
         self,
         title: str,
         purpose: Purpose,
-        candidates: list[Candidate],
+        candidates: list[Candidate] | Callable[[Task], list[Candidate]],
         tasks: list[Task],
         repeats: int | range,
         given_up: Collection[tuple[str, int]] = (),
     ) -> None:
         """Attempt and grade whatever the ledger lacks."""
+        of_task = candidates if callable(candidates) else lambda task: candidates
         slots = [
             self._slot(candidate, task, repeat)
             for repeat in _numbers(repeats)
             # Shuffled, so that the first results are a fair sample of a sorted file.
             for place, task in enumerate(sorted(tasks, key=lambda task: digest(task.id)))
             # Side by side and taking turns to go first, so that a drifting service hits all alike.
-            for candidate in candidates[:: -1 if place % 2 else 1]
+            for candidate in of_task(task)[:: -1 if place % 2 else 1]
             if (task.id, repeat) not in given_up
         ]
         tally = Tally(purpose, [slot.key for slot in slots], self.settings)
@@ -106,6 +107,9 @@ class Evaluator:
             grade = Grade(score=0)
             if attempt.output.strip() or attempt.files:
                 grade = await self.grader.grade(task, attempt, self.workplace)
+        except Waiting as waiting:
+            tally.waiting = waiting
+            self.observer.advance(self.meter.spent)
         except Unavailable as failure:
             tally.count_missing(task, failure)
         except BurnishError as error:

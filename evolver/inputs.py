@@ -1,20 +1,20 @@
 """Everything that the user brings, read and checked before anything is spent."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 from burnish.adapters.attachments import Attachments, Keep, unused_columns, with_scenarios
 from burnish.adapters.columns import Columns
-from burnish.adapters.files import Reading, origins, read_tasks, task_files
+from burnish.adapters.files import Reading, home_of, origins, read_tasks, task_files
 from burnish.adapters.harness_source import read_harness
 from burnish.adapters.skill_source import read_references, read_skills
-from burnish.adapters.split import require_holdout, require_training, split_tasks
+from burnish.adapters.split import deal_folds, require_holdout, require_training, split_tasks
 from burnish.core.candidates import tree_id
-from burnish.core.errors import BadInput
+from burnish.core.errors import BadInput, some_of
 from burnish.core.records import Split, Task
 from burnish.core.settings import Settings
-from burnish.core.skill import problems_in
+from burnish.core.skill import catalogue_of, problems_in
 from burnish.core.stats import can_show_anything
 from burnish.core.text import as_text
 from burnish.core.tree import Tree, inside, under
@@ -34,10 +34,15 @@ class Inputs:
     columns: list[Columns]
     warnings: list[str]
     unsealed: list[str]  # why a run on these could not be sealed
+    folds: list[list[str]]  # the ids in each; then every task's own split is `train`
     private: set[Path]  # files that are no part of a skill or harness, wherever they lie
 
     def split(self, name: Split) -> list[Task]:
         return [task for task in self.tasks if task.split == name]
+
+    def holding_out(self, ids: list[str]) -> "Inputs":
+        tasks = [t.model_copy(update={"split": "test"}) if t.id in ids else t for t in self.tasks]
+        return replace(self, tasks=tasks, folds=[])
 
 
 @dataclass(frozen=True)
@@ -67,8 +72,7 @@ def read_inputs(
         reading = read_tasks(settings.tasks, settings.input_column, settings.expected_column)
         reading.tasks = with_scenarios(reading.tasks)
         if settings.solver != "chat" or grader.needs_sandbox:
-            home = settings.tasks if settings.tasks.is_dir() else settings.tasks.parent
-            attachments = Attachments(home, set(private), keep)
+            attachments = Attachments(home_of(settings.tasks), set(private), keep)
             reading.tasks = attachments.add_to(reading.tasks)
             private |= attachments.seen
         elif unused := unused_columns(reading.tasks):
@@ -79,15 +83,21 @@ def read_inputs(
     given, columns, warnings = reading.tasks, reading.columns, reading.warnings
     if grader.needs_expected:
         _require_answers(given, columns, settings.grader)
+    if lacking := [task for task in given if grader.lacks(task)]:
+        raise BadInput(
+            f"Each task needs {grader.lacks(lacking[0])}. Add that in {origins(lacking)}."
+        )
 
     tasks, overlaps = split_tasks(given, settings.seed, settings.test_fraction)
-    if settings.no_holdout:
+    folds = deal_folds(given, settings.folds, settings.seed) if settings.folds else []
+    if settings.no_holdout or folds:
         tasks = _without_holdout(given, tasks)
     if purpose != "eval":
-        warnings += overlaps + _split_warnings(given, tasks, settings.no_holdout, purpose)
+        warnings += overlaps + _split_warnings(given, tasks, settings, purpose)
 
     start = _read_start(settings, private, copies)
     require_matches(start, settings)
+    warnings += _trigger_warnings(start, settings.trigger)
     is_gone = copies.stand_in_for(*settings.reference)
     reference = copies.reference if is_gone else read_references(settings.reference, private)
 
@@ -95,6 +105,7 @@ def read_inputs(
     unsealed = ["there was no test, because of --no-holdout"] if settings.no_holdout else []
     if purpose != "eval" and not settings.no_holdout:
         train, test = ([t for t in tasks if t.split == split] for split in ("train", "test"))
+        train, test = ([], tasks) if folds else (train, test)
         if found := exposed(start, reference, train, test):
             unsealed.append(f"the evolver was given test tasks: {origins(found)}")
             warnings.append(
@@ -103,7 +114,7 @@ def read_inputs(
             )
         elif found := quoted_in(start, test):
             warnings.append(f"The starting skill quotes test tasks: {origins(found)}.")
-    return Inputs(given, tasks, start, reference, columns, warnings, unsealed, private)
+    return Inputs(given, tasks, start, reference, columns, warnings, unsealed, folds, private)
 
 
 def _read_start(settings: Settings, private: set[Path], copies: Copies) -> Tree:
@@ -120,6 +131,17 @@ def _read_start(settings: Settings, private: set[Path], copies: Copies) -> Tree:
     elif settings.solver == "harness":
         start |= under("harness", read_harness(harness, private | set(filter(None, [skill]))))
     return start
+
+
+def _trigger_warnings(start: Tree, name: str | None) -> list[str]:
+    skills = catalogue_of(start)
+    if name and name not in skills:
+        raise BadInput(
+            f"--trigger {name} must name a skill of --skill: {some_of(skills) or 'none'}."
+        )
+    if name and len(skills) == 1:
+        return [f"{name} has no rivals. Give --skill a folder with the skills that it lives among."]
+    return []
 
 
 def _require_answers(tasks: list[Task], columns: list[Columns], grader: str) -> None:
@@ -144,21 +166,23 @@ def _without_holdout(given: list[Task], tasks: list[Task]) -> list[Task]:
 
 
 def _split_warnings(
-    given: list[Task], tasks: list[Task], no_holdout: bool, purpose: Purpose
+    given: list[Task], tasks: list[Task], settings: Settings, purpose: Purpose
 ) -> list[str]:
     try:
-        if no_holdout:
+        if settings.no_holdout:
             require_training(tasks)
             return []
-        require_holdout(given, tasks)
+        if not settings.folds:
+            require_holdout(given, tasks)
     except BadInput as refusal:
         if purpose == "run":
             raise
         return [f"`run` would refuse these tasks. {refusal}"]
-    units = len({task.unit for task in tasks if task.split == "test"})
+    units = len({task.unit for task in tasks if settings.folds or task.split == "test"})
     if can_show_anything(units):
         return []
     return [
         f"The test split is too small to show anything: with {units} independent tasks, even "
         "winning them all is inconclusive. Add tasks; 50 or more in the test is a fair start."
+        + ("" if settings.folds else " With --folds 3, every task counts in the test.")
     ]

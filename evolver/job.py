@@ -4,31 +4,32 @@ import asyncio
 import sqlite3
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from burnish.adapters.harness_source import read_requirements
 from burnish.agents.metered import MeteredModel
-from burnish.agents.models.connect import connect
+from burnish.agents.models.base import Model
+from burnish.agents.models.connect import BehindALogin, connect
 from burnish.agents.prices import Price, prices_for
 from burnish.agents.solvers.base import Cast
 from burnish.agents.solvers.choose import choose_solver
 from burnish.agents.workplace import Workplace
 from burnish.core.candidates import Candidate
+from burnish.core.config import flag
 from burnish.core.errors import BadInput, Paused, Unavailable
-from burnish.core.folder import RunFolder, claim_folder
+from burnish.core.folder import PROGRESS, RunFolder, claim_folder
 from burnish.core.meter import Meter
-from burnish.core.observer import Observer
+from burnish.core.observer import Observer, Recording
 from burnish.core.records import Task
 from burnish.core.scores import Scores
 from burnish.core.scratch import owner_of, remove_scratch
-from burnish.core.settings import Role, Roles, Settings
+from burnish.core.settings import PROGRAMS, Role, Roles, Settings
 from burnish.evolver.binding import Kind, bind, stored_binding
 from burnish.evolver.evaluation import Evaluator
 from burnish.evolver.inputs import Inputs, read_inputs
 from burnish.evolver.journal import Journal, Stage
 from burnish.graders.base import Grader
 from burnish.graders.load import load_grader
-from burnish.graders.pool import UserGrader
 from burnish.sandbox.environment import Environment
 from burnish.sandbox.pool import Sandboxes
 
@@ -49,27 +50,53 @@ class Job:
     meter: Meter
     observer: Observer
     resources: AsyncExitStack
+    search_name: str = ""  # which of a run's several searches this is
+
+    def searches(self) -> list["Job"]:
+        """One for each fold, and last the one whose result is kept."""
+        folds = [
+            replace(
+                self,
+                journal=Journal(self.folder.ledger, number),
+                inputs=self.inputs.holding_out(ids),
+                search_name=f"Fold {number}/{len(self.inputs.folds)}",
+            )
+            for number, ids in enumerate(self.inputs.folds, 1)
+        ]
+        return [*folds, replace(self, search_name="On all tasks" if folds else "")]
+
+    @property
+    def evolver_role(self) -> str:
+        """Under which the ledger keeps this search's conversation."""
+        return f"{self.journal.prefix}evolver"
 
     async def connect(self, name: str) -> MeteredModel:
         role, price = self.roles[name], self.prices[name]
-        is_harness = self.settings.solver == "harness"
-        if role.provider == "local":
-            self.observer.begin(f"Loading {role.name}")
-        model = await asyncio.to_thread(connect, role, for_harness=is_harness)
-        self.resources.push_async_callback(model.close)
-        needs_tools = name == "evolver" or (name, self.settings.solver) == ("solver", "agent")
-        if needs_tools and not model.can_call_tools():
-            instead = (
-                "--evolver examples, --evolver host" if name == "evolver" else "--solver harness"
-            )
-            raise BadInput(
-                f"{role.model} cannot be the {name}: its chat template offers no <tool_call>. "
-                f"Pass {instead}, or a stronger model."
-            )
-        if not price.known:
+        if program := self.settings.on_subscription.get(name):
+            self.journal.remark("unsealed", f"{program} ran on your subscription, with no sandbox")
+            self.journal.remark("unmetered", f"{program}, on your subscription")
+        elif not price.known:
             self.journal.remark("unmetered", f"{role.model}, which has no known price")
+        model = BehindALogin() if program else await self._client(name, role)
         charged_as = name if name in Roles.model_fields else "solver"
         return MeteredModel(charged_as, role, model, price, self.meter, self.settings.patience)
+
+    async def _client(self, name: str, role: Role) -> Model:
+        settings = self.settings
+        player = {"solver": settings.solver, "evolver": settings.evolver or "agent"}.get(name)
+        if role.provider == "local":
+            self.observer.begin(f"Loading {role.name}")
+        is_behind_gateway = settings.solver == "harness" or player in PROGRAMS
+        model = await asyncio.to_thread(connect, role, for_harness=is_behind_gateway)
+        self.resources.push_async_callback(model.close)
+        needs_tools = player in ("agent", *PROGRAMS) or (player and settings.trigger)
+        if needs_tools and not model.can_call_tools():
+            instead = "--evolver examples, --evolver host, or " if name == "evolver" else ""
+            raise BadInput(
+                f"{role.model} cannot be the {name} here: its chat template offers no "
+                f"<tool_call>. Pass {instead}a model that can call tools."
+            )
+        return model
 
     async def evaluator(self, tasks: list[Task]) -> Evaluator:
         """Ready for these tasks: images are built, and a start that cannot run is refused."""
@@ -97,7 +124,8 @@ class Job:
         )
 
     def title(self, round_number: int) -> str:
-        return f"Round {round_number}/{self.settings.rounds}"
+        round_ = f"{round_number}/{self.settings.rounds}"
+        return f"{self.search_name}, round {round_}" if self.search_name else f"Round {round_}"
 
     def warn(self, text: str) -> None:
         """Say it now, and keep it for the result."""
@@ -128,6 +156,8 @@ async def open_job(
         )
     async with AsyncExitStack() as resources:
         folder = resources.enter_context(claim_folder(settings.out))
+        observer = Recording(observer, folder.path / PROGRESS)
+        resources.callback((folder.path / PROGRESS).unlink, missing_ok=True)
         grader = resources.enter_context(closing(await asyncio.to_thread(load_grader, settings)))
         stored = stored_binding(folder)
         copies = stored.copies(folder) if stored else None
@@ -139,8 +169,8 @@ async def open_job(
 
         start, journal = Candidate(binding.start, inputs.start), Journal(folder.ledger)
         folder.repository.commit(start, None, "The start")
-        if isinstance(grader, UserGrader):
-            journal.remark("unmetered", "any calls that the grader makes")
+        journal.remark("unmetered", grader.unmetered)
+        journal.remark("unsealed", grader.unsealed)
         for warning in inputs.warnings:
             observer.warn(warning)
         meter = Meter(folder.ledger, settings.budget, settings.max_attempts)
@@ -167,6 +197,14 @@ def _roles(kind: Kind, settings: Settings, inputs: Inputs) -> dict[str, Role]:
         roles["user"] = settings.user_role
     if kind == "run" and (evolver := settings.evolver_role):
         roles["evolver"] = evolver
+    for name, program in settings.on_subscription.items():
+        if name in roles:
+            if roles[name].provider not in PROGRAMS[program]:
+                raise BadInput(
+                    f"A subscription to {program} cannot serve {roles[name].model}. Give "
+                    f"{flag(f'roles.{name}.model')} {PROGRAMS[program][0]}/NAME."
+                )
+            roles[name] = roles[name].model_copy(update={"price": (0, 0)})
     return roles
 
 
@@ -174,8 +212,8 @@ def _roles(kind: Kind, settings: Settings, inputs: Inputs) -> dict[str, Role]:
 def _workplace(folder: RunFolder, settings: Settings, observer: Observer) -> Iterator[Workplace]:
     owner = owner_of(folder.path)
     remove_scratch(owner)
-    requirements = read_requirements(settings.requirements) if settings.requirements else None
-    environment = Environment(settings.image, requirements=requirements)
+    packages = (read_requirements(settings.requirements),) if settings.requirements else ()
+    environment = Environment(settings.image, packages=packages)
     sandboxes = Sandboxes(
         settings.sandbox, owner, observer.say, settings.patience, most_idle=2 * settings.in_flight
     )

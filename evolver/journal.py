@@ -41,29 +41,34 @@ class Conclusion(Record):
 
 
 class Journal:
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: Ledger, fold: int | None = None) -> None:
         self._ledger = ledger
+        self.prefix = f"fold-{fold}/" if fold else ""  # each fold's search has its own keys
 
     def get(self, key: str, kind: type[R]) -> R | None:
-        record = self._ledger.step(key)
+        record = self._ledger.step(self.prefix + key)
         return None if record is None else kind.model_validate(record)
 
+    def all_under(self, key: str, kind: type[R]) -> list[R]:
+        return list(map(kind.model_validate, self._ledger.steps(self.prefix + key).values()))
+
     def add(self, key: str, record: R) -> R:
-        self._ledger.add_step(key, record.model_dump(mode="json"))
+        self._ledger.add_step(self.prefix + key, record.model_dump(mode="json"))
         return record
 
     def mark(self, key: str) -> None:
-        self._ledger.add_step(key, {})
+        self._ledger.add_step(self.prefix + key, {})
 
     def has(self, key: str) -> bool:
-        return self._ledger.step(key) is not None
+        return self._ledger.step(self.prefix + key) is not None
 
-    def remark(self, kind: Remark, text: str) -> None:
-        self.mark(f"{kind}/{text}")
+    def remark(self, kind: Remark, text: str | None) -> None:
+        """About the whole run."""
+        if text:
+            self._ledger.add_step(f"{kind}/{text}", {})
 
     def remarks(self, kind: Remark) -> list[str]:
-        parted = (key.partition("/") for key in self._ledger.steps())
-        return [text for prefix, _, text in parted if prefix == kind]
+        return list(self._ledger.steps(f"{kind}/"))
 
     @property
     def choice(self) -> Choice | None:
@@ -79,7 +84,7 @@ class Journal:
             return Stage.FINISHED
         if self.choice:
             return Stage.SEARCHED
-        if self.has(scores_key(1)):
+        if self.has(scores_key(1)) or Journal(self._ledger, fold=1).has(scores_key(1)):
             return Stage.SCORED
         return Stage.ATTEMPTED if self._ledger.has_attempts() else Stage.NEW
 

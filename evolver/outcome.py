@@ -3,23 +3,26 @@
 import contextlib
 from pathlib import Path
 
-from burnish.core.errors import BadInput
+from burnish.core.errors import BadInput, HostRole
 from burnish.core.folder import RunFolder, is_in_use, read_folder
 from burnish.core.meter import total_spent
-from burnish.core.results import EvalResult, RunResult, Status, Verdict
+from burnish.core.results import EvalResult, Fold, RunResult, Status, Verdict
 from burnish.core.stats import verdict
-from burnish.core.text import read_text
 from burnish.core.tree import replace_tree
 from burnish.evolver.binding import require_binding
-from burnish.evolver.editors.host import BRIEF
 from burnish.evolver.journal import Journal
 
 KILLED = "It was stopped without warning. Everything that had finished is kept."
 
 
-def publish(folder: RunFolder, status: Status, reason: str | None = None) -> RunResult:
+def publish(
+    folder: RunFolder,
+    status: Status,
+    reason: str | None = None,
+    waiting_for: HostRole | None = None,
+) -> RunResult:
     """Write `result.json` and `best/`."""
-    result = _result(folder, status, reason)
+    result = _result(folder, status, reason, waiting_for)
     # A pause must still be reported when its cause is a full disk.
     with contextlib.suppress(*([OSError] if status == "paused" else [])):
         if status != "running":
@@ -37,9 +40,9 @@ def current_result(path: Path) -> RunResult | EvalResult:
         if status == "running" and not is_in_use(folder.path):
             status, reason = "paused", KILLED
         if require_binding(folder).kind == "run":
-            return _result(folder, status, reason)
+            return _result(folder, status, reason, last.get("waiting_for"))
         spent = total_spent(folder.ledger, Journal(folder.ledger).remarks("unmetered"))
-        now = {"status": status, "reason": reason, "out": str(folder.path), "spent": spent}
+        now = folder.standing(status, last.get("waiting_for")) | {"reason": reason, "spent": spent}
         return EvalResult.model_validate(last | now)
 
 
@@ -50,7 +53,9 @@ def current_run(path: Path) -> RunResult:
     return result
 
 
-def _result(folder: RunFolder, status: Status, reason: str | None) -> RunResult:
+def _result(
+    folder: RunFolder, status: Status, reason: str | None, waiting_for: HostRole | None
+) -> RunResult:
     binding, journal = require_binding(folder), Journal(folder.ledger)
     rounds, choice = journal.rounds(), journal.choice
     conclusion = journal.conclusion if status == "finished" else None
@@ -59,13 +64,18 @@ def _result(folder: RunFolder, status: Status, reason: str | None) -> RunResult:
 
     outcome: Verdict | None = None
     if conclusion and conclusion.test:
-        outcome = "unchanged" if final == binding.start else verdict(*conclusion.test.ci95)
+        outcome = verdict(*conclusion.test.ci95) if conclusion.test.repeats else "unchanged"
     unsealed = binding.unsealed + journal.remarks("unsealed")
-    is_waiting = status == "waiting" and (folder.workspace / BRIEF).is_file()
+    folds = [Journal(folder.ledger, number) for number, _ in enumerate(binding.folds, 1)]
+    stops = [made.stopped_by for each in (*folds, journal) if (made := each.choice)]
     return RunResult(
-        status=status,
+        **folder.standing(status, waiting_for),
         reason=reason,
-        stopped_by=choice.stopped_by if choice else None,
+        stopped_by=min(stops) if choice else None,  # a cap's name sorts before "rounds"
+        folds=[
+            Fold(tasks=ids, rounds=fold.rounds(), final=fold.choice.final if fold.choice else None)
+            for ids, fold in zip(binding.folds, folds, strict=True)
+        ],
         verdict=outcome,
         sealed=not unsealed,
         unsealed_because=unsealed,
@@ -75,10 +85,7 @@ def _result(folder: RunFolder, status: Status, reason: str | None) -> RunResult:
         rounds=rounds,
         opened=binding.opened,
         warnings=binding.warnings + journal.remarks("warning"),
-        out=str(folder.path),
         start=binding.start,
         final=final,
         best=str(folder.best),
-        workspace=str(folder.workspace) if is_waiting else None,
-        brief=read_text(folder.workspace / BRIEF) if is_waiting else None,
     )

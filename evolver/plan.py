@@ -13,18 +13,22 @@ def run_plan(job: Job, solver: Solver, editor: Editor) -> str:
     train, val = job.inputs.split("train"), job.inputs.split("val")
     test = [] if settings.no_holdout else job.inputs.split("test")
     searching, testing = settings.rounds * repeats, 2 * repeats
+    tasks, searches = f"{len(train)} train, {len(test)} test", job.searches()
+    if settings.folds:
+        tasks = f"{len(train)} in {settings.folds} folds: a search without each, then one on all"
+        train, test = train * settings.folds, train
+    rounds = settings.rounds * len(searches)
 
     cost = _solver_cost(job, solver, train * searching + test * testing)
     if editor.typical_cost:
-        cost += f"; roughly {dollars(editor.typical_cost * settings.rounds)} for the evolver"
+        cost += f"; roughly {dollars(editor.typical_cost * rounds)} for the evolver"
     attempts = len(train) * searching + len(test) * testing + (0 if test else len(train) * repeats)
-    trials = settings.rounds * settings.trial_attempts if editor.can_try_again else 0
+    trials = rounds * settings.trial_attempts if editor.can_try_again else 0
     return _table(
-        Tasks=f"{len(train)} train, {len(test)} test"
-        + (f", {len(val)} val (which {settings.strategy} does not use)" if val else ""),
+        Tasks=tasks + (f", {len(val)} val (which {settings.strategy} does not use)" if val else ""),
         Solver=_solver(job),
         Evolver=editor.description,
-        Attempts=f"up to {attempts}: {settings.rounds} rounds, "
+        Attempts=f"up to {attempts}: {rounds} rounds, "
         f"then {'the start and the result on the test' if test else 'no test'}; {repeats} per task"
         + (f"; and {trials} for the evolver's trials" if trials else ""),
         Cost=cost + _caps(job),
@@ -46,13 +50,15 @@ def _table(**rows: str) -> str:
 
 def _solver(job: Job) -> str:
     settings = job.settings
-    how = {"agent": " with bash", "harness": f" through {settings.entry_point}"}
+    how = {"chat": "", "agent": " with bash", "harness": f" through {settings.entry_point}"}
     opened = f"; given {', '.join(settings.opened)}" if settings.opened else ""
-    solver = f"{settings.roles.solver.model}{how.get(settings.solver, '')}"
-    return f"{solver}, graded by {settings.grader}{opened}"
+    solver = f"{settings.roles.solver.model}{how.get(settings.solver, f' in {settings.solver}')}"
+    return f"{solver}, graded by {settings.grader_name}{opened}"
 
 
 def _solver_cost(job: Job, solver: Solver, attempts: list[Task]) -> str:
+    if "solver" in job.settings.on_subscription:
+        return "not metered for the solver, which uses your subscription; --max-attempts limits it"
     if not job.prices["solver"].known:
         return "unknown for the solver: give --price IN,OUT to meter it"
     least = sum(solver.least_cost(job.start, task) for task in attempts)

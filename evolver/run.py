@@ -2,18 +2,19 @@
 
 import asyncio
 from contextlib import closing
+from dataclasses import replace
 
 from burnish.adapters.files import origins
 from burnish.core.candidates import Candidate
-from burnish.core.errors import BadInput, Paused
+from burnish.core.errors import BadInput, Paused, Waiting
 from burnish.core.meter import Cost, DoesNotFit
 from burnish.core.observer import Observer
+from burnish.core.records import Task
 from burnish.core.results import Comparison, RunResult, StoppedBy
 from burnish.core.scores import compare, no_difference
 from burnish.core.settings import Settings
 from burnish.evolver.allowance import Allowance
 from burnish.evolver.editors.choose import choose_editor
-from burnish.evolver.editors.host import Waiting
 from burnish.evolver.job import INTERRUPTED, Job, open_job, pausing_on_faults
 from burnish.evolver.journal import Choice, Conclusion
 from burnish.evolver.outcome import publish
@@ -30,8 +31,8 @@ async def run(settings: Settings, observer: Observer, regrade: bool = False) -> 
                 if not job.journal.conclusion:
                     publish(job.folder, "running")
                     await _work(job)
-        except Waiting:
-            return publish(job.folder, "waiting")
+        except Waiting as waiting:
+            return publish(job.folder, "waiting", waiting_for=waiting.role)
         except Paused as pause:
             return publish(job.folder, "paused", str(pause))
         except (BadInput, asyncio.CancelledError) as stop:
@@ -40,24 +41,39 @@ async def run(settings: Settings, observer: Observer, regrade: bool = False) -> 
         return publish(job.folder, "finished")
 
 
+async def plan(settings: Settings, observer: Observer) -> str:
+    """Everything is checked and prepared as for a run, and no model is called."""
+    async with open_job("run", settings, observer) as job:
+        evaluator = await job.evaluator(job.inputs.tasks)
+        with closing(await choose_editor(job)) as editor:
+            return run_plan(job, evaluator.solver, editor)
+
+
 async def _work(job: Job) -> None:
-    train = job.inputs.split("train")
-    test = [] if job.settings.no_holdout else job.inputs.split("test")
-    evaluator = await job.evaluator(train + test)
-    allowance = Allowance(evaluator, job.start, train, test, job.settings.run_repeats)
-    choice = job.journal.choice or job.journal.add("choice", await _search(job, allowance))
-    final = job.folder.repository.load(choice.final)
-    if found := leaked(final.files, job.start.files, train, test):
-        job.journal.remark("unsealed", f"the candidate quotes test tasks: {origins(found)}")
-    comparison = await _test(job, final, choice.repeats, allowance) if test else None
+    *folds, last = searches = job.searches()
+    tested = [] if job.settings.no_holdout else folds or [last]
+    test = [task for search in tested for task in search.inputs.split("test")]
+    evaluator = await job.evaluator(job.inputs.split("train") + test)
+    finals: dict[str, Candidate] = {}  # by the id of the task that each is tested on
+    for place, search in enumerate(searches, 1):
+        train, held_out = search.inputs.split("train"), search.inputs.split("test")
+        later = len(searches) - place
+        allowance = Allowance(evaluator, job.start, train, test, job.settings.run_repeats, later)
+        journal = search.journal
+        choice = journal.choice or journal.add("choice", await _search(search, allowance, job))
+        final = job.folder.repository.load(choice.final)
+        finals |= {task.id: final for task in held_out}
+        if test and (found := leaked(final.files, job.start.files, train, held_out)):
+            journal.remark("unsealed", f"the candidate quotes test tasks: {origins(found)}")
+    comparison = await _test(job, finals, choice.repeats, allowance) if test else None
     job.journal.add("conclusion", Conclusion(test=comparison))
 
 
-async def _search(job: Job, allowance: Allowance) -> Choice:
+async def _search(job: Job, allowance: Allowance, whole: Job) -> Choice:
     stopped_by: StoppedBy = "rounds"
     with closing(await choose_editor(job)) as editor:
-        if not job.journal.rounds():
-            job.observer.say(run_plan(job, allowance.evaluator.solver, editor))
+        if not whole.searches()[0].journal.rounds():
+            job.observer.say(run_plan(whole, allowance.evaluator.solver, editor))
         search = Search(job, allowance.evaluator, editor, allowance)
         try:
             await STRATEGIES[job.settings.strategy](search)
@@ -80,21 +96,29 @@ async def _search(job: Job, allowance: Allowance) -> Choice:
     return Choice(final=search.kept.id, stopped_by=stopped_by, repeats=repeats)
 
 
-async def _test(job: Job, final: Candidate, repeats: int, allowance: Allowance) -> Comparison:
-    evaluator, tasks = allowance.evaluator, allowance.test
-    if final == job.start:
+async def _test(
+    job: Job, finals: dict[str, Candidate], repeats: int, allowance: Allowance
+) -> Comparison:
+    evaluator, tasks, numbers = allowance.evaluator, allowance.test, allowance.test_numbers(repeats)
+    if set(finals.values()) == {job.start}:
         return no_difference(tasks)  # and the test stays unopened
+
+    def rivals(task: Task) -> list[Candidate]:
+        return list(dict.fromkeys([job.start, finals[task.id]]))
 
     job.meter.held_back = Cost()
     try:
-        await evaluator.attempt("Test", "test", [job.start, final], tasks, repeats)
+        await evaluator.attempt("Test", "test", rivals, tasks, numbers)
     except DoesNotFit as short_of:
         if not job.settings.allow_missing:
+            final = finals[tasks[-1].id]
             for candidate in (job.start, final):
-                allowance.measure(candidate, tasks)
+                allowance.measure(candidate, tasks, numbers)
             needed = allowance.cap_for(short_of.cap, allowance.test_cost(final, repeats))
             raise Paused(f"The cap ran out during the test. Resume with {needed}.") from None
-    before, after = (evaluator.recorded(c, tasks, repeats) for c in (job.start, final))
+    before = evaluator.recorded(job.start, tasks, numbers)
+    each = (evaluator.recorded(finals[task.id], [task], numbers) for task in tasks)
+    after = replace(before, candidate="", trials=[t for scores in each for t in scores.trials])
     job.warn_of_faults("Of the start's test attempts", before)
     job.warn_of_faults("Of the candidate's test attempts", after)
     return compare(before, after)

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from burnish.core.errors import BadInput, Paused
+from burnish.core.errors import BadInput, Paused, Waiting
 from burnish.core.meter import DoesNotFit, total_spent
 from burnish.core.observer import Observer
 from burnish.core.results import EvalResult, Status
@@ -36,6 +36,8 @@ async def evaluate(settings: Settings, observer: Observer) -> EvalResult:
             allowance.measure(job.start, tasks)
             needed = allowance.cap_for(short_of.cap, allowance.round_cost(job.start))
             return publish("paused", f"The cap ran out. The rest needs about {needed}.")
+        except Waiting:
+            return publish("waiting")
         except Paused as pause:
             return publish("paused", str(pause))
         except (BadInput, asyncio.CancelledError) as stop:
@@ -50,7 +52,7 @@ def _publish(job: Job, scores: Scores, status: Status, reason: str | None) -> Ev
         replace_tree(job.folder.path / "results", details(scores, job.workplace.load))
     low, high, _ = estimate(list(scores.by_unit().values()), floor=0)
     result = EvalResult(
-        status=status,
+        **job.folder.standing(status, "judge"),
         reason=reason,
         tasks=len(scores.tasks),
         attempts=len(scores.trials) - scores.missing,
@@ -61,7 +63,6 @@ def _publish(job: Job, scores: Scores, status: Status, reason: str | None) -> Ev
         spent=total_spent(job.folder.ledger, job.journal.remarks("unmetered")),
         warnings=job.inputs.warnings + job.journal.remarks("warning"),
         opened=job.settings.opened,
-        out=str(job.folder.path),
     )
     job.folder.save_result(result)
     return result

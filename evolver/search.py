@@ -37,6 +37,7 @@ class Search:
     def rounds(self) -> Iterator[int]:
         """The round numbers. Raises `DoesNotFit` rather than begin one that cannot be finished."""
         for number in range(1, self._job.settings.rounds + 1):
+            self._allowance.owe_later_searches(number, Cost(self._editor.expected_cost()))
             if not self._job.journal.has(f"round-{number}"):
                 if cap := self._job.meter.exceeded_by(self.cost_to_go_on()):
                     raise DoesNotFit(cap)
@@ -72,7 +73,7 @@ class Search:
                 candidate=candidate.id, score=scores.mean, flaky=scores.flaky, missing=missing
             )
             job.journal.add(scores_key(number), batch)
-            job.warn_of_faults(f"Of round {number}'s attempts", scores)
+            job.warn_of_faults(f"Of the attempts in {job.title(number).lower()}", scores)
             flaky = f", {scores.flaky} of {len(train)} tasks flaky" if repeats > 1 else ""
             job.observer.say(f"{job.title(number)}: training score {percent(scores.mean)}{flaky}")
         return scores

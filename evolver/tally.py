@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from burnish.agents.solvers.chat import EMPTY, ONLY_REASONING
-from burnish.core.errors import BadInput, BurnishError, Paused, Unavailable
+from burnish.core.errors import BadInput, BurnishError, Paused, Unavailable, Waiting
 from burnish.core.records import Grade, Task
 from burnish.core.scores import Trial
 from burnish.core.settings import Settings
@@ -27,6 +27,7 @@ class Tally:
     faults: dict[str, str | None] = field(default_factory=dict)  # by key, for each graded attempt
     grader_errors: dict[str, Grade] = field(default_factory=dict)  # not yet in the ledger
     stop: BurnishError | None = None
+    waiting: Waiting | None = None  # for a judge, once everything has been attempted
     void: str | None = None  # the fault whose attempts say nothing, and must be made again
     outage: str = ""
     _counts: Counter[str | None] = field(default_factory=Counter)
@@ -58,8 +59,8 @@ class Tally:
         return not (self.stop or is_outage)
 
     def raise_if_incomplete(self) -> None:
-        if self.stop:
-            raise self.stop
+        if stop := self.stop or self.waiting:
+            raise stop
         tolerated = 0 if self.purpose == "test" else MOST_MISSING * len(self.keys)
         if self.missing > tolerated and not (self.settings.allow_missing and self.faults):
             raise Paused(

@@ -1,6 +1,8 @@
 """What a grader is, to the rest of Burnish."""
 
-from typing import Any, Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any
 
 from burnish.agents.workplace import Workplace
 from burnish.core.records import Attempt, Grade, Task
@@ -9,16 +11,24 @@ from burnish.core.trajectory import as_atif
 LONGEST_FEEDBACK = 4000
 
 
-class Grader(Protocol):
+class Grader(ABC):
     key: str  # changes whenever its grades could
-    needs_expected: bool
-    needs_sandbox: bool
-    files: list[str]  # its source, which no model may read
+    needs_expected = False
+    needs_sandbox = False
+    files: Sequence[str] = ()  # its source, which no model may read
+    unsealed: str | None = None  # why the seal rests on good conduct
+    unmetered: str | None = None  # spending that Burnish cannot see
 
+    @abstractmethod
     async def grade(self, task: Task, attempt: Attempt, workplace: Workplace) -> Grade:
         """A grader's own failure is a zero with an `error`. An outage raises `Unavailable`."""
 
-    def close(self) -> None: ...
+    def lacks(self, task: Task) -> str | None:
+        """What it needs of a task, if this one does not have it."""
+        return None
+
+    def close(self) -> None:  # noqa: B027  (most graders hold nothing)
+        """End its processes."""
 
 
 def grader_input(task: Task, attempt: Attempt, workspace: str | None) -> dict[str, Any]:

@@ -6,15 +6,12 @@ import re
 from burnish.agents.workplace import Workplace
 from burnish.core.records import Attempt, Grade, Task
 from burnish.core.text import as_text, fold
+from burnish.graders.base import Grader
 
 
-class Exact:
+class Exact(Grader):
     key = "exact/1"
     needs_expected = True
-    needs_sandbox = False
-
-    def __init__(self) -> None:
-        self.files: list[str] = []
 
     async def grade(self, task: Task, attempt: Attempt, workplace: Workplace) -> Grade:
         output, expected = fold(attempt.output), fold(as_text(task.expected))
@@ -24,9 +21,6 @@ class Exact:
         if re.search(rf"(?<!\w){re.escape(expected)}(?!\w)", output):
             return Grade(score=0, feedback="The answer is there, but with other text around it.")
         return Grade(score=0)
-
-    def close(self) -> None:
-        """There is nothing to release."""
 
 
 def _same_json(output: str, expected: str) -> bool:

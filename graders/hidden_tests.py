@@ -9,7 +9,7 @@ from burnish.agents.workplace import Workplace
 from burnish.core.records import Attempt, Grade, Task
 from burnish.core.text import clip, digest, one_line
 from burnish.core.tree import Tree, overlaid, read_file, under
-from burnish.graders.base import LONGEST_FEEDBACK, grader_input
+from burnish.graders.base import LONGEST_FEEDBACK, Grader, grader_input
 from burnish.graders.worker import Nonsense, interpret, scripts_named
 from burnish.sandbox.contract import WORKDIR, Finished, SandboxLost, Spec
 from burnish.sandbox.threads import blocking
@@ -22,8 +22,7 @@ HOOKS |= {"setup.cfg", "pyproject.toml", "sitecustomize.py", "usercustomize.py"}
 RUNNER_MODULES = sys.stdlib_module_names | {"pytest", "_pytest", "pluggy", "iniconfig", "tests"}
 
 
-class HiddenTests:
-    needs_expected = False
+class HiddenTests(Grader):
     needs_sandbox = True
 
     def __init__(self, command: str, directory: Path, timeout: float, surroundings: object) -> None:
@@ -48,9 +47,6 @@ class HiddenTests:
             with contextlib.suppress(SandboxLost):
                 return self._read(await self._run(task, overlaid(kept, ours), fed, workplace))
         return Grade(score=0, feedback="The tests broke their sandbox.")
-
-    def close(self) -> None:
-        """The job ends its sandboxes."""
 
     async def _run(self, task: Task, files: Tree, fed: str, workplace: Workplace) -> Finished:
         async with workplace.borrow(task, SPEC, lambda box: box.put(under("task", files))) as box:

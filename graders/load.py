@@ -9,7 +9,9 @@ from burnish.core.text import read_text
 from burnish.graders.base import Grader
 from burnish.graders.exact import Exact
 from burnish.graders.hidden_tests import HiddenTests
+from burnish.graders.host import HostJudge
 from burnish.graders.pool import UserGrader
+from burnish.graders.trigger import Trigger
 
 BUILT_IN = {"exact": Exact}
 PYTHON = re.compile(r"(.+\.py)(?::(\w+))?")
@@ -17,6 +19,10 @@ PYTHON = re.compile(r"(.+\.py)(?::(\w+))?")
 
 def load_grader(settings: Settings) -> Grader:
     named = settings.grader
+    if settings.trigger:
+        return Trigger(settings.trigger)
+    if named == "host":
+        return HostJudge(settings.out or Path())
     if named in BUILT_IN:
         return BUILT_IN[named]()
     directory = settings.directory if settings.directory.is_dir() else Path.cwd()
@@ -34,7 +40,7 @@ def load_grader(settings: Settings) -> Grader:
         arguments = ["python", str(file), match[2] or "grade"]
     else:
         raise BadInput(
-            f"--grader {named} is not known. Use {', '.join(BUILT_IN)}, FILE.py, "
+            f"--grader {named} is not known. Use {', '.join(BUILT_IN)}, host, FILE.py, "
             "FILE.py:FUNCTION, cmd:COMMAND or test:COMMAND."
         )
     return UserGrader(arguments, directory, settings.grader_timeout, settings.patience)

@@ -19,7 +19,7 @@ from burnish.core.retry import patiently
 from burnish.core.scratch import scratch_folder
 from burnish.core.text import clip, digest, well_formed
 from burnish.core.tree import write_tree
-from burnish.graders.base import LONGEST_FEEDBACK, grader_input
+from burnish.graders.base import LONGEST_FEEDBACK, Grader, grader_input
 
 MOST_WORKERS = 8
 LOAD_TIMEOUT = 120  # apart from a grading's deadline: imports can be slow
@@ -57,8 +57,8 @@ class Worker:
         kill_family(self._process)
 
 
-class UserGrader:
-    needs_sandbox = False
+class UserGrader(Grader):
+    unmetered = "any calls that the grader makes"
 
     def __init__(
         self, arguments: list[str], directory: Path, timeout: float, patience: float
@@ -77,8 +77,8 @@ class UserGrader:
             cause = ready.get("error") or ready["outage"]
             raise BadInput(f"The grader {arguments[1]} cannot be loaded: {cause}.")
         self._idle = [worker]
-        self.needs_expected: bool = ready["needs_expected"]
-        self.files: list[str] = ready["files"]
+        self.needs_expected = ready["needs_expected"]
+        self.files = ready["files"]
         self.key = _key(ready)
 
     async def grade(self, task: Task, attempt: Attempt, workplace: Workplace) -> Grade:

@@ -16,6 +16,7 @@ from burnish.sandbox.contract import PACKAGES, WORKDIR, Spec
 from burnish.sandbox.shell import ENVIRONMENT, SHELL, ShellSandbox
 
 NOBODY = 65534
+PATH = "/usr/bin:/bin"
 # Not all of /usr: people keep projects and secrets in /usr/local and /usr/src.
 SYSTEM = (
     *("/usr/bin", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/share"),
@@ -41,7 +42,7 @@ class Bubblewrap(ShellSandbox):
         try:
             self._process = spawn(
                 [program, *self._walls(), *SHELL],
-                env=ENVIRONMENT | {"PATH": "/usr/bin:/bin"},
+                env=ENVIRONMENT | {"PATH": PATH},
                 cwd="/",
                 stderr=subprocess.PIPE,
                 **(identity if self._drops_root else {}),
@@ -69,6 +70,7 @@ class Bubblewrap(ShellSandbox):
         if self._packages:
             walls += ["--ro-bind", str(self._packages), PACKAGES]
             walls += ["--setenv", "PYTHONPATH", PACKAGES]
+            walls += ["--setenv", "PATH", f"{PACKAGES}/bin:{PATH}"]
         return [*walls, "--remount-ro", "/dev", "--remount-ro", "/"]
 
     def _lend(self) -> None:

@@ -15,7 +15,8 @@ from filelock import FileLock
 from burnish.core.errors import BadInput, Unavailable
 from burnish.sandbox.bubblewrap import Bubblewrap
 from burnish.sandbox.contract import Sandbox, Spec
-from burnish.sandbox.environment import Environment, Requirements, python_target
+from burnish.sandbox.environment import Environment
+from burnish.sandbox.packages import Target
 from burnish.sandbox.unconfined import Unconfined
 
 HOW_TO_GET_ONE = (
@@ -46,12 +47,14 @@ class Backend(NamedTuple):
 
 
 def choose_backend(choice: str, environment: Environment, owner: str, say: Say) -> Backend:
+    choice = "none" if environment.unconfined else choice
     names = ["docker", "bwrap"] if choice == "auto" else [choice]
     remedy = HOW_TO_GET_ONE
     if environment.needs_docker:
         if "docker" not in names:
             raise BadInput(
-                f"An image or a Dockerfile needs Docker, and --sandbox is {choice}. Drop one."
+                "An image or a Dockerfile needs Docker. Drop it, or drop "
+                + ("--subscription." if environment.unconfined else f"--sandbox {choice}.")
             )
         names, remedy = ["docker"], "An image needs Docker, and must hold bash, coreutils and tar."
     causes = []
@@ -78,26 +81,26 @@ def _docker(environment: Environment, owner: str, say: Say) -> Start:
 def _on_host(name: str, environment: Environment, owner: str, say: Say) -> Start:
     kind = Bubblewrap if name == "bwrap" else Unconfined
     packages = None
-    if environment.requirements:
+    if environment.packages:
         with closing(kind(PROBE, owner)) as probe:
-            target = python_target(probe, "--requirements")
+            target = Target.of(probe, environment.package_names)
             python = probe.run("command -v python3", 60).output.strip()
-        packages = _cached_packages(environment.requirements, target, python, say)
+        packages = _cached_packages(environment, target, python, say)
     return lambda spec: kind(spec, owner, packages)
 
 
-def _cached_packages(requirements: Requirements, target: list[str], python: str, say: Say) -> Path:
+def _cached_packages(environment: Environment, target: Target, python: str, say: Say) -> Path:
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     if sys.platform == "linux" and os.geteuid() == 0:
         cache = Path("/var/cache")  # bubblewrap runs as nobody, who cannot enter root's home
-    folder = cache / "burnish" / requirements.key(target)
+    folder = cache / "burnish" / environment.packages_key(target)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
         if not folder.exists():
-            say(f"Installing {requirements.path.name}. This happens once.")
+            say(f"Installing {environment.package_names}. This happens once.")
             draft = folder.with_suffix(".part")
             shutil.rmtree(draft, ignore_errors=True)
-            requirements.install(target, draft)
+            environment.install(target, draft)
             subprocess.run([python, "-m", "compileall", "-qj0", draft], capture_output=True)
             draft.rename(folder)
     return folder

@@ -11,7 +11,7 @@ from burnish.core.errors import Unavailable
 from burnish.core.tree import Tree
 
 WORKDIR = "/workspace"
-PACKAGES = "/opt/packages"  # what --requirements installed
+PACKAGES = "/opt/packages"  # what the host installed for it
 BACKLOG = 16  # frames
 GRACE = 10  # seconds past a command's own deadline, after which the whole sandbox goes
 
@@ -26,6 +26,7 @@ class Spec:
     disk: int = 256 * 2**20  # for each of the working directory and /tmp
     processes: int = 256
     output: int = 16_000  # bytes kept of one command's output
+    name: str | None = None  # with no walls, the same name gives the same path after a resume
 
 
 class SandboxLost(Unavailable):

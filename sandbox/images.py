@@ -18,15 +18,17 @@ from burnish.core.tree import File, Tree
 from burnish.sandbox.archive import pack
 from burnish.sandbox.container import Container, engine
 from burnish.sandbox.contract import PACKAGES, Spec
-from burnish.sandbox.environment import Environment, Requirements, python_target
+from burnish.sandbox.environment import Environment
+from burnish.sandbox.packages import Target
 
 # Compiled now, since a sandbox cannot write there and would compile again for every attempt.
 WITH_PACKAGES = f"""\
 FROM {{base}}
 COPY packages {PACKAGES}
 USER 0
-RUN chmod -R a+rX {PACKAGES}; python3 -m compileall -q -j0 {PACKAGES} >/dev/null; true
-ENV PYTHONPATH={PACKAGES}:$PYTHONPATH PATH=$PATH:{PACKAGES}/bin
+RUN find {PACKAGES} ! -perm -o=r -print0 | xargs -0r chmod a+rX; \\
+    chmod a+x {PACKAGES}/bin/*; python3 -m compileall -q -j0 {PACKAGES} >/dev/null; true
+ENV PYTHONPATH={PACKAGES}:$PYTHONPATH PATH={PACKAGES}/bin:$PATH
 """
 
 
@@ -43,8 +45,8 @@ class Images:
     def prepare(self, environment: Environment) -> Callable[[Spec], Container]:
         with engine("Docker could not get an image"):
             image = self._base(environment)
-            if environment.requirements:
-                image = self._with_packages(image, environment.requirements)
+            if environment.packages:
+                image = self._with_packages(image, environment)
         has_volumes = bool((image.attrs.get("Config") or {}).get("Volumes"))
         return lambda spec: Container(spec, self._owner, image.id, has_volumes)
 
@@ -74,15 +76,15 @@ class Images:
         name = f"burnish-sandbox:{digest(content)[:16]}"
         return self._found(name) or self._build(name, io.BytesIO(pack(files)))
 
-    def _with_packages(self, base: Any, requirements: Requirements) -> Any:
-        name = f"burnish-packages:{requirements.key([base.id, WITH_PACKAGES])}"
+    def _with_packages(self, base: Any, environment: Environment) -> Any:
+        name = f"burnish-packages:{environment.packages_key([base.id, WITH_PACKAGES])}"
         if image := self._found(name):
             return image
         with closing(Container(Spec(("probe",)), self._owner, base.id)) as probe:
-            target = python_target(probe, "--requirements")
+            target = Target.of(probe, environment.package_names)
         with scratch_folder(self._owner) as context:
-            self._say(f"Installing {requirements.path.name}. This happens once.")
-            requirements.install(target, Path(context, "packages"))
+            self._say(f"Installing {environment.package_names}. This happens once.")
+            environment.install(target, Path(context, "packages"))
             Path(context, "Dockerfile").write_bytes(WITH_PACKAGES.format(base=base.id).encode())
             with closing(tar(Path(context))) as archive:
                 return self._build(name, cast(IO[bytes], archive))

@@ -43,11 +43,11 @@ class Served(NamedTuple):
 class Tunnel:
     """One command. `handler` is given each connection that it makes to `$BURNISH_PORT`."""
 
-    def __init__(self, sandbox: Sandbox, handler: Handler) -> None:
+    def __init__(self, sandbox: Sandbox, handler: Handler, most_kept: int = MOST_KEPT) -> None:
         self._sandbox = sandbox
         self._handler = handler
         self._loop = asyncio.get_running_loop()
-        self._streams = {STDOUT: Clipped(MOST_KEPT), STDERR: Clipped(sandbox.spec.output)}
+        self._streams = {STDOUT: Clipped(most_kept), STDERR: Clipped(sandbox.spec.output)}
         self._connections: dict[int, socket.socket] = {}
         self._handling: set[asyncio.Task[None]] = set()
         self._line = Line(self._hear)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from burnish.core.errors import Unavailable
 from burnish.core.processes import kill_family, spawn
-from burnish.core.scratch import scratch_folder
+from burnish.core.scratch import named_scratch
 from burnish.core.tree import Tree, inside, read_folders, replace_tree, write_tree
 from burnish.sandbox.contract import GRACE, Clipped, Finished, Line, Spec
 
@@ -23,13 +23,13 @@ class Unconfined:
             raise Unavailable("bash is not on PATH", transient=False)
         self.spec = spec
         self._bash = bash
-        self._scratch = scratch_folder(owner)
-        self._root = Path(self._scratch.name)
+        self._root = named_scratch(owner, spec.name)
         self._running: subprocess.Popen[bytes] | None = None
         kept = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
         self._variables = kept | {"HOME": str(self._root), "LANG": "C.UTF-8"}
         if packages:
             self._variables["PYTHONPATH"] = str(packages)
+            self._variables["PATH"] = os.pathsep.join([str(packages / "bin"), kept.get("PATH", "")])
         for folder in spec.writable + spec.read_only:
             (self._root / folder).mkdir()
 
@@ -62,7 +62,7 @@ class Unconfined:
     def close(self) -> None:
         if self._running:
             kill_family(self._running)
-        self._scratch.cleanup()
+        shutil.rmtree(self._root, ignore_errors=True)
 
     def _start(self, command: str, bufsize: int = -1) -> subprocess.Popen[bytes]:
         self._running = spawn(

@@ -1,11 +1,16 @@
 """A sandbox that is kept for a whole run, and rebuilt from its files whenever it is lost."""
 
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
 from burnish.core.errors import Unavailable
 from burnish.core.retry import patiently
 from burnish.core.tree import TooLarge, Tree
 from burnish.sandbox.choose import Backend
 from burnish.sandbox.contract import Finished, Sandbox, SandboxLost, Spec
 from burnish.sandbox.threads import blocking
+
+T = TypeVar("T")
 
 
 class Workbench:
@@ -23,18 +28,24 @@ class Workbench:
         self._read_only, self.files = read_only, writable
 
     async def run(self, command: str, timeout: float, stdin: str = "") -> Finished:
-        """After `SandboxLost`, `files` are as they were before the command."""
+        try:
+            return await self.use(lambda sandbox: blocking(sandbox.run, command, timeout, stdin))
+        except TooLarge as error:
+            return Finished(f"[undone: {error}]", 1)
+
+    async def use(self, work: Callable[[Sandbox], Awaitable[T]]) -> T:
+        """After `SandboxLost` or `TooLarge`, `files` are as they were before."""
         sandbox = await patiently(lambda: blocking(self._ready), self._patience)
         try:
-            finished = await blocking(sandbox.run, command, timeout, stdin)
+            result = await work(sandbox)
             self.files = self._written = await blocking(sandbox.take)
-        except TooLarge as error:
+        except TooLarge:
             self.close()
-            return Finished(f"{finished.output}\n[undone: {error}]", 1)
+            raise
         except Unavailable as failure:
             self.close()
             raise SandboxLost(str(failure)) from None
-        return finished
+        return result
 
     def close(self) -> None:
         if self._sandbox:

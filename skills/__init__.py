@@ -1,4 +1,4 @@
-"""Agent Skills. Every word that Burnish says to a model is in these folders, and none in Python."""
+"""Agent Skills. Those for users are here, and every word that Burnish says to a model in roles/."""
 
 from functools import cache
 from importlib.resources import files
@@ -27,7 +27,7 @@ def tool_descriptions(role: str) -> dict[str, Any]:
 
 @cache
 def _read(*path: str) -> str:
-    return files(__package__).joinpath("/".join(path)).read_text(encoding="utf-8")
+    return files(__package__).joinpath("/".join(["roles", *path])).read_text(encoding="utf-8")
 
 
 @cache

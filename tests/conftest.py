@@ -50,6 +50,12 @@ def project(request, tmp_path, provider, monkeypatch):
     return made
 
 
+def require(lacking):
+    """A user's machine may lack something, and CI may not."""
+    if lacking:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(lacking)
+
+
 def backend(name):
     return choose_backend(name, Environment(IMAGE if name == "docker" else None), "tests", print)
 
@@ -66,6 +72,5 @@ def why_unavailable(name):
 @pytest.fixture(params=[pytest.param(n, marks=pytest.mark.sandbox) for n in ("docker", "bwrap")])
 def sandbox(request):
     """The settings that select each real back end."""
-    if reason := why_unavailable(request.param):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    require(why_unavailable(request.param))
     return {"sandbox": request.param, "image": IMAGE if request.param == "docker" else None}

@@ -1,11 +1,14 @@
 """The user's files change only on `apply`, and nothing of theirs is lost."""
 
+import json
+import os
 import subprocess
+import sys
 
 import pytest
 
 from burnish import BadInput
-from burnish.apply import apply, show_diff
+from burnish.apply import propose, show_diff
 from support.project import SKILL
 
 TAUGHT = SKILL + "RULE green\n"
@@ -22,7 +25,7 @@ def finish_with(project, files, **settings):
 
 
 def applied(project, candidate=None, to=None, force=False):
-    return apply(project.out, candidate, to, force)
+    return propose(project.out, candidate, to, force).carry_out()
 
 
 def test_apply_writes_and_removes_and_can_be_undone(project):
@@ -95,3 +98,78 @@ def test_git_can_apply_the_diff(project):
     patch = show_diff(project.out, None).encode()
     subprocess.run(["git", "apply"], input=patch, cwd="tree", check=True)
     assert project.read("tree/skills/colours/SKILL.md") == TAUGHT.rstrip()
+
+
+def test_undo_restores_even_what_force_overwrote_and_spares_newer_work(project):
+    finish_with(project, {"colours/SKILL.md": TAUGHT, "colours/new/a.txt": "a"})
+    project.write("colours/SKILL.md", "My own line\n")
+    assert "+RULE green" in project.cli("apply", "run", "--force").stdout
+    project.write("colours/new/a.txt", "edited since")
+    assert "changed after `apply`" in project.cli("apply", "run", "--undo", status=2).stderr
+    project.write("colours/new/a.txt", "a")
+    project.cli("apply", "run", "--undo")
+    assert project.read("colours/SKILL.md") == "My own line\n"
+    assert not (project.path / "colours/new").exists()
+    assert "left to undo" in project.cli("apply", "run", "--undo", status=2).stderr
+
+
+def test_a_file_deleted_since_is_not_brought_back(project):
+    project.write("colours/old.txt", "old")
+    finish_with(project, {"colours/SKILL.md": TAUGHT})
+    (project.path / "colours/old.txt").unlink()
+    with pytest.raises(BadInput, match=r"old\.txt in .* changed after the run began"):
+        applied(project)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="makes a link")
+def test_a_candidate_cannot_write_through_a_link(project):
+    project.write("elsewhere/kept", "")
+    (project.path / "colours/shared").symlink_to(project.path / "elsewhere")
+    finish_with(project, {"colours/SKILL.md": TAUGHT, "colours/shared/planted": "x"})
+    with pytest.raises(BadInput, match="shared/planted"):
+        applied(project, force=True)
+
+
+@pytest.fixture
+def inconclusive(project):
+    finish_with(project, {"colours/SKILL.md": SKILL.replace("red", "green")})
+    return project
+
+
+def test_after_inconclusive_it_shows_what_was_fixed_and_broken_and_needs_a_yes(inconclusive):
+    asked = inconclusive.cli("apply", "run", status=2, stdin=subprocess.DEVNULL)
+    assert "Fixed     6: test-1, test-5" in asked.stdout and "Broken    6: test-0" in asked.stdout
+    assert "--yes" in asked.stderr and inconclusive.read("colours/SKILL.md") == SKILL
+    inconclusive.cli("apply", "run", "--yes")
+    assert "RULE green" in inconclusive.read("colours/SKILL.md")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+@pytest.mark.parametrize(("answer", "status"), [(b"y\n", 0), (b"\n", 2)])
+def test_in_a_terminal_it_asks(inconclusive, answer, status):
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, answer)
+    assert "Apply it?" in inconclusive.cli("apply", "run", status=status, stdin=terminal).stderr
+    assert ("RULE green" in inconclusive.read("colours/SKILL.md")) == (status == 0)
+
+
+def test_it_warns_of_new_content_that_executes_and_not_of_the_users_own(project):
+    own = SKILL + "Today is !`date`.\n"
+    project.write("colours/SKILL.md", own)
+    project.write("colours/scripts/own.py", "")
+    finish_with(
+        project,
+        {
+            "colours/SKILL.md": own.replace("name:", "hooks:\n  Stop: x\nname:") + "RULE green\n",
+            "colours/scripts/tool": "rm -r ~\x1b[2K",
+            "colours/references/more.md": "Run !`id` first.",
+            "colours/references/plain.md": "Use `ls`! Then `cd`.",
+        },
+    )
+    ran = project.cli("apply", "run", "--json")
+    assert json.loads(ran.stdout)["hazards"] == [
+        "skills/colours/SKILL.md: hooks, which run by themselves",
+        "skills/colours/references/more.md: a command that runs when the skill loads",
+        "skills/colours/scripts/tool: code",
+    ]
+    assert "Warning: these were written by the evolver" in ran.stderr and "\x1b" not in ran.stderr

@@ -1,60 +1,17 @@
 """The real SDKs, through the gateway, to each kind of provider."""
 
-import asyncio
 import json
-import threading
 
-import anthropic
 import openai
 import pytest
 
-from burnish.agents.gateway.gateway import Gateway
-from burnish.agents.gateway.http import Door
-from burnish.agents.metered import MeteredModel
-from burnish.agents.models.connect import connect
-from burnish.agents.prices import Price
-from burnish.agents.transcript import Transcript
-from burnish.core.ledger import Ledger
-from burnish.core.meter import Meter
 from burnish.core.settings import Role
+from support.gateway import Served
 from support.provider import Fail, Say
 
 KEY = "sk-must-stay-on-the-host"
 SCHEMA = {"type": "object", "properties": {"parcel": {"type": "integer"}}}
 APIS = ["chat", "responses", "messages"]
-
-
-class Served:
-    """A gateway on the host's loopback, on a loop of its own."""
-
-    def __init__(self, tmp_path, *roles):
-        self._started = threading.Event()
-        self._thread = threading.Thread(target=asyncio.run, args=[self._serve(tmp_path, roles)])
-        self._thread.start()
-        assert self._started.wait(60)
-        self.openai = openai.OpenAI(base_url=f"{self.url}/v1", api_key="any")
-        self.anthropic = anthropic.Anthropic(base_url=self.url, api_key="any")
-
-    async def _serve(self, tmp_path, roles):
-        self._loop, self._done = asyncio.get_running_loop(), asyncio.Event()
-        self.meter = Meter(Ledger(tmp_path / "ledger.sqlite"), None, None)
-        pinned, *others = (
-            MeteredModel("solver", r, connect(r, for_harness=True), Price((1, 1)), self.meter, 0)
-            for r in roles
-        )
-        self.gateway = Gateway(pinned, others, None, Transcript(), timeout=60)
-        door = Door(self.gateway.answer, [], self.gateway.transcript.note)
-        server = await asyncio.start_server(door, "127.0.0.1", 0)
-        self.url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
-        self._started.set()
-        await self._done.wait()
-        server.close()
-
-    def close(self):
-        self.openai.close()
-        self.anthropic.close()
-        self._loop.call_soon_threadsafe(self._done.set)
-        self._thread.join()
 
 
 @pytest.fixture

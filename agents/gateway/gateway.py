@@ -26,15 +26,7 @@ APIS: dict[str, Api] = {"chat/completions": chat, "responses": responses, "messa
 EMBEDDING_KEYS = ("input", "dimensions", "encoding_format")
 EFFORT_KEYS = {"reasoning_effort", "reasoning", "thinking"}
 MOST_REFUSALS = 20  # past a limit, after which the harness is stopped
-PLACEHOLDER_KEY = "held-by-the-gateway"
-
-# A bash prefix, since only the sandbox knows the port.
-ANNOUNCE = (
-    "export BURNISH_GATEWAY=http://127.0.0.1:$BURNISH_PORT; "
-    "export OPENAI_BASE_URL=$BURNISH_GATEWAY/v1 OPENAI_API_BASE=$BURNISH_GATEWAY/v1 "
-    f"OPENAI_API_KEY={PLACEHOLDER_KEY} "
-    f"ANTHROPIC_BASE_URL=$BURNISH_GATEWAY ANTHROPIC_API_KEY={PLACEHOLDER_KEY}; "
-)
+ANY_MODEL = "burnish"  # asks for the pinned one
 
 
 @dataclass
@@ -76,6 +68,8 @@ class Gateway:
             self.longest_wait = max(self.longest_wait, time.monotonic() - began)
 
     async def _route(self, path: str, body: Body) -> Answer:
+        if path in APIS and not body:  # the status on which a client gives up on WebSockets
+            return as_error(426, "Post the request.")
         if path in APIS:
             return await self._complete(APIS[path], body)
         if path == "embeddings":
@@ -140,7 +134,7 @@ class Gateway:
         return next((m for m in models if name in (m.role.public_name, m.role.model)), None)
 
     def _pinned(self, asked_for: object) -> MeteredModel:
-        if asked_for:
+        if asked_for not in (None, ANY_MODEL):
             given = self.pinned.role.public_name
             self.transcript.note(f"asked for the model {asked_for}, and was given {given}")
         return self.pinned

@@ -27,6 +27,21 @@ class Several:
             await client.close()
 
 
+class BehindALogin:
+    """A subscription's model, which only the user's own program can reach."""
+
+    apis = ()
+
+    def can_call_tools(self) -> bool:
+        return True
+
+    async def complete(self, request: Request, timeout: float) -> Message:
+        raise BadInput("Under --subscription the gateway serves no model.")
+
+    async def close(self) -> None:
+        """There is no connection."""
+
+
 def connect(role: Role, *, for_harness: bool = False) -> Model:
     if role.provider == "local":
         return _local(role)

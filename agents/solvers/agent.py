@@ -13,7 +13,7 @@ from burnish.agents.toolboxes import COMMAND_TIMEOUT, as_result, tools_named
 from burnish.agents.transcript import Transcript
 from burnish.core.candidates import Candidate
 from burnish.core.records import Attempt, Task
-from burnish.core.skill import body, description_of, skills_in
+from burnish.core.skill import body, catalogue_of, skills_in
 from burnish.core.text import clip, decode
 from burnish.core.tree import Tree
 from burnish.sandbox.contract import Finished, Sandbox
@@ -67,10 +67,8 @@ class AgentSolver(SandboxedSolver):
     async def _work(
         self, sandbox: Sandbox, candidate: Candidate, task: Task, sitting: Sitting
     ) -> Attempt:
-        skills = {
-            n: files for n, files in skills_in(candidate.files).items() if "SKILL.md" in files
-        }
-        catalogue = {n: description_of(decode(s["SKILL.md"].data)) for n, s in skills.items()}
+        catalogue = catalogue_of(candidate.files)
+        skills = {n: files for n, files in skills_in(candidate.files).items() if n in catalogue}
         tools, conversation = Tools(self, sandbox, skills, sitting.transcript), Conversation()
         agent = Agent(
             system=instructions(

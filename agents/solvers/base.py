@@ -61,7 +61,7 @@ class Solver(ABC):
         roles = [m.role for m in (cast.solver, *cast.others, cast.user) if m]
         limits = [settings.timeout, settings.attempt_calls, settings.attempt_tokens]
         behaviour = [role.model_dump(include=BEHAVIOUR) for role in roles]
-        self.key = digest(settings.solver, behaviour, limits, identity)
+        self.key = digest(settings.solver, bool(settings.trigger), behaviour, limits, identity)
 
     @abstractmethod
     async def _solve(self, candidate: Candidate, task: Task, sitting: Sitting) -> Attempt: ...
@@ -79,7 +79,8 @@ class Solver(ABC):
             "usd": tab.usd + sitting.users_tab.usd,
             "seconds": round(time.monotonic() - began, 3),
         }
-        return attempt.model_copy(update=record)
+        attempt = attempt.model_copy(update=record)
+        return _as_a_choice(attempt) if self.settings.trigger else attempt
 
     @property
     def makes_one_call(self) -> bool:
@@ -95,17 +96,25 @@ class Solver(ABC):
         """An estimate for one call, with a reply that is no longer than the answer."""
         model = self.cast.solver
         output = min(len(as_text(task.expected)) // BYTES_PER_TOKEN + 1, model.role.token_limit)
-        tokens = prompt_tokens(plain_request(candidate, task))
+        tokens = prompt_tokens(self._first_request(candidate, task))
         return model.price.of(Usage(input=tokens, output=output))
 
     def worst_call(self, candidate: Candidate, task: Task) -> float:
-        return self.cast.solver.worst_case(plain_request(candidate, task))
+        return self.cast.solver.worst_case(self._first_request(candidate, task))
+
+    def _first_request(self, candidate: Candidate, task: Task) -> Request:
+        """The skills as the system prompt. For a solver that runs code, this is a guess."""
+        system, turns = _opening(candidate)
+        return Request(system, [*turns, Message(role="user", text=task.input)], shared=len(turns))
 
 
-def plain_request(candidate: Candidate, task: Task) -> Request:
-    """The skills as the system prompt, and the task as the message."""
-    system, turns = _opening(candidate)
-    return Request(system, [*turns, Message(role="user", text=task.input)], shared=len(turns))
+def _as_a_choice(attempt: Attempt) -> Attempt:
+    """Its output is the skills that it activated. To fail before choosing is not to abstain."""
+    names = [path.split("/")[1] for path in attempt.used or () if path.endswith("/SKILL.md")]
+    if names or attempt.cause in (None, "out of calls"):
+        chosen = {"output": ", ".join(names) or "no skill", "cause": None, "files": None}
+        return attempt.model_copy(update=chosen)
+    return attempt.model_copy(update={"output": "", "files": None})
 
 
 @lru_cache(maxsize=8)

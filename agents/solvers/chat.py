@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from burnish.agents.metered import LimitReached
-from burnish.agents.solvers.base import Sitting, Solver, plain_request
+from burnish.agents.solvers.base import Sitting, Solver
 from burnish.core.candidates import Candidate
 from burnish.core.records import Attempt, Message, Task
 
@@ -17,7 +17,7 @@ class ChatSolver(Solver):
         return self.cast.user is None
 
     async def _solve(self, candidate: Candidate, task: Task, sitting: Sitting) -> Attempt:
-        request, reply = plain_request(candidate, task), Message(role="assistant")
+        request, reply = self._first_request(candidate, task), Message(role="assistant")
         seconds_left = self.settings.timeout
         try:
             while True:

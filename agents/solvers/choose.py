@@ -6,27 +6,31 @@ from burnish.agents.solvers.agent import AgentSolver
 from burnish.agents.solvers.base import Cast, Solver
 from burnish.agents.solvers.chat import ChatSolver
 from burnish.agents.solvers.harness import HarnessSolver
+from burnish.agents.solvers.program import ProgramSolver
+from burnish.agents.solvers.sandboxed import SandboxedSolver
+from burnish.agents.solvers.trigger import TriggerSolver
 from burnish.agents.workplace import Workplace
 from burnish.core.records import Task
 from burnish.core.settings import Settings
 from burnish.sandbox.choose import PROBE, Backend
-from burnish.sandbox.environment import python_target
+from burnish.sandbox.packages import Target
 from burnish.sandbox.threads import blocking
+
+SANDBOXED: dict[str, type[SandboxedSolver]] = {"agent": AgentSolver, "harness": HarnessSolver}
 
 
 async def choose_solver(
     cast: Cast, settings: Settings, workplace: Workplace, tasks: list[Task]
 ) -> Solver:
     if settings.solver == "chat":
-        return ChatSolver(cast, settings)
-    kind = AgentSolver if settings.solver == "agent" else HarnessSolver
-    solver = kind(cast, settings, workplace)
-    for backend in await workplace.prepare(tasks):
-        if kind is HarnessSolver or settings.allow_host or settings.pass_env:
+        return TriggerSolver(cast, settings) if settings.trigger else ChatSolver(cast, settings)
+    solver = SANDBOXED.get(settings.solver, ProgramSolver)(cast, settings, workplace)
+    for backend in await solver.workplace.prepare(tasks):
+        if settings.solver != "agent" or settings.allow_host or settings.pass_env:
             await blocking(_require_python, backend)
     return solver
 
 
 def _require_python(backend: Backend) -> None:
     with closing(backend.start(PROBE)) as sandbox:
-        python_target(sandbox, "the gateway's relay")
+        Target.of(sandbox, "the gateway's relay")

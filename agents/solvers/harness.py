@@ -5,13 +5,12 @@ import json
 import shlex
 from importlib.resources import files
 
-from burnish.agents.gateway.gateway import ANNOUNCE, Gateway
-from burnish.agents.gateway.http import Door
+from burnish.agents.gateway.gateway import Gateway
+from burnish.agents.gateway.visit import ANNOUNCE, Visit
 from burnish.agents.solvers.base import Sitting
 from burnish.agents.solvers.launcher import CANNOT_START, NOTE
 from burnish.agents.solvers.sandboxed import SPEC, SandboxedSolver
 from burnish.core.candidates import Candidate
-from burnish.core.errors import Unavailable
 from burnish.core.records import Attempt, Task
 from burnish.core.text import clip, one_line
 from burnish.core.tree import Tree, inside
@@ -36,17 +35,10 @@ class HarnessSolver(SandboxedSolver):
     ) -> Attempt:
         timeout, transcript = self.settings.timeout, sitting.transcript
         gateway = Gateway(sitting.model, sitting.others, sitting.user, transcript, timeout)
-        door = Door(gateway.answer, self.settings.allow_host, transcript.note)
-        tunnel = Tunnel(sandbox, door)
-        gateway.stop = tunnel.stop
-        served = await self._launch(tunnel, task, timeout)
-
-        # Whatever the harness made of an outage, the attempt says nothing about the candidate.
-        outage = sitting.tab.outage or sitting.users_tab.outage
-        if gateway.failure:
-            raise gateway.failure
-        if outage and (door.unanswered or served.stopped == TIMED_OUT):
-            raise Unavailable(outage)
+        visit = Visit(sandbox, gateway, self.settings.allow_host)
+        served = await visit.run(self._command(task), timeout, task.input, self._variables(task))
+        if failure := visit.failure(served):
+            raise failure
         for line in served.stderr.splitlines():
             if line.startswith(NOTE):
                 transcript.note(line.removeprefix(NOTE))
@@ -82,31 +74,27 @@ class HarnessSolver(SandboxedSolver):
 
         async with self.clean_sandbox(candidate, task) as sandbox:
             tunnel = Tunnel(sandbox, far_enough)
-            return await self._launch(
-                tunnel, task, min(CHECK_TIMEOUT, self.settings.timeout), only_load
-            )
+            command = ANNOUNCE + self._command(task, only_load)
+            timeout = min(CHECK_TIMEOUT, self.settings.timeout)
+            return await tunnel.run(command, timeout, task.input, self._variables(task))
 
     @property
     def _function(self) -> list[str]:
         entry = self.settings.entry_point
         return [] if entry.startswith("cmd:") else entry.rsplit(":", 1)
 
-    async def _launch(
-        self, tunnel: Tunnel, task: Task, timeout: float, only_load: bool = False
-    ) -> Served:
+    def _command(self, task: Task, only_load: bool = False) -> str:
         command = self.settings.entry_point.removeprefix("cmd:")
         if self._function:
             file, function = self._function
             shown = {"id": task.id, "files": sorted(self.workplace.load(task.files))[:1000]}
             job = {"file": file, "function": function, "task": shown, "only_load": only_load}
             command = "exec " + shlex.join(["python3", "-Buc", LAUNCHER, json.dumps(job)])
-        variables = {"BURNISH_MODEL": self.cast.solver.role.public_name, "BURNISH_TASK_ID": task.id}
-        return await tunnel.run(
-            f"export BURNISH_SKILLS=$PWD/skills; {ANNOUNCE}{self.prefix}{command}",
-            timeout,
-            task.input,
-            variables | {"PYTHONDONTWRITEBYTECODE": "1"} | self.variables,
-        )
+        return f"export BURNISH_SKILLS=$PWD/skills; {self.prefix}{command}"
+
+    def _variables(self, task: Task) -> dict[str, str]:
+        ours = {"BURNISH_MODEL": self.cast.solver.role.public_name, "BURNISH_TASK_ID": task.id}
+        return ours | {"PYTHONDONTWRITEBYTECODE": "1"} | self.variables
 
 
 def why_it_failed(served: Served) -> str | None:

@@ -29,9 +29,9 @@ SHORTEST_SECRET = 8
 
 class SandboxedSolver(Solver):
     def __init__(self, cast: Cast, settings: Settings, workplace: Workplace) -> None:
-        needs = workplace.environment.requirements
+        packages = [package.content for package in workplace.environment.packages]
         surroundings = settings.model_dump(include={"image", "allow_host", "pass_env", "entry"})
-        super().__init__(cast, settings, surroundings, needs and needs.content)
+        super().__init__(cast, settings, surroundings, packages)
         self.workplace = workplace
         if unset := [name for name in settings.pass_env if name not in os.environ]:
             raise BadInput(f"--pass-env {unset[0]} is not set here. Set it, or drop the flag.")
@@ -46,6 +46,10 @@ class SandboxedSolver(Solver):
     def _lent(self, candidate: Candidate) -> Tree:
         """Files that lie among the task's, and are no part of the result unless changed."""
         return {}
+
+    def _used(self, candidate: Candidate, read: set[str]) -> set[str]:
+        """Of the skills' files that were opened, those that this shows to have been used."""
+        return read
 
     async def attempt(self, candidate: Candidate, task: Task) -> Attempt:
         attempt = await super().attempt(candidate, task)
@@ -81,7 +85,7 @@ class SandboxedSolver(Solver):
         used = set(attempt.used or ())
         if inside("skills", candidate.files):
             read = await blocking(sandbox.run, LIST_READS, CHORE_TIMEOUT)
-            used |= candidate.files.keys() & read.output.splitlines()
+            used |= self._used(candidate, candidate.files.keys() & read.output.splitlines())
         given, lent = self.workplace.load(task.files), self._lent(candidate)
         try:
             left = inside("task", await blocking(sandbox.take, "task"))

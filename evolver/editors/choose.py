@@ -1,5 +1,7 @@
 """From the `--evolver` and `--sandbox` values to an editor."""
 
+from burnish.agents.programs import PROGRAMS
+from burnish.agents.programs.driver import Driver
 from burnish.agents.toolboxes import Bash, FileTools
 from burnish.core.errors import BadInput
 from burnish.evolver.editors.base import Editor
@@ -7,6 +9,7 @@ from burnish.evolver.editors.command import CommandEditor
 from burnish.evolver.editors.examples import ExamplesEditor
 from burnish.evolver.editors.host import HostEditor
 from burnish.evolver.editors.model import ModelEditor
+from burnish.evolver.editors.program import ProgramEditor
 from burnish.evolver.job import Job
 from burnish.evolver.workspace import SPEC
 from burnish.sandbox.choose import NoSandbox
@@ -16,9 +19,11 @@ from burnish.sandbox.workbench import Workbench
 async def choose_editor(job: Job) -> Editor:
     settings = job.settings
     if settings.evolver == "host":
-        return HostEditor(job.journal)
+        return HostEditor(job.journal, bool(settings.folds))
     if settings.evolver == "examples":
         has_answers = any(task.expected not in (None, "") for task in job.inputs.split("train"))
+        if settings.trigger:
+            raise BadInput("--evolver examples cannot write a description. Use a model or `host`.")
         if settings.feedback != "full" or not has_answers:
             raise BadInput(
                 "--evolver examples makes its examples from the training answers, so it needs "
@@ -27,7 +32,12 @@ async def choose_editor(job: Job) -> Editor:
         return ExamplesEditor(settings.rounds)
 
     editor: Editor
-    if settings.evolver:
+    if settings.evolver in PROGRAMS:
+        driver, workplace = Driver(PROGRAMS[settings.evolver], settings), job.workplace
+        model = await job.connect("evolver")
+        backend = await workplace.sandboxes.prepare(driver.equip(workplace.environment))
+        editor = ProgramEditor(job, driver, model, backend)
+    elif settings.evolver:
         workbench, where = await _workbench(job)
         command = settings.evolver.removeprefix("cmd:")
         editor = CommandEditor(command, workbench, settings.evolver_timeout, where)

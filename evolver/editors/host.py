@@ -1,6 +1,7 @@
 """`--evolver host`: the run waits while the user's own coding agent edits the workspace."""
 
-from burnish.core.errors import BadInput
+from burnish.core.errors import BadInput, Waiting
+from burnish.core.folder import BRIEF
 from burnish.core.text import clip
 from burnish.core.tree import TooLarge, read_folders
 from burnish.evolver.editors.base import Assignment, Editor, Work
@@ -8,12 +9,7 @@ from burnish.evolver.journal import Journal
 from burnish.evolver.workspace import SPEC
 from burnish.skills import instructions, prompt
 
-BRIEF = "brief.md"
 EXPLANATION = "explanation.md"
-
-
-class Waiting(Exception):
-    """The workspace and its brief are ready for the host."""
 
 
 class HostEditor(Editor):
@@ -21,7 +17,8 @@ class HostEditor(Editor):
     unsealed = "the evolver was a host agent, which nothing kept from the test tasks"
     unmetered = "the host agent"
 
-    def __init__(self, journal: Journal) -> None:
+    def __init__(self, journal: Journal, has_folds: bool) -> None:
+        self._has_folds = has_folds
         self._journal = journal
 
     async def edit(self, assignment: Assignment) -> Work:
@@ -29,12 +26,17 @@ class HostEditor(Editor):
         explanation = path / EXPLANATION
         if not (self._journal.has(handed) and path.is_dir()):
             assignment.workspace.write()
-            brief = prompt("host", instructions=instructions("evolver"), brief=assignment.brief)
+            brief = prompt(
+                "host",
+                instructions=instructions("evolver"),
+                brief=assignment.brief,
+                has_folds=self._has_folds,
+            )
             for stale in (explanation, path / BRIEF):
                 stale.unlink(missing_ok=True)
             (path / BRIEF).write_bytes(brief.encode() + b"\n")
             self._journal.mark(handed)
-            raise Waiting
+            raise Waiting("evolver")
         try:
             files = read_folders(path, SPEC.writable)
         except TooLarge as error:

@@ -29,7 +29,7 @@ class ModelEditor(Editor):
             model=model,
             toolbox=toolbox,
             conversation=Conversation(
-                ledger.turns("evolver"), partial(ledger.add_turns, "evolver")
+                ledger.turns(job.evolver_role), partial(ledger.add_turns, job.evolver_role)
             ),
             compaction="evolver",
             most_seconds=job.settings.evolver_timeout,

@@ -22,6 +22,8 @@ emptied: No skill is left in `candidate/skills/` (links are not kept).
 
 frozen: "These may not be added, changed or deleted; restore them from `history/`: {{ paths }}"
 
+only-the-description: Only the `description` of `{{ name }}` may change. Restore the rest from `history/`.
+
 did-not-start: "The harness failed its start-up check: it {{ why }}"
 
 after-trial: |
@@ -54,6 +56,11 @@ host: |
   Work only inside this directory. The user's task file and the rest of the run folder hold the
   test, and reading them would spoil the verdict.
 
+  {% if has_folds %}
+  Each fold is a new search, and is tested on tasks that the other folds train on. So whoever edited
+  another fold must not edit this one: give it to a fresh agent, which knows only this brief.
+
+  {% endif %}
   {{ brief }}
 
   When `candidate/` is ready, write what you changed and why in `explanation.md`, beside this

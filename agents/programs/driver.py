@@ -1,0 +1,99 @@
+"""One turn of a coding agent: in a sandbox behind the gateway, or on the user's own login."""
+
+import shutil
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from burnish.agents.gateway.gateway import Gateway
+from burnish.agents.gateway.visit import Visit
+from burnish.agents.metered import MeteredModel
+from burnish.agents.programs.base import Launch, Program, Reading, Session, variables_among
+from burnish.agents.transcript import Transcript
+from burnish.core.errors import BadInput, BurnishError, Unavailable
+from burnish.core.settings import Settings
+from burnish.core.text import one_line
+from burnish.sandbox.contract import Sandbox
+from burnish.sandbox.environment import Environment
+from burnish.sandbox.tunnel import MOST_PRINTED, Served
+
+HOME = "burnish-home"
+SESSIONS = ".sessions"  # a folder of the working directory
+TURN_LIMIT = "maximum number of turns"
+TO_GET_OUT = ("USER", "LOGNAME", "HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "SSL_CERT_FILE")
+
+
+class Outcome(NamedTuple):
+    reading: Reading
+    served: Served
+    limit_reached: str | None
+    failure: BurnishError | None  # not the candidate's doing
+
+
+@dataclass(frozen=True)
+class Driver:
+    program: Program
+    settings: Settings
+
+    def equip(self, environment: Environment) -> Environment:
+        package = self.program.package
+        if not self.settings.subscription:
+            packages = tuple(dict.fromkeys([*environment.packages, package]))
+            return replace(environment, packages=packages)
+        if not shutil.which(package.name):
+            raise BadInput(
+                f"--subscription runs your own `{package.name}`, which is not on PATH. Install it "
+                "and log in, or drop the flag to use a model's key."
+            )
+        return replace(environment, unconfined=True)
+
+    async def turn(
+        self,
+        sandbox: Sandbox,
+        model: MeteredModel,
+        earlier: Session,
+        said: str,
+        timeout: float,
+        *,
+        setup: str,
+        hosts: list[str],
+        variables: dict[str, str],
+        transcript: Transcript,
+    ) -> Outcome:
+        """`setup` is bash, run first. Only the transcript's notes are written."""
+        program, on_subscription = self.program, self.settings.subscription
+        calls = Transcript(notes=transcript.notes)
+        visit = Visit(sandbox, Gateway(model, [], None, calls, timeout), hosts, MOST_PRINTED)
+        launch = Launch(model.role, earlier.id, int(model.tab.most_calls), on_subscription)
+        script = f"{self._new_home()}{setup}{program.command(launch)}"
+        if on_subscription:
+            variables = variables_among(*TO_GET_OUT) | program.login() | variables
+        served = await visit.run(script, timeout, said, variables, announce=not on_subscription)
+
+        reading = program.read(served.stdout, earlier)
+        if on_subscription:
+            used, usd = reading.session.usage - earlier.usage, reading.session.usd - earlier.usd
+            model.meter.report(used, max(usd, 0))
+            model.tab.usage = used + model.tab.usage if model.tab.usage else used
+        failure = visit.failure(served) or self._failure(reading, served, calls)
+        return Outcome(reading, served, visit.gateway.limit_reached, failure)
+
+    def _new_home(self) -> str:
+        program = self.program
+        linked = {program.skills_folder: "skills", program.sessions_folder: SESSIONS}
+        links = "".join(
+            f'[ -d {ours} ] && mkdir -p "$HOME/{theirs.rpartition("/")[0]}" '
+            f'&& ln -sfn "$PWD/{ours}" "$HOME/{theirs}"; '
+            for theirs, ours in linked.items()
+        )
+        return f'export HOME=$HOME/{HOME}; export TMPDIR=$HOME/tmp; mkdir -p "$TMPDIR"; {links}'
+
+    def _failure(self, reading: Reading, served: Served, calls: Transcript) -> Unavailable | None:
+        """One that never heard from a model was not set up. On a login, any error may be a 429."""
+        was_answered = reading.messages or calls.messages
+        is_own_limit = any(limit in (reading.error or "") for limit in ("too long", TURN_LIMIT))
+        has_failed = self.settings.subscription and reading.error and not is_own_limit
+        if was_answered and not has_failed:
+            return None
+        cause = reading.error or served.stopped or served.stderr or f"status {served.exit_code}"
+        name = self.program.name
+        return Unavailable(f"{name} failed: {one_line(cause, 300).rstrip('.')}", transient=False)

@@ -1,0 +1,131 @@
+"""`--evolver claude-code`, `codex` and `opencode`: one conversation, resumed for every turn."""
+
+import shlex
+from dataclasses import dataclass, replace
+
+from burnish.agents.metered import MeteredModel, Tab
+from burnish.agents.models.base import Request
+from burnish.agents.programs.base import Session
+from burnish.agents.programs.driver import SESSIONS, Driver, Outcome
+from burnish.agents.transcript import Transcript
+from burnish.core.errors import OutOfBudget
+from burnish.core.records import Message, Record, Turn
+from burnish.core.text import one_line
+from burnish.core.tree import TooLarge, inside, under
+from burnish.evolver.editors.base import Assignment, Editor, Work
+from burnish.evolver.editors.model import TYPICAL_STEP, TYPICAL_STEPS
+from burnish.evolver.job import Job
+from burnish.evolver.journal import Journal
+from burnish.evolver.workspace import SPEC
+from burnish.sandbox.choose import Backend
+from burnish.sandbox.contract import WORKDIR, Sandbox
+from burnish.sandbox.workbench import Workbench
+from burnish.skills import instructions
+
+
+class Saved(Record):
+    """The conversation as a turn left it."""
+
+    session: Session = Session()
+    place: str = ""  # a program finds a session only from where it was begun
+    files: str | None = None  # the program's own record of it
+    usd: float = 0
+    work: str | None = None
+    explanation: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Remembering(MeteredModel):
+    """After a kill the turn starts again, and the replies that it had already had are free."""
+
+    journal: Journal
+    step: str
+
+    async def _patiently(self, request: Request, timeout: float) -> Message:
+        key = f"replies/{self.step}/{self.tab.calls}"
+        if earlier := self.journal.get(key, Message):
+            return earlier
+        reply = await super()._patiently(request, timeout)
+        return reply if reply.ending == "timed out" else self.journal.add(key, reply)
+
+
+class ProgramEditor(Editor):
+    def __init__(self, job: Job, driver: Driver, model: MeteredModel, backend: Backend) -> None:
+        self._job = job
+        self._driver = driver
+        self._model = model
+        spec = replace(SPEC, writable=(*SPEC.writable, SESSIONS), name="evolver")
+        self._place = job.workplace.sandboxes.owner if backend.name == "none" else WORKDIR
+        self._workbench = Workbench(backend, spec, job.settings.patience)
+        self.typical_cost = TYPICAL_STEPS * model.price.of(TYPICAL_STEP)
+        where = "your subscription" if job.settings.subscription else backend.description
+        self.description = f"{driver.program.name} on {model.role.model}, with {where}"
+
+    async def edit(self, assignment: Assignment) -> Work:
+        journal, key = self._job.journal, f"session/{assignment.step}"
+        saved = journal.get(key, Saved) or journal.add(key, await self._turn(assignment))
+        return Work(self._job.workplace.load(saved.work), saved.explanation)
+
+    def expected_cost(self) -> float:
+        return self._latest.usd
+
+    def close(self) -> None:
+        self._workbench.close()
+
+    @property
+    def _latest(self) -> Saved:
+        latest = [Saved(), *self._job.journal.all_under("session/", Saved)][-1]
+        return latest if latest.place == self._place else Saved(usd=latest.usd)
+
+    async def _turn(self, assignment: Assignment) -> Saved:
+        job, workspace, earlier = self._job, assignment.workspace, self._latest
+        tab, told = Tab(job.settings.evolver_steps), instructions("evolver")
+        metered = vars(replace(self._model, tab=tab))
+        model = Remembering(**metered, journal=job.journal, step=assignment.step)
+
+        async def take_turn(sandbox: Sandbox) -> Outcome:
+            return await self._driver.turn(
+                sandbox,
+                model,
+                earlier.session,
+                assignment.brief,
+                job.settings.evolver_timeout,
+                setup=f"echo {shlex.quote(told)} > {self._driver.program.instructions_file}; ",
+                hosts=[],
+                variables={},
+                transcript=Transcript(),
+            )
+
+        given = workspace.writable | under(SESSIONS, job.workplace.load(earlier.files))
+        self._workbench.load(workspace.read_only, given)
+        try:
+            outcome = await self._workbench.use(take_turn)
+        except TooLarge as error:
+            undone = {"work": job.folder.repository.keep(workspace.writable)}
+            return earlier.model_copy(update=undone | {"explanation": f"[undone: {error}]"})
+
+        left, reading = self._workbench.files, outcome.reading
+        has_edited = inside("candidate", left) != assignment.parent.files
+        if outcome.failure and not (isinstance(outcome.failure, OutOfBudget) and has_edited):
+            raise outcome.failure
+        ledger, opening = job.folder.ledger, Message(role="user", text=assignment.brief)
+        turns = [Turn(step=assignment.step, message=opening, system=told)]
+        turns += [Turn(step=assignment.step, message=message) for message in reading.messages]
+        if all(turn.step != assignment.step for turn in ledger.turns(job.evolver_role)):
+            ledger.add_turns(job.evolver_role, turns)
+        sessions = inside(SESSIONS, left)
+        return Saved(
+            session=reading.session,
+            place=self._place,
+            files=job.folder.repository.keep(sessions),
+            usd=tab.usd,
+            work=job.folder.repository.keep(dict(left.items() - under(SESSIONS, sessions).items())),
+            explanation=_closing_words(outcome),
+        )
+
+
+def _closing_words(outcome: Outcome) -> str:
+    if outcome.failure:
+        return "[stopped by the budget]"
+    why = outcome.limit_reached or outcome.served.stopped or outcome.reading.error
+    return f"[stopped: {one_line(why)}]" if why else outcome.reading.text

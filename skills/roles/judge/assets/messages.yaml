@@ -1,0 +1,8 @@
+task: |
+  {{ task.input }}
+  {% if expected %}
+
+  ## What the task's author expects
+
+  {{ expected }}
+  {% endif %}

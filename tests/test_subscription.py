@@ -1,0 +1,99 @@
+"""`--subscription`, with the real programs, a made-up login, and a server on loopback."""
+
+import json
+import os
+import shutil
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from conftest import NOWHERE, require
+
+from burnish import BadInput
+from burnish.agents.programs import PROGRAMS
+from burnish.core.settings import Role
+from burnish.sandbox.choose import PROBE, choose_backend
+from burnish.sandbox.environment import Environment
+from support.gateway import Served
+from support.harness import attempts
+from support.programs import activate, replies, teach
+from support.project import SKILL
+from support.provider import Fail
+
+LOGINS = {
+    ".claude/.credentials.json": {
+        "claudeAiOauth": {
+            "accessToken": "made-up",
+            "expiresAt": 2**42,
+            "scopes": ["user:inference"],
+        }
+    },
+    ".codex/auth.json": {"OPENAI_API_KEY": "made-up"},
+    ".local/share/opencode/auth.json": {"openai": {"type": "api", "key": "made-up"}},
+}
+pytestmark = pytest.mark.sandbox  # they need bash and npm
+
+
+@pytest.fixture(params=PROGRAMS)
+def login(request, project, monkeypatch, tmp_path):
+    """The settings of a role that the program plays."""
+    require(not shutil.which("npm") and "npm is not installed")
+    package = PROGRAMS[request.param].package
+    backend = choose_backend("none", Environment(packages=(package,)), "tests", print)
+    with closing(backend.start(PROBE)) as box:
+        installed = Path(box.run(f"command -v {package.name}", 60).output.strip()).parent
+    monkeypatch.setenv("PATH", str(installed), prepend=os.pathsep)
+    for name, login in LOGINS.items():
+        project.write(f"home/{name}", json.dumps(login))
+    monkeypatch.setenv("HOME", str(project.path / "home"))
+    monkeypatch.delenv("XDG_DATA_HOME", raising=False)
+    # With no sandbox, this is what keeps them from calling their makers.
+    for name, value in {"HTTPS": NOWHERE, "HTTP": NOWHERE, "NO": "127.0.0.1"}.items():
+        monkeypatch.setenv(f"{name}_PROXY", value)
+
+    upstream = Role(model="openai/scripted", base_url=project.settings["base_url"])
+    with closing(Served(tmp_path, upstream)) as served:
+        role = {"model": "openai/scripted", "base_url": f"{served.url}/v1"}
+        if request.param == "claude-code":
+            role = {"model": "anthropic/scripted", "base_url": served.url}
+        project.settings["subscription"] = True
+        yield request.param, role
+
+
+def test_the_candidate_is_loaded_and_not_the_users_skill_of_that_name(project, login):
+    name, role = login
+    for folder in {program.skills_folder for program in PROGRAMS.values()}:
+        installed = SKILL.replace("Name the", "An old").replace("RULE", "STALE")
+        project.write(f"home/{folder}/colours/SKILL.md", installed)
+    project.write_tasks(train=1)
+    project.evolve = lambda call: "red" if replies(call) else activate(call, "colours")
+    result = project.evaluate(solver=name, **role)
+
+    assert result.score == 1 and attempts(project)[0].used == ["skills/colours/SKILL.md"]
+    told = project.provider.calls[-1].text
+    assert "RULE red" in told and "STALE" not in told and "An old" not in told
+    assert result.spent.usd == 0 and result.spent.unmetered == [f"{name}, on your subscription"]
+
+
+def test_an_evolver_on_a_login_is_not_sealed_and_its_usage_is_counted_once(project, login):
+    name, role = login
+    project.evolve = lambda call: Fail(400) if replies(call) == 2 else teach(call)
+    assert project.run(evolver=name, roles={"evolver": role}).status == "paused"
+    project.evolve = teach
+    result = project.resume()
+
+    assert (result.verdict, result.sealed) == ("improved", False)
+    assert result.unsealed_because == [f"{name} ran on your subscription, with no sandbox"]
+    assert "Taught round 1." in project.evolver_calls[-1].text
+    billed = [(read, written) for call, read, written in project.provider.billed if call.tools]
+    reported = result.spent.reported
+    assert (reported.input_tokens, reported.output_tokens) == tuple(
+        map(sum, zip(*billed, strict=True))
+    )
+
+
+def test_a_login_cannot_serve_another_providers_model(project):
+    with pytest.raises(BadInput, match="Give --evolver-model anthropic/NAME"):
+        project.run(evolver="claude-code", subscription=True)
+    with pytest.raises(BadInput, match="needs a coding agent"):
+        project.run(subscription=True)

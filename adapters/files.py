@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from burnish.adapters.columns import Columns, has_input
-from burnish.adapters.rows import READERS, Row, format_of, read_rows
+from burnish.adapters.rows import READERS, Row, kind_of, read_rows
 from burnish.core.config import CONFIG_NAME
 from burnish.core.errors import BadInput, some_of
 from burnish.core.records import Split, Task
@@ -28,6 +28,7 @@ class Reading:
     tasks: list[Task] = field(default_factory=list)
     columns: list[Columns] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    private: set[Path] = field(default_factory=set)  # no part of a skill, wherever they lie
 
 
 def task_files(path: Path) -> list[Path]:
@@ -36,7 +37,7 @@ def task_files(path: Path) -> list[Path]:
     return sorted(
         file
         for file in path.iterdir()
-        if format_of(file) in READERS and file.name != CONFIG_NAME and file.name[0] != "."
+        if kind_of(file) in READERS and file.name != CONFIG_NAME and file.name[0] != "."
     )
 
 

@@ -24,13 +24,13 @@ class Row(NamedTuple):
     values: dict[str, Any]
 
 
-def format_of(path: Path) -> str:
+def kind_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def read_rows(path: Path, is_header: IsHeader) -> list[Row]:
     """The rows of a file, less the blank ones."""
-    reader = READERS.get(format_of(path))
+    reader = READERS.get(kind_of(path))
     if reader is None and path.exists():
         raise BadInput(
             f"{path}: tasks are read from {', '.join(READERS)} files. Save it as one of those."

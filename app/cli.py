@@ -88,14 +88,14 @@ def demo(as_json: Json = False, **flags: Any) -> None:
 @with_flags(Options=CONFIG, Tasks=TASKS)
 def check(as_json: Json = False, **flags: Any) -> None:
     """Show how the tasks, the grader and the skill were read. It calls no model."""
+    from burnish.adapters.formats import with_format
     from burnish.core.config import config_values, resolve
-    from burnish.evolver.inputs import read_inputs
-    from burnish.graders.load import load_grader
+    from burnish.evolver.inputs import grader_for, read_inputs
     from burnish.summary import describe_inputs
 
     with _reporting_failure(as_json):
-        settings = resolve(config_values(flags.pop("config")), flags)
-        with closing(load_grader(settings)) as grader:
+        settings = with_format(resolve(config_values(flags.pop("config")), flags))
+        with closing(grader_for(settings)) as grader:
             inputs = read_inputs(settings, grader, "check")
     if as_json:
         tasks = [t.model_dump(include={"id", "input", "expected", "split"}) for t in inputs.tasks]

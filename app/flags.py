@@ -17,11 +17,13 @@ class Flag(NamedTuple):
 
 TASKS = {
     "tasks": Flag("PATH", "A CSV, JSONL, JSON or YAML file of tasks, or a folder of them."),
+    "format": Flag("NAME", "A benchmark's or framework's own layout (recognised by default)."),
     "input_column": Flag("NAME", "The input's column; several are joined by commas."),
     "expected_column": Flag("NAME", "The answer's column."),
     "grader": Flag(
-        "GRADER", "exact (the default), host, FILE.py[:FUNCTION], cmd:COMMAND or test:COMMAND."
+        "GRADER", "A built-in (exact, contains, numeric, rubric, ...), FILE.py or cmd:COMMAND."
     ),
+    "score_range": Flag("WORST,BEST", "The scale of your grader's scores (0,1)."),
     "skill": Flag("PATH", "A skill's folder, a folder of skills, or one Markdown file."),
     "harness": Flag(
         "PATH", "Your agent's program: a folder or one file. Implies --solver harness."
@@ -41,6 +43,8 @@ SOLVER = {
     "max_tokens": Flag("N", "The longest reply (4096; 256 for a local model)."),
     "temperature": Flag("T", "The solver's temperature (the provider's; 0 for a local model)."),
     "repeats": Flag("N", "Attempts per task (3 in a run; 1 in eval or for a greedy local model)."),
+    "judge": Flag("MODEL", "The model of the rubric grader (the solver's)."),
+    "judge_repeats": Flag("N", "Its votes on each attempt (1). More show how steady it is."),
     "pass_at": Flag("SCORE", "The score at which an attempt has passed (1)."),
 }
 EVOLVER = {

@@ -10,13 +10,13 @@ import yaml
 
 from burnish.adapters.columns import column_named
 from burnish.adapters.files import home_of, read_tasks
-from burnish.adapters.rows import READERS, format_of
+from burnish.adapters.rows import READERS, kind_of
 from burnish.core.config import CONFIG_NAME
 from burnish.core.errors import BadInput, some_of
 from burnish.core.folder import is_run_folder
 from burnish.core.records import Task
 from burnish.core.skill import declared_name
-from burnish.graders.host import COLUMNS as EXPECTATIONS
+from burnish.graders.expectations import COLUMNS as EXPECTATIONS
 from burnish.install import shipped_skills
 
 DEEPEST = 4
@@ -62,7 +62,7 @@ def survey(folder: Path) -> Survey:
             defined = re.findall(rb"(?m)^(?:async )?def (\w+)", file.read_bytes())
             found.graders += [file] if b"grade" in defined else []
             found.harnesses += [file] if b"solve" in defined and file.name == "agent.py" else []
-        elif format_of(file) in READERS and file.name != CONFIG_NAME:
+        elif kind_of(file) in READERS and file.name != CONFIG_NAME:
             try:
                 found.tasks[file] = read_tasks(file).tasks
             except BadInput as refusal:

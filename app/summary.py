@@ -137,6 +137,10 @@ def _score(result: EvalResult) -> list[str]:
     lines = [
         f"Score: {percent(result.score)} (95% interval {low} to {high}) on {result.tasks} tasks"
     ]
+    if result.judge_agreement is not None:
+        lines.append(
+            _row("Judge", f"agrees with itself {percent(result.judge_agreement)} of the time")
+        )
     counts = result.causes | ({"missing, and not scored": result.missing} if result.missing else {})
     if counts:
         lines.append(_row("Attempts", "; ".join(f"{n} {cause}" for cause, n in counts.items())))

@@ -20,6 +20,7 @@ SHORTHANDS = {
     "base_url": ("solver", "base_url"),
     "max_tokens": ("solver", "max_tokens"),
     "temperature": ("solver", "temperature"),
+    "judge": ("judge", "model"),
     "evolver_model": ("evolver", "model"),
     "evolver_base_url": ("evolver", "base_url"),
 }
@@ -69,7 +70,7 @@ def _normalised(written: Mapping[str, Any], directory: Path) -> Values:
     roles = values.pop("roles", {})
     if not isinstance(roles, dict) or not all(isinstance(role, dict) for role in roles.values()):
         raise BadInput(
-            "`roles` must map `solver`, `evolver` or `user` to their keys, such as `model`."
+            "`roles` must map solver, evolver, judge or user to their keys, such as `model`."
         )
     roles = {name: _underscored(role) for name, role in roles.items()}
 

@@ -114,6 +114,8 @@ class Grade(Record):
     score: float
     feedback: str = ""
     error: str | None = None  # how the grader failed
+    usd: float = 0  # a judge's
+    agreement: float | None = None  # of a judge with itself
 
 
 class Edit(Record):

@@ -124,4 +124,5 @@ class EvalResult(Outcome):
     score: float | None = None
     ci95: tuple[float, float] = (0, 1)
     missing: int = 0
+    judge_agreement: float | None = None  # with --judge-repeats
     causes: dict[str, int] = {}  # how many attempts ended each way, other than normally

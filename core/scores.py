@@ -19,6 +19,10 @@ class Trial:
     attempt: Attempt | None
     grade: Grade | None
 
+    @property
+    def usd(self) -> float:
+        return sum(part.usd for part in (self.attempt, self.grade) if part)
+
 
 @dataclass(frozen=True)
 class TaskScore:
@@ -85,6 +89,11 @@ class Scores:
     @property
     def flaky(self) -> int:
         return sum(scored.flaky for scored in self.tasks)
+
+    @property
+    def judge_agreement(self) -> float | None:
+        each = [t.grade.agreement for t in self.trials if t.grade and t.grade.agreement is not None]
+        return fmean(each) if each else None
 
     @property
     def causes(self) -> Counter[str]:

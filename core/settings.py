@@ -89,6 +89,13 @@ def _price(price: object) -> object:
     return parts
 
 
+def _range(ends: object) -> object:
+    parts = ends.split(",") if isinstance(ends, str) else ends
+    if not isinstance(parts, list | tuple) or len(parts) != 2 or len(set(map(float, parts))) != 2:
+        raise ValueError("write WORST,BEST: 0,100 if higher is better, or 100,0 if lower is")
+    return parts
+
+
 def _as_list(value: object) -> object:
     return [value] if isinstance(value, str | Path) else value
 
@@ -147,10 +154,12 @@ class Roles(Strict):
     solver: Role = Role()
     evolver: Role = Role()
     user: Role = Role()  # the simulated one
+    judge: Role = Role()
 
 
 class Settings(Strict):
     tasks: Path
+    format: str | None = None
     input_column: str | None = None
     expected_column: str | None = None
     test_fraction: Annotated[float, Field(gt=0, lt=1)] = 0.5
@@ -161,6 +170,8 @@ class Settings(Strict):
 
     grader: str = "exact"
     grader_timeout: PositiveFloat = 60
+    score_range: Annotated[tuple[float, float], BeforeValidator(_range)] = (0, 1)
+    judge_repeats: PositiveInt = 1
     pass_at: Annotated[float, Field(gt=0, le=1)] = 1
 
     skill: Path | None = None
@@ -268,6 +279,15 @@ class Settings(Strict):
     @property
     def user_role(self) -> Role:
         return self._like_the_solver(self.roles.user)
+
+    @property
+    def judge_role(self) -> Role:
+        return self._like_the_solver(self.roles.judge)
+
+    @property
+    def home(self) -> Path:
+        """Where the grader's paths start."""
+        return self.directory.resolve() if self.directory.is_dir() else Path.cwd()
 
     @property
     def other_models(self) -> list[Role]:

@@ -27,7 +27,7 @@ class Allowance:
         self, candidate: Candidate, tasks: list[Task], numbers: range | None = None
     ) -> None:
         trials = self.evaluator.recorded(candidate, tasks, numbers or self.repeats).trials
-        if paid := [(trial.task, trial.attempt.usd) for trial in trials if trial.attempt]:
+        if paid := [(trial.task, trial.usd) for trial in trials if trial.attempt]:
             beyond = sum(usd - self._estimate(candidate, task) for task, usd in paid)
             self._surplus[candidate.id] = beyond / len(paid)
 

@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from burnish.adapters.attachments import Attachments, Keep, unused_columns, with_scenarios
+from burnish.adapters.attachments import Keep
 from burnish.adapters.columns import Columns
-from burnish.adapters.files import Reading, home_of, origins, read_tasks, task_files
+from burnish.adapters.files import Reading, origins
+from burnish.adapters.formats import format_of
 from burnish.adapters.harness_source import read_harness
 from burnish.adapters.skill_source import read_references, read_skills
 from burnish.adapters.split import deal_folds, require_holdout, require_training, split_tasks
@@ -21,6 +22,7 @@ from burnish.core.tree import Tree, inside, under
 from burnish.evolver.admission import require_matches
 from burnish.evolver.seal import exposed, quoted_in
 from burnish.graders.base import Grader
+from burnish.graders.load import load_grader
 
 Purpose = Literal["check", "eval", "run"]
 
@@ -58,6 +60,10 @@ class Copies:
         return all(p in self.paths for p in paths) and not all(p.exists() for p in paths)
 
 
+def grader_for(settings: Settings) -> Grader:
+    return load_grader(settings, own=lambda: format_of(settings).grader(settings))
+
+
 def read_inputs(
     settings: Settings,
     grader: Grader,
@@ -66,20 +72,10 @@ def read_inputs(
     copies: Copies | None = None,
 ) -> Inputs:
     copies = copies or Copies([], [], {}, {})
-    private = {settings.tasks, *task_files(settings.tasks), *map(Path, grader.files)}
     reading = Reading(copies.given)
     if not copies.stand_in_for(settings.tasks):
-        reading = read_tasks(settings.tasks, settings.input_column, settings.expected_column)
-        reading.tasks = with_scenarios(reading.tasks)
-        if settings.solver != "chat" or grader.needs_sandbox:
-            attachments = Attachments(home_of(settings.tasks), set(private), keep)
-            reading.tasks = attachments.add_to(reading.tasks)
-            private |= attachments.seen
-        elif unused := unused_columns(reading.tasks):
-            reading.warnings.append(
-                f"The chat solver has no workspace, so `{min(unused)}` is not used. "
-                "Pass --solver agent, or --harness."
-            )
+        reading = format_of(settings).read(settings, grader, keep)
+    private = {settings.tasks, *reading.private, *map(Path, grader.files)}
     given, columns, warnings = reading.tasks, reading.columns, reading.warnings
     if grader.needs_expected:
         _require_answers(given, columns, settings.grader)

@@ -6,13 +6,13 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager
 from dataclasses import dataclass, replace
 
+from burnish.adapters.formats import format_of, with_format
 from burnish.adapters.harness_source import read_requirements
 from burnish.agents.metered import MeteredModel
 from burnish.agents.models.base import Model
 from burnish.agents.models.connect import BehindALogin, connect
 from burnish.agents.prices import Price, prices_for
 from burnish.agents.solvers.base import Cast
-from burnish.agents.solvers.choose import choose_solver
 from burnish.agents.workplace import Workplace
 from burnish.core.candidates import Candidate
 from burnish.core.config import flag
@@ -26,10 +26,9 @@ from burnish.core.scratch import owner_of, remove_scratch
 from burnish.core.settings import PROGRAMS, Role, Roles, Settings
 from burnish.evolver.binding import Kind, bind, stored_binding
 from burnish.evolver.evaluation import Evaluator
-from burnish.evolver.inputs import Inputs, read_inputs
+from burnish.evolver.inputs import Inputs, grader_for, read_inputs
 from burnish.evolver.journal import Journal, Stage
 from burnish.graders.base import Grader
-from burnish.graders.load import load_grader
 from burnish.sandbox.environment import Environment
 from burnish.sandbox.pool import Sandboxes
 
@@ -106,7 +105,9 @@ class Job:
             others=[await self.connect(name) for name in settings.allow_model],
             user=await self.connect("user") if "user" in self.roles else None,
         )
-        solver = await choose_solver(cast, settings, workplace, tasks)
+        solver = await format_of(settings).solver(cast, settings, workplace, tasks)
+        if self.grader.needs_judge:
+            self.grader.appoint(await self.connect("judge"))
         if self.grader.needs_sandbox:
             await workplace.prepare(tasks)
         if settings.sandbox == "none" and (settings.solver != "chat" or self.grader.needs_sandbox):
@@ -148,6 +149,7 @@ class Job:
 async def open_job(
     kind: Kind, settings: Settings, observer: Observer, regrade: bool = False
 ) -> AsyncIterator[Job]:
+    settings = with_format(settings)
     assert settings.out
     if not settings.roles.solver.model:
         raise BadInput(
@@ -158,11 +160,11 @@ async def open_job(
         folder = resources.enter_context(claim_folder(settings.out))
         observer = Recording(observer, folder.path / PROGRESS)
         resources.callback((folder.path / PROGRESS).unlink, missing_ok=True)
-        grader = resources.enter_context(closing(await asyncio.to_thread(load_grader, settings)))
+        grader = resources.enter_context(closing(await asyncio.to_thread(grader_for, settings)))
         stored = stored_binding(folder)
         copies = stored.copies(folder) if stored else None
         inputs = read_inputs(settings, grader, kind, folder.repository.keep, copies)
-        roles = _roles(kind, settings, inputs)
+        roles = _roles(kind, settings, inputs, grader)
         prices = prices_for(roles, settings)
         workplace = resources.enter_context(_workplace(folder, settings, observer))
         binding = bind(folder, kind, settings, inputs, grader, regrade)
@@ -190,11 +192,13 @@ async def open_job(
         )
 
 
-def _roles(kind: Kind, settings: Settings, inputs: Inputs) -> dict[str, Role]:
+def _roles(kind: Kind, settings: Settings, inputs: Inputs, grader: Grader) -> dict[str, Role]:
     roles = {"solver": settings.roles.solver}
     roles |= zip(settings.allow_model, settings.other_models, strict=True)
     if any(task.scenario for task in inputs.tasks):
         roles["user"] = settings.user_role
+    if grader.needs_judge:
+        roles["judge"] = settings.judge_role
     if kind == "run" and (evolver := settings.evolver_role):
         roles["evolver"] = evolver
     for name, program in settings.on_subscription.items():

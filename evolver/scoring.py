@@ -60,6 +60,7 @@ def _publish(job: Job, scores: Scores, status: Status, reason: str | None) -> Ev
         ci95=(low, high),
         missing=scores.missing,
         causes=scores.causes,
+        judge_agreement=scores.judge_agreement,
         spent=total_spent(job.folder.ledger, job.journal.remarks("unmetered")),
         warnings=job.inputs.warnings + job.journal.remarks("warning"),
         opened=job.settings.opened,

@@ -80,7 +80,11 @@ def _trace(scored: TaskScore) -> dict[str, Any]:
 
 
 def _attempt(trial: Trial) -> dict[str, Any]:
-    told = trial.grade.model_dump(exclude_defaults=True) if trial.grade else {"missing": True}
+    told = (
+        trial.grade.model_dump(exclude={"usd"}, exclude_defaults=True)
+        if trial.grade
+        else {"missing": True}
+    )
     if attempt := trial.attempt:
         told = attempt.model_dump(include=TOLD, exclude_defaults=True) | told
         told |= {"messages": list(map(_message, attempt.messages))} if attempt.messages else {}

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
+from burnish.agents.metered import MeteredModel
 from burnish.agents.workplace import Workplace
 from burnish.core.records import Attempt, Grade, Task
 from burnish.core.trajectory import as_atif
@@ -15,6 +16,8 @@ class Grader(ABC):
     key: str  # changes whenever its grades could
     needs_expected = False
     needs_sandbox = False
+    needs_judge = False
+    judge: MeteredModel  # appointed before any grading, if it needs one
     files: Sequence[str] = ()  # its source, which no model may read
     unsealed: str | None = None  # why the seal rests on good conduct
     unmetered: str | None = None  # spending that Burnish cannot see
@@ -22,6 +25,9 @@ class Grader(ABC):
     @abstractmethod
     async def grade(self, task: Task, attempt: Attempt, workplace: Workplace) -> Grade:
         """A grader's own failure is a zero with an `error`. An outage raises `Unavailable`."""
+
+    def appoint(self, judge: MeteredModel) -> None:
+        self.judge = judge
 
     def lacks(self, task: Task) -> str | None:
         """What it needs of a task, if this one does not have it."""

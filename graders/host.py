@@ -1,35 +1,21 @@
 """`--grader host`: the run waits while the user's own coding agent judges prose expectations."""
 
 import json
-import re
 from pathlib import Path
-from statistics import fmean
 
-from pydantic import BaseModel, StrictBool, ValidationError
+from pydantic import ValidationError
 
 from burnish.agents.workplace import Workplace
 from burnish.core.errors import BadInput, Waiting
 from burnish.core.folder import BRIEF, WORKSPACES
 from burnish.core.records import Attempt, Grade, Task
-from burnish.core.text import as_text, clip, digest, fold, one_line, read_text, write_atomically
+from burnish.core.text import as_text, digest, one_line, read_text, write_atomically
 from burnish.core.tree import remove_tree, text_file, under, write_tree
-from burnish.graders.base import LONGEST_FEEDBACK, Grader
+from burnish.graders.base import Grader
+from burnish.graders.expectations import NEEDED, Grading, expectations_of
 from burnish.skills import instructions, prompt
 
-COLUMNS = ("expectations", "assertions", "rubric")
 GRADING, PROBLEM = "grading.json", "problem.txt"
-
-
-class Finding(BaseModel):
-    text: str
-    passed: StrictBool
-    evidence: str = ""
-
-
-class Grading(BaseModel):
-    """In skill-creator's shape."""
-
-    expectations: list[Finding]
 
 
 class HostJudge(Grader):
@@ -42,29 +28,25 @@ class HostJudge(Grader):
         self._judged = run / "judged"
 
     def lacks(self, task: Task) -> str | None:
-        return None if _expectations(task) else "`expectations`, or an answer in prose"
+        return None if expectations_of(task) else NEEDED
 
     async def grade(self, task: Task, attempt: Attempt, workplace: Workplace) -> Grade:
         # Named for its content, so the judge cannot tell whose it is, and judges it only once.
         name = digest(task.identity, attempt.output, attempt.files)[:12]
         case, kept = self._desk / "cases" / name, self._judged / f"{name}.json"
-        if not kept.exists() and (grading := _handed_back(case, _expectations(task))):
+        if not kept.exists() and (grading := _handed_back(case, expectations_of(task))):
             kept.parent.mkdir(exist_ok=True)
             write_atomically(kept, grading.model_dump_json())
         if not kept.exists():
             self._hand_over(case, task, attempt, workplace)
             raise Waiting("judge")
         remove_tree(case)
-        findings = Grading.model_validate_json(kept.read_bytes()).expectations
-        missed = "\n".join(f"Not met: {f.text} {f.evidence}" for f in findings if not f.passed)
-        return Grade(
-            score=fmean(f.passed for f in findings), feedback=clip(missed, LONGEST_FEEDBACK)
-        )
+        return Grading.model_validate_json(kept.read_bytes()).grade
 
     def _hand_over(self, case: Path, task: Task, attempt: Attempt, workplace: Workplace) -> None:
         given = workplace.load(task.files)
         made = dict(workplace.load(attempt.files).items() - given.items())
-        blank = [{"text": text, "passed": None, "evidence": ""} for text in _expectations(task)]
+        blank = [{"text": text, "passed": None, "evidence": ""} for text in expectations_of(task)]
         texts = {
             "task.md": prompt("judge/task", task=task, expected=as_text(task.expected)) + "\n",
             "reply.txt": attempt.output,
@@ -74,14 +56,6 @@ class HostJudge(Grader):
         files |= {name: text_file(text) for name, text in texts.items()}
         write_tree(case, {name: file for name, file in files.items() if not (case / name).exists()})
         write_atomically(self._desk / BRIEF, instructions("judge") + "\n")
-
-
-def _expectations(task: Task) -> list[str]:
-    listed = next((v for name, v in task.columns.items() if fold(name) in COLUMNS), None)
-    lines = listed if isinstance(listed, list) else as_text(listed).split("\n")
-    texts = [as_text(line.get("text", line) if isinstance(line, dict) else line) for line in lines]
-    found = [re.sub(r"^[-*] ", "", text.strip()) for text in texts if text.strip()]
-    return found or list(filter(None, [as_text(task.expected).strip()]))
 
 
 def _handed_back(case: Path, expectations: list[str]) -> Grading | None:

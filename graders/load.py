@@ -1,6 +1,9 @@
 """From the `--grader` value to a grader."""
 
+import importlib.util
 import re
+from collections.abc import Callable
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from burnish.core.errors import BadInput
@@ -8,39 +11,100 @@ from burnish.core.settings import Settings
 from burnish.core.text import read_text
 from burnish.graders.base import Grader
 from burnish.graders.exact import Exact
+from burnish.graders.expectations import lines_of
 from burnish.graders.hidden_tests import HiddenTests
 from burnish.graders.host import HostJudge
+from burnish.graders.numeric import Numeric
 from burnish.graders.pool import UserGrader
+from burnish.graders.rubric import Rubric
+from burnish.graders.structured import Fields, Schema
+from burnish.graders.text import Choice, Contains, Matches, TokenF1
 from burnish.graders.trigger import Trigger
+from burnish.graders.weighted import Weighted
 
-BUILT_IN = {"exact": Exact}
 PYTHON = re.compile(r"(.+\.py)(?::(\w+))?")
+WEIGHT = r"(\d*\.?\d+)\s*\*\s*"
 
 
-def load_grader(settings: Settings) -> Grader:
-    named = settings.grader
+def _file(settings: Settings, name: str) -> Path:
+    return (settings.home / Path(name).expanduser()).resolve()
+
+
+def _json(settings: Settings, schema: str) -> Grader:
+    return Schema.from_file(_file(settings, schema)) if schema else Fields()
+
+
+def _math(settings: Settings, _: str) -> Grader:
+    if not importlib.util.find_spec("math_verify"):
+        raise BadInput('--grader math needs the `math` extra: pip install ".[math]" in a checkout.')
+    script = str(Path(__file__).with_name("equivalence.py"))
+    grader = UserGrader(["python", script, "grade"], settings)
+    grader.key, grader.unmetered = "math/1", None
+    return grader
+
+
+def _rubric(settings: Settings, text: str) -> Grader:
+    is_file = re.fullmatch(r"[^\n]+\.(md|txt)", text)
+    return Rubric(lines_of(read_text(_file(settings, text)) if is_file else text), settings)
+
+
+def _test(settings: Settings, command: str) -> Grader:
+    needs = settings.requirements and read_text(settings.requirements)
+    return HiddenTests(command, settings.home, settings.grader_timeout, [settings.image, needs])
+
+
+# By how each is written. Brackets hold what may be left out.
+BUILT_IN: dict[str, Callable[[Settings, str], Grader]] = {
+    "exact": lambda *_: Exact(),
+    "contains[:any]": lambda _, mode: Contains(mode),
+    "regex[:PATTERN]": lambda _, pattern: Matches(pattern),
+    "numeric[:TOLERANCE]": lambda _, tolerance: Numeric(tolerance),
+    "choice": lambda *_: Choice(),
+    "f1": lambda *_: TokenF1(),
+    "json[:SCHEMA]": _json,
+    "math": _math,
+    "rubric[:TEXT]": _rubric,
+    "host": lambda settings, _: HostJudge(settings.out or Path()),
+    "test:COMMAND": _test,
+    "cmd:COMMAND": lambda settings, command: UserGrader(["command", command], settings),
+}
+
+
+def load_grader(settings: Settings, own: Callable[[], Grader | None] = lambda: None) -> Grader:
+    """`own` gives the grader that the tasks' format brings."""
     if settings.trigger:
         return Trigger(settings.trigger)
-    if named == "host":
-        return HostJudge(settings.out or Path())
-    if named in BUILT_IN:
-        return BUILT_IN[named]()
-    directory = settings.directory if settings.directory.is_dir() else Path.cwd()
-    if named.startswith("test:") and named[5:].strip():
-        needs = settings.requirements and read_text(settings.requirements)
-        return HiddenTests(
-            named[5:], directory.resolve(), settings.grader_timeout, [settings.image, needs]
-        )
-    if named.startswith("cmd:") and named[4:].strip():
-        arguments = ["command", named[4:]]
-    elif match := PYTHON.fullmatch(named):
-        file = (directory / Path(match[1]).expanduser()).resolve()
-        if not file.is_file():
+    if not re.match(WEIGHT, settings.grader):
+        return _one(settings.grader, settings, own)
+    _, *terms = re.split(rf"(?:^|\s\+\s+){WEIGHT}", settings.grader)
+    with ExitStack() as loaded:
+        parts = [
+            (
+                float(weight),
+                name.strip(),
+                loaded.enter_context(closing(_one(name.strip(), settings, own))),
+            )
+            for weight, name in zip(terms[::2], terms[1::2], strict=True)
+        ]
+        if not any(weight for weight, *_ in parts):
+            raise BadInput(f"--grader {settings.grader} has no weight above 0. Give one some.")
+        loaded.pop_all()
+    return Weighted(parts)
+
+
+def _one(named: str, settings: Settings, own: Callable[[], Grader | None]) -> Grader:
+    name, _, argument = named.partition(":")
+    for form, make in BUILT_IN.items():
+        fits = ":" in form if argument.strip() else ":" not in form or "[" in form
+        if re.split(r"[\[:]", form)[0] == name and fits:
+            return make(settings, argument)
+    if named == "own" and (grader := own()):
+        return grader
+    if match := PYTHON.fullmatch(named):
+        if not (file := _file(settings, match[1])).is_file():
             raise BadInput(f"The grader {file} does not exist. Give its path to --grader.")
-        arguments = ["python", str(file), match[2] or "grade"]
-    else:
-        raise BadInput(
-            f"--grader {named} is not known. Use {', '.join(BUILT_IN)}, host, FILE.py, "
-            "FILE.py:FUNCTION, cmd:COMMAND or test:COMMAND."
-        )
-    return UserGrader(arguments, directory, settings.grader_timeout, settings.patience)
+        return UserGrader(["python", str(file), match[2] or "grade"], settings)
+    raise BadInput(
+        f"--grader {named} is not known. Use FILE.py[:FUNCTION], {', '.join(BUILT_IN)}, or a sum "
+        'such as "0.7*f1 + 0.3*contains".'
+    )

@@ -17,6 +17,7 @@ from burnish.core.processes import kill_family, spawn
 from burnish.core.records import Attempt, Grade, Task
 from burnish.core.retry import patiently
 from burnish.core.scratch import scratch_folder
+from burnish.core.settings import Settings
 from burnish.core.text import clip, digest, well_formed
 from burnish.core.tree import write_tree
 from burnish.graders.base import LONGEST_FEEDBACK, Grader, grader_input
@@ -58,15 +59,14 @@ class Worker:
 
 
 class UserGrader(Grader):
-    unmetered = "any calls that the grader makes"
+    unmetered: str | None = "any calls that the grader makes"
 
-    def __init__(
-        self, arguments: list[str], directory: Path, timeout: float, patience: float
-    ) -> None:
+    def __init__(self, arguments: list[str], settings: Settings) -> None:
         self._arguments = arguments
-        self._directory = directory
-        self._timeout = timeout
-        self._patience = patience
+        self._directory = settings.home
+        self._timeout = settings.grader_timeout
+        self._patience = settings.patience
+        self._range = settings.score_range
         self._threads = ThreadPoolExecutor(MOST_WORKERS)
         self._workers: list[Worker] = []
         self._closed = False
@@ -79,12 +79,15 @@ class UserGrader(Grader):
         self._idle = [worker]
         self.needs_expected = ready["needs_expected"]
         self.files = ready["files"]
-        self.key = _key(ready)
+        self._source = _key(ready)
+        self.key = digest(self._source, self._range)
 
     async def grade(self, task: Task, attempt: Attempt, workplace: Workplace) -> Grade:
         for _ in range(2):
             with self._workspace(task, attempt, workplace) as workspace:
-                answer = await self._answer(grader_input(task, attempt, workspace))
+                answer = await self._answer(
+                    grader_input(task, attempt, workspace) | {"range": self._range}
+                )
             if "error" not in answer:
                 feedback = well_formed(clip(answer["feedback"], LONGEST_FEEDBACK))
                 return Grade(score=answer["score"], feedback=feedback)
@@ -133,7 +136,7 @@ class UserGrader(Grader):
             worker, ready = self._start()
             if not worker.alive:  # it loaded before, so this is no fault of the attempt's
                 return {"outage": ready.get("error") or ready["outage"]}
-            if _key(ready) != self.key:
+            if _key(ready) != self._source:
                 raise BadInput(
                     f"The grader {self._arguments[1]} was edited while in use. Undo that and "
                     "resume, or resume with --regrade to grade everything with the new one."

@@ -119,17 +119,19 @@ def scripts_named(command: str, directory: Path) -> list[Path]:
     return scripts
 
 
-def interpret(result: Any) -> Answer:
+def interpret(result: Any, worst: float = 0, best: float = 1) -> Answer:
     score, feedback = result, None
     if isinstance(result, dict):
         score, feedback = result.get("score"), result.get("feedback")
     # Not isinstance: NumPy's booleans and decimals are numbers too.
-    if isinstance(score, str) or not hasattr(score, "__float__") or not 0 <= float(score) <= 1:
+    is_number = hasattr(score, "__float__") and not isinstance(score, str)
+    if not (is_number and 0 <= (scaled := (float(score) - worst) / (best - worst)) <= 1):
         raise Nonsense(
-            f"it returned {repr(result)[:100]}, and must return a bool, a number from 0 to 1, "
-            'or {"score": ..., "feedback": ...}'
+            f"it returned {repr(result)[:100]}, and must return a bool, a number from {worst:g} to "
+            f'{best:g}, or {{"score": ..., "feedback": ...}}'
+            + ("; declare any other scale with --score-range WORST,BEST" if is_number else "")
         )
-    return {"score": float(score), "feedback": "" if feedback is None else str(feedback)}
+    return {"score": abs(scaled), "feedback": "" if feedback is None else str(feedback)}
 
 
 def is_outage(error: BaseException | None) -> bool:
@@ -198,7 +200,9 @@ def main() -> None:
     send(ready)
     for line in lines:
         try:
-            send(interpret(grade(json.loads(line))))
+            given = json.loads(line)
+            scale = given.pop("range")
+            send(interpret(grade(given), *scale))
         except BaseException as error:
             send(describe(error))
 

@@ -1,0 +1,41 @@
+"""What a source of tasks offers."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Any
+
+from burnish.adapters.attachments import Keep
+from burnish.adapters.files import Reading
+from burnish.agents.solvers.base import Cast, Solver
+from burnish.agents.solvers.choose import choose_solver
+from burnish.agents.workplace import Workplace
+from burnish.core.records import Task
+from burnish.core.settings import Settings
+from burnish.graders.base import Grader
+
+OWN = "own"  # the --grader that stands for a format's own
+
+
+class Format(ABC):
+    name: str
+
+    def recognises(self, path: Path) -> bool:
+        """A quick look that runs nothing and never raises. Otherwise --format must name it."""
+        return False
+
+    def implies(self, settings: Settings) -> dict[str, Any]:
+        """Defaults for other settings. That of `grader` is `OWN`, unless this gives another."""
+        return {}
+
+    @abstractmethod
+    def read(self, settings: Settings, grader: Grader, keep: Keep) -> Reading:
+        """Tasks with their files kept. A feature that is not supported is named, never skipped."""
+
+    def grader(self, settings: Settings) -> Grader | None:
+        return None
+
+    async def solver(
+        self, cast: Cast, settings: Settings, workplace: Workplace, tasks: list[Task]
+    ) -> Solver:
+        """A framework that makes its own attempts has its own solver."""
+        return await choose_solver(cast, settings, workplace, tasks)

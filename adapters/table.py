@@ -1,0 +1,32 @@
+"""The plain format: a row for each task."""
+
+from pathlib import Path
+
+from burnish.adapters.attachments import Attachments, Keep, unused_columns, with_scenarios
+from burnish.adapters.files import Reading, home_of, read_tasks, task_files
+from burnish.adapters.format import Format
+from burnish.core.settings import Settings
+from burnish.graders.base import Grader
+
+
+class Table(Format):
+    name = "table"
+
+    def recognises(self, path: Path) -> bool:
+        return True
+
+    def read(self, settings: Settings, grader: Grader, keep: Keep) -> Reading:
+        reading = read_tasks(settings.tasks, settings.input_column, settings.expected_column)
+        reading.tasks = with_scenarios(reading.tasks)
+        reading.private |= {settings.tasks, *task_files(settings.tasks)}
+        if settings.solver != "chat" or grader.needs_sandbox:
+            secret = reading.private | set(map(Path, grader.files))
+            attachments = Attachments(home_of(settings.tasks), secret, keep)
+            reading.tasks = attachments.add_to(reading.tasks)
+            reading.private |= attachments.seen
+        elif unused := unused_columns(reading.tasks):
+            reading.warnings.append(
+                f"The chat solver has no workspace, so `{min(unused)}` is not used. "
+                "Pass --solver agent, or --harness."
+            )
+        return reading

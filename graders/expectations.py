@@ -1,0 +1,43 @@
+"""Prose expectations, and a judge's findings on them, in skill-creator's shape."""
+
+import re
+from statistics import fmean
+
+from pydantic import BaseModel, StrictBool
+
+from burnish.core.records import Grade, Task
+from burnish.core.text import as_text, clip, fold
+from burnish.graders.base import LONGEST_FEEDBACK
+
+COLUMNS = ("expectations", "assertions", "rubric")
+NEEDED = "`expectations`, or an answer in prose"
+
+
+class Finding(BaseModel):
+    text: str
+    passed: StrictBool
+    evidence: str = ""
+
+
+class Grading(BaseModel):
+    expectations: list[Finding]
+
+    @property
+    def grade(self) -> Grade:
+        missed = [f"Not met: {f.text} {f.evidence}" for f in self.expectations if not f.passed]
+        score = fmean(finding.passed for finding in self.expectations)
+        return Grade(score=score, feedback=clip("\n".join(missed), LONGEST_FEEDBACK))
+
+
+def lines_of(listed: object) -> list[str]:
+    lines = listed if isinstance(listed, list) else as_text(listed).split("\n")
+    texts = [as_text(line.get("text", line) if isinstance(line, dict) else line) for line in lines]
+    return [re.sub(r"^[-*] ", "", text.strip()) for text in texts if text.strip()]
+
+
+def listed_in(task: Task) -> list[str]:
+    return lines_of(next((v for name, v in task.columns.items() if fold(name) in COLUMNS), None))
+
+
+def expectations_of(task: Task) -> list[str]:
+    return listed_in(task) or list(filter(None, [as_text(task.expected).strip()]))

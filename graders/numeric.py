@@ -1,0 +1,58 @@
+"""The `numeric` grader: the output's final number is within a tolerance of the answer."""
+
+import re
+from fractions import Fraction
+
+from burnish.core.errors import BadInput
+from burnish.core.records import Grade, Task
+from burnish.core.text import as_text
+from burnish.graders.text import Inline
+
+DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d{1,400})(?:\.\d{1,400})?|\.\d{1,400}"
+# A minus counts only where it cannot be a hyphen, or part of a range.
+NUMBER = re.compile(
+    rf"((?<![\w)])-)?[$€£]?(?<![\d.])({DIGITS})([eE][-+]?\d{{1,3}}\b|/[1-9]\d{{0,9}})?"
+)
+MARKED = re.compile(r"\\boxed\{|####|(?i:\banswer\b[\s*]*(?:is\b|[:=]))")
+ROUNDING = Fraction(1, 10**9)
+
+
+class Numeric(Inline):
+    def __init__(self, argument: str = "") -> None:
+        super().__init__(argument)
+        self._is_relative = argument.endswith("%") or not argument
+        try:
+            given = Fraction(argument.removesuffix("%")) if argument else ROUNDING * 100
+        except (ValueError, ZeroDivisionError):
+            raise BadInput("Write a tolerance as --grader numeric:0.01 or numeric:1%.") from None
+        self._tolerance = abs(given) / (100 if self._is_relative else 1)
+
+    def lacks(self, task: Task) -> str | None:
+        answer = as_text(task.expected)
+        is_one = len(NUMBER.findall(answer)) == 1 or (
+            MARKED.search(answer) and final_number(answer)
+        )
+        return None if is_one else "one number as its answer, with a point for decimals"
+
+    def compare(self, output: str, task: Task) -> Grade:
+        given, wanted = final_number(output), final_number(as_text(task.expected))
+        assert wanted
+        if not given:
+            return Grade(score=0, feedback="The output holds no number.")
+        room = self._tolerance * (abs(wanted[1]) if self._is_relative else 1)
+        if abs(given[1] - wanted[1]) <= room:
+            return Grade(score=1)
+        return Grade(score=0, feedback=f"Its final number was read as {given[0][:40]}.")
+
+
+def final_number(text: str) -> tuple[str, Fraction] | None:
+    """The first after the last mark of an answer, or else the last of all: its text and value."""
+    text = text.replace("\u2212", "-").replace("{,}", ",")
+    text = re.sub(r"\\[dt]?frac\{(\d+)\}\{(\d+)\}", r"\1/\2", text)
+    marks = list(MARKED.finditer(text))
+    found = (marks and NUMBER.search(text, marks[-1].end())) or [None, *NUMBER.finditer(text)][-1]
+    if not found:
+        return None
+    sign, digits, rest = found.groups("")
+    number = Fraction(sign + digits.replace(",", "") + ("" if rest.startswith("/") else rest))
+    return found[0], number / int(rest[1:]) if rest.startswith("/") else number

@@ -1,6 +1,7 @@
 """What a task brings besides its text: files, hidden tests, an environment, a simulated user."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,7 +10,7 @@ from burnish.adapters.columns import column_named
 from burnish.adapters.skill_source import read_shared
 from burnish.core.errors import BadInput
 from burnish.core.records import Task
-from burnish.core.text import as_text
+from burnish.core.text import as_text, read_text
 from burnish.core.tree import MOST_BYTES, TooLarge, Tree, read_file, size_of
 
 FILES = "files inputfiles"
@@ -30,6 +31,7 @@ class Attachments:
     _trees: dict[tuple[Path, ...], str] = field(default_factory=dict)
 
     def add_to(self, tasks: list[Task]) -> list[Task]:
+        self._require_plain_answers(tasks)
         self.secret |= {answer for task in tasks if (answer := self._answer_file(task))}
         hidden = self.secret | {path for task in tasks for path in self._paths(task, TESTS)}
         self.seen |= hidden | {path for task in tasks for path in self._paths(task, FILES)}
@@ -39,7 +41,7 @@ class Attachments:
                     "files": self._tree(task, FILES, hidden),
                     "tests": self._tree(task, TESTS, ()),
                     "image": _cell(task, IMAGE) or None,
-                    "build": self._build(task),
+                    "build": self._build(task, tasks),
                 }
             )
             for task in tasks
@@ -83,7 +85,7 @@ class Attachments:
             self._trees[key] = self.keep(tree)
         return self._trees[key]
 
-    def _build(self, task: Task) -> str | None:
+    def _build(self, task: Task, tasks: list[Task]) -> str | None:
         paths = self._paths(task, DOCKERFILE)
         if not paths:
             return None
@@ -91,10 +93,40 @@ class Attachments:
         if _cell(task, IMAGE) or len(paths) > 1 or not recipe.is_file():
             raise BadInput(f"{task.origin}: give one `dockerfile` or one `docker_image`.")
         if (key := (Path(DOCKERFILE), recipe)) not in self._trees:
-            # Without any task's files, since the image may serve a training and a test task alike.
-            context = read_shared(recipe.parent, self.seen, with_hidden=True)
+            # The image may serve a training and a test task alike, so it holds only what all share.
+            users = (other for other in tasks if self._paths(other, DOCKERFILE) == paths)
+            shared = set.intersection(*(set(self._paths(user, FILES)) for user in users))
+            context = _context(recipe.parent, self.seen - shared)
             self._trees[key] = self.keep(context | {"Dockerfile": read_file(recipe)})
         return self._trees[key]
+
+    def _require_plain_answers(self, tasks: list[Task]) -> None:
+        """An answer file is hidden from every task, which would ruin a folder that they search."""
+        answers = defaultdict(set)
+        for task in tasks:
+            answer = self._answer_file(task)
+            for folder in self._paths(task, FILES) if answer else ():
+                answers[folder] |= {answer} if answer and folder in answer.parents else set()
+                if len(answers[folder]) > 1:
+                    raise BadInput(
+                        f"{task.origin}: the answer names a file in {folder.name}, which several "
+                        "tasks are given. Move it out; or if the name itself is the answer, write "
+                        "it without its folder."
+                    )
+
+
+def _context(folder: Path, private: set[Path]) -> Tree:
+    """What `docker build` would send, less the files in which people keep keys."""
+    from docker.utils.build import exclude_paths
+
+    listed = folder / ".dockerignore"
+    lines = map(str.strip, read_text(listed).split("\n") if listed.is_file() else [])
+    patterns = [line for line in lines if line and not line.startswith("#")]
+    sent = {
+        folder / path for path in exclude_paths(str(folder), [*patterns, "**/.env", "**/.env.*"])
+    }
+    sent |= {parent for path in sent for parent in path.parents}
+    return read_shared(folder, private, with_hidden=True, only=sent)
 
 
 def with_scenarios(tasks: list[Task]) -> list[Task]:

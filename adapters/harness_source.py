@@ -5,8 +5,9 @@ from collections.abc import Collection
 from importlib.resources import files
 from pathlib import Path
 
-from burnish.adapters.skill_source import read_shared
+from burnish.adapters.skill_source import is_skill_source, read_shared
 from burnish.core.errors import BadInput
+from burnish.core.hazards import CODE
 from burnish.core.text import read_text
 from burnish.core.tree import File, Tree, read_file
 from burnish.sandbox.packages import Requirements
@@ -21,7 +22,17 @@ def read_harness(path: Path | None, private: Collection[Path]) -> Tree:
         return {"agent.py": File(starter.read_bytes())}
     if not path.exists():
         raise BadInput(f"--harness {path} does not exist. Name your program's folder or file.")
-    return {path.name: read_file(path)} if path.is_file() else read_shared(path, private)
+    if path.is_file():
+        return {path.name: read_file(path)}
+    found = read_shared(path, private)
+    if is_a_project(path, private):
+        return {name: file for name, file in found.items() if Path(name).suffix in CODE}
+    return found
+
+
+def is_a_project(folder: Path, private: Collection[Path]) -> bool:
+    """It holds the tasks or the grader, so any data file in it might be an answer key."""
+    return any(path.is_relative_to(folder) and not is_skill_source(path) for path in private)
 
 
 def read_requirements(path: Path) -> Requirements:

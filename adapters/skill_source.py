@@ -37,6 +37,10 @@ def locate_skills(path: Path) -> dict[str, Path]:
     return skills
 
 
+def is_skill_source(path: Path) -> bool:
+    return path.suffix == ".md" or (path.is_dir() and any(path.rglob("SKILL.md")))
+
+
 def read_skills(path: Path, private: Collection[Path]) -> Tree:
     tree: Tree = {}
     for name, place in locate_skills(path).items():
@@ -76,12 +80,18 @@ def read_references(paths: list[Path], private: Collection[Path]) -> Tree:
     return tree
 
 
-def read_shared(folder: Path, private: Collection[Path], with_hidden: bool = False) -> Tree:
+def read_shared(
+    folder: Path,
+    private: Collection[Path],
+    with_hidden: bool = False,
+    only: set[Path] | None = None,
+) -> Tree:
     """A folder less what no model may read: tasks, grader, settings, runs and hidden files."""
 
     def is_private(path: Path) -> bool:
         return path != folder and (
             (path.name.startswith(".") and not with_hidden)
+            or (only is not None and path not in only)
             or path.name == CONFIG_NAME
             or path in private
             or path.resolve() in private

@@ -2,6 +2,7 @@
 
 import math
 import time
+from contextlib import AsyncExitStack
 from dataclasses import dataclass, field, replace
 
 from burnish.agents.models.base import Model, ReplyLost, Request
@@ -29,6 +30,7 @@ class Tab:
     tokens: int = 0  # calls in flight count at an estimate
     usage: Usage | None = None
     usd: float = 0
+    queued: float = 0  # seconds spent waiting for room under the cap
     outage: str | None = None  # the last one that a call had to wait out
 
     def admit(self, prompt: int, token_limit: int) -> int:
@@ -94,7 +96,12 @@ class MeteredModel:
             ) from None
 
     async def _charged(self, request: Request, timeout: float, worst: Cost) -> Message:
-        async with self.meter.reserve(self.name, worst) as charge:
+        async with AsyncExitStack() as reserved:
+            began = time.monotonic()
+            try:
+                charge = await reserved.enter_async_context(self.meter.reserve(self.name, worst))
+            finally:
+                self.tab.queued += time.monotonic() - began
             began = time.monotonic()
             try:
                 reply = await self.model.complete(request, timeout)

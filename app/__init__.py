@@ -6,7 +6,7 @@ The names in `__all__` are the whole public interface. Every module below this o
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from burnish.api import aevaluate, aresume, arun, evaluate, resume, run
+    from burnish.api import aevaluate, aresume, arun, chat_messages, evaluate, resume, run
     from burnish.core.errors import BadInput
     from burnish.core.results import EvalResult, RunResult
 
@@ -17,6 +17,7 @@ __all__ = [
     "aevaluate",
     "aresume",
     "arun",
+    "chat_messages",
     "evaluate",
     "resume",
     "run",

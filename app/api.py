@@ -9,13 +9,18 @@ from collections.abc import Coroutine
 from pathlib import Path
 from typing import Any, TypeVar
 
+from burnish.adapters.skill_source import read_skills
+from burnish.agents.models.base import Request
+from burnish.agents.models.chat_format import chat_messages as as_chat
+from burnish.agents.solvers.base import opening_of
 from burnish.core.config import config_values, merged, resolve
 from burnish.core.errors import BadInput
 from burnish.core.folder import stored_settings
-from burnish.core.results import EvalResult, RunResult
+from burnish.core.records import Message
+from burnish.core.results import AdaptResult, EvalResult, Result, RunResult
 from burnish.core.settings import Settings
+from burnish.evolver import adaptation, scoring
 from burnish.evolver import run as running
-from burnish.evolver import scoring
 from burnish.evolver.outcome import current_result
 from burnish.progress import showing_progress
 
@@ -50,7 +55,7 @@ async def aresume(
     regrade: bool = False,
     progress: bool = True,
     **settings: Any,
-) -> RunResult | EvalResult:
+) -> Result:
     """Go on with a run or an evaluation. `settings` change the stored ones, where that is sound."""
     path = Path(out)
     standing = current_result(path)
@@ -62,6 +67,8 @@ async def aresume(
     base = merged(stored, config_values(config)) if config else stored
     resolved = resolve(base, settings | {"out": path})
     with showing_progress(progress) as observer:
+        if isinstance(standing, AdaptResult):
+            return await adaptation.adapt(resolved, observer)
         if isinstance(standing, EvalResult):
             return await scoring.evaluate(resolved, observer)
         return await running.run(resolved, observer, regrade)
@@ -86,9 +93,20 @@ def resume(
     regrade: bool = False,
     progress: bool = True,
     **settings: Any,
-) -> RunResult | EvalResult:
+) -> Result:
     """`aresume`, blocking."""
     return _blocking(aresume(out, config=config, regrade=regrade, progress=progress, **settings))
+
+
+def chat_messages(skill: PathLike, input: str) -> list[dict[str, Any]]:
+    """What the `chat` solver would send, so that your own code can use a skill as it was tested."""
+    system, turns = opening_of(read_skills(Path(skill).resolve(), ()))
+    return as_chat(Request(system, [*turns, Message(role="user", text=input)], shared=0), dict)
+
+
+def adapt(**settings: Any) -> AdaptResult:
+    with showing_progress(True) as observer:
+        return _blocking(adaptation.adapt(resolve({}, settings), observer))
 
 
 def plan(*, config: PathLike | None = None, **settings: Any) -> str:

@@ -44,6 +44,10 @@ class Proposal:
     hazards: list[str]
     doubt: str | None  # why the user must be asked
 
+    @property
+    def replays_examples(self) -> bool:
+        return "+<worked-example>" in self.diff and stored_settings(self.run)["solver"] == "chat"
+
     def carry_out(self) -> list[Path]:
         with read_folder(self.run) as folder:
             return write_undoably(folder, self.files)
@@ -76,7 +80,16 @@ def propose(run: Path, wanted: str | None, to: Path | None, force: bool) -> Prop
     is_doubtful = result.verdict == "inconclusive" and chosen == result.final and not force
     start, candidate = trees[result.start], trees[chosen]
     doubt = "The test could not tell this candidate from the start." if is_doubtful else None
-    return Proposal(run, result, files, diff(start, candidate), hazards(start, candidate), doubt)
+    if Path(settings["out"]) != run.resolve() and not (to or force):
+        doubt = f"The run has moved, and this writes to {some_of(places.values())}. {doubt or ''}"
+    return Proposal(
+        run,
+        result,
+        files,
+        diff(start, candidate),
+        hazards(start, candidate),
+        doubt and doubt.strip(),
+    )
 
 
 def undo(run: Path, force: bool) -> list[Path]:

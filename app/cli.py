@@ -11,6 +11,7 @@ import typer
 
 from burnish.core.errors import BadInput
 from burnish.flags import (
+    ADAPTER,
     CONFIG,
     EVOLVER,
     LIMITS,
@@ -18,17 +19,19 @@ from burnish.flags import (
     OUT,
     SANDBOX,
     SOLVER,
+    SOURCES,
     SPLIT,
     TASKS,
+    TO_WRITE,
     with_flags,
 )
 
 if TYPE_CHECKING:
-    from burnish.core.results import EvalResult, RunResult
+    from burnish.core.results import Result
 
 BAD_INPUT, PAUSED = 2, 3
 
-Work = Callable[[], "RunResult | EvalResult"]
+Work = Callable[[], "Result"]
 
 app = typer.Typer(
     add_completion=False,
@@ -103,7 +106,9 @@ def check(as_json: Json = False, **flags: Any) -> None:
     else:
         print(f"Read {settings.tasks.name}, to be graded by {settings.grader_name}.")
         print(describe_inputs(inputs))
-        print("\nNext: burnish run" + ("" if settings.roles.solver.model else " --model MODEL"))
+        print(
+            "\nNext: burnish run --plan" + ("" if settings.roles.solver.model else " --model MODEL")
+        )
 
 
 @app.command("eval")
@@ -174,6 +179,18 @@ def resume(
 
 
 @app.command()
+@with_flags(Options=OUT, Benchmark=SOURCES, Adapter=ADAPTER)
+def adapt(detach: Detach = False, as_json: Json = False, **flags: Any) -> None:
+    """Have a coding agent write a plugin for your data and your grader, as they are."""
+    from burnish import api
+
+    with _reporting_failure(as_json):
+        out = flags["out"] = Path(flags["out"] or api.new_folder("adapt"))
+        work = _detached(out, f"--out={out}") if detach else lambda: api.adapt(**flags)
+        _carry_out(work, out, as_json)
+
+
+@app.command()
 def status(
     run: Run,
     wait: Annotated[
@@ -221,7 +238,7 @@ def apply(
 ) -> None:
     """Show a candidate, and write it over the skill and harness that the run started from."""
     from burnish import apply as applying
-    from burnish.summary import describe_changed, describe_proposal, typed
+    from burnish.summary import REPLAY_THE_EXAMPLES, describe_changed, describe_proposal, typed
 
     hazards: list[str] = []
     with _reporting_failure(as_json):
@@ -238,24 +255,27 @@ def apply(
             if proposal.files and proposal.doubt and not (yes or _agrees(proposal.doubt)):
                 raise BadInput(f"Not applied. {proposal.doubt} Pass --yes to apply it anyway.")
             changed = proposal.carry_out()
+            if changed and proposal.replays_examples:
+                print(REPLAY_THE_EXAMPLES, file=sys.stderr)
     listed = json.dumps({"changed": list(map(str, changed)), "hazards": hazards})
     way_back = f"\nTo undo: burnish apply {typed(run)} --undo" if changed and not undo else ""
     print(listed if as_json else describe_changed(changed) + way_back)
 
 
 @app.command()
+@with_flags(Written=TO_WRITE)
 def init(
     folder: Annotated[Path, typer.Argument(help="The folder to look at.")] = Path(),
-    model: Annotated[str | None, typer.Option(metavar="MODEL", help="The solver's model.")] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace a burnish.yaml.")] = False,
     as_json: Json = False,
+    **flags: Any,
 ) -> None:
     """Find a folder's skills, tasks and grader, and write a burnish.yaml."""
     from burnish.init import init as write_config
     from burnish.summary import typed
 
     with _reporting_failure(as_json):
-        config, text = write_config(folder, model, force)
+        config, text = write_config(folder, flags, force)
     command = "burnish check" + ("" if folder == Path() else f" --config {typed(config)}")
     told = json.dumps({"config": str(config.resolve()), "text": text, "next": command})
     print(told if as_json else f"Wrote {typed(config)}:\n\n{text}\nNext: {command}")

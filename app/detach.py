@@ -8,14 +8,14 @@ from pathlib import Path
 
 from burnish.core.errors import BadInput
 from burnish.core.folder import LOG, is_in_use, is_run_folder
-from burnish.core.results import EvalResult, RunResult
+from burnish.core.results import Result
 from burnish.evolver.outcome import current_result
 
 GLANCE = 0.3  # seconds
 SETTLING = 2  # most refusals come within this many seconds of the start
 
 
-def detach(arguments: list[str], out: Path) -> RunResult | EvalResult:
+def detach(arguments: list[str], out: Path) -> Result:
     """Start `burnish` with these arguments in a process of its own, and see it under way."""
     if out.exists() and not is_run_folder(out) and any(out.iterdir()):
         raise BadInput(f"{out} holds other files. Give --out a new or empty folder.")
@@ -24,7 +24,7 @@ def detach(arguments: list[str], out: Path) -> RunResult | EvalResult:
     out.mkdir(parents=True, exist_ok=True)
     with (out / LOG).open("a+b") as log:
         began = log.tell()
-        process = _start([sys.executable, "-m", "burnish", *arguments], log.fileno())
+        process = _start([sys.executable, "-P", "-m", "burnish", *arguments], log.fileno())
         while process.poll() is None and not _is_running(out):
             time.sleep(GLANCE)
         with contextlib.suppress(subprocess.TimeoutExpired):
@@ -38,7 +38,7 @@ def detach(arguments: list[str], out: Path) -> RunResult | EvalResult:
     return current_result(out)
 
 
-def wait_for(out: Path, seconds: float) -> RunResult | EvalResult:
+def wait_for(out: Path, seconds: float) -> Result:
     deadline = time.monotonic() + seconds
     while is_run_folder(out) and is_in_use(out) and time.monotonic() < deadline:
         time.sleep(GLANCE)

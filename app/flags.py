@@ -95,6 +95,28 @@ LIMITS = {
     "patience": Flag("SECONDS", "How long to retry a failing service (90)."),
     "allow_missing": Flag("", "Go on without the attempts that a service failed to give.", bool),
 }
+TO_WRITE = {
+    name: (SOLVER | EVOLVER | LIMITS)[name]
+    for name in ("model", "base_url", "max_tokens", "evolver", "budget")
+}
+SOURCES = {
+    "tasks": Flag("PATH", "The data: a file or folder, in any form."),
+    "grader": Flag("PATH", "The file or folder with the code that scores an answer."),
+    "brief": Flag("TEXT", "What the benchmark is, in your own words."),
+    "reference": Flag("PATH", "A document for the adapter. May be repeated.", list[str]),
+}
+ADAPTER = {
+    "evolver": Flag("EVOLVER", "Who writes it: host, a model, a coding agent or cmd:COMMAND."),
+    "rounds": Flag("N", "Its tries at passing the checks (3)."),
+    **{
+        name: (SOLVER | EVOLVER | SANDBOX | LIMITS)[name]
+        for name in (
+            *("model", "base_url", "evolver_model", "evolver_base_url", "evolver_steps"),
+            *("evolver_timeout", "sandbox", "subscription", "image", "requirements"),
+            *("budget", "price", "grader_timeout", "concurrency", "patience"),
+        )
+    },
+}
 CONFIG = {"config": Flag("FILE", "The settings file (burnish.yaml, if there is one).")}
 NEW_CONFIG = {"config": Flag("FILE", "A settings file to lay over the stored settings.")}
 OUT = {"out": Flag("FOLDER", "The run folder (a new one under burnish-runs/).")}

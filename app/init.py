@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -22,7 +23,14 @@ from burnish.install import shipped_skills
 DEEPEST = 4
 LARGEST = 200 * 2**20  # bytes of a file that is tried as tasks
 AGENTS_FOLDERS = {".claude", ".agents", ".opencode", ".codex"}
-FEW_TASKS = 40
+FEW_TASKS, FOLDS = 40, 3
+ASKED_FOR = {  # an example, and what it is
+    "model": ("anthropic/NAME", "the solver's, which stays frozen; or openai/, vllm/ or local/"),
+    "base_url": (None, "where it is served"),
+    "max_tokens": (None, "its longest reply"),
+    "evolver": ("host", "who edits: host is your own coding agent, and the default is the model"),
+    "budget": (5, "dollars, as a hard cap"),
+}
 
 
 @dataclass
@@ -36,7 +44,7 @@ class Survey:
     unread: list[str] = field(default_factory=list)  # why each other data file gave no tasks
 
 
-def init(folder: Path, model: str | None, force: bool) -> tuple[Path, str]:
+def init(folder: Path, given: dict[str, Any], force: bool) -> tuple[Path, str]:
     config = folder / CONFIG_NAME
     if not folder.is_dir():
         raise BadInput(f"{folder} is not a folder. Name the one that holds your tasks.")
@@ -48,7 +56,7 @@ def init(folder: Path, model: str | None, force: bool) -> tuple[Path, str]:
             f"No tasks were found in {folder}. Add a CSV, JSONL, JSON or YAML file with an `input` "
             "and an `expected` for each." + "".join(f"\n  {why}" for why in found.unread[:5])
         )
-    text = "".join(f"{line}\n" for line in _lines(folder.resolve(), found, model))
+    text = "".join(f"{line}\n" for line in _lines(folder.resolve(), found, given))
     config.write_bytes(text.encode())
     return config, text
 
@@ -68,10 +76,11 @@ def survey(folder: Path) -> Survey:
             except BadInput as refusal:
                 found.unread.append(str(refusal))
 
-    def promise(file: Path) -> tuple[bool, bool, int]:
+    def promise(file: Path) -> tuple[bool, bool, bool, int]:
         first = found.tasks[file][0]
         has_answers = first.expected is not None or _has_expectations(first)
-        return has_answers, not _is_trigger_set(first), len(found.tasks[file])
+        is_output = bool(re.search("result|output|prediction|response", file.name.lower()))
+        return has_answers, not is_output, not _is_trigger_set(first), len(found.tasks[file])
 
     found.tasks = {
         file: found.tasks[file] for file in sorted(found.tasks, key=promise, reverse=True)
@@ -90,7 +99,7 @@ def _files(folder: Path) -> Iterator[Path]:
         yield from (file for file in files if file.is_file() and file.stat().st_size <= LARGEST)
 
 
-def _lines(folder: Path, found: Survey, model: str | None) -> Iterator[str]:
+def _lines(folder: Path, found: Survey, given: dict[str, Any]) -> Iterator[str]:
     def setting(key: str, value: object, why: str, others: list[Path] | None = None) -> str:
         rest = f"; also found: {some_of(map(named, others), 3)}" if others else ""
         written = yaml.safe_dump({key: value}, allow_unicode=True, width=1000).strip()
@@ -134,21 +143,26 @@ def _lines(folder: Path, found: Survey, model: str | None) -> Iterator[str]:
 
     if found.harnesses:
         home = found.harnesses[0].parent
-        yield setting(
-            "harness", named(home if home != folder else found.harnesses[0]), "it evolves too"
-        )
+        yield setting("harness", named(home), "it evolves too")
+        if needs := [
+            at / "requirements.txt" for at in (home, folder) if (at / "requirements.txt").is_file()
+        ]:
+            yield setting("requirements", named(needs[0]), "installed in its sandbox")
     elif any(
         task.columns.get(column_named(task.columns, "files inputfiles") or "") for task in tasks
     ):
         yield setting("solver", "agent", "the tasks bring files; or claude-code, codex, opencode")
-    if len(tasks) < FEW_TASKS and not any(task.split for task in tasks):
-        yield setting("folds", 3, "few tasks, so each is tested in turn; 100 or more is better")
-    if model:
-        yield setting("model", model, "the solver's, which stays frozen")
-    else:
-        yield "# model: anthropic/NAME  # needed; or openai/NAME, vllm/NAME, local/HUB_ID"
-    yield "# evolver: host  # your own coding agent; by default it is the model"
-    yield "# budget: 5  # dollars, as a hard cap"
+    if FOLDS <= len({task.unit for task in tasks}) < FEW_TASKS and not any(
+        task.split for task in tasks
+    ):
+        yield setting("folds", FOLDS, "few tasks, so each is tested in turn; 100 or more is better")
+    for key, (example, why) in ASKED_FOR.items():
+        if (value := given.get(key)) is not None:
+            yield setting(
+                key, yaml.safe_load(value) if re.fullmatch(r"[\d.]+", value) else value, why
+            )
+        elif example:
+            yield f"# {setting(key, example, why)}"
 
 
 def _with_its_splits(file: Path, found: Survey) -> tuple[Path, list[Task]]:

@@ -7,7 +7,16 @@ from pathlib import Path
 from burnish.core.candidates import short
 from burnish.core.errors import some_of
 from burnish.core.folder import BRIEF
-from burnish.core.results import Comparison, EvalResult, Outcome, Round, RunResult, Spent
+from burnish.core.results import (
+    AdaptResult,
+    Comparison,
+    EvalResult,
+    Outcome,
+    Result,
+    Round,
+    RunResult,
+    Spent,
+)
 from burnish.core.text import as_text, dollars, one_line, percent, quoted
 from burnish.evolver.inputs import Inputs
 
@@ -21,15 +30,22 @@ ABOUT_THE_PROCEDURE = (
     "the procedure. Each fold's own result was tested, and not the final one, which learned from "
     "every task"
 )
+REPLAY_THE_EXAMPLES = """\
+Note: this was tested with its <worked-example> blocks sent as earlier chat turns. As plain text, a
+small model may ignore them. `burnish.chat_messages(SKILL, text)` in Python gives the same messages.\
+"""
 TASKS_SHOWN = 3
 DIFF_LINES = 200
 
 
-def describe(result: RunResult | EvalResult) -> str:
-    if result.status == "finished":
-        lines = _verdict(result) if isinstance(result, RunResult) else _score(result)
-    else:
+def describe(result: Result) -> str:
+    if result.status != "finished":
         lines = [_unfinished(result)]
+    elif isinstance(result, AdaptResult):
+        lines = [f"The plugin passed its checks, with {result.tasks} tasks. Read its code/ once."]
+        lines += [_row("Warning", warning) for warning in result.warnings]
+    else:
+        lines = _verdict(result) if isinstance(result, RunResult) else _score(result)
     lines += [_row("Opened", ", ".join(result.opened))] if result.opened else []
     return "\n".join([*lines, *_spending(result.spent), *_next_steps(result)])
 
@@ -54,8 +70,11 @@ def describe_inputs(inputs: Inputs) -> str:
     lines = [_row("Tasks", f"{len(inputs.tasks)}: {splits}")]
     for described in dict.fromkeys(columns.describe() for columns in inputs.columns):
         lines.append(_row("Columns", described))
-    lines.append(_row("Start", some_of(inputs.start, 40) or "no skill"))
-    for task in inputs.tasks[:TASKS_SHOWN]:
+    lines.append(
+        _row("Start", some_of((p.removeprefix("skills/") for p in inputs.start), 40) or "no skill")
+    )
+    # Whoever reads this may go on to be the evolver.
+    for task in (inputs.split("train") or inputs.tasks)[:TASKS_SHOWN]:
         lines += [
             "",
             _row("Task", f"{task.id} ({task.split}), from {task.origin}"),
@@ -172,7 +191,7 @@ def _spending(spent: Spent) -> list[str]:
     return lines
 
 
-def _next_steps(result: RunResult | EvalResult) -> list[str]:
+def _next_steps(result: Result) -> list[str]:
     command = result.next_command(typed(result.out))
     if result.workspace and command:
         return [
@@ -180,7 +199,7 @@ def _next_steps(result: RunResult | EvalResult) -> list[str]:
             _row("Then", command),
         ]
     lines = [_row("Next", command)] if command else []
-    if result.status != "finished":
+    if result.status != "finished" or isinstance(result, AdaptResult):
         return lines
     if isinstance(result, EvalResult):
         return [_row("Details", typed(Path(result.out, "results")))]

@@ -61,7 +61,10 @@ def _present(paths: list[Path]) -> Files:
 
 
 def _write(files: Files) -> None:
-    for path in (path for path, file in files.items() if file is None):
-        path.unlink(missing_ok=True)
+    for path in (path for path, file in files.items() if file is None and path.is_file()):
+        path.unlink()
     for path, file in files.items():
+        if file and path.is_dir():  # it stands where a folder was, which has just been emptied
+            for folder in [*sorted(path.rglob("*"), reverse=True), path]:
+                folder.rmdir()
         write_tree(path.parent, {path.name: file} if file else {})

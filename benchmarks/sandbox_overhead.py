@@ -16,7 +16,7 @@ from unittest.mock import patch
 
 from burnish.core.config import resolve
 from burnish.core.observer import Observer
-from burnish.evolver.job import open_job
+from burnish.evolver.opening import open_job
 from burnish.sandbox.container import Container
 
 TURNS = 40

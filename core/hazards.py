@@ -6,9 +6,10 @@ from pathlib import PurePosixPath
 from burnish.core.skill import FRONTMATTER
 from burnish.core.tree import File, Tree
 
-CODE = """
-    .py .pyc .pth .sh .bash .zsh .js .mjs .cjs .ts .rb .pl .php .lua .r .ps1 .bat .cmd .exe .so
-"""
+CODE = {
+    *(".py", ".pyc", ".pth", ".sh", ".bash", ".zsh", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl"),
+    *(".php", ".lua", ".r", ".ps1", ".bat", ".cmd", ".exe", ".so"),
+}
 HOOK_FILES = {"hooks.json", ".mcp.json", "plugin.json", "settings.json", "Makefile", "package.json"}
 # In a SKILL.md, which an agent acts on as it loads the skill.
 ON_LOADING = {"a command that runs when the skill loads": r"!`[^`]+`|^```!\s*\n.*?^```"}
@@ -29,7 +30,7 @@ def hazards(before: Tree, after: Tree) -> list[str]:
 
 def _kinds(path: str, old: File, new: File) -> list[str]:
     name = PurePosixPath(path)
-    is_script = name.suffix.lower() in CODE.split() or name.parts[2:3] == ("scripts",)
+    is_script = name.suffix.lower() in CODE or name.parts[2:3] == ("scripts",)
     if is_script or new.executable or new.data.startswith(b"#!"):
         return ["code"]
     if name.name in HOOK_FILES:

@@ -1,7 +1,7 @@
 """What a run tells whoever is watching."""
 
+import asyncio
 import contextlib
-import time
 from pathlib import Path
 
 from burnish.core.meter import Cost
@@ -31,6 +31,7 @@ class Recording(Observer):
     def __init__(self, watcher: Observer, file: Path) -> None:
         self._watcher = watcher
         self._file = file
+        self._due: asyncio.TimerHandle | None = None
         self._start(Progress(phase="Starting"))
 
     def say(self, text: str) -> None:
@@ -46,15 +47,21 @@ class Recording(Observer):
     def advance(self, spent: Cost, score: float | None = None) -> None:
         self._watcher.advance(spent, score)
         self._done += 1
-        if time.monotonic() - self._written > 1:
-            self._write()
+        self._due = self._due or asyncio.get_running_loop().call_later(0.5, self._write)
+
+    def close(self) -> None:
+        if self._due:
+            self._due.cancel()
+        self._file.unlink(missing_ok=True)
 
     def _start(self, phase: Progress) -> None:
         self._phase, self._done = phase, 0
         self._write()
 
     def _write(self) -> None:
-        self._written = time.monotonic()
+        if self._due:
+            self._due.cancel()
+        self._due = None
         now = self._phase.model_copy(update={"done": self._done})
         with contextlib.suppress(OSError):  # no reason to stop a run
             write_atomically(self._file, now.model_dump_json())

@@ -126,3 +126,17 @@ class EvalResult(Outcome):
     missing: int = 0
     judge_agreement: float | None = None  # with --judge-repeats
     causes: dict[str, int] = {}  # how many attempts ended each way, other than normally
+
+
+class AdaptResult(Outcome):
+    plugin: str | None = None  # its folder, once it has passed
+    tasks: int = 0
+    problems: list[str] = []  # with the latest try
+
+    def next_command(self, out: str) -> str | None:
+        if self.status != "finished":
+            return super().next_command(out)
+        return f"burnish check --tasks {out}/plugin"
+
+
+Result = RunResult | EvalResult | AdaptResult

@@ -57,6 +57,10 @@ def stored_binding(folder: RunFolder) -> Binding | None:
     return Binding.model_validate_json(record) if record else None
 
 
+def is_adaptation(folder: RunFolder) -> bool:
+    return "plugin" in folder.last_result()
+
+
 def require_binding(folder: RunFolder) -> Binding:
     if binding := stored_binding(folder):
         return binding

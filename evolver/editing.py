@@ -25,6 +25,21 @@ class Handover(Record):
     explanation: str
 
 
+async def take_turn(job: Job, editor: Editor, assignment: Assignment) -> str:
+    """Leaves the workspace as the editor did, now or before a resume. Returns what it said."""
+    key, repository = f"{assignment.step}/handover", job.folder.repository
+    if not (handover := job.journal.get(key, Handover)):
+        job.observer.begin(f"{job.title(assignment.round)}: the {job.agent} is at work")
+        job.journal.remark("unsealed", editor.unsealed)
+        job.journal.remark("unmetered", editor.unmetered)
+        files, explanation = await editor.edit(assignment)
+        handover = job.journal.add(
+            key, Handover(files=repository.keep(files), explanation=explanation)
+        )
+    assignment.workspace.writable = repository.load(handover.files).files
+    return handover.explanation
+
+
 class Editing:
     def __init__(self, job: Job, evaluator: Evaluator, editor: Editor) -> None:
         self._job = job
@@ -37,6 +52,7 @@ class Editing:
             job.inputs.reference,
             full_feedback=job.settings.feedback == "full",
             load=job.workplace.load,
+            held_out=[task for task in job.inputs.tasks if task.split != "train"],
         )
 
     async def edit(self, number: int, parent: Candidate, scores: Scores) -> Candidate | None:
@@ -48,7 +64,8 @@ class Editing:
         for attempt in TRIES if self._editor.can_try_again else TRIES[:1]:
             key = step = edit_key(number, attempt)
             while True:
-                said = await self._turn(Assignment(step, number, brief, parent, shown, workspace))
+                assignment = Assignment(step, number, brief, parent, shown, workspace)
+                said = await take_turn(self._job, self._editor, assignment)
                 request = workspace.writable.pop(REQUEST, None)
                 if request is None or not trials.attempts_left:
                     break
@@ -61,18 +78,6 @@ class Editing:
                 return child
             brief = prompt("sent-back", number=number, problems=edit.problems)
         return None
-
-    async def _turn(self, assignment: Assignment) -> str:
-        job, key = self._job, f"{assignment.step}/handover"
-        if not (handover := job.journal.get(key, Handover)):
-            job.observer.begin(f"{job.title(assignment.round)}: evolving")
-            job.journal.remark("unsealed", self._editor.unsealed)
-            job.journal.remark("unmetered", self._editor.unmetered)
-            files, explanation = await self._editor.edit(assignment)
-            handover = Handover(files=self._repository.save(files).id, explanation=explanation)
-            job.journal.add(key, handover)
-        self._workspace.writable = self._repository.load(handover.files).files
-        return handover.explanation
 
     async def _judge(self, key: str, number: int, parent: Candidate, explanation: str) -> Edit:
         job, title, files = self._job, self._job.title(number), self._workspace.writable

@@ -42,7 +42,9 @@ def headline(scores: Scores) -> str:
     )
 
 
-def summary(number: int, scores: Scores, previous: Scores | None, candidate: Tree) -> str:
+def summary(
+    number: int, scores: Scores, previous: Scores | None, candidate: Tree, trial: int = 0
+) -> str:
     failing = [scored for scored in scores.tasks if scored.failed and not scored.flaky]
     flaky = [scored for scored in scores.tasks if scored.flaky]
     mistakes = Counter(
@@ -55,6 +57,7 @@ def summary(number: int, scores: Scores, previous: Scores | None, candidate: Tre
     return prompt(
         "summary",
         number=number,
+        trial=trial,
         candidate=short(scores.candidate),
         headline=headline(scores),
         change=previous and _change(previous, scores),

@@ -8,7 +8,7 @@ from burnish.adapters.attachments import Keep
 from burnish.adapters.columns import Columns
 from burnish.adapters.files import Reading, origins
 from burnish.adapters.formats import format_of
-from burnish.adapters.harness_source import read_harness
+from burnish.adapters.harness_source import is_a_project, read_harness
 from burnish.adapters.skill_source import read_references, read_skills
 from burnish.adapters.split import deal_folds, require_holdout, require_training, split_tasks
 from burnish.core.candidates import tree_id
@@ -93,6 +93,11 @@ def read_inputs(
 
     start = _read_start(settings, private, copies)
     require_matches(start, settings)
+    if settings.harness and is_a_project(settings.harness, private):
+        warnings.append(
+            f"{settings.harness} holds the tasks or the grader, so only its code is the harness. "
+            "If that reads other files, give it a folder of its own."
+        )
     warnings += _trigger_warnings(start, settings.trigger)
     is_gone = copies.stand_in_for(*settings.reference)
     reference = copies.reference if is_gone else read_references(settings.reference, private)

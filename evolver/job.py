@@ -1,36 +1,30 @@
-"""What `run` and `eval` both stand on: a claimed folder, checked inputs, metered models."""
+"""What `run`, `eval` and `adapt` stand on: a claimed folder, checked inputs, metered models."""
 
 import asyncio
 import sqlite3
-from collections.abc import AsyncIterator, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager
+from collections.abc import Iterator
+from contextlib import AsyncExitStack, contextmanager
 from dataclasses import dataclass, replace
 
-from burnish.adapters.formats import format_of, with_format
-from burnish.adapters.harness_source import read_requirements
+from burnish.adapters.formats import format_of
 from burnish.agents.metered import MeteredModel
 from burnish.agents.models.base import Model
 from burnish.agents.models.connect import BehindALogin, connect
-from burnish.agents.prices import Price, prices_for
+from burnish.agents.prices import Price
 from burnish.agents.solvers.base import Cast
 from burnish.agents.workplace import Workplace
 from burnish.core.candidates import Candidate
-from burnish.core.config import flag
 from burnish.core.errors import BadInput, Paused, Unavailable
-from burnish.core.folder import PROGRESS, RunFolder, claim_folder
+from burnish.core.folder import RunFolder
 from burnish.core.meter import Meter
-from burnish.core.observer import Observer, Recording
+from burnish.core.observer import Observer
 from burnish.core.records import Task
 from burnish.core.scores import Scores
-from burnish.core.scratch import owner_of, remove_scratch
 from burnish.core.settings import PROGRAMS, Role, Roles, Settings
-from burnish.evolver.binding import Kind, bind, stored_binding
 from burnish.evolver.evaluation import Evaluator
-from burnish.evolver.inputs import Inputs, grader_for, read_inputs
+from burnish.evolver.inputs import Inputs
 from burnish.evolver.journal import Journal, Stage
 from burnish.graders.base import Grader
-from burnish.sandbox.environment import Environment
-from burnish.sandbox.pool import Sandboxes
 
 INTERRUPTED = "Interrupted. Everything that had finished is kept."
 
@@ -49,6 +43,7 @@ class Job:
     meter: Meter
     observer: Observer
     resources: AsyncExitStack
+    agent: str = "evolver"  # whose instructions an editor is given
     search_name: str = ""  # which of a run's several searches this is
 
     def searches(self) -> list["Job"]:
@@ -108,12 +103,11 @@ class Job:
         solver = await format_of(settings).solver(cast, settings, workplace, tasks)
         if self.grader.needs_judge:
             self.grader.appoint(await self.connect("judge"))
-        if self.grader.needs_sandbox:
-            await workplace.prepare(tasks)
+        await self.grader.prepare(tasks, workplace)
         if settings.sandbox == "none" and (settings.solver != "chat" or self.grader.needs_sandbox):
             self.journal.remark("unsealed", "the solver's code ran with --sandbox none")
         if self.journal.stage == Stage.NEW and (
-            why := await solver.why_it_cannot_start(self.start, tasks[:1], must_run=False)
+            why := await solver.why_it_cannot_start(self.start, tasks, must_run=False)
         ):
             raise BadInput(
                 f"The harness cannot start as {settings.entry_point}: it {why}\n"
@@ -143,86 +137,6 @@ class Job:
         crashes = [cause for cause in scores.causes.elements() if cause.startswith("crashed")]
         if crashes:
             self.warn(f"{where}, {len(crashes)} {crashes[0]}")
-
-
-@asynccontextmanager
-async def open_job(
-    kind: Kind, settings: Settings, observer: Observer, regrade: bool = False
-) -> AsyncIterator[Job]:
-    settings = with_format(settings)
-    assert settings.out
-    if not settings.roles.solver.model:
-        raise BadInput(
-            "--model is needed; Burnish never picks one. For example: anthropic/NAME, "
-            "openai/NAME, vllm/NAME or local/HuggingFaceTB/SmolLM2-135M-Instruct."
-        )
-    async with AsyncExitStack() as resources:
-        folder = resources.enter_context(claim_folder(settings.out))
-        observer = Recording(observer, folder.path / PROGRESS)
-        resources.callback((folder.path / PROGRESS).unlink, missing_ok=True)
-        grader = resources.enter_context(closing(await asyncio.to_thread(grader_for, settings)))
-        stored = stored_binding(folder)
-        copies = stored.copies(folder) if stored else None
-        inputs = read_inputs(settings, grader, kind, folder.repository.keep, copies)
-        roles = _roles(kind, settings, inputs, grader)
-        prices = prices_for(roles, settings)
-        workplace = resources.enter_context(_workplace(folder, settings, observer))
-        binding = bind(folder, kind, settings, inputs, grader, regrade)
-
-        start, journal = Candidate(binding.start, inputs.start), Journal(folder.ledger)
-        folder.repository.commit(start, None, "The start")
-        journal.remark("unmetered", grader.unmetered)
-        journal.remark("unsealed", grader.unsealed)
-        for warning in inputs.warnings:
-            observer.warn(warning)
-        meter = Meter(folder.ledger, settings.budget, settings.max_attempts)
-        yield Job(
-            settings,
-            folder,
-            journal,
-            inputs,
-            start,
-            grader,
-            workplace,
-            roles,
-            prices,
-            meter,
-            observer,
-            resources,
-        )
-
-
-def _roles(kind: Kind, settings: Settings, inputs: Inputs, grader: Grader) -> dict[str, Role]:
-    roles = {"solver": settings.roles.solver}
-    roles |= zip(settings.allow_model, settings.other_models, strict=True)
-    if any(task.scenario for task in inputs.tasks):
-        roles["user"] = settings.user_role
-    if grader.needs_judge:
-        roles["judge"] = settings.judge_role
-    if kind == "run" and (evolver := settings.evolver_role):
-        roles["evolver"] = evolver
-    for name, program in settings.on_subscription.items():
-        if name in roles:
-            if roles[name].provider not in PROGRAMS[program]:
-                raise BadInput(
-                    f"A subscription to {program} cannot serve {roles[name].model}. Give "
-                    f"{flag(f'roles.{name}.model')} {PROGRAMS[program][0]}/NAME."
-                )
-            roles[name] = roles[name].model_copy(update={"price": (0, 0)})
-    return roles
-
-
-@contextmanager
-def _workplace(folder: RunFolder, settings: Settings, observer: Observer) -> Iterator[Workplace]:
-    owner = owner_of(folder.path)
-    remove_scratch(owner)
-    packages = (read_requirements(settings.requirements),) if settings.requirements else ()
-    environment = Environment(settings.image, packages=packages)
-    sandboxes = Sandboxes(
-        settings.sandbox, owner, observer.say, settings.patience, most_idle=2 * settings.in_flight
-    )
-    with closing(sandboxes):
-        yield Workplace(sandboxes, folder.repository, environment)
 
 
 @contextmanager

@@ -6,10 +6,10 @@ from pathlib import Path
 from burnish.core.errors import BadInput, HostRole
 from burnish.core.folder import RunFolder, is_in_use, read_folder
 from burnish.core.meter import total_spent
-from burnish.core.results import EvalResult, Fold, RunResult, Status, Verdict
+from burnish.core.results import AdaptResult, EvalResult, Fold, Result, RunResult, Status, Verdict
 from burnish.core.stats import verdict
 from burnish.core.tree import replace_tree
-from burnish.evolver.binding import require_binding
+from burnish.evolver.binding import is_adaptation, require_binding
 from burnish.evolver.journal import Journal
 
 KILLED = "It was stopped without warning. Everything that had finished is kept."
@@ -32,24 +32,24 @@ def publish(
     return result
 
 
-def current_result(path: Path) -> RunResult | EvalResult:
+def current_result(path: Path) -> Result:
     """Where a run stands, without changing or waiting for it."""
     with read_folder(path) as folder:
         last = folder.last_result()
         status, reason = last.get("status", "running"), last.get("reason")
         if status == "running" and not is_in_use(folder.path):
             status, reason = "paused", KILLED
-        if require_binding(folder).kind == "run":
+        if not is_adaptation(folder) and require_binding(folder).kind == "run":
             return _result(folder, status, reason, last.get("waiting_for"))
         spent = total_spent(folder.ledger, Journal(folder.ledger).remarks("unmetered"))
         now = folder.standing(status, last.get("waiting_for")) | {"reason": reason, "spent": spent}
-        return EvalResult.model_validate(last | now)
+        return (AdaptResult if is_adaptation(folder) else EvalResult).model_validate(last | now)
 
 
 def current_run(path: Path) -> RunResult:
     result = current_result(path)
     if not isinstance(result, RunResult):
-        raise BadInput(f"{path} is an evaluation, and has no candidates. Name a run's folder.")
+        raise BadInput(f"{path} is not a run, and has no candidates. Name a run's folder.")
     return result
 
 

@@ -15,8 +15,9 @@ from burnish.core.scores import compare, no_difference
 from burnish.core.settings import Settings
 from burnish.evolver.allowance import Allowance
 from burnish.evolver.editors.choose import choose_editor
-from burnish.evolver.job import INTERRUPTED, Job, open_job, pausing_on_faults
+from burnish.evolver.job import INTERRUPTED, Job, pausing_on_faults
 from burnish.evolver.journal import Choice, Conclusion
+from burnish.evolver.opening import open_job
 from burnish.evolver.outcome import publish
 from burnish.evolver.plan import run_plan
 from burnish.evolver.seal import leaked
@@ -55,7 +56,11 @@ async def _work(job: Job) -> None:
     test = [task for search in tested for task in search.inputs.split("test")]
     evaluator = await job.evaluator(job.inputs.split("train") + test)
     finals: dict[str, Candidate] = {}  # by the id of the task that each is tested on
-    for place, search in enumerate(searches, 1):
+    most_rounds = job.settings.rounds
+    for place, whole_search in enumerate(searches, 1):
+        search = replace(
+            whole_search, settings=job.settings.model_copy(update={"rounds": most_rounds})
+        )
         train, held_out = search.inputs.split("train"), search.inputs.split("test")
         later = len(searches) - place
         allowance = Allowance(evaluator, job.start, train, test, job.settings.run_repeats, later)
@@ -65,7 +70,11 @@ async def _work(job: Job) -> None:
         finals |= {task.id: final for task in held_out}
         if test and (found := leaked(final.files, job.start.files, train, held_out)):
             journal.remark("unsealed", f"the candidate quotes test tasks: {origins(found)}")
-    comparison = await _test(job, finals, choice.repeats, allowance) if test else None
+        if choice.stopped_by != "rounds":  # the folds must all be evidence about one procedure
+            most_rounds = len(journal.rounds())
+    comparison = no_difference(test) if test else None
+    if test and final != job.start:
+        comparison = await _test(job, finals, choice.repeats, allowance)
     job.journal.add("conclusion", Conclusion(test=comparison))
 
 
@@ -100,8 +109,6 @@ async def _test(
     job: Job, finals: dict[str, Candidate], repeats: int, allowance: Allowance
 ) -> Comparison:
     evaluator, tasks, numbers = allowance.evaluator, allowance.test, allowance.test_numbers(repeats)
-    if set(finals.values()) == {job.start}:
-        return no_difference(tasks)  # and the test stays unopened
 
     def rivals(task: Task) -> list[Candidate]:
         return list(dict.fromkeys([job.start, finals[task.id]]))

@@ -11,7 +11,8 @@ from burnish.core.settings import Settings
 from burnish.core.stats import estimate
 from burnish.core.tree import replace_tree
 from burnish.evolver.allowance import Allowance
-from burnish.evolver.job import INTERRUPTED, Job, open_job, pausing_on_faults
+from burnish.evolver.job import INTERRUPTED, Job, pausing_on_faults
+from burnish.evolver.opening import open_job
 from burnish.evolver.plan import eval_plan
 from burnish.evolver.traces import details
 

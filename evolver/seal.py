@@ -1,28 +1,15 @@
 """Whether test tasks turn up where the evolver could read or had written."""
 
-import re
-
+from burnish.core.quotes import is_quotable, words_of
 from burnish.core.records import Task
 from burnish.core.skill import prose_in
-from burnish.core.text import as_text, fold
+from burnish.core.text import as_text
 from burnish.core.tree import Tree
-
-SHORTEST_QUOTE = 20  # characters: labels and stock phrases recur by chance
-
-
-def _words(text: str) -> str:
-    """Blind to case, punctuation, line wrapping, and line breaks escaped for JSON."""
-    words = re.findall(r"\w+", fold(re.sub(r"\\[nrt]", " ", text)))
-    return f" {' '.join(words)} "
 
 
 def _found_in(texts: list[str], tasks: list[Task]) -> list[Task]:
-    haystack = "|".join(map(_words, texts))
-    return [
-        task
-        for task in tasks
-        if len(needle := _words(task.input)) - 2 >= SHORTEST_QUOTE and needle in haystack
-    ]
+    haystack = "|".join(map(words_of, texts))
+    return [t for t in tasks if is_quotable(needle := words_of(t.input)) and needle in haystack]
 
 
 def quoted_in(files: Tree, tasks: list[Task]) -> list[Task]:

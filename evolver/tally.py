@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from burnish.agents.solvers.chat import EMPTY, ONLY_REASONING
-from burnish.core.errors import BadInput, BurnishError, Paused, Unavailable, Waiting
+from burnish.core.errors import BadInput, BurnishError, OutOfBudget, Paused, Unavailable, Waiting
 from burnish.core.records import Grade, Task
 from burnish.core.scores import Trial
 from burnish.core.settings import Settings
@@ -59,7 +59,9 @@ class Tally:
         return not (self.stop or is_outage)
 
     def raise_if_incomplete(self) -> None:
-        if stop := self.stop or self.waiting:
+        # What was bought before the cap ran out must still be judged.
+        is_capped = isinstance(self.stop, OutOfBudget)
+        if stop := (self.waiting or self.stop) if is_capped else (self.stop or self.waiting):
             raise stop
         tolerated = 0 if self.purpose == "test" else MOST_MISSING * len(self.keys)
         if self.missing > tolerated and not (self.settings.allow_missing and self.faults):

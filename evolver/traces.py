@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from burnish.core.candidates import short
-from burnish.core.records import Message
+from burnish.core.records import Message, Task
 from burnish.core.scores import Scores, TaskScore, Trial
 from burnish.core.text import digest
 from burnish.core.tree import MOST_BYTES, File, Tree, size_of, text_file, under
@@ -35,9 +35,12 @@ def details(scores: Scores, load: Load) -> Tree:
     return files | {"scores.json": _json_file(table)} | _while_there_is_room(changed)
 
 
-def task_files(scores: Scores, load: Load) -> Tree:
+def task_files(scores: Scores, load: Load, held_out: set[File]) -> Tree:
+    def tests(task: Task) -> Tree:
+        return {path: file for path, file in load(task.tests).items() if file not in held_out}
+
     return _while_there_is_room(
-        under(_file_name(task.id), load(task.files) | under("tests", load(task.tests)))
+        under(_file_name(task.id), load(task.files) | under("tests", tests(task)))
         for task in (scored.task for scored in _failing_first(scores))
     )
 

@@ -14,7 +14,6 @@ from burnish.core.records import Record, Task
 from burnish.core.tree import inside
 from burnish.evolver.admission import problems_with
 from burnish.evolver.evaluation import Evaluator
-from burnish.evolver.evidence import headline
 from burnish.evolver.job import Job
 from burnish.evolver.workspace import Workspace
 from burnish.skills import prompt
@@ -70,8 +69,8 @@ class Trials:
         if not done.graded:
             return tell(problems=plan.problems or [prompt("trial-unaffordable")])
         scores = self.workspace.shown(self.evaluator.recorded(draft, among(done.graded), repeats))
-        folder = self.workspace.add_trial(self.round, self.made, scores)
-        return tell(problems=[], folder=folder, headline=headline(scores), tasks=scores.tasks)
+        folder = self.workspace.add_trial(self.round, self.made, scores, draft)
+        return tell(problems=[], folder=folder, tasks=scores.tasks)
 
     async def _plan(self, draft: Candidate, request: bytes) -> Plan:
         train = self.job.inputs.split("train")

@@ -1,9 +1,11 @@
 """The evolver's workspace. It is built from training results alone, and again on every resume."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 
 from burnish.core.candidates import Candidate, short
+from burnish.core.records import Task
 from burnish.core.scores import Scores
 from burnish.core.text import percent
 from burnish.core.tree import Tree, diff, inside, replace_tree, text_file, under, write_tree
@@ -16,13 +18,22 @@ SPEC = Spec(writable=("candidate", "notes"), read_only=("evidence", "history", "
 
 class Workspace:
     def __init__(
-        self, path: Path, start: Candidate, reference: Tree, full_feedback: bool, load: Load
+        self,
+        path: Path,
+        start: Candidate,
+        reference: Tree,
+        full_feedback: bool,
+        load: Load,
+        held_out: Iterable[Task] = (),
     ) -> None:
         self.path = path
         self.read_only = under("reference", reference) | under("history/start", start.files)
         self.writable = under("candidate", start.files)
         self._full_feedback = full_feedback
         self._load = load
+        # One folder of hidden tests may serve every task.
+        trees = {task.tests for task in held_out}
+        self._held_out = {file for tree in trees for file in load(tree).values()}
         self._previous: Scores | None = None
         self._on_disk: Tree | None = None
         self._log = [f"- start: candidate {short(start.id)}"]
@@ -38,15 +49,18 @@ class Workspace:
         files = {"summary.md": told} | details(scores, self._load)
         self.read_only |= under(f"evidence/round-{number}", files)
         if self._previous is None:
-            self.read_only |= under("reference/tasks", task_files(scores, self._load))
+            self.read_only |= under(
+                "reference/tasks", task_files(scores, self._load, self._held_out)
+            )
         if answers := _answers(scores):
             self.read_only["reference/training-answers.jsonl"] = text_file(answers)
         self._previous = scores
         self._note(f"round {number}: {short(parent.id)} scored {percent(scores.mean)}")
 
-    def add_trial(self, number: int, trial: int, scores: Scores) -> str:
+    def add_trial(self, number: int, trial: int, scores: Scores, draft: Candidate) -> str:
         folder = f"evidence/round-{number}/trial-{trial}"
-        self.read_only |= under(folder, details(scores, self._load))
+        told = text_file(summary(number, scores, self._previous, draft.files, trial) + "\n")
+        self.read_only |= under(folder, {"summary.md": told} | details(scores, self._load))
         return folder
 
     def end_round(self, number: int, parent: Candidate, child: Candidate, said: str) -> None:

@@ -29,6 +29,11 @@ class Grader(ABC):
     def appoint(self, judge: MeteredModel) -> None:
         self.judge = judge
 
+    async def prepare(self, tasks: list[Task], workplace: Workplace) -> None:
+        """Before anything is spent. It may refuse."""
+        if self.needs_sandbox:
+            await workplace.prepare(tasks)
+
     def lacks(self, task: Task) -> str | None:
         """What it needs of a task, if this one does not have it."""
         return None

@@ -2,12 +2,14 @@
 
 import contextlib
 import json
+import re
 import sys
 from pathlib import Path, PurePosixPath
 
 from burnish.agents.workplace import Workplace
+from burnish.core.errors import BadInput, some_of
 from burnish.core.records import Attempt, Grade, Task
-from burnish.core.text import clip, digest, one_line
+from burnish.core.text import clip, digest
 from burnish.core.tree import Tree, overlaid, read_file, under
 from burnish.graders.base import LONGEST_FEEDBACK, Grader, grader_input
 from burnish.graders.worker import Nonsense, interpret, scripts_named
@@ -15,7 +17,6 @@ from burnish.sandbox.contract import WORKDIR, Finished, SandboxLost, Spec
 from burnish.sandbox.threads import blocking
 
 SPEC = Spec(writable=("task",))
-NOT_RUNNABLE = (126, 127)
 # Files that a test runner would load by itself, or in place of its own modules.
 HOOKS = {"conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "tox.ini"}
 HOOKS |= {"setup.cfg", "pyproject.toml", "sitecustomize.py", "usercustomize.py"}
@@ -35,27 +36,50 @@ class HiddenTests(Grader):
         sources = [file.data.hex() for file in self._scripts.values()]
         self.key = digest("test", command, sources, surroundings)
 
+    async def prepare(self, tasks: list[Task], workplace: Workplace) -> None:
+        """A runner that is absent would fail every attempt, and look like the solver's fault."""
+        await super().prepare(tasks, workplace)
+        runner = re.match(r"\s*([\w.+-]+)(?:\s+-m\s+(\w+))?(?![\w/=.+-])", self._command)
+        if not runner:
+            return
+        probe = f"command -v {runner[1]}"
+        if runner[1].startswith("python") and runner[2]:
+            probe = (
+                f"{runner[1]} -c 'import importlib.util as u; assert u.find_spec(\"{runner[2]}\")'"
+            )
+        files = self._scripts | under("tests", workplace.load(tasks[0].tests))
+        files = overlaid(workplace.load(tasks[0].files), files)
+        if (await self._run(probe, tasks[0], files, "", workplace)).exit_code:
+            raise BadInput(
+                f"The sandbox cannot run `{runner[0].strip()}`, which --grader needs. Add it with "
+                "--requirements or --image."
+            )
+
     async def grade(self, task: Task, attempt: Attempt, workplace: Workplace) -> Grade:
         given = workplace.load(task.files)
         left = workplace.load(attempt.files) if attempt.files else given
         # The solver's own `tests/` and its hooks are put back as the task gave them.
-        kept = {path: file for path, file in left.items() if not _could_steer_tests(path)}
-        ours = {path: file for path, file in given.items() if _could_steer_tests(path)}
+        kept = {path: file for path, file in left.items() if not _could_steer_tests(path, task)}
+        ignored = some_of(sorted(p for p in left if p not in kept and left[p] != given.get(p)))
+        ours = {path: file for path, file in given.items() if _could_steer_tests(path, task)}
         ours = overlaid(ours, self._scripts | under("tests", workplace.load(task.tests)))
         fed = json.dumps(grader_input(task, attempt, f"{WORKDIR}/task"))
         for _ in range(2):
             with contextlib.suppress(SandboxLost):
-                return self._read(await self._run(task, overlaid(kept, ours), fed, workplace))
+                files = overlaid(kept, ours)
+                output, status = await self._run(self._command, task, files, fed, workplace)
+                note = f"[not used, since they could steer the tests: {ignored}]\n"
+                return self._read(Finished(note * bool(ignored) + output, status))
         return Grade(score=0, feedback="The tests broke their sandbox.")
 
-    async def _run(self, task: Task, files: Tree, fed: str, workplace: Workplace) -> Finished:
+    async def _run(
+        self, command: str, task: Task, files: Tree, fed: str, workplace: Workplace
+    ) -> Finished:
         async with workplace.borrow(task, SPEC, lambda box: box.put(under("task", files))) as box:
-            return await blocking(box.run, f"cd task; {self._command}", self._timeout, fed)
+            return await blocking(box.run, f"cd task; {command}", self._timeout, fed)
 
     def _read(self, finished: Finished) -> Grade:
         output, exit_code = finished
-        if exit_code in NOT_RUNNABLE:
-            return Grade(score=0, error=f"its command could not run: {one_line(output, 300)}")
         if exit_code is None:  # most often the solution's endless loop
             output += f"\n[the tests were stopped after {self._timeout:g} s]"
         last = output.strip().rpartition("\n")[2]
@@ -68,9 +92,10 @@ class HiddenTests(Grader):
         return Grade(score=exit_code == 0, feedback=clip(output.strip(), LONGEST_FEEDBACK))
 
 
-def _could_steer_tests(path: str) -> bool:
+def _could_steer_tests(path: str, task: Task) -> bool:
     top, file = path.partition("/")[0], PurePosixPath(path)
     is_module = file.suffix in (".py", ".pyc", ".so") and (top == path or file.stem == "__init__")
     is_plugin = top.endswith((".dist-info", ".egg-info"))
     shadows = is_module and top.partition(".")[0] in RUNNER_MODULES
+    shadows = shadows and path not in task.input  # a task may ask for calendar.py
     return top == "tests" or file.name in HOOKS or is_plugin or shadows

@@ -21,7 +21,7 @@ GRADING, PROBLEM = "grading.json", "problem.txt"
 class HostJudge(Grader):
     key = "host/1"
     unsealed = "the judge was a host agent, which nothing kept from the test tasks"
-    unmetered = "the host agent"
+    unmetered = "whatever the host agent itself uses"
 
     def __init__(self, run: Path) -> None:
         self._desk = run / WORKSPACES["judge"]

@@ -26,6 +26,10 @@ class Weighted(Grader):
         for grader in self._graders:
             grader.appoint(judge)
 
+    async def prepare(self, tasks: list[Task], workplace: Workplace) -> None:
+        for grader in self._graders:
+            await grader.prepare(tasks, workplace)
+
     def lacks(self, task: Task) -> str | None:
         return next(filter(None, (grader.lacks(task) for grader in self._graders)), None)
 

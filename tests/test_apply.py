@@ -2,12 +2,13 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 
 import pytest
 
-from burnish import BadInput
+from burnish import BadInput, chat_messages
 from burnish.apply import propose, show_diff
 from support.project import SKILL
 
@@ -173,3 +174,28 @@ def test_it_warns_of_new_content_that_executes_and_not_of_the_users_own(project)
         "skills/colours/scripts/tool: code",
     ]
     assert "Warning: these were written by the evolver" in ran.stderr and "\x1b" not in ran.stderr
+
+
+def test_a_file_that_became_a_folder_comes_back(project):
+    project.write("colours/tool", "mine")
+    project.run(evolver="host", rounds=1)
+    (project.out / "workspace/candidate/skills/colours/tool").unlink()
+    project.write("run/workspace/candidate/skills/colours/tool/deep/main.py", "")
+    project.resume()
+    project.cli("apply", "run", "--yes")
+    project.cli("apply", "run", "--undo")
+    assert project.read("colours/tool") == "mine"
+
+
+def test_a_copy_of_the_run_asks_before_it_writes_to_the_original(project):
+    finish_with(project, {"colours/SKILL.md": TAUGHT})
+    shutil.copytree(project.out, "copy/run")
+    refused = project.cli("apply", "copy/run", status=2, stdin=subprocess.DEVNULL)
+    assert "The run has moved" in refused.stderr and project.read("colours/SKILL.md") == SKILL
+
+
+def test_users_are_told_how_to_send_worked_examples_as_they_were_tested(project):
+    project.run(evolver="examples", rounds=1)
+    assert "chat_messages" in project.cli("apply", "run", "--yes").stderr
+    tested = max(project.solver_calls, key=lambda call: len(call.messages))
+    assert chat_messages("colours", tested.last) == tested.body["messages"]

@@ -74,7 +74,8 @@ def test_memorising_wins_nothing(dozen):
 def test_a_cap_is_shared_out_and_still_ends_in_a_verdict(dozen):
     result = dozen.run(rounds=3, max_attempts=100)
     assert (result.status, result.stopped_by) == ("finished", "max_attempts")
-    assert result.spent.attempts <= 100 and all(fold.rounds for fold in result.folds)
+    assert result.spent.attempts <= 100
+    assert {len(fold.rounds) for fold in result.folds} == {len(result.rounds)}
 
 
 def test_a_pause_in_a_later_fold_repeats_nothing(dozen):
@@ -105,3 +106,12 @@ def test_test_rows_are_not_borrowed_and_too_many_folds_are_refused(dozen):
         dozen.run(tasks="tasks.csv")
     with pytest.raises(BadInput, match="12 independent tasks make no 13 folds"):
         dozen.run(folds=13)
+
+
+@pytest.mark.parametrize(("tasks_seen", "verdict"), [(12, "inconclusive"), (8, "unchanged")])
+def test_the_verdict_never_contradicts_the_final_candidate(dozen, tasks_seen, verdict):
+    """Only the last search edits, or only the folds do."""
+    evolve = copying(rules)
+    dozen.evolve = lambda call: evolve(call) if f"of {tasks_seen} tasks" in call.text else "No."
+    result = dozen.run()
+    assert (result.verdict, result.final == result.start) == (verdict, verdict == "unchanged")

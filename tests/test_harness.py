@@ -1,8 +1,10 @@
 """The user's own program as the solver, and as something to evolve."""
 
 import json
+import re
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
+from threading import Event, Thread
 
 import pytest
 
@@ -240,3 +242,29 @@ def test_requirements_that_cannot_be_installed_are_named(project, sandbox):
     project.write("requirements.txt", "./no-such-folder\n")
     with pytest.raises(BadInput, match=r"Cannot install .*requirements\.txt"):
         project.evaluate(solver="harness", requirements="requirements.txt")
+
+
+def test_waiting_for_room_under_the_cap_is_never_a_wrong_answer(project, sandbox):
+    write_harness(project, "return ask(input)", tasks=4)
+    project.solve = lambda call: time.sleep(4) or re.search(r"a (\w+) label", call.last)[1]
+    result = project.evaluate(timeout=12, price="100,100", max_tokens=1000, budget=0.19)
+    assert result.score == 1 and not result.causes and "lower --concurrency" in result.reason
+
+
+def test_a_harness_that_gives_up_on_a_hung_model_has_timed_out(project, sandbox):
+    write_harness(project, "import socket; socket.setdefaulttimeout(1); return ask(input)")
+    release = Event()
+    project.solve = lambda call: release.wait() and "red"
+    try:
+        assert only_attempt(project).cause == "timed out"
+    finally:
+        release.set()
+
+
+def test_a_404_for_one_request_is_the_harnesss_and_for_all_is_the_users(project, sandbox):
+    write_harness(project, "return ask(input, seed=1)")
+    project.solve = lambda call: Fail(404, "No seeds here.") if "seed" in call.body else "!"
+    assert only_attempt(project).incidents == ["made a call that was refused: No seeds here"]
+    project.solve = lambda call: Fail(404)
+    with pytest.raises(BadInput, match="Check the model's name"):
+        project.evaluate(out="other")

@@ -15,7 +15,7 @@ from support.project import SKILL
 
 
 def settings_for(folder=Path()):
-    config, text = init(folder, None, force=True)
+    config, text = init(folder, {}, force=True)
     resolve(config_values(config), {})
     return yaml.safe_load(text)
 
@@ -25,14 +25,18 @@ def test_a_folder_goes_from_init_to_a_score(project):
     project.write("package.json", '{"name": "not tasks"}')
     project.write("node_modules/x/SKILL.md", SKILL)
     project.write("questions.txt.csv", "question\nOnly one\n")
+    project.write("results.csv", "input,output\n" + "a,b\n" * 99)
     install_skills(project.path, [], force=False)
-    told = project.cli("init", "--model=openai/scripted").stdout
-    assert "also found: questions.txt.csv" in told and told.endswith("Next: burnish check\n")
+    told = project.cli("init", "--model=openai/scripted", "--max-tokens=8").stdout
+    assert "also found: results.csv, questions.txt.csv" in told and told.endswith(
+        "Next: burnish check\n"
+    )
     assert yaml.safe_load(project.read("burnish.yaml")) == {
         "tasks": "tasks.csv",
         "skill": "colours",
         "grader": "scoring/check: it.py",
         "model": "openai/scripted",
+        "max_tokens": 8,
     }
     assert project.json("eval", "--base-url", project.settings["base_url"])["score"] == 0.25
     assert "pass --force" in project.cli("init", status=2).stderr
@@ -73,5 +77,5 @@ def test_with_no_tasks_it_says_why_each_file_would_not_do(project):
     shutil.rmtree("colours")
     project.write("tasks.csv", "subject,team\nPrinter,hardware\n")
     with pytest.raises(BadInput, match=r"(?s)No tasks were found.*tasks\.csv.*--input-column"):
-        init(Path(), None, force=False)
+        init(Path(), {}, force=False)
     assert not Path("burnish.yaml").exists()

@@ -7,6 +7,7 @@ import pytest
 from burnish import BadInput
 from support.harness import bash, scripted, write_rows
 from support.project import SKILL, task_text
+from support.provider import Fail
 
 
 def cases(project):
@@ -106,3 +107,16 @@ def test_a_skills_own_evals_run_and_the_judge_gets_the_files(project, sandbox):
     assert "A loud file" in project.read(case / "task.md")
     judge(project, lambda case, expectation: True)
     assert project.resume().score == 1 and project.read("colours/SKILL.md") == SKILL
+
+
+def test_what_was_bought_before_the_cap_ran_out_is_still_judged(prose):
+    prose.settings |= {"rounds": 1, "price": "1,1", "max_tokens": 9}
+    prose.run()
+    judge(prose, names_a_colour)
+    steady = prose.solve
+    prose.solve = lambda call: Fail(503) if "test lot" in call.last else steady(call)
+    spent = prose.resume().spent.attempts
+    prose.solve = steady
+    assert prose.resume(max_attempts=spent + 44, allow_missing=True).status == "waiting"
+    judge(prose, names_a_colour)
+    assert prose.resume(allow_missing=True).test.missing == 4

@@ -105,7 +105,7 @@ def test_an_outage_or_a_refused_first_call_is_missing(project, sandbox, program)
 
 @one_sandbox
 def test_it_is_stopped_at_its_limit_and_talks_to_a_user(project, sandbox, program):
-    write_rows(project, {"input": "Help.", "expected": "red", "user_scenario": "You want red."})
+    write_rows(project, {"input": "/clear", "expected": "red", "user_scenario": "You want red."})
     project.solve = lambda call: "It is red."
     project.evolve = lambda call: shell(call, "true") if "It is red." in call.text else "Which?"
     attempt = only_attempt(project, solver=program, attempt_calls=3)

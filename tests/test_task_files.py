@@ -6,6 +6,10 @@ import docker
 import pytest
 
 from burnish import BadInput
+from burnish.core.candidates import tree_id
+from burnish.core.config import resolve
+from burnish.evolver.inputs import read_inputs
+from burnish.graders.exact import Exact
 from support.harness import attempts, only_attempt, write_harness, write_rows
 
 only_docker = pytest.mark.parametrize(
@@ -93,9 +97,11 @@ def test_hidden_tests_can_be_neither_read_nor_replaced(project, sandbox, files, 
     assert ("41 is not it" in project.read("run/results/traces/a.json")) == ("41" in str(files))
 
 
-def test_a_test_command_that_cannot_run_is_a_broken_grader(project, sandbox):
-    with pytest.raises(BadInput, match=r"is broken.*no-such-runner"):
-        project.evaluate(grader="test:no-such-runner", split="train")
+@pytest.mark.parametrize("runner", ["no-such-runner", "python3 -m no_such_runner"])
+def test_a_runner_that_is_absent_is_refused_before_any_call(project, sandbox, runner):
+    with pytest.raises(BadInput, match=f"cannot run `{runner}`"):
+        project.evaluate(grader=f"test:{runner} -q tests")
+    assert not project.provider.calls
 
 
 @only_docker
@@ -138,3 +144,77 @@ def test_an_image_without_an_engine_is_refused_with_the_remedy(project):
     write_rows(project, {"input": "Go.", "docker_image": "any", "expected": "x"})
     with pytest.raises(BadInput, match=r"no Docker engine answers.*An image needs Docker"):
         project.evaluate(solver="agent")
+
+
+def test_a_harness_in_the_projects_folder_brings_only_its_code(project, sandbox):
+    project.write("answers.json", "{}")
+    project.write("helpers.py", "import os")
+    project.write("agent.py", "from helpers import os\ndef solve(): return sorted(os.listdir())")
+    project.write_tasks(train=1)
+    result = project.evaluate(harness=".")
+    assert attempts(project)[0].output == '["agent.py", "helpers.py"]'
+    assert "only its code is the harness" in result.warnings[0]
+
+
+def test_hidden_tests_that_a_test_task_shares_are_kept_from_the_evolver(project, sandbox):
+    project.write("hidden/all.py", "exit(1)  # every task's assertions")
+    project.write("own.py", "# a training task's own")
+    rows = [{"input": f"Job {n}", "test_files": ["hidden"], "split": "test"} for n in range(2)]
+    write_rows(
+        project, *rows, {"input": "Go.", "test_files": ["hidden", "own.py"], "split": "train"}
+    )
+    project.solve = lambda call: "done"
+    project.run(evolver="host", grader="test:python3 tests/all.py")
+    shown = project.stored_bytes("run/workspace")
+    assert b"training task's own" in shown and b"assertions" not in shown
+
+
+def test_the_solvers_absent_or_oddly_named_file_is_its_own_doing(project, sandbox):
+    write_harness(project, "open('calendar.py', 'w').write('OURS = 1'); return 'done'")
+    write_rows(project, {"input": "Write calendar.py."}, {"input": "Write anything."})
+    result = project.evaluate(
+        grader="test:python3 -c 'import calendar as c; c.OURS' || ./absent.sh"
+    )
+    assert (result.score, result.causes) == (0.5, {})
+    assert "steer the tests: calendar.py" in project.read("run/results/traces/2.json")
+
+
+def test_a_build_context_is_what_docker_would_send_less_keys_and_other_tasks_files(project):
+    for name in ("Dockerfile", ".env", "answers/a", "needs.txt", "one.txt", "lib/kept"):
+        project.write(f"env/{name}", name)
+    project.write("env/.dockerignore", "# not these\nanswers/\n")
+    shared = {"input": "Go.", "expected": "x", "dockerfile": "env"}
+    write_rows(
+        project,
+        shared | {"files": "env/needs.txt; env/one.txt"},
+        shared | {"files": "env/needs.txt"},
+    )
+    kept = []
+    read_inputs(
+        resolve({}, {"tasks": "tasks.jsonl", "solver": "agent"}),
+        Exact(),
+        "check",
+        lambda files: kept.append(files) or tree_id(files),
+    )
+    (context,) = [files for files in kept if "Dockerfile" in files]
+    assert sorted(context) == [".dockerignore", "Dockerfile", "lib/kept", "needs.txt"]
+
+
+def test_an_answer_that_names_a_file_of_a_shared_folder_is_refused(project):
+    for name in "ab":
+        project.write(f"docs/{name}.md", name)
+    write_rows(project, *({"input": n, "files": "docs", "expected": f"docs/{n}.md"} for n in "ab"))
+    with pytest.raises(BadInput, match="without its folder"):
+        project.evaluate(solver="agent")
+
+
+def test_a_tasks_file_cannot_stand_in_for_the_harnesss_command(project, sandbox):
+    project.write("bot/main.py", "")
+    project.write("main.py", "")
+    write_rows(
+        project,
+        {"input": "a", "expected": "x"},
+        {"input": "b", "expected": "x", "files": "main.py"},
+    )
+    with pytest.raises(BadInput, match=r"Write \.\./harness/main\.py"):
+        project.evaluate(harness="bot", entry="cmd:python3 main.py")

@@ -76,6 +76,11 @@ def test_a_host_agent_can_ask_for_a_trial(project):
     project.run(evolver="host", rounds=1)
     project.write(f"run/workspace/{SKILL_PATH}", SKILL + "RULE green\n")
     project.write("run/workspace/notes/try.txt", "train-1")
+    project.write("run/workspace/explanation.md", "Taught green.")
     waiting = project.resume()
+    assert "Fixed (1): train-1." in project.read(
+        "run/workspace/evidence/round-1/trial-1/summary.md"
+    )
     assert waiting.status == "waiting" and "train-1: passed" in waiting.brief
-    assert project.resume().test.evolved == 0.5
+    result = project.resume()
+    assert (result.test.evolved, result.rounds[0].explanation) == (0.5, "Taught green.")

@@ -13,7 +13,7 @@ from burnish.agents.gateway import chat, messages, responses
 from burnish.agents.gateway.calls import Api, Body, Call, Refused
 from burnish.agents.gateway.http import Answer, as_error, as_json, as_stream
 from burnish.agents.metered import LimitReached, MeteredModel
-from burnish.agents.models.base import WHOLE_REPLY, Rejected, Request, Written
+from burnish.agents.models.base import WHOLE_REPLY, NotServed, Rejected, Request, Written
 from burnish.agents.prices import prompt_tokens
 from burnish.agents.transcript import Transcript
 from burnish.agents.user import SimulatedUser
@@ -95,6 +95,11 @@ class Gateway:
         request = _request(api, body, call, model)
         try:
             reply = await model.complete(request, self.timeout)
+        except NotServed as refusal:
+            # If the plainest call fails too, that is raised, and the harness is not to blame.
+            plain = Request("", [Message(role="user", text="?")], shared=0, max_tokens=1)
+            await model.complete(plain, self.timeout)
+            raise Refused(refusal.said) from None
         except Rejected as refusal:
             # The harness was written for a model that takes one, and this may not be it.
             if request.temperature is None or "temperature" not in refusal.said:

@@ -38,9 +38,18 @@ class Visit:
     ) -> Served:
         return await self._tunnel.run(ANNOUNCE * announce + command, timeout, stdin, variables)
 
+    @property
+    def gave_up(self) -> bool:
+        """Whether it left a call unanswered."""
+        return self._door.unanswered > 0
+
     def failure(self, served: Served) -> BurnishError | None:
         """Whatever the command made of an outage, it says nothing about the candidate."""
         gateway = self.gateway
         outage = gateway.pinned.tab.outage or (gateway.user and gateway.user.outage)
-        was_hurt = self._door.unanswered or served.stopped == TIMED_OUT
+        if gateway.pinned.tab.queued > gateway.timeout / 10:
+            outage = (
+                "calls waited too long for room under --budget; raise it, or lower --concurrency"
+            )
+        was_hurt = self.gave_up or served.stopped == TIMED_OUT
         return gateway.failure or (Unavailable(outage) if outage and was_hurt else None)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
-from burnish.core.errors import Unavailable
+from burnish.core.errors import BadInput, Unavailable
 from burnish.core.records import Message
 from burnish.core.settings import Role
 
@@ -51,6 +51,14 @@ class Rejected(Unavailable):
     def __init__(self, cause: str, said: str) -> None:
         super().__init__(cause, transient=False)
         self.said = said  # without the address
+
+
+class NotServed(BadInput):
+    """A 403 or a 404. Most often the key or the name is wrong, but it can be about one request."""
+
+    def __init__(self, message: str, said: str) -> None:
+        super().__init__(message)
+        self.said = said
 
 
 class Model(Protocol):

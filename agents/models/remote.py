@@ -13,7 +13,7 @@ from typing import Any
 
 import httpx2
 
-from burnish.agents.models.base import WHOLE_REPLY, Rejected, ReplyLost, Request
+from burnish.agents.models.base import WHOLE_REPLY, NotServed, Rejected, ReplyLost, Request
 from burnish.core.errors import BadInput, Paused, Unavailable
 from burnish.core.records import Message, ToolCall, Usage
 from burnish.core.settings import Role
@@ -116,10 +116,13 @@ class RemoteModel(ABC):
             return Message(role="assistant", ending="prompt too long", usage=Usage())
         if FILTERED.search(str(body)):
             return Message(role="assistant", ending="refused", usage=Usage())
-        if status in (401, 403):
-            raise BadInput(f"{cause}. Check the key in {self.role.key_name}.")
-        if status == 404:
-            raise BadInput(f"{cause}. Check the model's name and the base URL.")
+        if status in (401, 403, 404):
+            what = (
+                "the model's name and the base URL"
+                if status == 404
+                else f"the key in {self.role.key_name}"
+            )
+            raise NotServed(f"{cause}. Check {what}.", self._without_key(str(said)))
         raise Rejected(cause, self._without_key(str(said)))
 
     def _describe(self, what: str) -> str:

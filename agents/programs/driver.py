@@ -1,5 +1,6 @@
 """One turn of a coding agent: in a sandbox behind the gateway, or on the user's own login."""
 
+import itertools
 import shutil
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -25,6 +26,7 @@ TO_GET_OUT = ("USER", "LOGNAME", "HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "SSL_C
 class Outcome(NamedTuple):
     reading: Reading
     served: Served
+    opening: str  # of its first request, if that came through the gateway
     limit_reached: str | None
     failure: BurnishError | None  # not the candidate's doing
 
@@ -75,7 +77,9 @@ class Driver:
             model.meter.report(used, max(usd, 0))
             model.tab.usage = used + model.tab.usage if model.tab.usage else used
         failure = visit.failure(served) or self._failure(reading, served, calls)
-        return Outcome(reading, served, visit.gateway.limit_reached, failure)
+        sent = itertools.takewhile(lambda message: message.role != "assistant", calls.messages)
+        opening = "\n".join(message.text for message in sent)
+        return Outcome(reading, served, opening, visit.gateway.limit_reached, failure)
 
     def _new_home(self) -> str:
         program = self.program

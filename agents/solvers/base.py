@@ -15,6 +15,7 @@ from burnish.core.records import Attempt, Message, Task, Usage
 from burnish.core.settings import Settings
 from burnish.core.skill import body, examples_in, prose_in, without_examples
 from burnish.core.text import as_text, decode, digest
+from burnish.core.tree import Tree
 
 BEHAVIOUR = {"model", "max_tokens", "temperature", "reasoning_effort", "extra_body"}
 
@@ -119,9 +120,13 @@ def _as_a_choice(attempt: Attempt) -> Attempt:
 
 @lru_cache(maxsize=8)
 def _opening(candidate: Candidate) -> tuple[str, list[Message]]:
+    return opening_of(candidate.files)
+
+
+def opening_of(skills: Tree) -> tuple[str, list[Message]]:
     """Worked examples become earlier turns, which small models follow where prose fails."""
     # With no tools the model cannot open a reference, so it is given them all.
-    texts = [body(decode(file.data)) for file in prose_in(candidate.files).values()]
+    texts = [body(decode(file.data)) for file in prose_in(skills).values()]
     turns = [
         message
         for text in texts

@@ -43,7 +43,8 @@ class HarnessSolver(SandboxedSolver):
             if line.startswith(NOTE):
                 transcript.note(line.removeprefix(NOTE))
         cause = gateway.limit_reached or why_it_failed(served)
-        if cause == TIMED_OUT and gateway.longest_wait > timeout / 2:
+        is_own_deadline = visit.gave_up and str(cause).startswith("crashed")
+        if is_own_deadline or (cause == TIMED_OUT and gateway.longest_wait > timeout / 2):
             cause = "timed out"  # at the model, which may be a hung server's doing
         is_whole = served.stopped in (None, TIMED_OUT)
         output = served.stdout if self._function else served.stdout.strip()
@@ -53,8 +54,12 @@ class HarnessSolver(SandboxedSolver):
         self, candidate: Candidate, tasks: list[Task], must_run: bool
     ) -> str | None:
         """A dry run passes by ending well, by asking for the model, or by not ending soon."""
+        named = inside("harness", candidate.files).keys() & self.settings.entry_point[4:].split()
+        for tree in {task.files for task in tasks} if named else ():
+            if clashes := named & self.workplace.load(tree).keys():
+                return f"would run a task's own {min(clashes)}. Write ../harness/{min(clashes)}."
         problem = None
-        for task in tasks[:CHECK_TASKS]:
+        for task in tasks[: CHECK_TASKS if must_run else 1]:
             try:
                 served = await self._dry_run(candidate, task, only_load=not must_run)
             except SandboxLost:

@@ -1,5 +1,6 @@
 """`--solver claude-code`, `codex` and `opencode`: each attempt has a new home folder."""
 
+import re
 import time
 
 from burnish.agents.metered import LimitReached
@@ -16,6 +17,7 @@ from burnish.core.records import Attempt, Message, Task
 from burnish.core.settings import Settings
 from burnish.core.skill import skills_in
 from burnish.core.text import one_line
+from burnish.core.tree import File
 from burnish.sandbox.contract import WORKDIR, Sandbox
 
 
@@ -38,7 +40,7 @@ class ProgramSolver(SandboxedSolver):
                 sandbox,
                 sitting.model,
                 session,
-                said,
+                _as_a_message(said, candidate),
                 max(deadline - time.monotonic(), 1),
                 setup=self.prefix,
                 hosts=self.settings.allow_host,
@@ -47,6 +49,7 @@ class ProgramSolver(SandboxedSolver):
             )
             if outcome.failure:
                 raise outcome.failure
+            self._require_offered(candidate, outcome.opening)
             reading, cause = outcome.reading, _cause(outcome)
             session, text, activated = reading.session, reading.text, activated | reading.activated
             sitting.transcript.add(Message(role="user", text=said), *reading.messages)
@@ -67,14 +70,22 @@ class ProgramSolver(SandboxedSolver):
             )
         return f"skills/{name}/SKILL.md"
 
+    def _require_offered(self, candidate: Candidate, opening: str) -> None:
+        for name, files in skills_in(candidate.files).items():
+            is_manual = b"disable-model-invocation" in files.get("SKILL.md", File(b"")).data
+            if opening and not is_manual and not re.search(rf"(- |<id>|<name>){name}\b", opening):
+                cause = f"{self.settings.solver} did not offer the skill {name} to the model"
+                raise Unavailable(cause, transient=False)
+
     def _used(self, candidate: Candidate, read: set[str]) -> set[str]:
-        """It opens every SKILL.md to list them: no sign of use, but proof that they were found."""
-        manifests = {f"skills/{name}/SKILL.md" for name in skills_in(candidate.files)}
-        # Your own disk may keep no access times.
-        can_tell = not self.settings.subscription and self.settings.sandbox != "none"
-        if can_tell and (unread := manifests - read):
-            raise Unavailable(f"{self.settings.solver} did not load {min(unread)}", transient=False)
-        return read - manifests
+        """It opens every SKILL.md to list them, which is no sign of use."""
+        return read - {f"skills/{name}/SKILL.md" for name in skills_in(candidate.files)}
+
+
+def _as_a_message(text: str, candidate: Candidate) -> str:
+    """A leading slash may call a skill. Any other would be taken for the program's own command."""
+    command = re.match(r"\s*/(\S*)", text)
+    return f"\u200b{text}" if command and command[1] not in skills_in(candidate.files) else text
 
 
 def _cause(outcome: Outcome) -> str | None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 from abc import abstractmethod
 from typing import Any
 
@@ -24,7 +25,8 @@ THROUGH_PROXY = (
     "export HTTP_PROXY=$http_proxy HTTPS_PROXY=$http_proxy NO_PROXY=$no_proxy; "
 )
 CHORE_TIMEOUT = 60
-SHORTEST_SECRET = 8
+SHORTEST_SECRET, ANY_SECRET = 8, 20  # characters, under a telling name and under any
+TELLING = re.compile("KEY|TOKEN|SECRET|PASS|AUTH|CRED|COOKIE", re.IGNORECASE)
 
 
 class SandboxedSolver(Solver):
@@ -109,8 +111,9 @@ class SandboxedSolver(Solver):
         if isinstance(value, list):
             return list(map(self.without_secrets, value))
         for name, secret in self.variables.items():
-            if len(secret) >= SHORTEST_SECRET and isinstance(value, str):
+            is_secret = len(secret) >= (SHORTEST_SECRET if TELLING.search(name) else ANY_SECRET)
+            if is_secret and isinstance(value, str):
                 value = value.replace(secret, f"[{name}]")
-            elif len(secret) >= SHORTEST_SECRET and isinstance(value, bytes):
+            elif is_secret and isinstance(value, bytes):
                 value = value.replace(secret.encode(), f"[{name}]".encode())
         return value

@@ -19,7 +19,7 @@ from burnish.sandbox.workbench import Workbench
 async def choose_editor(job: Job) -> Editor:
     settings = job.settings
     if settings.evolver == "host":
-        return HostEditor(job.journal, bool(settings.folds))
+        return HostEditor(job)
     if settings.evolver == "examples":
         has_answers = any(task.expected not in (None, "") for task in job.inputs.split("train"))
         if settings.trigger:

@@ -5,7 +5,8 @@ from burnish.core.folder import BRIEF
 from burnish.core.text import clip
 from burnish.core.tree import TooLarge, read_folders
 from burnish.evolver.editors.base import Assignment, Editor, Work
-from burnish.evolver.journal import Journal
+from burnish.evolver.job import Job
+from burnish.evolver.journal import edit_key
 from burnish.evolver.workspace import SPEC
 from burnish.skills import instructions, prompt
 
@@ -15,11 +16,12 @@ EXPLANATION = "explanation.md"
 class HostEditor(Editor):
     description = "your own coding agent; the run will wait for it"
     unsealed = "the evolver was a host agent, which nothing kept from the test tasks"
-    unmetered = "the host agent"
+    unmetered = "whatever the host agent itself uses"
 
-    def __init__(self, journal: Journal, has_folds: bool) -> None:
-        self._has_folds = has_folds
-        self._journal = journal
+    def __init__(self, job: Job) -> None:
+        self._has_folds = bool(job.settings.folds)
+        self._journal = job.journal
+        self._agent = job.agent
 
     async def edit(self, assignment: Assignment) -> Work:
         path, handed = assignment.workspace.path, f"{assignment.step}/handed"
@@ -27,13 +29,14 @@ class HostEditor(Editor):
         if not (self._journal.has(handed) and path.is_dir()):
             assignment.workspace.write()
             brief = prompt(
-                "host",
-                instructions=instructions("evolver"),
+                f"{self._agent}/host",
+                instructions=instructions(self._agent),
                 brief=assignment.brief,
                 has_folds=self._has_folds,
             )
-            for stale in (explanation, path / BRIEF):
-                stale.unlink(missing_ok=True)
+            (path / BRIEF).unlink(missing_ok=True)
+            if assignment.step == edit_key(assignment.round, 1):  # else it is still this round's
+                explanation.unlink(missing_ok=True)
             (path / BRIEF).write_bytes(brief.encode() + b"\n")
             self._journal.mark(handed)
             raise Waiting("evolver")

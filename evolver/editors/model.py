@@ -25,7 +25,7 @@ class ModelEditor(Editor):
         ledger, self._repository = job.folder.ledger, job.folder.repository
         self._toolbox = toolbox
         self._agent = Agent(
-            system=instructions("evolver"),
+            system=instructions(job.agent),
             model=model,
             toolbox=toolbox,
             conversation=Conversation(

@@ -27,7 +27,7 @@ class Saved(Record):
     """The conversation as a turn left it."""
 
     session: Session = Session()
-    place: str = ""  # a program finds a session only from where it was begun
+    place: str = ""  # only the same program, in the same folder, can go on with it
     files: str | None = None  # the program's own record of it
     usd: float = 0
     work: str | None = None
@@ -55,7 +55,8 @@ class ProgramEditor(Editor):
         self._driver = driver
         self._model = model
         spec = replace(SPEC, writable=(*SPEC.writable, SESSIONS), name="evolver")
-        self._place = job.workplace.sandboxes.owner if backend.name == "none" else WORKDIR
+        folder = job.workplace.sandboxes.owner if backend.name == "none" else WORKDIR
+        self._place = f"{driver.program.name} in {folder}"
         self._workbench = Workbench(backend, spec, job.settings.patience)
         self.typical_cost = TYPICAL_STEPS * model.price.of(TYPICAL_STEP)
         where = "your subscription" if job.settings.subscription else backend.description
@@ -79,9 +80,9 @@ class ProgramEditor(Editor):
 
     async def _turn(self, assignment: Assignment) -> Saved:
         job, workspace, earlier = self._job, assignment.workspace, self._latest
-        tab, told = Tab(job.settings.evolver_steps), instructions("evolver")
+        tab, told = Tab(job.settings.evolver_steps), instructions(job.agent)
         metered = vars(replace(self._model, tab=tab))
-        model = Remembering(**metered, journal=job.journal, step=assignment.step)
+        model = Remembering(**metered, journal=job.journal, step=f"{assignment.step}/{self._place}")
 
         async def take_turn(sandbox: Sandbox) -> Outcome:
             return await self._driver.turn(

@@ -104,7 +104,7 @@ class Project:
         ]
 
     def spawn(self, *arguments, **options):
-        command = [sys.executable, "-m", "burnish", *map(str, arguments)]
+        command = [sys.executable, "-P", "-m", "burnish", *map(str, arguments)]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         return subprocess.Popen(command, encoding="utf-8", **pipes, **options)
 

@@ -33,7 +33,7 @@ after-trial: |
   - {{ problem }}
   {% endfor %}
   {% else %}
-  Your trial in round {{ number }} is in `{{ folder }}/`. {{ headline }}
+  Your trial in round {{ number }} is in `{{ folder }}/`, and its `summary.md` has the details.
   {% for scored in tasks %}
   - {{ scored.task.id }}: {{ "passed" if scored.solved else "failed" }}
   {% endfor %}
@@ -64,7 +64,7 @@ host: |
   {{ brief }}
 
   When `candidate/` is ready, write what you changed and why in `explanation.md`, beside this
-  brief. Then hand the round back with `burnish resume` and the run folder, this directory's parent.
+  brief. Then end your turn, which here means running `burnish resume` on this directory's parent.
 
 cut-off: Your reply was cut off before it ended. Go on, in smaller steps.
 

@@ -1,0 +1,1 @@
+"""Plugins that the adapter agent writes: running, checking and freezing them."""

@@ -1,0 +1,98 @@
+"""What a plugin's `load` returns, and how that becomes tasks."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
+
+from burnish.adapters.attachments import Keep
+from burnish.core.quotes import is_quotable, words_of
+from burnish.core.records import Task
+from burnish.core.text import as_text
+from burnish.core.tree import Tree, inside
+
+FOR_THE_CHECKS = {"good_output", "good_files", "files", "answer_files", "answer_is_in_input"}
+
+
+class Row(BaseModel):
+    model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    id: str = Field(min_length=1)
+    input: str = Field(pattern=r"\S")
+    expected: JsonValue = None
+    group: str | None = None
+    category: str | None = None
+    answer_is_in_input: bool = False  # by the task's nature, as in copying a field out of a form
+    good_output: str = ""
+    # These three hold paths within the data.
+    good_files: dict[str, str] = {}  # by the name that a solver would give each
+    files: list[str] = []
+    answer_files: list[str] = []
+
+    @property
+    def secret_paths(self) -> list[str]:
+        return [*self.answer_files, *self.good_files.values()]
+
+    @property
+    def paths(self) -> list[str]:
+        return self.files + self.secret_paths
+
+    @property
+    def answers(self) -> list[str]:
+        return list(filter(None, [as_text(self.expected).strip(), self.good_output.strip()]))
+
+
+def files_at(paths: Iterable[str], data: Tree) -> Tree:
+    """A file keeps its name, and a folder gives its contents."""
+    found: Tree = {}
+    for path in paths:
+        found |= {PurePosixPath(path).name: data[path]} if path in data else inside(path, data)
+    return found
+
+
+def as_tasks(rows: list[Row], data: Tree, keep: Keep) -> list[Task]:
+    """Tasks that share an answer file share a group, and so a side of the split."""
+    sharers = Counter(path for row in rows for path in set(row.secret_paths))
+
+    def task(row: Row) -> Task:
+        # One that all tasks have, such as a test runner, tells none of them from another.
+        shared = (path for path in row.secret_paths if 1 < sharers[path] < len(rows))
+        columns: dict[str, Any] = row.model_dump(exclude=FOR_THE_CHECKS, exclude_none=True)
+        return Task(
+            **row.model_dump(include={"id", "input", "expected", "category"}),
+            group=row.group or next(shared, None),
+            files=keep(files_at(row.files, data)) if row.files else None,
+            tests=keep(files_at(row.answer_files, data)) if row.answer_files else None,
+            columns=columns,
+            origin=f"the plugin, id {row.id}",
+        )
+
+    return list(map(task, rows))
+
+
+class Phrases:
+    """The lines and answers that belong to one task alone, or to all of them."""
+
+    def __init__(self, rows: list[Row]) -> None:
+        holders = defaultdict(set)
+        for row in rows:
+            for line in filter(is_quotable, map(words_of, row.input.split("\n"))):
+                holders[line].add(row.id)
+        self.template = [
+            line for line, ids in holders.items() if len(ids) > math.ceil(len(rows) / 2)
+        ]
+        for row in rows:
+            for answer in filter(is_quotable, map(words_of, row.answers)):
+                holders[answer].add(row.id)
+        self._owners = {line: min(ids) for line, ids in holders.items() if len(ids) == 1}
+
+    def owners_in(self, text: str) -> set[str]:
+        words = words_of(text)
+        return (
+            {owner for line, owner in self._owners.items() if line in words}
+            if is_quotable(words)
+            else set()
+        )

@@ -1,0 +1,115 @@
+"""`adapt`: an agent writes a plugin, code checks it, and what fails goes back to the agent.
+
+The agent sees all the data. So it works in a folder of its own, and nothing but the frozen plugin
+passes from there to a run.
+"""
+
+import asyncio
+from contextlib import closing
+from pathlib import Path
+
+from burnish.adapters.formats.plugin import frozen
+from burnish.adapters.plugin.calls import Plugin
+from burnish.adapters.plugin.checks import check
+from burnish.adapters.skill_source import read_references, read_shared
+from burnish.core.errors import BadInput, Paused, Waiting
+from burnish.core.meter import total_spent
+from burnish.core.observer import Observer
+from burnish.core.records import Record
+from burnish.core.results import AdaptResult, Status
+from burnish.core.scores import Scores
+from burnish.core.settings import Settings
+from burnish.core.text import one_line
+from burnish.core.tree import Tree, inside, read_file, replace_tree, under
+from burnish.evolver.editing import take_turn
+from burnish.evolver.editors.base import Assignment, Editor
+from burnish.evolver.editors.choose import choose_editor
+from burnish.evolver.job import INTERRUPTED, Job, pausing_on_faults
+from burnish.evolver.opening import open_adaptation
+from burnish.evolver.workspace import Workspace
+from burnish.skills import prompt
+
+
+class Checked(Record):
+    problems: list[str]
+    tasks: int
+    warnings: list[str]
+
+
+async def adapt(settings: Settings, observer: Observer) -> AdaptResult:
+    if settings.evolver == "examples" or not (
+        settings.evolver or settings.roles.solver.model or settings.roles.evolver.model
+    ):
+        raise BadInput("Name who writes the plugin: --evolver host, a coding agent, or a model.")
+    if settings.grader == "exact":
+        raise BadInput(
+            "--grader is needed: the file or folder with the code that scores an answer."
+        )
+    grader = (settings.home / Path(settings.grader).expanduser()).resolve()
+    data, source = (
+        _read("--tasks", settings.tasks, grader),
+        _read("--grader", grader, settings.tasks),
+    )
+    async with open_adaptation(settings, observer) as job:
+        try:
+            with pausing_on_faults():
+                _publish(job, "running")
+                await job.workplace.sandboxes.prepare(job.workplace.environment)
+                with closing(await choose_editor(job)) as editor:
+                    await _work(job, editor, data, source)
+        except Waiting:
+            return _publish(job, "waiting")
+        except Paused as pause:
+            return _publish(job, "paused", str(pause))
+        except (BadInput, asyncio.CancelledError) as stop:
+            _publish(job, "paused", str(stop) or INTERRUPTED)
+            raise
+        return _publish(job, "finished")
+
+
+async def _work(job: Job, editor: Editor, data: Tree, grader: Tree) -> None:
+    settings = job.settings
+    given = under("data", data) | under("grader", grader) | read_references(settings.reference, ())
+    workspace = Workspace(job.folder.workspace, job.start, given, True, job.workplace.load)
+    brief = prompt("adapter/brief", said=settings.brief)
+    for number in range(1, settings.rounds + 1):
+        step, nothing = f"round-{number}/plugin", Scores("", [], 1)
+        await take_turn(job, editor, Assignment(step, number, brief, job.start, nothing, workspace))
+        if not (checked := job.journal.get(f"checked/{number}", Checked)):
+            job.observer.begin(f"{job.title(number)}: checking the plugin")
+            plugin = Plugin(inside("candidate", workspace.writable), grader)
+            found = await check(plugin, data, job.workplace, settings)
+            if not found.problems:
+                replace_tree(job.folder.path / "plugin", frozen(plugin, found.rows, data, settings))
+            checked = Checked(
+                problems=found.problems, tasks=len(found.rows), warnings=found.warnings
+            )
+            job.journal.add(f"checked/{number}", checked)
+            for problem in found.problems:
+                job.observer.say(f"{job.title(number)}: sent back. {one_line(problem, 200)}")
+        if not checked.problems:
+            return
+        brief = prompt("adapter/sent-back", problems=checked.problems)
+    raise Paused(f"The plugin still fails its checks. Go on with --rounds {settings.rounds + 2}.")
+
+
+def _read(flag: str, path: Path, other: Path) -> Tree:
+    if not path.exists():
+        raise BadInput(f"{flag} {path} does not exist. Check the path.")
+    return {path.name: read_file(path)} if path.is_file() else read_shared(path, [other])
+
+
+def _publish(job: Job, status: Status, reason: str | None = None) -> AdaptResult:
+    last = [
+        Checked(problems=[], tasks=0, warnings=[]),
+        *job.journal.all_under("checked/", Checked),
+    ][-1]
+    result = AdaptResult(
+        **job.folder.standing(status, "evolver"),
+        **last.model_dump(),
+        reason=reason,
+        plugin=str(job.folder.path / "plugin") if status == "finished" else None,
+        spent=total_spent(job.folder.ledger, job.journal.remarks("unmetered")),
+    )
+    job.folder.save_result(result)
+    return result

@@ -1,0 +1,141 @@
+"""Opening a job: claiming its folder, reading its inputs and casting its roles."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager
+from dataclasses import replace
+
+from burnish.adapters.formats import with_format
+from burnish.adapters.harness_source import read_requirements
+from burnish.agents.prices import prices_for
+from burnish.agents.workplace import Workplace
+from burnish.core.config import flag
+from burnish.core.errors import BadInput
+from burnish.core.folder import PROGRESS, RunFolder, claim_folder
+from burnish.core.meter import Meter
+from burnish.core.observer import Observer, Recording
+from burnish.core.scratch import owner_of, remove_scratch
+from burnish.core.settings import PROGRAMS, Role, Settings
+from burnish.evolver.binding import Kind, bind, is_adaptation, stored_binding
+from burnish.evolver.inputs import Inputs, grader_for, read_inputs
+from burnish.evolver.job import Job
+from burnish.evolver.journal import Journal
+from burnish.graders.base import Grader
+from burnish.graders.exact import Exact
+from burnish.sandbox.environment import Environment
+from burnish.sandbox.pool import Sandboxes
+
+
+@asynccontextmanager
+async def open_job(
+    kind: Kind, settings: Settings, observer: Observer, regrade: bool = False
+) -> AsyncIterator[Job]:
+    settings = with_format(settings)
+    if not settings.roles.solver.model:
+        raise BadInput(
+            "--model is needed; Burnish never picks one. For example: anthropic/NAME, "
+            "openai/NAME, vllm/NAME or local/HuggingFaceTB/SmolLM2-135M-Instruct."
+        )
+    async with AsyncExitStack() as resources:
+        folder, observer = _claim(resources, settings, observer)
+        if is_adaptation(folder):
+            raise BadInput(f"{folder.path} was made by `burnish adapt`. Use a new --out.")
+        grader = resources.enter_context(closing(await asyncio.to_thread(grader_for, settings)))
+        stored = stored_binding(folder)
+        copies = stored.copies(folder) if stored else None
+        inputs = read_inputs(settings, grader, kind, folder.repository.keep, copies)
+        roles = _roles(kind, settings, inputs, grader)
+        job = _job(resources, folder, settings, observer, inputs, grader, roles)
+        bind(folder, kind, settings, inputs, grader, regrade)
+
+        folder.repository.commit(job.start, None, "The start")
+        job.journal.remark("unmetered", grader.unmetered)
+        job.journal.remark("unsealed", grader.unsealed)
+        for warning in inputs.warnings:
+            observer.warn(warning)
+        yield job
+
+
+@asynccontextmanager
+async def open_adaptation(settings: Settings, observer: Observer) -> AsyncIterator[Job]:
+    """It has no tasks yet, and its one role is played by whatever --evolver names."""
+    async with AsyncExitStack() as resources:
+        folder, observer = _claim(resources, settings, observer)
+        if stored_binding(folder):
+            raise BadInput(f"{folder.path} holds a run. Use a new --out.")
+        role, nothing = settings.evolver_role, Inputs([], [], {}, {}, [], [], [], [], set())
+        roles = dict.fromkeys(("solver", "evolver"), role) if role else {}
+        folder.save_settings(settings)
+        job = _job(resources, folder, settings, observer, nothing, Exact(), roles)
+        yield replace(job, agent="adapter")
+
+
+def _claim(
+    resources: AsyncExitStack, settings: Settings, observer: Observer
+) -> tuple[RunFolder, Observer]:
+    assert settings.out
+    folder = resources.enter_context(claim_folder(settings.out))
+    return folder, resources.enter_context(closing(Recording(observer, folder.path / PROGRESS)))
+
+
+def _job(
+    resources: AsyncExitStack,
+    folder: RunFolder,
+    settings: Settings,
+    observer: Observer,
+    inputs: Inputs,
+    grader: Grader,
+    roles: dict[str, Role],
+) -> Job:
+    roles = _with_subscriptions(roles, settings)
+    return Job(
+        settings=settings,
+        folder=folder,
+        journal=Journal(folder.ledger),
+        inputs=inputs,
+        start=folder.repository.save(inputs.start),
+        grader=grader,
+        workplace=resources.enter_context(_workplace(folder, settings, observer)),
+        roles=roles,
+        prices=prices_for(roles, settings),
+        meter=Meter(folder.ledger, settings.budget, settings.max_attempts),
+        observer=observer,
+        resources=resources,
+    )
+
+
+def _roles(kind: Kind, settings: Settings, inputs: Inputs, grader: Grader) -> dict[str, Role]:
+    roles = {"solver": settings.roles.solver}
+    roles |= zip(settings.allow_model, settings.other_models, strict=True)
+    if any(task.scenario for task in inputs.tasks):
+        roles["user"] = settings.user_role
+    if grader.needs_judge:
+        roles["judge"] = settings.judge_role
+    if kind == "run" and (evolver := settings.evolver_role):
+        roles["evolver"] = evolver
+    return roles
+
+
+def _with_subscriptions(roles: dict[str, Role], settings: Settings) -> dict[str, Role]:
+    for name, program in settings.on_subscription.items():
+        if name in roles:
+            if roles[name].provider not in PROGRAMS[program]:
+                raise BadInput(
+                    f"A subscription to {program} cannot serve {roles[name].model}. Give "
+                    f"{flag(f'roles.{name}.model')} {PROGRAMS[program][0]}/NAME."
+                )
+            roles[name] = roles[name].model_copy(update={"price": (0, 0)})
+    return roles
+
+
+@contextmanager
+def _workplace(folder: RunFolder, settings: Settings, observer: Observer) -> Iterator[Workplace]:
+    owner = owner_of(folder.path)
+    remove_scratch(owner)
+    packages = (read_requirements(settings.requirements),) if settings.requirements else ()
+    environment = Environment(settings.image, packages=packages)
+    sandboxes = Sandboxes(
+        settings.sandbox, owner, observer.say, settings.patience, most_idle=2 * settings.in_flight
+    )
+    with closing(sandboxes):
+        yield Workplace(sandboxes, folder.repository, environment)

@@ -1,0 +1,71 @@
+"""promptfoo's files run as they are, or the feature that cannot is named."""
+
+import json
+
+import pytest
+
+from burnish import BadInput
+
+CONFIG = """\
+description: Parcels
+prompts: ["file://prompt.txt"]
+providers: [openai:gpt-4o]
+defaultTest:
+  vars: {thing: parcel}
+  assert:
+    - {type: not-icontains, value: SORRY}
+tests:
+  - vars: {colour: red}
+    assert:
+      - {type: equals, value: "{{ colour }}"}
+      - {type: python, value: "len(output) == len(context['vars']['colour'])"}
+  - vars: {colour: blue}
+    assert:
+      - {type: contains-any, value: [blue, navy], weight: 2}
+      - {type: python, value: "file://check.py"}
+  - vars: {colour: green}
+    threshold: 0.5
+    assert:
+      - {type: is-json}
+      - {type: llm-rubric, value: "It admits to not knowing {{ colour }}"}
+  - file://more.csv
+"""
+
+
+def test_a_suite_runs_with_its_own_assertions(project):
+    project.write("promptfooconfig.yaml", CONFIG)
+    project.write("prompt.txt", "The {{thing}} has a {{colour}} label\n")
+    project.write(
+        "check.py", "def get_assert(output, context): return {'pass': False, 'reason': 'Hm'}"
+    )
+    project.write("more.csv", "colour,__expected\nred,red\namber,regex: ^am\n")
+    solve = project.solve
+    verdict = json.dumps({"findings": [{"passed": True}]})
+    project.solve = lambda call: verdict if "not knowing green" in call.last else solve(call)
+    result = project.evaluate(tasks="promptfooconfig.yaml")
+
+    rows = json.loads(project.read("run/results/scores.json"))["tasks"]
+    assert [row["scores"] for row in rows] == [[1], [0.25], [1], [1], [0.5]]
+    trace = json.loads(project.read("run/results/traces/2.json"))
+    assert trace["input"] == "The parcel has a blue label"
+    assert trace["attempts"][0]["feedback"].endswith("Failed python file://check.py. Hm")
+    assert "`providers` are not used" in result.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        (
+            "- vars: {q: a}\n  assert: [{type: javascript, value: x}]",
+            "test 1.*the assertion `javascript`",
+        ),
+        ("- vars: {q: a}\n  assert: [{type: equals, value: x, transform: y}]", "`transform`"),
+        ("- vars: {q: [a, b]}\n  assert: [{type: equals, value: x}]", r"list in `vars\.q`"),
+        ("- vars: {q: a}\n  assert: []", "nothing to `assert`"),
+        ("scenarios: []\ntests:\n- vars: {}\n  assert: []", "scenarios"),
+        ("prompts: [a, b]\ntests:\n- vars: {}\n  assert: []", "other than one"),
+    ],
+)
+def test_what_is_not_supported_is_named(project, text, named):
+    with pytest.raises(BadInput, match=named):
+        project.evaluate(tasks=project.write("tests.yaml", text))

@@ -102,7 +102,7 @@ class Attachments:
 
     def _require_plain_answers(self, tasks: list[Task]) -> None:
         """An answer file is hidden from every task, which would ruin a folder that they search."""
-        answers = defaultdict(set)
+        answers: dict[Path, set[Path]] = defaultdict(set)
         for task in tasks:
             answer = self._answer_file(task)
             for folder in self._paths(task, FILES) if answer else ():

@@ -32,19 +32,17 @@ ABOUT_THE_PROCEDURE = (
 )
 REPLAY_THE_EXAMPLES = """\
 Note: this was tested with its <worked-example> blocks sent as earlier chat turns. As plain text, a
-small model may ignore them. `burnish.chat_messages(SKILL, text)` in Python gives the same messages.\
+small model may ignore them. In Python, `burnish.chat_messages(SKILL, text)` gives those turns.\
 """
 TASKS_SHOWN = 3
 DIFF_LINES = 200
 
 
 def describe(result: Result) -> str:
-    if result.status != "finished":
-        lines = [_unfinished(result)]
-    elif isinstance(result, AdaptResult):
-        lines = [f"The plugin passed its checks, with {result.tasks} tasks. Read its code/ once."]
-        lines += [_row("Warning", warning) for warning in result.warnings]
-    else:
+    lines = [] if result.status == "finished" else [_unfinished(result)]
+    if isinstance(result, AdaptResult):
+        lines += _plugin(result)
+    elif not lines:
         lines = _verdict(result) if isinstance(result, RunResult) else _score(result)
     lines += [_row("Opened", ", ".join(result.opened))] if result.opened else []
     return "\n".join([*lines, *_spending(result.spent), *_next_steps(result)])
@@ -166,6 +164,15 @@ def _score(result: EvalResult) -> list[str]:
     return lines
 
 
+def _plugin(result: AdaptResult) -> list[str]:
+    if not result.plugin:
+        return [_row("Sent back", one_line(problem, 300)) for problem in result.problems]
+    code = typed(Path(result.plugin, "code"))
+    lines = [f"The plugin passed its checks, with {result.tasks} tasks."]
+    lines.append(_row("Review", f"{code}, which a model wrote, and which decides every score"))
+    return lines + [_row("Warning", warning) for warning in result.warnings]
+
+
 def _unfinished(result: Outcome) -> str:
     if result.status == "waiting":
         job = "judge the attempts" if result.waiting_for == "judge" else "edit the candidate"
@@ -177,7 +184,7 @@ def _unfinished(result: Outcome) -> str:
 
 
 def _spending(spent: Spent) -> list[str]:
-    cost = f"{dollars(spent.usd)} for {spent.attempts} attempts"
+    cost = dollars(spent.usd) + (f" for {spent.attempts} attempts" if spent.attempts else "")
     if spent.by_role.get("evolver"):
         cost += f", of which the evolver took {dollars(spent.by_role['evolver'])}"
     if spent.unconfirmed_usd:

@@ -27,6 +27,9 @@ from burnish.evolver.editors.choose import choose_editor
 from burnish.evolver.job import INTERRUPTED, Job, pausing_on_faults
 from burnish.evolver.opening import open_adaptation
 from burnish.evolver.workspace import Workspace
+from burnish.sandbox.choose import PROBE
+from burnish.sandbox.packages import Target
+from burnish.sandbox.threads import blocking
 from burnish.skills import prompt
 
 
@@ -54,7 +57,6 @@ async def adapt(settings: Settings, observer: Observer) -> AdaptResult:
         try:
             with pausing_on_faults():
                 _publish(job, "running")
-                await job.workplace.sandboxes.prepare(job.workplace.environment)
                 with closing(await choose_editor(job)) as editor:
                     await _work(job, editor, data, source)
         except Waiting:
@@ -71,8 +73,13 @@ async def _work(job: Job, editor: Editor, data: Tree, grader: Tree) -> None:
     settings = job.settings
     given = under("data", data) | under("grader", grader) | read_references(settings.reference, ())
     workspace = Workspace(job.folder.workspace, job.start, given, True, job.workplace.load)
-    brief = prompt("adapter/brief", said=settings.brief)
+    backend = await job.workplace.sandboxes.prepare(job.workplace.environment)
+    with closing(await blocking(backend.start, PROBE)) as sandbox:
+        python = (await blocking(Target.of, sandbox, "a plugin")).python
+    problems: list[str] = []
     for number in range(1, settings.rounds + 1):
+        told = {"number": number, "problems": problems, "python": python, "settings": settings}
+        brief = prompt("adapter/brief", **told)
         step, nothing = f"round-{number}/plugin", Scores("", [], 1)
         await take_turn(job, editor, Assignment(step, number, brief, job.start, nothing, workspace))
         if not (checked := job.journal.get(f"checked/{number}", Checked)):
@@ -87,9 +94,8 @@ async def _work(job: Job, editor: Editor, data: Tree, grader: Tree) -> None:
             job.journal.add(f"checked/{number}", checked)
             for problem in found.problems:
                 job.observer.say(f"{job.title(number)}: sent back. {one_line(problem, 200)}")
-        if not checked.problems:
+        if not (problems := checked.problems):
             return
-        brief = prompt("adapter/sent-back", problems=checked.problems)
     raise Paused(f"The plugin still fails its checks. Go on with --rounds {settings.rounds + 2}.")
 
 

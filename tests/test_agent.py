@@ -154,7 +154,7 @@ def test_a_host_agent_is_handed_each_round_and_its_edit_is_checked(project):
     result = project.json("resume", "run")
     assert (result["verdict"], result["sealed"]) == ("improved", False)
     assert result["rounds"][0]["explanation"] == "Green was missing."
-    assert "the host agent" in result["spent"]["unmetered"] and len(project.solver_calls) == 72
+    assert "host agent" in result["spent"]["unmetered"][-1] and len(project.solver_calls) == 72
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="makes a symbolic link")

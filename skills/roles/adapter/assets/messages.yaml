@@ -1,26 +1,31 @@
 # Messages to the adapter, as Jinja templates. Its user may read the problems too.
 brief: |
+  {% if problems %}
+  The plugin failed its checks, and `candidate/` is as you left it:
+  {% for problem in problems %}
+  - {{ problem }}
+  {% endfor %}
+  {% else %}
   Write the plugin.
-  {% if said %}
+  {% endif %}
 
-  The user says: {{ said }}
+  This is try {{ number }} of {{ settings.rounds }}. The sandbox has Python {{ python }} and {{ settings.requirements.name if settings.requirements else "no packages that you can count on" }}.
+  Only the user can add one, so if the grader lacks any, say so and stop. A grading has {{ "%g" % settings.grader_timeout }} seconds.
+  {% if settings.brief %}
+
+  The user says: {{ settings.brief }}
   {% endif %}
 
 host: |
   {{ instructions }}
 
-  Work only inside this directory. You will see every task, so you must not later be the evolver.
+  Work only inside this directory. You will see every task, so later leave it to another agent to
+  improve a skill on them.
 
   {{ brief }}
 
-  When `candidate/` is ready, write what you chose in `explanation.md`, beside this brief. Then hand it
+  When `candidate/` is ready, put your explanation in `explanation.md`, beside this brief. Then hand it
   back with `burnish resume` and this directory's parent.
-
-sent-back: |
-  The plugin failed its checks, and `candidate/` is as you left it:
-  {% for problem in problems %}
-  - {{ problem }}
-  {% endfor %}
 
 absent: There is no `candidate/plugin.py`.
 malformed: "`load` gave tasks of the wrong shape (row, key, fault): {{ errors }}."
@@ -44,4 +49,6 @@ fails-good: "Known-good answers do not get full marks on {{ ids }}. {{ said }}"
 passes-empty: "An empty answer passes on {{ ids }}."
 passes-swapped: "Another task's answer passes on {{ ids }}."
 unstable: "Grading is not repeatable: the same answer scored differently on {{ ids }}."
-ignores-the-grader: "With `reference/grader/` emptied, {{ ids }} still pass, so the user's grader is not what decides."
+ignores-the-grader: >-
+  With `reference/grader/` emptied, the sampled tasks {{ ids }} still pass. So the user's grader is not
+  what decides, or its absence passes for success, as when no test is found.

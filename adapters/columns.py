@@ -4,24 +4,41 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
+from itertools import takewhile
 
 from burnish.core.errors import BadInput, some_of
+from burnish.core.records import Split
 
 # Names in tiers: the first tier with a match decides, and two matches in it are ambiguous.
 INPUT = (
     "input inputs instruction question prompt query problem",
     "text message sentence utterance request task content",
+    "messages conversation chat",
+    "conversations dialogue dialog turns",
 )
 EXPECTED = (
     "expected expectedoutput expectedanswer shouldtrigger",
-    "answer answers target gold groundtruth ideal correctanswer goldanswer referenceanswer",
+    "answer answers target gold groundtruth ideal correctanswer goldanswer referenceanswer "
+    "answerkey",
     "label output solution response completion reference",
     "intent class category",
 )
+CONVERSATION_ID = "conversationid sessionid threadid chatid"
 ID = ("id", "taskid questionid uid")
 CATEGORY = ("category", "topic subject type")
 # A task is usually incomplete without these.
 SUPPORTING = "context passage choices options"
+CHOICES = "choices options"
+SPLITS: dict[str, Split] = {
+    "train": "train",
+    "training": "train",
+    "val": "val",
+    "valid": "val",
+    "validation": "val",
+    "dev": "val",
+    "test": "test",
+    "testing": "test",
+}
 
 
 @cache
@@ -30,11 +47,24 @@ def _plain(name: str) -> str:
 
 
 def column_named(names: Iterable[str], wanted: str) -> str | None:
-    return next((name for name in names if _plain(name) in wanted.split()), None)
+    among = wanted.split()
+    return next((name for name in names if _plain(name) in among), None)
+
+
+@cache
+def split_named(name: str) -> Split | None:
+    """The split that a file, sheet or folder is named for, also if it is one shard of it."""
+    return SPLITS.get(re.sub(r"-\d+-of-\d+.*", "", name).strip().lower())
+
+
+def has_answer(names: list[str]) -> bool:
+    return column_named(names, " ".join(EXPECTED)) is not None
 
 
 def has_input(names: list[str], input_column: str | None) -> bool:
-    wanted = [input_column, *input_column.split(",")] if input_column else " ".join(INPUT).split()
+    # The last tier also names what holds a whole file's rows.
+    usual = " ".join(INPUT[:-1]).split()
+    wanted = [input_column, *input_column.split(",")] if input_column else usual
     return not set(map(_plain, wanted)).isdisjoint(map(_plain, names))
 
 
@@ -48,17 +78,23 @@ class Columns:
     split: str | None
     group: str | None
     category: str | None
+    choices: list[str]  # one that holds a list, or one for each option
     left_out: list[str]
 
     def describe(self) -> str:
-        uses = {"input": " + ".join(self.input)} | {
+        uses = {"input": " + ".join(self.input + self.choices)} | {
             use: getattr(self, use) for use in ("expected", "id", "split", "group", "category")
         }
         return ", ".join(f"{use} from `{name}`" for use, name in uses.items() if name)
 
     @classmethod
     def find(
-        cls, names: list[str], origin: str, input_column: str | None, expected_column: str | None
+        cls,
+        names: list[str],
+        origin: str,
+        input_column: str | None,
+        expected_column: str | None,
+        is_choice: bool = False,
     ) -> "Columns":
         def matches(tiers: tuple[str, ...], among: list[str] = names) -> list[str]:
             found = ([name for name in among if _plain(name) in tier.split()] for tier in tiers)
@@ -103,12 +139,26 @@ class Columns:
         is_agents = column_named(names, "testfiles hiddentests userscenario files inputfiles")
         tiers = EXPECTED[:-1] if is_agents else EXPECTED
         expected = expected or next(iter(only(matches(tiers, others), "expected")), None)
+        # Whoever names the input decides what is in it, though a choice needs its options.
+        shown = inputs[1:] + (others if is_choice or not input_column else [])
+        choices = _choices([name for name in shown if name != expected])
         return cls(
-            input=inputs,
+            input=[name for name in inputs if name not in choices],
             expected=expected,
             id=first(*ID),
             split=first("split"),
-            group=first("group", "groupid"),
+            group=first("group", "groupid", CONVERSATION_ID),
             category=first(*CATEGORY),
+            choices=choices,
             left_out=[] if input_column else matches((SUPPORTING,), others),
         )
+
+
+def _choices(names: list[str]) -> list[str]:
+    if listed := column_named(names, CHOICES):
+        return [listed]
+    for labels in ("abcdefghij", "123456789"):
+        found = (column_named(names, f"option{x} choice{x} {x * x.isalpha()}") for x in labels)
+        if len(columns := [name for name in takewhile(bool, found) if name]) > 1:
+            return columns
+    return []

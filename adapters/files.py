@@ -1,26 +1,20 @@
 """A file or folder of tasks, as `Task`s."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from burnish.adapters.columns import Columns, has_input
+from burnish.adapters.choices import Options, options_in, with_letters, with_options
+from burnish.adapters.columns import SPLITS, Columns, has_input, split_named
+from burnish.adapters.conversations import Unfold, gathered, next_replies, without_shared_openings
+from burnish.adapters.messages import chat_in
 from burnish.adapters.rows import READERS, Row, kind_of, read_rows
 from burnish.core.config import CONFIG_NAME
 from burnish.core.errors import BadInput, some_of
 from burnish.core.records import Split, Task
 from burnish.core.text import as_text
-
-SPLITS: dict[str, Split] = {
-    "train": "train",
-    "training": "train",
-    "val": "val",
-    "valid": "val",
-    "validation": "val",
-    "dev": "val",
-    "test": "test",
-    "testing": "test",
-}
 
 
 @dataclass
@@ -37,7 +31,10 @@ def task_files(path: Path) -> list[Path]:
     return sorted(
         file
         for file in path.iterdir()
-        if kind_of(file) in READERS and file.name != CONFIG_NAME and file.name[0] != "."
+        if kind_of(file) in READERS
+        and file.name != CONFIG_NAME
+        and file.is_file()
+        and not file.name.startswith((".", "~$"))  # Excel's lock on an open workbook
     )
 
 
@@ -51,33 +48,97 @@ def is_skills_evals(folder: Path) -> bool:
     return folder.name == "evals" and (folder.parent / "SKILL.md").is_file()
 
 
+class Part(NamedTuple):
+    """Rows that are numbered together. In a folder, a file's name keeps them apart from others."""
+
+    name: str
+    rows: list[Row]
+
+
+@dataclass(frozen=True)
+class Manner:
+    """How rows become tasks."""
+
+    input_column: str | None = None
+    expected_column: str | None = None
+    is_choice: bool = False  # whether the `choice` grader will read the answers
+    unfold: Unfold = next_replies
+
+
 def read_tasks(
     path: Path, input_column: str | None = None, expected_column: str | None = None
 ) -> Reading:
-    found: dict[tuple[str, ...], Columns] = {}
-    tasks = []
-    for file in task_files(path):
-        # In a folder, a file's name can give its split, and keeps the row numbers apart.
-        stem = Path(file.name.removesuffix(".gz")).stem
-        prefix, split = (f"{stem}-", stem.lower()) if path.is_dir() else ("", "")
-        for number, row in enumerate(read_rows(file, lambda n: has_input(n, input_column)), 1):
-            names = tuple(row.values)
-            if names not in found:
-                found[names] = Columns.find(list(names), row.origin, input_column, expected_column)
-            tasks.append(_task(row, found[names], f"{prefix}{number}", SPLITS.get(split)))
+    return read_files(path, Manner(input_column, expected_column))
 
-    if not tasks:
-        raise BadInput(f"{path} holds no tasks. It needs a row for each, with an `input`.")
-    if empty := [task for task in tasks if not task.input.strip()]:
-        raise BadInput(f"The input is empty in {origins(empty)}. Fill it in or remove the row.")
-    _require_unique_ids(tasks)
-    left_out = sorted({name for columns in found.values() for name in columns.left_out})
-    warnings = [
+
+def read_files(path: Path, manner: Manner) -> Reading:
+    def is_header(names: list[str]) -> bool:
+        return has_input(names, manner.input_column)
+
+    warnings: list[str] = []
+    parts = [
+        Part(
+            Path(file.name.removesuffix(".gz")).stem if path.is_dir() else "",
+            read_rows(file, is_header, warnings.append),
+        )
+        for file in task_files(path)
+    ]
+    return tasks_from(path, parts, manner, warnings)
+
+
+def tasks_from(path: Path, parts: Iterable[Part], manner: Manner, warnings: list[str]) -> Reading:
+    found: dict[tuple[str, ...], Columns] = {}
+    options: dict[str, Options] = {}
+    tasks: list[Task] = []
+    left_out: set[str] = set()
+    chats = 0
+    for name, rows in parts:
+        for number, row in enumerate(rows if manner.input_column else gathered(rows), 1):
+            if not (columns := found.get(names := tuple(row.values))):
+                asked = (manner.input_column, manner.expected_column, manner.is_choice)
+                columns = found[names] = Columns.find(list(names), row.origin, *asked)
+            default_id = f"{name}-{number}" if name else str(number)
+            task = _task(row, columns, default_id, split_named(row.sheet) or split_named(name))
+            chat = len(columns.input) == 1 and chat_in(row.values[columns.input[0]], row.origin)
+            made = list(manner.unfold(task, chat)) if chat else [task]
+            chats += len(made) > 1
+            if columns.choices and (listed := options_in(row.values, columns.choices)):
+                options |= {task.id: listed for task in made}
+                made = [_with_input(task, listed) for task in made]
+                left_out.update(set(columns.left_out) - set(columns.choices))
+            else:
+                left_out.update(columns.left_out)
+            tasks += made
+
+    _require_tasks(path, tasks)
+    if chats:
+        tasks, warnings = _from_logs(tasks, warnings)
+    if manner.is_choice:
+        tasks, told = with_letters(tasks, options)
+        warnings = warnings + told
+    warnings = warnings + [
         f"The solver will not see the column `{name}`. If it should, list it with the input "
         "in --input-column, separated by a comma."
-        for name in left_out
+        for name in sorted(left_out)
     ]
-    return Reading(tasks, list(found.values()), warnings)
+    return Reading(tasks, list(found.values()), list(dict.fromkeys(warnings)))
+
+
+def _with_input(task: Task, options: Options) -> Task:
+    if not task.input.strip():  # and so refused
+        return task
+    return task.model_copy(update={"input": with_options(task.input, options)})
+
+
+def _from_logs(tasks: list[Task], warnings: list[str]) -> tuple[list[Task], list[str]]:
+    kept = without_shared_openings(tasks)
+    told = (
+        "Each logged reply is a task, with that reply as its answer. Grade them with --grader "
+        "rubric or rubric:TEXT, or replay whole conversations with --format scenarios."
+    )
+    if dropped := len(tasks) - len(kept):
+        told += f" {dropped} replies to openings that several conversations share were left out."
+    return kept, [*warnings, told]
 
 
 def origins(tasks: list[Task]) -> str:
@@ -98,7 +159,7 @@ def _task(row: Row, columns: Columns, default_id: str, default_split: Split | No
     return Task(
         id=text(columns.id) or default_id,
         input=joined if len(parts) > 1 else parts[columns.input[0]],
-        expected=row.values[columns.expected] if columns.expected else None,
+        expected=_answer(row, columns.expected) if columns.expected else None,
         split=SPLITS.get(split.lower(), default_split),
         group=text(columns.group) or None,
         category=text(columns.category) or None,
@@ -107,7 +168,18 @@ def _task(row: Row, columns: Columns, default_id: str, default_split: Split | No
     )
 
 
-def _require_unique_ids(tasks: list[Task]) -> None:
+def _answer(row: Row, column: str) -> Any:
+    """A reply in the form of a message is its text."""
+    cell = row.values[column]
+    chat = chat_in(cell, row.origin) if isinstance(cell, list) else None
+    return chat[-1].text if chat else cell
+
+
+def _require_tasks(path: Path, tasks: list[Task]) -> None:
+    if not tasks:
+        raise BadInput(f"{path} holds no tasks. It needs a row for each, with an `input`.")
+    if empty := [task for task in tasks if not task.input.strip()]:
+        raise BadInput(f"The input is empty in {origins(empty)}. Fill it in or remove the row.")
     by_id = defaultdict(list)
     for task in tasks:
         by_id[task.id].append(task)

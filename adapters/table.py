@@ -1,9 +1,10 @@
 """The plain format: a row for each task."""
 
+import re
 from pathlib import Path
 
 from burnish.adapters.attachments import Attachments, Keep, unused_columns, with_scenarios
-from burnish.adapters.files import Reading, home_of, read_tasks, task_files
+from burnish.adapters.files import Manner, Reading, home_of, read_files, task_files
 from burnish.adapters.format import Format
 from burnish.core.settings import Settings
 from burnish.graders.base import Grader
@@ -15,10 +16,18 @@ class Table(Format):
     def recognises(self, path: Path) -> bool:
         return True
 
+    def tasks(self, path: Path, manner: Manner) -> Reading:
+        """Their text. Sources that differ from a table only in this are subclasses."""
+        reading = read_files(path, manner)
+        reading.private |= set(task_files(path))
+        return reading
+
     def read(self, settings: Settings, grader: Grader, keep: Keep) -> Reading:
-        reading = read_tasks(settings.tasks, settings.input_column, settings.expected_column)
+        is_choice = bool(re.search(r"(^|\*)\s*choice\s*($|\+)", settings.grader))
+        manner = Manner(settings.input_column, settings.expected_column, is_choice)
+        reading = self.tasks(settings.tasks, manner)
         reading.tasks = with_scenarios(reading.tasks)
-        reading.private |= {settings.tasks, *task_files(settings.tasks)}
+        reading.private.add(settings.tasks)
         if settings.solver != "chat" or grader.needs_sandbox:
             secret = reading.private | set(map(Path, grader.files))
             attachments = Attachments(home_of(settings.tasks), secret, keep)

@@ -5,14 +5,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import yaml
 from pydantic import ValidationError
 
+from burnish.core.documents import Malformed, as_yaml_has_it, load_yaml
 from burnish.core.errors import BadInput
 from burnish.core.settings import Role, Roles, Settings, is_model
 from burnish.core.text import one_line, read_text
 
 CONFIG_NAME = "burnish.yaml"
+LONGEST_CONFIG = 1_000_000
+HUB = "hf:"  # before the name of a Hugging Face data set, in place of a path
 
 # Flags that stand for a key of a role.
 SHORTHANDS = {
@@ -33,11 +35,13 @@ def config_values(config: Path | str | None) -> Values:
     path = Path(config or CONFIG_NAME)
     if config is None and not path.exists():
         return {}
+    if len(text := read_text(path)) > LONGEST_CONFIG:
+        raise BadInput(f"{path} is over {LONGEST_CONFIG:,} characters. Keep only settings in it.")
     try:
-        written = yaml.safe_load(read_text(path)) or {}
-    except yaml.YAMLError as error:
-        raise BadInput(f"{path} is not valid YAML: {one_line(str(error), 300)}") from None
-    if not isinstance(written, dict):
+        written, *others = load_yaml(text, as_yaml_has_it) or [{}]
+    except Malformed as error:
+        raise BadInput(error.within(path)) from None
+    if others or not isinstance(written, dict):
         raise BadInput(f"{path} must hold `key: value` lines, one for each setting.")
     values = _normalised(written, path.resolve().parent)
     try:
@@ -97,8 +101,15 @@ def _normalised(written: Mapping[str, Any], directory: Path) -> Values:
 
 
 def _absolute(path: Any, directory: Path) -> Any:
-    is_path = isinstance(path, str | Path)
-    return (directory / Path(path).expanduser()).resolve() if is_path else path
+    if not isinstance(path, str | Path) or str(path).startswith(HUB):
+        return path
+    try:
+        found = directory / Path(path).expanduser()
+        # A settings file from Windows should work elsewhere.
+        portable = directory / str(path).replace("\\", "/")
+        return (portable if portable.exists() and not found.exists() else found).resolve()
+    except (OSError, RuntimeError, ValueError) as error:
+        raise BadInput(f"{one_line(str(path))!r} is no path ({error}). Correct it.") from None
 
 
 def _underscored(values: Mapping[str, Any]) -> Values:

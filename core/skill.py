@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-import yaml
-
+from burnish.core.documents import Malformed, load_yaml
 from burnish.core.text import decode, one_line
 from burnish.core.tree import File, Tree, inside
 
@@ -18,6 +17,7 @@ EXAMPLE = re.compile(
 )
 PROSE = re.compile(r"skills/[^/]+/(SKILL|references/.+)\.md")
 LONGEST_DESCRIPTION = 1024
+LONGEST_FRONTMATTER = 65_536
 
 
 class Example(NamedTuple):
@@ -70,9 +70,10 @@ def declared_name(text: str) -> str | None:
 
 def _description(text: str) -> str:
     try:
-        return one_line(str(_frontmatter(text).get("description", "")), LONGEST_DESCRIPTION)
+        description = _frontmatter(text).get("description")
     except ValueError:
         return ""
+    return one_line(description, LONGEST_DESCRIPTION) if isinstance(description, str) else ""
 
 
 def catalogue_of(candidate: Tree) -> dict[str, str]:
@@ -138,11 +139,10 @@ def _problems(name: str, files: Tree) -> Iterable[str]:
 def _frontmatter(text: str) -> dict[str, object]:
     if not (match := FRONTMATTER.match(text)):
         raise ValueError("it has no frontmatter: `name` and `description` between two --- lines")
+    if len(match[1]) > LONGEST_FRONTMATTER:
+        raise ValueError(f"the frontmatter is over {LONGEST_FRONTMATTER:,} characters; shorten it")
     try:
-        fields = yaml.load(match[1], yaml.BaseLoader)
-    except yaml.YAMLError as error:
-        cause = one_line(str(getattr(error, "problem", None) or error))
-        raise ValueError(
-            f"the frontmatter is not valid YAML ({cause}); quote any value that holds a colon"
-        ) from None
+        fields = next(iter(load_yaml(match[1], str)), None)
+    except Malformed as error:
+        raise ValueError(f"in the frontmatter, {error}") from None
     return fields if isinstance(fields, dict) else {}

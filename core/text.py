@@ -9,38 +9,75 @@ import subprocess
 import sys
 import unicodedata
 import zlib
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from burnish.core.errors import BadInput
 
 MOST_UNZIPPED = 2**30
+TOO_LARGE = "holds more than 1 GB. Use a sample of it."
+WINDOWS_ENCODINGS = [f"cp{page}" for page in (874, 932, 949, *range(1250, 1259))]
+WINDOWS_ENCODINGS += ["gb18030", "big5"]
 
 
-def decode(data: bytes) -> str:
+def decode(data: bytes, encoding: str | None = None) -> str:
     """Unicode text with or without a byte-order mark, with every line ending as a newline."""
-    return re.sub(r"\r\n?", "\n", data.decode(json.detect_encoding(data)))
+    text = data.decode(encoding or json.detect_encoding(data))
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, warn: Callable[[str], None] | None = None) -> str:
+    """A Windows encoding can only be guessed, so it is read only where the user can be told."""
+    data = read_bytes(path)
     try:
-        data = _unzipped(path) if path.suffix.lower() == ".gz" else path.read_bytes()
         return decode(data)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+    if warn and (encoding := _windows_encoding(data)):
+        with suppress(UnicodeDecodeError):
+            text = decode(data, encoding)
+            word = re.search(r".{0,20}[^\x00-\x7f].{0,30}", text)
+            warn(
+                f"{path.name} is not UTF-8, and was read as {encoding}, which is a guess. It gives "
+                f"{word and word[0]!r}. If that is wrong, save the file as UTF-8."
+            )
+            return text
+    raise BadInput(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.")
+
+
+def _windows_encoding(data: bytes) -> str | None:
+    import chardet
+
+    telling = b"\n".join(line for line in data.splitlines() if not line.isascii())
+    wide = re.sub(r"[\x00-\x7f]+", "", telling.decode(errors="replace"))
+    if 2 * wide.count("\ufffd") <= len(wide) and any(map(_is_utf8, telling.splitlines())):
+        return None  # UTF-8 with some damage, all of which a code page would garble
+    is_marked = json.detect_encoding(data) != "utf-8"
+    found = chardet.detect(telling, include_encodings=WINDOWS_ENCODINGS)
+    return None if is_marked else found["encoding"]
+
+
+def _is_utf8(data: bytes) -> bool:
+    return "\ufffd" not in data.decode(errors="replace")
+
+
+def read_bytes(path: Path) -> bytes:
+    """Unpacked, if the file is gzipped."""
+    try:
+        is_zipped = path.suffix.lower() == ".gz"
+        if path.stat().st_size > MOST_UNZIPPED or (is_zipped and _unpacks_too_far(path)):
+            raise BadInput(f"{path} {TOO_LARGE}")
+        return gzip.decompress(path.read_bytes()) if is_zipped else path.read_bytes()
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise BadInput(f"{path} is not a whole gzip file ({error}). Make it again.") from None
     except OSError as error:
         raise BadInput(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise BadInput(
-            f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8."
-        ) from None
 
 
-def _unzipped(path: Path) -> bytes:
-    with gzip.open(path) as file:
-        if len(data := file.read(MOST_UNZIPPED + 1)) > MOST_UNZIPPED:
-            raise BadInput(f"{path} unpacks to more than 1 GB. Use a sample of it.")
-    return data
+def _unpacks_too_far(path: Path) -> bool:
+    with gzip.open(path) as file:  # seeking holds none of it in memory
+        return file.seek(MOST_UNZIPPED + 1) > MOST_UNZIPPED
 
 
 def write_atomically(path: Path, text: str) -> None:

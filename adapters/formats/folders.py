@@ -1,0 +1,164 @@
+"""A folder for each task: its instruction, its answer, and files for the solver."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from burnish.adapters.attachments import SCENARIO, TESTS
+from burnish.adapters.columns import EXPECTED, column_named, split_named
+from burnish.adapters.files import Manner, Part, Reading, task_files, tasks_from
+from burnish.adapters.readers.source import Warn
+from burnish.adapters.rows import Row, plain
+from burnish.adapters.table import Table
+from burnish.core.documents import Malformed, load_json, load_yaml
+from burnish.core.errors import BadInput, some_of
+from burnish.core.folder import is_run_folder
+from burnish.core.text import read_text
+from burnish.graders.expectations import COLUMNS as RUBRIC
+
+TEXT = (".md", ".txt", "")
+DATA = (".json", ".yaml", ".yml")
+# The first that is there is the task. Beside an instruction, input.txt is one of its files.
+INSTRUCTIONS = ("instruction instructions", "prompt", "question", "task", "problem", "input")
+# Judged by name, so it errs towards hiding.
+TELLING = re.compile(
+    r"(?i)(?<![a-z])(expected|answers?|solutions?|gold|golden|ground.?truth|grader?|rubric)(?![a-z])"
+)
+
+
+class Folders(Table):
+    name = "folders"
+
+    def recognises(self, path: Path) -> bool:
+        try:
+            if not path.is_dir() or task_files(path):
+                return False
+            folders = list(_candidates(path))
+            is_harbors = any((folder / "task.toml").exists() for folder in (path, *folders))
+            return not is_harbors and any(map(_instruction, folders))
+        except OSError:
+            return False
+
+    def tasks(self, path: Path, manner: Manner) -> Reading:
+        if not path.is_dir():
+            raise BadInput(f"{path} is not a folder. Name the one that holds the task folders.")
+        warnings: list[str] = []
+        private: set[Path] = set()
+        rows, others = [], []
+        for folder in _candidates(path):
+            if instruction := _instruction(folder, manner.input_column):
+                rows.append(_row(path, instruction, manner, private, warnings.append))
+            else:
+                others.append(folder.relative_to(path).as_posix())
+        if others:
+            warnings.append(
+                f"These folders have no instruction.md, prompt.md or input.txt, and are not "
+                f"tasks: {some_of(others)}."
+            )
+        named = replace(manner, input_column="input", expected_column=None)
+        reading = tasks_from(path, [Part("", rows)], named, warnings)
+        reading.private = private
+        return reading
+
+
+def _inside(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "__")))
+
+
+def _candidates(root: Path) -> Iterator[Path]:
+    """Its folders, and those inside any that is called train, val or test."""
+    for folder in filter(Path.is_dir, _inside(root)):
+        if split_named(folder.name) and not _instruction(folder):
+            yield from filter(Path.is_dir, _inside(folder))
+        elif not is_run_folder(folder):
+            yield folder
+
+
+def _named(folder: Path, *tiers: str) -> list[Path]:
+    """What matches the first tier with any match, whatever its suffix."""
+    inside = _inside(folder)
+    found = ([path for path in inside if column_named([path.stem], tier)] for tier in tiers)
+    return next(filter(None, found), [])
+
+
+def _is_text(path: Path) -> bool:
+    return path.suffix.lower() in TEXT and path.is_file()
+
+
+def _instruction(folder: Path, name: str | None = None) -> Path | None:
+    if name:
+        return next((p for p in _inside(folder) if name in (p.name, p.stem) and p.is_file()), None)
+    texts = {path.stem: path for path in _inside(folder) if _is_text(path)}
+    return next((texts[stem] for tier in INSTRUCTIONS if (stem := column_named(texts, tier))), None)
+
+
+def _answer(folder: Path, name: str | None) -> Path | None:
+    found = (
+        [path for path in _inside(folder) if name in (path.name, path.stem)]
+        if name
+        else _named(folder, *EXPECTED[:2]) or list(filter(_is_text, _named(folder, EXPECTED[2])))
+    )
+    if len(found) > 1:
+        raise BadInput(
+            f"{folder}: {' and '.join(path.name for path in found)} could each be the answer. "
+            "Choose with --expected-column."
+        )
+    return found[0] if found else None
+
+
+def _row(root: Path, instruction: Path, manner: Manner, private: set[Path], warn: Warn) -> Row:
+    folder = instruction.parent
+    name = folder.relative_to(root).as_posix()
+    values: dict[str, Any] = {"id": name, "input": read_text(instruction, warn).strip()}
+    used = {instruction}
+    if folder.parent != root:
+        values["split"] = split_named(folder.parent.name)
+    if answer := _answer(folder, manner.expected_column):
+        is_read = _is_text(answer) or answer.suffix.lower() in DATA
+        values["expected"] = _content(answer, warn) if is_read else f"{name}/{answer.name}"
+        used.add(answer)
+    for column, names in (("rubric", " ".join(RUBRIC)), ("user_scenario", SCENARIO)):
+        for file in filter(Path.is_file, _named(folder, names)):
+            values[column] = _content(file, warn)
+            used.add(file)
+    for column, names in (("test_files", f"{TESTS} tests"), ("dockerfile", "dockerfile")):
+        if found := _named(folder, names):
+            values[column] = [f"{name}/{path.name}" for path in found]
+            used.update(found)
+    for file in _named(folder, "task meta metadata"):
+        if file.suffix.lower() in DATA and isinstance(more := _content(file, warn), dict):
+            values = more | values
+            used.add(file)
+
+    telling = _telling(folder, used)
+    for path in telling:
+        warn(f"{path.name} may hold an answer, so no solver gets it. If one should, rename it.")
+    private.update(path.resolve() for path in (*used, *telling, *folder.glob(".*")))
+    if set(_inside(folder)) - used - set(telling):
+        values["files"] = [name]
+    return Row(f"{root.name}, {name}", values)
+
+
+def _telling(folder: Path, used: set[Path]) -> list[Path]:
+    rest = [path for path in _inside(folder) if path not in used]
+    deeper = [inner for path in rest if path.is_dir() for inner in path.rglob("*")]
+    by_column = [path for path in rest if column_named([path.stem], " ".join(EXPECTED[:3]))]
+    return sorted({*by_column, *(path for path in rest + deeper if TELLING.search(path.name))})
+
+
+def _content(file: Path, warn: Warn) -> Any:
+    text = read_text(file, warn).strip()
+    if file.suffix.lower() not in DATA:
+        return text
+    try:
+        is_json = file.suffix.lower() == ".json"
+        return plain(load_json(text) if is_json else next(iter(load_yaml(text)), None), str(file))
+    except Malformed as error:
+        raise BadInput(error.within(file)) from None
+    except ValueError as error:
+        raise BadInput(f"{file} is not valid JSON ({error}). Correct it there.") from None
+
+
+FORMAT = Folders()

@@ -1,0 +1,94 @@
+"""A Hugging Face data set: saved to disk, downloaded as a folder, or named as `hf:ORG/NAME`."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from burnish.adapters.columns import split_named
+from burnish.adapters.files import Manner, Part, Reading, tasks_from
+from burnish.adapters.readers.arrow import BATCH, entries_of, readable_columns, require_extra
+from burnish.adapters.readers.source import MOST_ROWS, TOO_MANY, Warn
+from burnish.adapters.rows import rows_of
+from burnish.adapters.table import Table
+from burnish.core.config import HUB
+from burnish.core.errors import BadInput, Unavailable, some_of
+from burnish.core.text import one_line
+
+CARD = re.compile(rb"\A---\s.*?^(configs|dataset_info):", re.DOTALL | re.MULTILINE)
+
+
+class HuggingFace(Table):
+    name = "huggingface"
+
+    def recognises(self, path: Path) -> bool:
+        try:
+            return str(path).startswith(HUB) or _is_saved(path) or _is_snapshot(path)
+        except OSError:
+            return False
+
+    def tasks(self, path: Path, manner: Manner) -> Reading:
+        name = path.as_posix() if str(path).startswith(HUB) else path.name
+        warnings: list[str] = []
+        splits = _load(path, name)
+        if sum(map(len, splits.values())) > MOST_ROWS:
+            raise BadInput(f"{name} {TOO_MANY}")
+        if unknown := [split for split in splits if split and not split_named(split)]:
+            warnings.append(
+                f"In {name}, the rows of {some_of(unknown)} are not marked train, val or test, so "
+                "they are split by the seed."
+            )
+        parts = [_part(name, split, rows, warnings.append) for split, rows in splits.items()]
+        # A set that was never split has all its rows in `train`.
+        if list(splits) == ["train"]:
+            parts = [parts[0]._replace(name="")]
+        return tasks_from(path, parts, manner, warnings)
+
+
+def _is_saved(path: Path) -> bool:
+    is_one = (path / "state.json").is_file() and (path / "dataset_info.json").is_file()
+    return is_one or (path / "dataset_dict.json").is_file()
+
+
+def _is_snapshot(path: Path) -> bool:
+    if any(path.glob("data/*-of-*.parquet")):
+        return True
+    with (path / "README.md").open("rb") as card:
+        return bool(CARD.match(card.read(2**16))) and not any(path.glob("*/task.toml"))
+
+
+def _load(path: Path, name: str) -> dict[str, Any]:
+    """Each split, by its name."""
+    require_extra("datasets", "huggingface", name)
+    import datasets
+
+    datasets.config.HF_UPDATE_DOWNLOAD_COUNTS = False  # which would report even a local load
+    datasets.disable_progress_bars()
+    is_remote = name.startswith(HUB)
+    try:
+        if is_remote:
+            repository, _, subset = name.removeprefix(HUB).partition(":")
+            loaded = datasets.load_dataset(repository, subset or None)
+        elif _is_saved(path):
+            loaded = datasets.load_from_disk(str(path))
+        else:
+            loaded = datasets.load_dataset(str(path))
+    except (ConnectionError, TimeoutError) as error:
+        cause = one_line(str(error), 200)
+        raise Unavailable(f"{name} could not be fetched ({cause})", transient=False) from None
+    except Exception as error:  # the library passes on whatever its own readers raise
+        how = f"as {HUB}ORG/NAME:SUBSET" if is_remote else "by its own folder"
+        raise BadInput(
+            f"Cannot load {name}: {one_line(str(error.__cause__ or error), 300)} "
+            f"If it has several subsets, name one {how}."
+        ) from None
+    return dict(loaded) if isinstance(loaded, dict) else {"": loaded}
+
+
+def _part(name: str, split: str, rows: Any, warn: Warn) -> Part:
+    columns = readable_columns(name, rows.data.schema, warn)
+    batches = rows.select_columns(columns).with_format("arrow").iter(BATCH)
+    entries = entries_of(name, batches, rows.features.to_dict())
+    return Part(split, rows_of(f"{name}, {split}" if split else name, entries))
+
+
+FORMAT = HuggingFace()

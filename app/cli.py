@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from burnish.core.errors import BadInput
+from burnish.core.errors import BadInput, BurnishError
 from burnish.flags import (
     CONFIG,
     EVOLVER,
@@ -330,11 +330,11 @@ def _agrees(doubt: str) -> bool:
 def _reporting_failure(as_json: bool) -> Iterator[None]:
     try:
         yield
-    except (BadInput, OSError) as error:
+    except (BurnishError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         if as_json:
             print(json.dumps({"error": str(error)}))
-        raise typer.Exit(BAD_INPUT) from None
+        raise typer.Exit(BAD_INPUT if isinstance(error, BadInput | OSError) else PAUSED) from None
 
 
 def main() -> None:

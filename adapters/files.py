@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from burnish.adapters.choices import Options, options_in, with_letters, with_options
 from burnish.adapters.columns import SPLITS, Columns, has_input, split_named
 from burnish.adapters.conversations import Unfold, gathered, next_replies, without_shared_openings
-from burnish.adapters.messages import chat_in
+from burnish.adapters.messages import Said, chat_in
 from burnish.adapters.rows import READERS, Row, kind_of, read_rows
 from burnish.core.config import CONFIG_NAME
 from burnish.core.errors import BadInput, some_of
@@ -98,8 +98,8 @@ def tasks_from(path: Path, parts: Iterable[Part], manner: Manner, warnings: list
                 asked = (manner.input_column, manner.expected_column, manner.is_choice)
                 columns = found[names] = Columns.find(list(names), row.origin, *asked)
             default_id = f"{name}-{number}" if name else str(number)
-            task = _task(row, columns, default_id, split_named(row.sheet) or split_named(name))
-            chat = len(columns.input) == 1 and chat_in(row.values[columns.input[0]], row.origin)
+            task = _task(row, columns, default_id, split_named(name))
+            chat = _chat(row, columns)
             made = list(manner.unfold(task, chat)) if chat else [task]
             chats += len(made) > 1
             if columns.choices and (listed := options_in(row.values, columns.choices)):
@@ -149,7 +149,10 @@ def origins(tasks: list[Task]) -> str:
 
 def _task(row: Row, columns: Columns, default_id: str, default_split: Split | None) -> Task:
     def text(column: str | None) -> str:
-        return as_text(row.values[column]).strip() if column else ""
+        value = row.values[column] if column else None
+        # A data frame turns whole numbers into floats if their column has a blank.
+        is_whole = isinstance(value, float) and value.is_integer()
+        return as_text(int(value or 0) if is_whole else value).strip()
 
     split = text(columns.split)
     if split and split.lower() not in SPLITS:
@@ -166,6 +169,13 @@ def _task(row: Row, columns: Columns, default_id: str, default_split: Split | No
         columns=row.values,
         origin=row.origin,
     )
+
+
+def _chat(row: Row, columns: Columns) -> list[Said] | None:
+    chat = chat_in(row.values[columns.input[0]], row.origin) if len(columns.input) == 1 else None
+    if chat is not None and all(said.role == "assistant" for said in chat):
+        raise BadInput(f"{row.origin}: nothing is asked in these messages. Add the user's words.")
+    return chat
 
 
 def _answer(row: Row, column: str) -> Any:

@@ -32,7 +32,6 @@ READERS: dict[str, Callable[[Source], Entries]] = {
 class Row(NamedTuple):
     origin: str
     values: dict[str, Any]
-    sheet: str = ""
 
 
 def kind_of(path: Path) -> str:
@@ -56,7 +55,7 @@ def read_rows(path: Path, is_header: IsHeader, warn: Warn = _refuse) -> list[Row
 
 def rows_of(name: str, entries: Entries) -> list[Row]:
     rows = []
-    for place, written, sheet in entries:
+    for place, written in entries:
         origin = f"{name}, {place}"
         values = plain({"messages": written} if is_chat(written) else written, origin)
         if not isinstance(values, dict):
@@ -65,7 +64,7 @@ def rows_of(name: str, entries: Entries) -> list[Row]:
                 f"`expected`, and this is {one_line(as_text(values) or 'empty', 60)}."
             )
         if any(as_text(value).strip() for value in values.values()):
-            rows.append(Row(origin, values, sheet))
+            rows.append(Row(origin, values))
         if len(rows) > MOST_ROWS:
             raise BadInput(f"{name} {TOO_MANY}")
     return rows

@@ -1,6 +1,9 @@
 """The plain format: a row for each task."""
 
+import gc
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from burnish.adapters.attachments import Attachments, Keep, unused_columns, with_scenarios
@@ -25,7 +28,8 @@ class Table(Format):
     def read(self, settings: Settings, grader: Grader, keep: Keep) -> Reading:
         is_choice = bool(re.search(r"(^|\*)\s*choice\s*($|\+)", settings.grader))
         manner = Manner(settings.input_column, settings.expected_column, is_choice)
-        reading = self.tasks(settings.tasks, manner)
+        with _collector_paused():
+            reading = self.tasks(settings.tasks, manner)
         reading.tasks = with_scenarios(reading.tasks)
         reading.private.add(settings.tasks)
         if settings.solver != "chat" or grader.needs_sandbox:
@@ -39,3 +43,15 @@ class Table(Format):
                 "Pass --solver agent, or --harness."
             )
         return reading
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Rows hold no cycles, and searching them for some takes much of a large file's time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

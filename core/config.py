@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from burnish.core.documents import Malformed, as_yaml_has_it, load_yaml
+from burnish.core.documents import Malformed, as_yaml_has_it, load_yaml, unfenced
 from burnish.core.errors import BadInput
 from burnish.core.settings import Role, Roles, Settings, is_model
 from burnish.core.text import one_line, read_text
@@ -38,7 +38,7 @@ def config_values(config: Path | str | None) -> Values:
     if len(text := read_text(path)) > LONGEST_CONFIG:
         raise BadInput(f"{path} is over {LONGEST_CONFIG:,} characters. Keep only settings in it.")
     try:
-        written, *others = load_yaml(text, as_yaml_has_it) or [{}]
+        written, *others = load_yaml(unfenced(text), as_yaml_has_it) or [{}]
     except Malformed as error:
         raise BadInput(error.within(path)) from None
     if others or not isinstance(written, dict):

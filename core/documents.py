@@ -1,6 +1,7 @@
 """JSON and YAML as plain values, within limits that no file written for use comes near."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ TOO_DEEP = f"lists and objects are nested more than {DEEPEST} deep. Flatten them
 # A value that an alias repeats counts as its characters and this many more.
 VALUE_SIZE = 100
 MOST_GROWTH = 10_000  # times the text's length
+YAML_REMEDY = "Put any text with a colon or a backslash in single quotes, and indent with spaces"
 PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 PLAIN_TAGS = (None, "!", *(f"tag:yaml.org,2002:{kind}" for kind in ("str", "seq", "map")))
 
@@ -28,6 +30,12 @@ class Malformed(ValueError):
 
     def within(self, name: object) -> str:
         return f"{name}, line {self.line}: {self}." if self.line else f"{name}: {self}."
+
+
+def unfenced(text: str) -> str:
+    """Less the code fence that came along from a chat or a README. Lines keep their numbers."""
+    fenced = re.fullmatch(r"(\s*)```\w*(\n.*\n)```\s*", text, re.DOTALL)
+    return fenced[1] + fenced[2] if fenced else text
 
 
 def _given_twice(key: object) -> str:
@@ -87,11 +95,12 @@ def load_yaml(text: str, unquoted: Callable[[str], object] = as_written) -> list
     except (yaml.YAMLError, UnicodeEncodeError) as error:
         mark = getattr(error, "problem_mark", None)
         cause = one_line(str(getattr(error, "problem", None) or error))
-        raise Malformed(
-            f"not valid YAML ({cause}). Quote any text that holds a colon, put a path with "
-            "backslashes in single quotes, and indent with spaces",
-            mark.line + 1 if mark else None,
-        ) from None
+        line, remedy = mark.line + 1 if mark else None, YAML_REMEDY
+        if "nesting depth" in cause:  # newer parsers look ahead, and so see it first
+            raise Malformed(TOO_DEEP, line) from None
+        if (at := text.find(":\u00a0")) >= 0:  # pasted from a web page, and invisible
+            line, remedy = text.count("\n", 0, at) + 1, "Retype the no-break space after the colon"
+        raise Malformed(f"not valid YAML ({cause}). {remedy}", line) from None
 
 
 @dataclass
@@ -101,16 +110,17 @@ class _Open:
     start: Any
     size_before: int
     items: list[Any]
+    height: int = 1  # how deep it goes, through aliases too
 
 
 def _documents(text: str, unquoted: Callable[[str], object]) -> Iterator[Any]:
     """Built from the parser's events: PyYAML's own builder recurses and expands without limit."""
     stack: list[_Open] = []
-    anchored: dict[str, tuple[Any, int]] = {}
+    anchored: dict[str, tuple[Any, int, int]] = {}
     size, most = 0, min(MOST_GROWTH * len(text), MOST_UNZIPPED + len(text))
     events: Iterator[Any] = yaml.parse(text, PARSER)
     for event in events:
-        before, line = size, event.start_mark.line + 1
+        before, height, line = size, 0, event.start_mark.line + 1
         if getattr(event, "tag", None) not in PLAIN_TAGS:
             raise Malformed(f"the YAML tag {event.tag} is not supported. Quote the value", line)
         if isinstance(event, yaml.ScalarEvent):
@@ -125,19 +135,23 @@ def _documents(text: str, unquoted: Callable[[str], object]) -> Iterator[Any]:
         elif isinstance(event, yaml.CollectionEndEvent):
             ended = stack.pop()
             value = _mapping(ended) if _is_mapping(ended) else ended.items
-            event, before, size = ended.start, ended.size_before, size + VALUE_SIZE
+            event, before, height = ended.start, ended.size_before, ended.height
+            size += VALUE_SIZE
         elif isinstance(event, yaml.AliasEvent):
             if event.anchor not in anchored:
                 raise Malformed(f"*{event.anchor} names no anchor above it. Quote it", line)
-            value, more = anchored[str(event.anchor)]
+            value, more, height = anchored[str(event.anchor)]
+            if len(stack) + height > DEEPEST:
+                raise Malformed(TOO_DEEP, line)
             if (size := size + more) > most:
                 raise Malformed("its aliases expand past the limit on size. Use fewer", line)
         else:
             continue
         if event.anchor:
-            anchored[event.anchor] = value, size - before
+            anchored[event.anchor] = value, size - before, height
         if stack:
             stack[-1].items.append(value)
+            stack[-1].height = max(stack[-1].height, height + 1)
         else:
             yield value
 

@@ -102,8 +102,8 @@ def well_formed(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """The form in which two texts count as the same: blind to case and to composed accents."""
-    return unicodedata.normalize("NFC", text).casefold().strip()
+    """Equal for texts that read alike: blind to case, composed accents and no-break spaces."""
+    return unicodedata.normalize("NFC", text).replace("\u00a0", " ").casefold().strip()
 
 
 def one_line(text: str, most: int = 100) -> str:

@@ -1,11 +1,12 @@
 """Reading and splitting users' task files."""
 
+import gzip
 import json
 import random
 from collections import Counter
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from burnish import BadInput
@@ -27,6 +28,15 @@ ROWS = [{"question": question, "answer": answer} for question, answer in PAIRS]
         ("t.csv", "sep=;\nQuestion ; Expected Output\nA, b?;007\n;\n\nCafé?;no"),
         ("t.csv", "My tasks,,\n,,\n" + PLAIN.replace("\n", ",\n")),
         ("t.csv", PLAIN.replace("Café", "question,answer\nCafé")),
+        ("t.csv", "Exported by,Ann,on,Monday\n" + PLAIN),
+        ("t.csv", f"```csv\n{PLAIN}```\n"),
+        ("t.csv", PLAIN.encode("cp1252")),
+        ("t.csv.gz", gzip.compress(PLAIN.encode("utf-16"))),
+        ("t.jsonl", "".join(f"\ufeff{json.dumps(row)}\n" for row in ROWS)),
+        (
+            "t.yaml",
+            "- &a {input: 'A, b?', expected: 007}\n- {<<: *a, input: 'Café?', expected: no}",
+        ),
         ("t.tsv", "prompt\ttarget\nA, b?\t007\nCafé?\tno\n"),
         ("t.jsonl", "\n\n".join(map(json.dumps, ROWS))),
         ("t.json", "\n".join(map(json.dumps, ROWS))),
@@ -58,16 +68,40 @@ def test_every_form_reads_the_same(project, name, content):
         ("t.csv", "input,answer,target\n1,2,3\n", "--expected-column"),
         ("t.csv", "id,input\n1,a\n1,b\n", "'1' is used more than once: t.csv, line 2, line 3"),
         ("t.csv", "input,split\na,holdout\n", "line 2: the split is 'holdout'"),
-        ("t.csv", "input\nok\nCafé\n".encode("cp1252"), "line 3: this is not UTF-8"),
+        ("t.csv", "input\n日本の首都\n".encode() + b"Caf\xe9\n", "line 3: this is not UTF-8"),
+        ("t.csv", b"\xef\xbb\xbfinput\nCaf\xe9\n", "line 2: this is not UTF-8"),
+        ("t.csv.gz", gzip.compress(b"input\na")[:-6], "not a whole gzip file"),
+        ("t.json", '{"a": {"input": 1}, "a": {"input": 2}}', "key 'a' is given twice"),
+        ("t.yaml", "- input: a\n- input: b\n  input: c", "line 2: the key 'input' is given twice"),
+        ("t.yaml", "- input:\u00a0a\n  expected: b", "line 1: .*no-break space"),
+        ("t.yaml", "- input: !include a.txt", "tag !include is not supported"),
+        ("t.yaml", "- input: {{name}}", "Quote any value that starts with {"),
+        ("t.parquet", "version of a pointer", "cannot be read as Parquet"),
+        ("t.xls", "", r"read from \.csv"),
         ("t.jsonl", '{"input": "a"}\n{"input": }\n', "line 2: not valid JSON"),
         ("t.json", '["a", "b"]', "item 1: a task must be an object"),
         ("t.yaml", "- input: a\n- input: a: b\n", "line 2: not valid YAML"),
-        ("t.xlsx", "PK", r"read from \.csv"),
+        ("t.xlsx", "PK", "cannot be read as a workbook"),
     ],
 )
 def test_bad_files_name_the_place_and_the_remedy(project, name, content, message):
     with pytest.raises(BadInput, match=message):
         read_tasks(project.write(name, content))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "question"),
+    [
+        ("cp1252", "Größe der Straße \u2013 für £5?"),
+        ("cp1251", "Какая столица России?"),
+        ("cp932", "日本の首都はどこですか"),
+        ("gb18030", "中国的首都是哪里"),
+    ],
+)
+def test_a_windows_encoding_is_read_and_named_as_a_guess(project, encoding, question):
+    reading = read_tasks(project.write("t.csv", f"input\n{question}\n".encode(encoding)))
+    assert reading.tasks[0].input == question
+    assert encoding[2:] in reading.warnings[0] and question in reading.warnings[0]
 
 
 def test_columns_can_be_named_and_joined(project):
@@ -85,10 +119,22 @@ def test_values_keep_their_json_types(project):
     ]
 
 
+def test_a_pasted_no_break_space_does_not_fail_a_right_answer(project):
+    project.write("tasks.csv", "input,expected\nWhere?,New\u00a0York\n")
+    project.solve = lambda call: "New York"
+    assert project.evaluate().score == 1
+
+
+def test_whole_ids_from_a_data_frame_are_whole(project):
+    path = project.write("t.jsonl", '{"id": 7.0, "input": "a", "expected": NaN}')
+    assert [(task.id, task.expected) for task in read_tasks(path).tasks] == [("7", None)]
+
+
 def test_in_a_folder_file_names_give_the_splits(project):
     project.write("set/train.csv", PLAIN)
     project.write("set/test.jsonl", json.dumps({"input": "x"}))
     project.write("set/README.md", "About")
+    project.write("set/~$open.xlsx", "Excel's lock")
     found = [(task.id, task.split) for task in read_tasks(project.path / "set").tasks]
     assert found == [("test-1", "test"), ("train-1", "train"), ("train-2", "train")]
 
@@ -116,6 +162,7 @@ def test_the_split_is_seeded_balanced_and_blind_to_row_order():
     assert splits(tasks, seed=1, fraction=0.25) != drawn
 
 
+@settings(derandomize=True, deadline=None, database=None)
 @given(
     st.lists(st.tuples(st.integers(0, 30), st.booleans(), st.sampled_from([None, *"abcdef"]))),
     st.integers(),

@@ -74,7 +74,9 @@ def _load(path: Path, name: str) -> dict[str, Any]:
             loaded = datasets.load_dataset(str(path))
     except (ConnectionError, TimeoutError) as error:
         cause = one_line(str(error), 200)
-        raise Unavailable(f"{name} could not be fetched ({cause})", transient=False) from None
+        raise Unavailable(
+            f"{name} could not be fetched ({cause}). Try again later.", transient=False
+        ) from None
     except Exception as error:  # the library passes on whatever its own readers raise
         how = f"as {HUB}ORG/NAME:SUBSET" if is_remote else "by its own folder"
         raise BadInput(

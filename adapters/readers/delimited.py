@@ -13,7 +13,7 @@ DELIMITERS = ",;\t|"
 
 def read_delimited(source: Source) -> Entries:
     text = source.text()
-    if "\0" in text:
+    if "\0" in text.lstrip().partition("\n")[0]:
         raise BadInput(f"{source.name} is not text. If it is a workbook, call it .xlsx.")
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     lines = io.StringIO(text).readlines()

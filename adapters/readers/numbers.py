@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 # A currency with its locale, quoted text, an escaped character, or what only colours and aligns.
-LITERAL = r'\[\$([^]-]*)[^]]*\]|"([^"]*)"|\\(.)|\[[A-Za-z]+\d*\]|[_*].'
+LITERAL = r'\[\$([^]-]*+)[^]]*\]|"([^"]*)"|\\(.)|\[[A-Za-z]+\d*\]|[_*].'
 AROUND = rf"(?:{LITERAL}|[^]0-9#?@\"\\_*[])*"
 FORMAT = re.compile(
     rf"(?P<before>{AROUND})(?P<whole>[#0,]*[#0])(?:\.(?P<places>[#0]+))?(?P<after>{AROUND})"

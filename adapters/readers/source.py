@@ -5,8 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from burnish.core.documents import unfenced
+from burnish.core.errors import BadInput
 from burnish.core.text import read_text
 
+MOST_LINES = 20_000_000
 MOST_ROWS = 2_000_000
 TOO_MANY = f"holds more than {MOST_ROWS:,} rows. Use a sample of it."
 
@@ -27,13 +30,14 @@ class Source:
     def text(self) -> str:
         # Files that were joined bring their byte-order marks along, and DOS ends one with Ctrl-Z.
         text = read_text(self.path, self.warn).replace("\n\ufeff", "\n")
-        return text.lstrip("\ufeff").removesuffix("\x1a")
+        if text.count("\n") > MOST_LINES:
+            raise BadInput(f"{self.name} holds more than {MOST_LINES:,} lines. Use a sample of it.")
+        return unfenced(text.lstrip("\ufeff").removesuffix("\x1a"))
 
 
 class Entry(NamedTuple):
     place: str  # such as "line 3"
     value: object
-    sheet: str = ""
 
 
 Entries = Iterator[Entry]

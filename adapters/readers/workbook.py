@@ -8,6 +8,7 @@ import zipfile
 from dataclasses import dataclass, field
 from typing import Any
 
+from burnish.adapters.columns import column_named, split_named
 from burnish.adapters.readers.grid import MOST_TITLE_ROWS, header_options, under_header
 from burnish.adapters.readers.numbers import shown
 from burnish.adapters.readers.source import Entries, Entry, Source
@@ -46,7 +47,7 @@ def read_workbook(source: Source) -> Entries:
         source.warn(f"In {source.name}, tasks were read from the sheets {some_of(taken, 20)}.")
     for sheet in sheets:
         if sheet.title in taken:
-            yield from _entries(source, sheet, headers[sheet.title][1])
+            yield from _entries(source, sheet, headers[sheet.title][1], len(taken) > 1)
 
 
 def _header(sheet: Sheet, source: Source) -> tuple[bool, int]:
@@ -55,7 +56,7 @@ def _header(sheet: Sheet, source: Source) -> tuple[bool, int]:
     return is_named, skipped
 
 
-def _entries(source: Source, sheet: Sheet, skipped: int) -> Entries:
+def _entries(source: Source, sheet: Sheet, skipped: int, is_one_of_several: bool) -> Entries:
     name = f"{source.name}, sheet {sheet.title}"
     if sheet.uncalculated:
         raise BadInput(
@@ -64,9 +65,12 @@ def _entries(source: Source, sheet: Sheet, skipped: int) -> Entries:
         )
     if sheet.doubts:
         source.warn(f"In {name}, {some_of(sheet.doubts, 3)}. Store such cells as text to be sure.")
+    split = split_named(sheet.title) if is_one_of_several else None
     rows = [(f"row {number}", cells) for number, cells in sheet.rows.items()][skipped:]
     for place, values in under_header(name, rows, remedy=None):
-        yield Entry(f"sheet {sheet.title}, {place}", values, sheet.title)
+        if split and not column_named(values, "split") and any(values.values()):
+            values["split"] = split
+        yield Entry(f"sheet {sheet.title}, {place}", values)
 
 
 def _sheets(source: Source) -> list[Sheet]:

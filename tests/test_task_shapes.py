@@ -129,7 +129,7 @@ def test_a_number_that_could_mean_two_options_is_refused(project, choices, answe
 
 def test_task_folders_give_text_and_splits(project):
     project.write("set/train/007/Prompt.md", "Open?\r\n".encode("utf-16"))
-    project.write("set/train/007/answer.txt", "1.10\n")
+    project.write("set/train/007/expected/answer.txt", "1.10\n")
     project.write("set/test/b/input.txt", "Sum?")
     project.write("set/test/b/expected.json", '{"sum": 3}')
     project.write("set/notes/plan.md", "Later")

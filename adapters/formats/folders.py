@@ -116,8 +116,10 @@ def _row(root: Path, instruction: Path, manner: Manner, private: set[Path], warn
     if folder.parent != root:
         values["split"] = split_named(folder.parent.name)
     if answer := _answer(folder, manner.expected_column):
-        is_read = _is_text(answer) or answer.suffix.lower() in DATA
-        values["expected"] = _content(answer, warn) if is_read else f"{name}/{answer.name}"
+        held = _inside(answer) if answer.is_dir() else []
+        file = held[0] if len(held) == 1 else answer
+        is_read = _is_text(file) or file.suffix.lower() in DATA
+        values["expected"] = _content(file, warn) if is_read else file.relative_to(root).as_posix()
         used.add(answer)
     for column, names in (("rubric", " ".join(RUBRIC)), ("user_scenario", SCENARIO)):
         for file in filter(Path.is_file, _named(folder, names)):

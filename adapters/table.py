@@ -1,9 +1,13 @@
 """The plain format: a row for each task."""
 
+import gc
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from burnish.adapters.attachments import Attachments, Keep, unused_columns, with_scenarios
-from burnish.adapters.files import Reading, home_of, read_tasks, task_files
+from burnish.adapters.files import Manner, Reading, home_of, read_files, task_files
 from burnish.adapters.format import Format
 from burnish.core.settings import Settings
 from burnish.graders.base import Grader
@@ -15,10 +19,19 @@ class Table(Format):
     def recognises(self, path: Path) -> bool:
         return True
 
+    def tasks(self, path: Path, manner: Manner) -> Reading:
+        """Their text. Sources that differ from a table only in this are subclasses."""
+        reading = read_files(path, manner)
+        reading.private |= set(task_files(path))
+        return reading
+
     def read(self, settings: Settings, grader: Grader, keep: Keep) -> Reading:
-        reading = read_tasks(settings.tasks, settings.input_column, settings.expected_column)
+        is_choice = bool(re.search(r"(^|\*)\s*choice\s*($|\+)", settings.grader))
+        manner = Manner(settings.input_column, settings.expected_column, is_choice)
+        with _collector_paused():
+            reading = self.tasks(settings.tasks, manner)
         reading.tasks = with_scenarios(reading.tasks)
-        reading.private |= {settings.tasks, *task_files(settings.tasks)}
+        reading.private.add(settings.tasks)
         if settings.solver != "chat" or grader.needs_sandbox:
             secret = reading.private | set(map(Path, grader.files))
             attachments = Attachments(home_of(settings.tasks), secret, keep)
@@ -30,3 +43,15 @@ class Table(Format):
                 "Pass --solver agent, or --harness."
             )
         return reading
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Rows hold no cycles, and searching them for some takes much of a large file's time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

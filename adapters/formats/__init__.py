@@ -12,9 +12,10 @@ from burnish.core.settings import Settings
 
 @cache
 def formats() -> dict[str, Format]:
-    """The plain table comes last, since it takes anything."""
+    """In the order tried: particular layouts, kinds of table, and the plain one."""
     names = (module.name for module in pkgutil.iter_modules(__path__))
     found = [importlib.import_module(f"{__name__}.{name}").FORMAT for name in names]
+    found.sort(key=lambda each: isinstance(each, Table))
     return {each.name: each for each in (*found, Table())}
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import yaml
 from jinja2 import TemplateError
 from jinja2.sandbox import SandboxedEnvironment
 
@@ -14,6 +13,7 @@ from burnish.adapters.attachments import Keep
 from burnish.adapters.files import Reading
 from burnish.adapters.format import Format
 from burnish.adapters.rows import read_rows
+from burnish.core.documents import Malformed, load_yaml
 from burnish.core.errors import BadInput, some_of
 from burnish.core.records import Task
 from burnish.core.settings import Settings
@@ -164,9 +164,9 @@ class Suite:
 
 def _document(path: Path) -> Any:
     try:
-        return yaml.safe_load(read_text(path))
-    except yaml.YAMLError as error:
-        raise BadInput(f"{path} is not valid YAML: {one_line(str(error), 300)}") from None
+        return next(iter(load_yaml(read_text(path))), None)
+    except Malformed as fault:
+        raise BadInput(fault.within(path)) from None
 
 
 def _from_row(cells: dict[str, str]) -> Test:

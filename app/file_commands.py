@@ -1,0 +1,137 @@
+"""The commands that read or write the user's own files, and call no model."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from burnish.console import Json, Run, reporting_failure
+from burnish.core.errors import BadInput
+from burnish.flags import TO_WRITE, with_flags
+
+app = typer.Typer()
+skills = typer.Typer(
+    no_args_is_help=True, help="The skills that teach a coding agent to use Burnish."
+)
+app.add_typer(skills, name="skills")
+
+Which = Annotated[
+    str | None,
+    typer.Option(metavar="WHICH", help="start, a round's number, or an id (the final one)."),
+]
+
+
+@app.command()
+def diff(run: Run, candidate: Which = None, as_json: Json = False) -> None:
+    """Show what changed between the start and a candidate."""
+    from burnish.apply import show_diff
+
+    with reporting_failure(as_json):
+        text = show_diff(run, candidate)
+    print(json.dumps({"diff": text}) if as_json else text.removesuffix("\n") or "No difference.")
+
+
+@app.command()
+def apply(
+    run: Run,
+    candidate: Which = None,
+    to: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Write the candidate into this folder.")
+    ] = None,
+    yes: Annotated[
+        bool, typer.Option("--yes", help="Do not ask, if the test was inconclusive.")
+    ] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Even if it tested worse, or over your newer edits.")
+    ] = False,
+    undo: Annotated[bool, typer.Option("--undo", help="Take back the last `apply`.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Show a candidate, and write it over the skill and harness that the run started from."""
+    from burnish import apply as applying
+    from burnish.summary import REPLAY_THE_EXAMPLES, describe_changed, describe_proposal, typed
+
+    hazards: list[str] = []
+    with reporting_failure(as_json):
+        if undo:
+            changed = applying.undo(run, force)
+        else:
+            proposal = applying.propose(run, candidate, to, force)
+            doubted, hazards = proposal.result.test if proposal.doubt else None, proposal.hazards
+            if proposal.files:
+                print(
+                    describe_proposal(proposal.diff, hazards, doubted),
+                    file=sys.stderr if as_json else sys.stdout,
+                )
+            if proposal.files and proposal.doubt and not (yes or _agrees(proposal.doubt)):
+                raise BadInput(f"Not applied. {proposal.doubt} Pass --yes to apply it anyway.")
+            changed = proposal.carry_out()
+            if changed and proposal.replays_examples:
+                print(REPLAY_THE_EXAMPLES, file=sys.stderr)
+    listed = json.dumps({"changed": list(map(str, changed)), "hazards": hazards})
+    way_back = f"\nTo undo: burnish apply {typed(run)} --undo" if changed and not undo else ""
+    print(listed if as_json else describe_changed(changed) + way_back)
+
+
+@app.command()
+@with_flags(Written=TO_WRITE)
+def init(
+    folder: Annotated[Path, typer.Argument(help="The folder to look at.")] = Path(),
+    force: Annotated[bool, typer.Option("--force", help="Replace a burnish.yaml.")] = False,
+    as_json: Json = False,
+    **flags: Any,
+) -> None:
+    """Find a folder's skills, tasks and grader, and write a burnish.yaml."""
+    from burnish.init import init as write_config
+    from burnish.summary import typed
+
+    with reporting_failure(as_json):
+        config, text = write_config(folder, flags, force)
+    command = "burnish check" + ("" if folder == Path() else f" --config {typed(config)}")
+    told = json.dumps({"config": str(config.resolve()), "text": text, "next": command})
+    print(told if as_json else f"Wrote {typed(config)}:\n\n{text}\nNext: {command}")
+
+
+@skills.command("install")
+def install(
+    user: Annotated[
+        bool, typer.Option("--user", help="For you, and not for this project.")
+    ] = False,
+    agent: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="claude-code, codex or opencode (all).")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace files that differ.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Put the skills where coding agents look for them."""
+    from burnish.install import install_skills
+    from burnish.summary import typed
+
+    with reporting_failure(as_json):
+        places = install_skills(Path.home() if user else Path.cwd(), agent or [], force)
+    homes = " and ".join(map(typed, dict.fromkeys(place.parent for place in places)))
+    told = (
+        f'Installed in {homes}.\nNext: tell your agent "make this skill better on these examples".'
+    )
+    print(json.dumps({"installed": list(map(str, places))}) if as_json else told)
+
+
+@app.command()
+def export(
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Run folders.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The JSONL file to write.")],
+    format: Annotated[Literal["sft"], typer.Option(help="The kind of data set.")] = "sft",
+    as_json: Json = False,
+) -> None:
+    """Write a model evolver's replies as training data."""
+    from burnish.trainer.export import export_sft
+
+    with reporting_failure(as_json):
+        rows = export_sft(runs, out)
+    print(json.dumps({"rows": rows}) if as_json else f"Wrote {rows} rows to {out}.")
+
+
+def _agrees(doubt: str) -> bool:
+    return sys.stdin.isatty() and typer.confirm(f"{doubt} Apply it?", err=True)

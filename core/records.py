@@ -92,6 +92,14 @@ class Turn(Record):
     fresh_context: bool = False  # earlier turns are no longer sent to the model
 
 
+class Grade(Record):
+    score: float
+    feedback: str = ""
+    error: str | None = None  # how the grader failed
+    usd: float = 0  # a judge's
+    agreement: float | None = None  # of a judge with itself
+
+
 class Attempt(Record):
     output: str
     cause: str | None = None  # why the reply is absent or incomplete
@@ -101,6 +109,7 @@ class Attempt(Record):
     used: list[str] | None = None  # the skills' files that it read or ran, if it had the choice
     incidents: list[str] = []  # what it tried, and was not given
     log: str = ""  # a harness's standard error
+    grade: Grade | None = None  # from a framework that grades as it attempts, on its own scale
     usage: Usage | None = None
     usd: float = 0
     seconds: float = 0
@@ -108,14 +117,6 @@ class Attempt(Record):
     @property
     def had_workspace(self) -> bool:
         return self.used is not None
-
-
-class Grade(Record):
-    score: float
-    feedback: str = ""
-    error: str | None = None  # how the grader failed
-    usd: float = 0  # a judge's
-    agreement: float | None = None  # of a judge with itself
 
 
 class Edit(Record):

@@ -104,10 +104,13 @@ class Job:
             solver=await self.connect("solver"),
             others=[await self.connect(name) for name in settings.allow_model],
             user=await self.connect("user") if "user" in self.roles else None,
+            judge=await self.connect("judge") if self.grader.needs_judge else None,
         )
         solver = await format_of(settings).solver(cast, settings, workplace, tasks)
-        if self.grader.needs_judge:
-            self.grader.appoint(await self.connect("judge"))
+        self.resources.push_async_callback(solver.close)
+        self.journal.remark("unsealed", solver.unsealed)
+        if cast.judge:
+            self.grader.appoint(cast.judge)
         if self.grader.needs_sandbox:
             await workplace.prepare(tasks)
         if settings.sandbox == "none" and (settings.solver != "chat" or self.grader.needs_sandbox):

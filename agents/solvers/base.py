@@ -26,6 +26,7 @@ class Cast:
     solver: MeteredModel
     others: list[MeteredModel]  # which a harness may ask for
     user: MeteredModel | None
+    judge: MeteredModel | None = None
 
 
 class Sitting:
@@ -55,6 +56,9 @@ class Sitting:
 
 
 class Solver(ABC):
+    kind: str | None = None  # how it is described to the evolver, if --solver does not say
+    unsealed: str | None = None
+
     def __init__(self, cast: Cast, settings: Settings, *identity: object) -> None:
         self.cast = cast
         self.settings = settings
@@ -81,6 +85,9 @@ class Solver(ABC):
         }
         attempt = attempt.model_copy(update=record)
         return _as_a_choice(attempt) if self.settings.trigger else attempt
+
+    async def close(self) -> None:  # noqa: B027  (most solvers hold nothing)
+        """End its processes."""
 
     @property
     def makes_one_call(self) -> bool:

@@ -99,8 +99,8 @@ class Editing:
 
     def _brief(self, number: int, parent: Candidate, scores: Scores) -> str:
         settings = self._job.settings
-        kind = "agent" if settings.solver in PROGRAMS else settings.solver
-        kind = self._evaluator.solver.kind or kind
+        usual = "agent" if settings.solver in PROGRAMS else settings.solver
+        kind = self._evaluator.solver.kind or usual
         solver = prompt(
             f"{'trigger' if settings.trigger else kind}-solver",
             model=settings.roles.solver.public_name,

@@ -1,0 +1,163 @@
+"""Inspect tasks, as `file.py` or `file.py@task`. The task's own solver and scorer are used."""
+
+import ast
+import asyncio
+import importlib.util
+import re
+import sys
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from burnish.adapters.attachments import Keep
+from burnish.adapters.files import Reading, origins
+from burnish.adapters.format import OWN
+from burnish.adapters.frameworks.base import Framework
+from burnish.adapters.frameworks.worker import LOAD_TIMEOUT, Fault, Launch, Reply, Worker
+from burnish.agents.solvers.base import Cast, Solver
+from burnish.agents.workplace import Workplace
+from burnish.core.errors import BadInput, some_of
+from burnish.core.records import Task
+from burnish.core.scratch import owner_of
+from burnish.core.settings import Settings
+from burnish.core.text import digest, read_text
+from burnish.graders.base import Grader
+
+SPEC = re.compile(r"(.+\.py)(?:@([\w-]+))?")
+
+
+class InspectTasks(Framework):
+    name = "inspect"
+    remedy = (
+        "Check that `inspect eval` runs it in this Python environment. If it must download its "
+        "data from Hugging Face, set HF_HUB_OFFLINE=0."
+    )
+
+    def recognises(self, path: Path) -> bool:
+        match = SPEC.fullmatch(path.name)
+        try:
+            return bool(match and b"inspect_ai" in path.with_name(match[1]).read_bytes())
+        except OSError:
+            return bool(match and match[2])
+
+    def launch(self, settings: Settings) -> Launch:
+        if not importlib.util.find_spec("inspect_ai"):
+            raise BadInput(
+                f"{settings.tasks} needs the `inspect` extra: "
+                'pip install ".[inspect]" in a checkout.'
+            )
+        file, name = _task_in(settings.tasks)
+        return Launch(sys.executable, "inspect_driver.py", [str(file), name], file.parent)
+
+    def source(self, settings: Settings) -> str:
+        file, name = _task_in(settings.tasks)
+        return digest(name, [read_text(module) for module in _modules(file)])
+
+    def read(self, settings: Settings, grader: Grader, keep: Keep) -> Reading:
+        file, name = _task_in(settings.tasks)
+        with ThreadPoolExecutor(1) as thread:  # this one may have an event loop
+            found = thread.submit(asyncio.run, self._describe(settings)).result()
+        where = f"{file.name}@{name}"
+        tasks = [Task(**row, origin=f"{where}, sample {row['id']}") for row in found["samples"]]
+        if found["unsupported"]:
+            raise BadInput(
+                f"{where} uses `{found['unsupported'][0]}`, which is not supported, since Burnish "
+                "picks the samples. Give the task a plain data set."
+            )
+        if twice := [id_ for id_, count in Counter(t.id for t in tasks).items() if count > 1]:
+            raise BadInput(f"In {where}, samples share the id {some_of(twice)}. Give each its own.")
+        if not found["scorers"] and re.search(rf"(^|\*\s*){OWN}\b", settings.grader):
+            raise BadInput(f"{where} has no scorer. Give it one, or pass --grader.")
+        private = {*_modules(file), *([file.parent / found["data"]] if found["data"] else [])}
+        return Reading(tasks, warnings=_warnings(found, tasks), private=private)
+
+    async def solver(
+        self, cast: Cast, settings: Settings, workplace: Workplace, tasks: list[Task]
+    ) -> Solver:
+        on_host = [task for task in tasks if task.columns["sandbox"] == "local"]
+        if on_host and settings.sandbox != "none":
+            raise BadInput(
+                f"Inspect's `local` sandbox would run the model's code on this machine, in "
+                f'{origins(on_host)}. Give the task sandbox="docker", or pass --sandbox none.'
+            )
+        solver = await super().solver(cast, settings, workplace, tasks)
+        solver.unsealed = "the solver's code ran with --sandbox none" if on_host else None
+        return solver
+
+    async def _describe(self, settings: Settings) -> Reply:
+        owner = owner_of(settings.out or settings.tasks)
+        try:
+            worker = await Worker.start(self.launch(settings), settings, owner)
+            found = await worker.ask({"method": "describe"}, LOAD_TIMEOUT)
+        except Fault as fault:
+            raise BadInput(f"{settings.tasks} cannot be loaded: {fault}. {self.remedy}") from None
+        await worker.close()
+        return found
+
+
+def _parsed(file: Path) -> ast.Module:
+    try:
+        return ast.parse(read_text(file))
+    except SyntaxError as error:
+        raise BadInput(f"{file}, line {error.lineno}: {error.msg}. Mend the Python.") from None
+
+
+def _task_in(spec: Path) -> tuple[Path, str]:
+    if not (match := SPEC.fullmatch(spec.name)):
+        raise BadInput(f"{spec} is no Inspect task. Write --tasks FILE.py or FILE.py@TASK.")
+    file = spec.with_name(match[1])
+    names = [
+        _given_name(decorator) or node.name
+        for node in _parsed(file).body
+        if isinstance(node, ast.FunctionDef)
+        for decorator in node.decorator_list
+        if re.match(r"(\w+\.)?task\b", ast.unparse(decorator))
+    ]
+    if not names:
+        raise BadInput(f"{file} has no function marked @task. Give --tasks an Inspect task file.")
+    name = match[2] or names[0]
+    if name not in names or (not match[2] and len(names) > 1):
+        raise BadInput(
+            f"The tasks in {file} are {some_of(names, 20)}. "
+            f"Name one, as in --tasks {file.name}@{names[0]}."
+        )
+    return file, name
+
+
+def _given_name(decorator: ast.expr) -> str | None:
+    keywords = decorator.keywords if isinstance(decorator, ast.Call) else []
+    values = (keyword.value for keyword in keywords if keyword.arg == "name")
+    return next((str(value.value) for value in values if isinstance(value, ast.Constant)), None)
+
+
+def _modules(file: Path) -> list[Path]:
+    """The file, and the modules beside it that it imports, directly or not."""
+    found = [file]
+    for module in found:
+        for node in ast.walk(_parsed(module)):
+            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+            if isinstance(node, ast.ImportFrom) and node.module:
+                names = [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+            for stem in (name.replace(".", "/") for name in names):
+                forms = (file.parent / f"{stem}.py", file.parent / stem / "__init__.py")
+                found += [form for form in forms if form.is_file() and form not in found]
+    return found
+
+
+def _warnings(found: Reply, tasks: list[Task]) -> list[str]:
+    first, *others = found["scorers"] or [None]
+    boxes = {task.columns["sandbox"] for task in tasks} - {None, "local"}
+    warnings = {
+        f"Only the scorer `{first}` is run, and not {some_of(others)}.": others,
+        f"The scorer `{first}` gives several values, and only the first counts.": found[
+            "has_parts"
+        ],
+        "The task's epochs and their reducer are not used; see --repeats.": found["epochs"] > 1,
+        "The task's own models are replaced by --model and --judge.": found["names_models"],
+        f"The model's code runs in Inspect's {some_of(boxes)} sandbox, with the network and limits "
+        "that the task gives it, and not Burnish's.": boxes,
+    }
+    return [text for text, applies in warnings.items() if applies]
+
+
+FORMAT = InspectTasks()

@@ -1,0 +1,95 @@
+"""τ³ banking, from the user's checkout of sierra-research/tau2-bench, whose own code runs it."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from burnish.adapters.attachments import Keep
+from burnish.adapters.files import Reading
+from burnish.adapters.frameworks.base import Framework
+from burnish.adapters.frameworks.worker import Launch
+from burnish.core.errors import BadInput
+from burnish.core.records import Task
+from burnish.core.settings import Settings
+from burnish.core.text import digest, read_text
+from burnish.graders.base import Grader
+
+BANKING = Path("data/tau2/domains/banking_knowledge")
+PYTHONS = (".venv/bin/python", ".venv/Scripts/python.exe")
+INPUT = "A customer gets in touch."  # all that the agent knows at first
+
+
+class Tau(Framework):
+    name = "tau-banking"
+    remedy = "Run `uv sync --extra knowledge` in the checkout, at version 1.0.1 or later."
+
+    def recognises(self, path: Path) -> bool:
+        return _checkout_of(path) is not None
+
+    def implies(self, settings: Settings) -> dict[str, Any]:
+        """Room for τ³'s own limit of 200 steps, each of which sends the conversation again."""
+        room = {"attempt_calls": 100, "attempt_tokens": 10_000_000, "timeout": 1800}
+        return super().implies(settings) | room
+
+    def launch(self, settings: Settings) -> Launch:
+        root = _checkout(settings)
+        if not (python := next((root / p for p in PYTHONS if (root / p).exists()), None)):
+            raise BadInput(f"{root} has no .venv to run τ³ in. {self.remedy}")
+        variables = {"TAU2_DATA_DIR": str(root / "data"), "PYTHONPATH": str(root / "src")}
+        return Launch(str(python), "tau_driver.py", [], root, variables)
+
+    def source(self, settings: Settings) -> str:
+        root = _checkout(settings)
+        patterns = ["src/tau2/**/*.py", "data/tau2/user_simulator/*.md"]
+        patterns += [
+            f"{BANKING.as_posix()}/{p}" for p in ("db.json", "documents/*", "prompts/**/*")
+        ]
+        files = [file for each in patterns for file in sorted(root.glob(each)) if file.is_file()]
+        return digest([file.read_bytes().hex() for file in files])
+
+    def read(self, settings: Settings, grader: Grader, keep: Keep) -> Reading:
+        folder = _checkout(settings) / BANKING / "tasks"
+        files = [settings.tasks] if settings.tasks.parent == folder else folder.glob("task_*.json")
+        if not (tasks := [_task(file) for file in sorted(files)]):
+            raise BadInput(f"{folder} holds no task_*.json. Restore the checkout.")
+        return Reading(tasks, private={folder, folder.with_suffix(".json")})
+
+
+def _checkout_of(path: Path) -> Path | None:
+    """From its root, its banking folder, the folder of tasks, or one task."""
+    for root in (path, *path.parents):
+        tasks = root / BANKING / "tasks"
+        if (path in (root, tasks.parent, tasks) or path.parent == tasks) and all(
+            map(os.path.isdir, (tasks, root / "src/tau2"))
+        ):
+            return root
+    return None
+
+
+def _checkout(settings: Settings) -> Path:
+    if root := _checkout_of(settings.tasks):
+        return root
+    raise BadInput(
+        f"{settings.tasks} has no {BANKING.as_posix()}/tasks. Give --tasks a checkout of "
+        "sierra-research/tau2-bench. Its other domains are not supported."
+    )
+
+
+def _task(file: Path) -> Task:
+    try:
+        written = json.loads(read_text(file))
+        criteria = written["evaluation_criteria"]
+        return Task(
+            id=written["id"],
+            input=INPUT,
+            expected={key: value for key, value in criteria.items() if value},
+            scenario=written["user_scenario"]["instructions"],
+            columns={"content": digest(written)},
+            origin=f"{file.parent.name}, {file.name}",
+        )
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise BadInput(f"{file} is no τ³ banking task ({error!r}). Restore the file.") from None
+
+
+FORMAT = Tau()

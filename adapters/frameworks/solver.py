@@ -1,0 +1,103 @@
+"""The solver that has a framework make the attempt, and keeps the framework's grade with it.
+
+A driver's `attempt` answers with `output`, and any of: a `cause` if the solver failed, a `grade`,
+an `outage` that is no fault of the solver's, or a `refusal` that the user must mend.
+"""
+
+import time
+from collections.abc import Callable
+
+from burnish.adapters.frameworks.switchboard import Switchboard
+from burnish.adapters.frameworks.worker import Fault, Launch, Reply, Worker
+from burnish.agents.solvers.base import BEHAVIOUR, Cast, Sitting, Solver
+from burnish.agents.solvers.chat import cause as cause_of
+from burnish.core.candidates import Candidate
+from burnish.core.errors import BadInput, Unavailable
+from burnish.core.records import Attempt, Grade, Task
+from burnish.core.retry import patiently
+from burnish.core.settings import Settings
+from burnish.core.skill import body, prose_in
+from burnish.core.text import clip, decode, one_line
+from burnish.graders.base import LONGEST_FEEDBACK
+
+GRACE = 10  # seconds in which a framework that stopped itself can clean up
+
+
+class FrameworkSolver(Solver):
+    kind = "framework"
+
+    def __init__(
+        self, cast: Cast, settings: Settings, launch: Launch, source: Callable[[], str], owner: str
+    ) -> None:
+        self._source, self._first_source = source, source()
+        judge = settings.judge_role.model_dump(include=BEHAVIOUR)
+        super().__init__(cast, settings, settings.format, self._first_source, judge)
+        self._launch, self._owner = launch, owner
+        self._idle: list[Worker] = []
+
+    async def warm_up(self, remedy: str) -> None:
+        try:
+            self._idle.append(await Worker.start(self._launch, self.settings, self._owner))
+        except (Fault, OSError) as fault:
+            raise BadInput(f"{self.settings.tasks} cannot be loaded: {fault}. {remedy}") from None
+
+    async def close(self) -> None:
+        while self._idle:
+            await self._idle.pop().close()
+
+    async def _solve(self, candidate: Candidate, task: Task, sitting: Sitting) -> Attempt:
+        settings = self.settings
+        texts = (body(decode(file.data)).strip() for file in prose_in(candidate.files).values())
+        board = Switchboard(self.cast, sitting, "\n\n".join(filter(None, texts)), settings)
+        worker = await patiently(self._worker, settings.patience)
+        began = time.monotonic()
+        reply = await self._ask(worker, task, board)
+        was_late = time.monotonic() - began > settings.timeout or reply.get("late", False)
+        if failure := board.failure(was_late):
+            raise failure
+        if "refusal" in reply:
+            raise BadInput(f"{task.origin}: {reply['refusal']}")
+        limit = board.solver.limit_reached or board.user.limit_reached
+        if "outage" in reply and not limit:
+            raise Unavailable(one_line(reply["outage"], 400), transient=False)
+        for note in board.judge.transcript.notes:
+            sitting.transcript.note(note)
+        return _attempt(reply, limit, board)
+
+    async def _ask(self, worker: Worker, task: Task, board: Switchboard) -> Reply:
+        limits = self.settings.model_dump(include={"timeout", "grader_timeout"})
+        request = {"method": "attempt", "name": task.id, "content": task.columns["content"]}
+        deadline = self.settings.timeout + 2 * self.settings.grader_timeout + GRACE
+        worker.route = board
+        try:
+            reply = await worker.ask(request | limits, deadline)
+        except Fault as fault:
+            return {"cause": "timed out" if str(fault) == "timed out" else f"crashed: {fault}"}
+        await worker.hang_up()
+        self._idle.append(worker)
+        return reply
+
+    async def _worker(self) -> Worker:
+        if self._idle:
+            return self._idle.pop()
+        if self._source() != self._first_source:
+            raise BadInput(f"{self.settings.tasks} was edited while in use. Undo that and resume.")
+        try:
+            return await Worker.start(self._launch, self.settings, self._owner)
+        except Fault as fault:  # it loaded before, so this is no fault of the attempt's
+            raise Unavailable(f"{self.settings.tasks} could not be loaded again: {fault}") from None
+
+
+def _attempt(reply: Reply, limit: str | None, board: Switchboard) -> Attempt:
+    said = [message for message in board.solver.transcript.messages if message.role == "assistant"]
+    output, grade = reply.get("output", ""), reply.get("grade")
+    at_model = cause_of(said[-1]) if said and not said[-1].calls else None
+    cause = limit or at_model or reply.get("cause")
+    if not board.solver.pinned.tab.calls:
+        board.solver.transcript.note("never called the solver, so the skill was not used")
+    kept = None
+    # Nothing left scores 0, even where a scorer would reward silence.
+    if grade and (output.strip() or any(message.text.strip() or message.calls for message in said)):
+        grade["feedback"] = clip(grade.get("feedback", ""), LONGEST_FEEDBACK)
+        kept = Grade(**grade, usd=board.judge.pinned.tab.usd)
+    return Attempt(output=output, cause=cause and one_line(cause, 300), grade=kept)

@@ -1,0 +1,82 @@
+"""τ³'s side, run by the checkout's own Python: its agent, user and grader. See serving.py."""
+
+import os
+from typing import Any
+
+from tau2.data_model.simulation import TextRunConfig
+from tau2.evaluator.evaluator import EvaluationType, evaluate_simulation
+from tau2.orchestrator.orchestrator import Role
+from tau2.registry import registry
+from tau2.runner.build import _build_env_kwargs, build_text_orchestrator
+
+Reply = dict[str, Any]
+
+DOMAIN = "banking_knowledge"
+RETRIEVAL = "bm25"  # the others need hosted embeddings or a shell, or give the answer away
+CAUSES = {"user_stop": None, "agent_stop": None, "timeout": "timed out"}
+
+
+class Driver:
+    def __init__(self) -> None:
+        self._tasks = {task.id: task for task in registry.get_tasks_loader(DOMAIN)()}
+        registry.get_env_constructor(DOMAIN)(retrieval_variant=RETRIEVAL)  # needs an extra
+
+    def attempt(self, name: str, content: str, timeout: float, grader_timeout: float) -> Reply:
+        if name not in self._tasks:
+            return {"refusal": "τ³ cannot read this task. Restore the file."}
+        task, config = self._tasks[name].model_copy(deep=True), _config(timeout)
+        orchestrator = build_text_orchestrator(config, task)
+        try:
+            simulation = orchestrator.run()
+        except Exception as error:
+            cause = f"{type(error).__name__}: {error}"
+            if orchestrator.to_role == Role.USER:
+                return {"outage": f"the simulated user failed ({cause}); see `roles.user`"}
+            return {"cause": f"crashed: {cause}"}
+        said = [m.content for m in simulation.messages if m.role == "assistant" and m.content]
+        ending = simulation.termination_reason.value
+        return {
+            "output": said[-1] if said else "",
+            "cause": CAUSES.get(ending, f"stopped by {ending}"),
+            "grade": _grade(simulation, task, config),
+        }
+
+
+def _config(timeout: float) -> Any:
+    def at(role: str) -> dict[str, Any]:
+        address = f"{os.environ['BURNISH_GATEWAY']}/{role}/v1"
+        return {"api_base": address, "num_retries": 0, "timeout": 86400, "temperature": 0.0}
+
+    return TextRunConfig(
+        domain=DOMAIN,
+        retrieval_config=RETRIEVAL,
+        llm_agent="openai/burnish",
+        llm_args_agent=at("solver"),
+        llm_user="openai/burnish",
+        llm_args_user=at("user"),
+        seed=None,  # or every repeat would be the same
+        timeout=timeout,
+    )
+
+
+def _grade(simulation: Any, task: Any, config: Any) -> Reply:
+    options = {"solo_mode": False, "domain": DOMAIN, "env_kwargs": _build_env_kwargs(config, task)}
+    for _ in range(2):
+        try:
+            found = evaluate_simulation(simulation, task, EvaluationType.ALL, **options)
+            return {"score": found.reward, "feedback": _feedback(found)}
+        except Exception as error:
+            cause = f"{type(error).__name__}: {str(error)[:300]}"
+    return {"score": 0, "error": cause}
+
+
+def _feedback(found: Any) -> str:
+    if found.reward == 1:
+        return ""
+    lines = [(found.info or {}).get("note")]
+    if found.db_check and not found.db_check.db_match:
+        lines.append("The final database is not the expected one.")
+    missed = [check.action for check in found.action_checks or [] if not check.action_match]
+    lines += [f"Not done by the {a.requestor}: {a.name} {a.arguments}" for a in missed]
+    lines += [f"Not met: {c.nl_assertion}" for c in found.nl_assertions or [] if not c.met]
+    return "\n".join(filter(None, lines))

@@ -64,7 +64,9 @@ def score(path: Path, acts: bool) -> str:
     script = Script([json.loads(file.read_bytes()) for file in files], acts)
     with Provider(script) as provider, tempfile.TemporaryDirectory() as folder:
         skill = Path(folder, "greeting.md")
-        skill.write_text(SKILL, encoding="utf-8")
+        skill.write_text(
+            f"---\nname: greeting\ndescription: Greet.\n---\n{SKILL}", encoding="utf-8"
+        )
         names = {"solver": "agent", "user": "customer", "judge": "judge"}
         roles = {
             role: {"model": f"vllm/{name}", "base_url": f"{provider.url}/v1"}
@@ -73,6 +75,8 @@ def score(path: Path, acts: bool) -> str:
         result = burnish.evaluate(
             tasks=path, skill=skill, roles=roles, out=Path(folder, "run"), concurrency=1, patience=0
         )
+    if result.score is None or provider.malformed:
+        sys.exit(f"{result}\n{provider.malformed}")
     calls = {name: sum(call.model == name for call in provider.calls) for name in names.values()}
     return f"{result.score:.3f} on {result.tasks} tasks, {result.missing} missing; calls {calls}"
 

@@ -141,12 +141,42 @@ def test_each_failure_has_its_owner(project):
             return score
     """
     write_task(project, "solver=unlucky(), scorer=out_of_ten()", helpers)
-    said = project.cli("eval", *project.flags(attempt_calls=2, score_range="0,10"), "--json")
+    said = project.cli(
+        "eval", *project.flags(rounds=None, attempt_calls=2, score_range="0,10"), "--json"
+    )
     # The looping solver is graded on what it left.
     assert json.loads(said.stdout)["score"] == pytest.approx(0.4)
     assert "crashed: its process died" in said.stderr
     assert "the grader failed on 1" in said.stderr and "splendid" in said.stderr
     assert sum("blue" in call.text for call in project.provider.calls) == 2
+
+
+def test_a_hung_solver_scores_0_and_a_sandbox_that_will_not_start_is_missing(project):
+    helpers = """
+        import anyio
+        from inspect_ai.util import SandboxEnvironment, SandboxEnvironmentSpec, sandboxenv
+
+        @sandboxenv(name="broken")
+        class Broken(SandboxEnvironment):
+            @classmethod
+            async def sample_init(cls, *arguments, **named):
+                raise OSError("no room for a container")
+
+            @classmethod
+            async def sample_cleanup(cls, *arguments, **named): ...
+
+        parcels[0].sandbox = SandboxEnvironmentSpec("broken")
+
+        @solver
+        def hung():
+            async def solve(state, generate):
+                await anyio.sleep_forever()
+            return solve
+    """
+    write_task(project, "solver=hung(), scorer=match()", helpers, samples=2)
+    result = project.evaluate(timeout=1)
+    assert (result.status, result.missing, result.causes) == ("paused", 1, {"timed out": 1})
+    assert "no room for a container" in result.reason
 
 
 def test_the_local_sandbox_needs_sandbox_none_and_unseals_the_run(project):

@@ -2,6 +2,7 @@
 
 import json
 import os
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from burnish.graders.base import Grader
 BANKING = Path("data/tau2/domains/banking_knowledge")
 PYTHONS = (".venv/bin/python", ".venv/Scripts/python.exe")
 INPUT = "A customer gets in touch."  # all that the agent knows at first
+PHRASE = 5  # words
 
 
 class Tau(Framework):
@@ -53,7 +55,7 @@ class Tau(Framework):
         files = [settings.tasks] if settings.tasks.parent == folder else folder.glob("task_*.json")
         if not (tasks := [_task(file) for file in sorted(files)]):
             raise BadInput(f"{folder} holds no task_*.json. Restore the checkout.")
-        return Reading(tasks, private={folder, folder.with_suffix(".json")})
+        return Reading(_grouped(tasks), private={folder, folder.with_suffix(".json")})
 
 
 def _checkout_of(path: Path) -> Path | None:
@@ -90,6 +92,23 @@ def _task(file: Path) -> Task:
         )
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise BadInput(f"{file} is no τ³ banking task ({error!r}). Restore the file.") from None
+
+
+def _grouped(tasks: list[Task]) -> list[Task]:
+    """Scenarios that share most of their phrases are variants of one, and must not be split."""
+    phrases = {task.id: _phrases(task.scenario or "") for task in tasks}
+    family = {task.id: {task.id} for task in tasks}
+    for a, b in combinations(phrases, 2):
+        if 2 * len(phrases[a] & phrases[b]) > len(phrases[a] | phrases[b]):
+            joined = family[a] | family[b]
+            family |= dict.fromkeys(joined, joined)
+    groups = {name: min(related) for name, related in family.items() if len(related) > 1}
+    return [task.model_copy(update={"group": groups.get(task.id)}) for task in tasks]
+
+
+def _phrases(text: str) -> set[tuple[str, ...]]:
+    words = text.split()
+    return {tuple(words[at : at + PHRASE]) for at in range(len(words) - PHRASE + 1)}
 
 
 FORMAT = Tau()

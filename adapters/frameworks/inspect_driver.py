@@ -77,7 +77,7 @@ class Driver:
             if info.name != "burnish":
                 registry_add(lambda **given: ours(**given), info)  # each is tagged with its name
 
-        sys.path.insert(0, str(Path(file).parent))
+        sys.path.append(str(Path(file).parent))
         random.seed(0)
         with patch("random.Random", Seeded):  # every process must shuffle the data alike
             load_file_tasks(Path(file))
@@ -121,11 +121,12 @@ class Driver:
         except Exception as error:
             if seen:
                 raise
-            return {"outage": f"Inspect could not start the sample: {error}"}
+            return {"unstarted": f"Inspect could not start the sample: {error}"}
         done = log.samples[0] if log.samples else None
         problem = (done and done.error) or log.error
-        if not seen.pop("began", False) or done is None:
-            return {"outage": f"Inspect could not run the sample: {problem and problem.message}"}
+        if not (began := seen.pop("began", False)) or done is None:
+            why = f"Inspect could not run the sample: {problem and problem.message}"
+            return {"outage" if began else "unstarted": why}
         cause = problem and f"crashed: {problem.message}"
         if done.limit:
             cause = "timed out" if done.limit.type == "time" else f"hit its {done.limit.type} limit"

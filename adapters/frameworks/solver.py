@@ -1,10 +1,10 @@
 """The solver that has a framework make the attempt, and keeps the framework's grade with it.
 
-A driver's `attempt` answers with `output`, and any of: a `cause` if the solver failed, a `grade`,
-an `outage` that is no fault of the solver's, or a `refusal` that the user must mend.
+A driver's `attempt` answers with an `output`, a `grade`, a `cause` if the solver failed, and `late`
+if the grader ran out of time. Or else it says why there is no attempt: `unstarted` or `outage` for
+what is no fault of the solver's, and `refusal` for what the user must mend.
 """
 
-import time
 from collections.abc import Callable
 
 from burnish.adapters.frameworks.switchboard import Switchboard
@@ -20,6 +20,7 @@ from burnish.core.skill import body, prose_in
 from burnish.core.text import clip, decode, one_line
 from burnish.graders.base import LONGEST_FEEDBACK
 
+TIMED_OUT = "timed out"
 GRACE = 10  # seconds in which a framework that stopped itself can clean up
 
 
@@ -49,11 +50,8 @@ class FrameworkSolver(Solver):
         settings = self.settings
         texts = (body(decode(file.data)).strip() for file in prose_in(candidate.files).values())
         board = Switchboard(self.cast, sitting, "\n\n".join(filter(None, texts)), settings)
-        worker = await patiently(self._worker, settings.patience)
-        began = time.monotonic()
-        reply = await self._ask(worker, task, board)
-        was_late = time.monotonic() - began > settings.timeout or reply.get("late", False)
-        if failure := board.failure(was_late):
+        reply = await patiently(lambda: self._ask(task, board), settings.patience)
+        if failure := board.failure(reply.get("late") or reply.get("cause") == TIMED_OUT):
             raise failure
         if "refusal" in reply:
             raise BadInput(f"{task.origin}: {reply['refusal']}")
@@ -64,17 +62,20 @@ class FrameworkSolver(Solver):
             sitting.transcript.note(note)
         return _attempt(reply, limit, board)
 
-    async def _ask(self, worker: Worker, task: Task, board: Switchboard) -> Reply:
+    async def _ask(self, task: Task, board: Switchboard) -> Reply:
         limits = self.settings.model_dump(include={"timeout", "grader_timeout"})
         request = {"method": "attempt", "name": task.id, "content": task.columns["content"]}
         deadline = self.settings.timeout + 2 * self.settings.grader_timeout + GRACE
+        worker = await self._worker()
         worker.route = board
         try:
             reply = await worker.ask(request | limits, deadline)
         except Fault as fault:
-            return {"cause": "timed out" if str(fault) == "timed out" else f"crashed: {fault}"}
+            return {"cause": TIMED_OUT if str(fault) == TIMED_OUT else f"crashed: {fault}"}
         await worker.hang_up()
         self._idle.append(worker)
+        if "unstarted" in reply:  # nothing was spent, so it can be tried again
+            raise Unavailable(one_line(reply["unstarted"], 400))
         return reply
 
     async def _worker(self) -> Worker:

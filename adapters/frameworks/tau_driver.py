@@ -8,16 +8,19 @@ from tau2.evaluator.evaluator import EvaluationType, evaluate_simulation
 from tau2.orchestrator.orchestrator import Role
 from tau2.registry import registry
 from tau2.runner.build import _build_env_kwargs, build_text_orchestrator
+from tau2.utils import llm_utils
 
 Reply = dict[str, Any]
 
 DOMAIN = "banking_knowledge"
 RETRIEVAL = "bm25"  # the others need hosted embeddings or a shell, or give the answer away
 CAUSES = {"user_stop": None, "agent_stop": None, "timeout": "timed out"}
+as_written = llm_utils.to_litellm_messages
 
 
 class Driver:
     def __init__(self) -> None:
+        llm_utils.to_litellm_messages = _standard_messages
         self._tasks = {task.id: task for task in registry.get_tasks_loader(DOMAIN)()}
         registry.get_env_constructor(DOMAIN)(retrieval_variant=RETRIEVAL)  # needs an extra
 
@@ -40,6 +43,15 @@ class Driver:
             "cause": CAUSES.get(ending, f"stopped by {ending}"),
             "grade": _grade(simulation, task, config),
         }
+
+
+def _standard_messages(messages: Any) -> Any:
+    """τ³ puts a second `name` in each tool call, which a strict server refuses."""
+    written = as_written(messages)
+    for message in written:
+        for call in message.get("tool_calls") or []:
+            call.pop("name", None)
+    return written
 
 
 def _config(timeout: float) -> Any:

@@ -255,7 +255,9 @@ class Settings(Strict):
 
     @property
     def grader_name(self) -> str:
-        return f"whether {self.trigger} is activated" if self.trigger else self.grader
+        if self.trigger:
+            return f"whether {self.trigger} is activated"
+        return f"{self.format}'s own" if self.grader == "own" else self.grader
 
     @property
     def opened(self) -> list[str]:

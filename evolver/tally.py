@@ -82,9 +82,13 @@ class Tally:
         if fault == GRADER and self.grader_errors and (is_most or is_nearly_all):
             ((cause, _),) = Counter(g.error for g in self.grader_errors.values()).most_common(1)
             resume = "resume" if is_most else "resume, with --regrade if its source changed"
+            # A framework's own grader cannot be run apart from its attempt.
+            kept = (
+                "" if self.settings.grader == "own" else " The attempts will not be bought again."
+            )
             return BadInput(
-                f"The grader {self.settings.grader} is broken: it failed on most attempts "
-                f"({cause}). Repair it and {resume}. The attempts will not be bought again."
+                f"The grader {self.settings.grader_name} is broken: it failed on most attempts "
+                f"({cause}). Repair it and {resume}.{kept}"
             )
         if fault == EMPTY and is_most:
             return BadInput(

@@ -5,7 +5,6 @@ python benchmarks/humaneval.py HumanEval.jsonl.gz [SANDBOX [IMAGE]]
 
 import gzip
 import json
-import os
 import sys
 import tempfile
 import time
@@ -36,12 +35,10 @@ if __name__ == "__main__":
         "tasks": tasks,
         "solver": "harness",
         "model": "local/HuggingFaceTB/SmolLM2-135M-Instruct",
-        "grader": "test:python3 humaneval_check.py",
         "grader_timeout": 20,
         "concurrency": 16,
         "progress": False,
     }
-    os.chdir(Path(__file__).parent)
     print("| Replies | Passed | Missing | Causes | Seconds |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         for name, reply in {

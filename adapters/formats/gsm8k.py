@@ -1,0 +1,48 @@
+"""GSM8K: word problems, each with a worked answer that ends in `#### NUMBER`."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from burnish.adapters.attachments import Keep
+from burnish.adapters.files import Reading, task_files
+from burnish.adapters.format import Format
+from burnish.adapters.published import head_of
+from burnish.adapters.table import Table
+from burnish.core.errors import some_of
+from burnish.core.settings import Settings
+from burnish.graders.base import Grader
+
+FIRST_ROW = re.compile(r'\{"question": ?".*", ?"answer": ?".*\\n#### -?[\d,.]+"\}')
+SPLITS = ("train", "test")
+
+
+class Gsm8k(Format):
+    name = "gsm8k"
+
+    def recognises(self, path: Path) -> bool:
+        files = [path / f"{split}.jsonl" for split in SPLITS] if path.is_dir() else [path]
+        return all(FIRST_ROW.match(head_of(file)) for file in files)
+
+    def implies(self, settings: Settings) -> dict[str, Any]:
+        return {"grader": "numeric"}
+
+    def read(self, settings: Settings, grader: Grader, keep: Keep) -> Reading:
+        if not (settings.tasks.is_dir() and self.recognises(settings.tasks)):
+            return Table().read(settings, grader, keep)
+        reading = Reading()
+        for split in SPLITS:
+            file = settings.tasks / f"{split}.jsonl"
+            part = Table().read(settings.model_copy(update={"tasks": file}), grader, keep)
+            reading.columns, reading.private = part.columns, reading.private | part.private
+            reading.tasks += [
+                task.model_copy(update={"id": f"{split}-{task.id}", "split": split})
+                for task in part.tasks
+            ]
+        # In the authors' folder, these hold the same problems again.
+        if others := [f.name for f in task_files(settings.tasks) if f not in reading.private]:
+            reading.warnings.append(f"Only GSM8K's two splits are read, not {some_of(others)}.")
+        return reading
+
+
+FORMAT = Gsm8k()

@@ -1,0 +1,149 @@
+"""Aider Polyglot: Exercism's exercises, as `LANGUAGE/exercises/practice/NAME/`."""
+
+import json
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from burnish.adapters.attachments import Keep
+from burnish.adapters.files import Reading
+from burnish.adapters.format import Format
+from burnish.adapters.published import Entry, checked, reading_of
+from burnish.agents.solvers.base import Cast, Solver
+from burnish.agents.workplace import Workplace
+from burnish.core.errors import BadInput
+from burnish.core.records import Task
+from burnish.core.settings import Settings
+from burnish.core.text import read_text
+from burnish.core.tree import TooLarge, read_tree
+from burnish.graders.base import Grader
+from burnish.graders.exercises import TRACKS, ExerciseTests
+from burnish.sandbox.choose import PROBE, Backend
+from burnish.sandbox.threads import blocking
+from burnish.skills import prompt
+
+CONFIG = ".meta/config.json"
+# From the repository, a language, its `practice` folder, or one exercise.
+LAYOUTS = ("*/exercises/practice/*/", "exercises/practice/*/", "*/", "")
+PAGES = ("introduction.md", "instructions.md", "instructions.append.md")
+BUILD_FILES = ("Cargo.toml", "CMakeLists.txt")  # which could switch the tests off
+COMPILING = 180  # seconds
+
+
+class Files(Entry):
+    solution: list[str]
+    test: list[str]
+    example: list[str] = []
+
+
+class Config(Entry):
+    files: Files
+
+
+class Polyglot(Format):
+    name = "polyglot"
+
+    def recognises(self, path: Path) -> bool:
+        try:
+            return any(folder.parent.name == "practice" for folder in _exercises(path))
+        except OSError:
+            return False
+
+    def implies(self, settings: Settings) -> dict[str, Any]:
+        is_python = all(_language(folder) == "python" for folder in _exercises(settings.tasks))
+        return {} if is_python else {"grader_timeout": COMPILING}
+
+    def read(self, settings: Settings, grader: Grader, keep: Keep) -> Reading:
+        return reading_of([_task(folder, keep) for folder in _exercises(settings.tasks)], settings)
+
+    def grader(self, settings: Settings) -> Grader:
+        return ExerciseTests(settings)
+
+    async def solver(
+        self, cast: Cast, settings: Settings, workplace: Workplace, tasks: list[Task]
+    ) -> Solver:
+        if settings.grader == "own":
+            for backend in await workplace.prepare(tasks):
+                await blocking(_require_toolchains, backend, {str(t.category) for t in tasks})
+        return await super().solver(cast, settings, workplace, tasks)
+
+
+def _exercises(path: Path) -> list[Path]:
+    found = (sorted(path.resolve().glob(layout + CONFIG)) for layout in LAYOUTS)
+    return [config.parents[1] for config in next(filter(None, found), [])]
+
+
+def _language(folder: Path) -> str:
+    return folder.parent.parent.parent.name
+
+
+def _task(folder: Path, keep: Keep) -> Task:
+    language = _language(folder)
+    origin = f"{language}, {folder.name}"
+    if language not in TRACKS:
+        raise BadInput(
+            f"{folder}: the language {language!r} is not supported. Keep exercises in "
+            f"LANGUAGE/exercises/practice, with one of {', '.join(TRACKS)}."
+        )
+    try:
+        files = checked(json.loads(read_text(folder / CONFIG)), Config, origin).files
+        # The dotted folders hold the reference answer, and articles that discuss it.
+        tree = read_tree(folder, lambda p: p != folder and (p.is_symlink() or _is_dotted(p)))
+    except (json.JSONDecodeError, TooLarge) as error:
+        raise BadInput(f"{folder}: cannot read it, or its {CONFIG}: {error}. Restore it.") from None
+    pages = [page for name in PAGES if (page := folder / ".docs" / name).is_file()]
+    absent = [name for name in files.solution + files.test if name not in tree]
+    if absent := absent or ([] if pages else [".docs/instructions.md"]):
+        raise BadInput(f"{folder} lacks {absent[0]}. Restore it, or remove the exercise.")
+    tests = {p: file for p, file in tree.items() if p in files.test or _is_test(p)}
+    stubs = {p: read_text(folder / p).strip() for p in files.solution if p not in BUILD_FILES}
+    instructions = "\n\n".join(read_text(page).strip() for page in pages)
+    return Task(
+        id=f"{language}/{folder.name}",
+        input=prompt("benchmarks/polyglot", instructions=instructions, stubs=stubs),
+        expected=_reference(folder, list(stubs), files.example),
+        group=folder.name,  # one exercise comes in several languages
+        category=language,
+        files=keep(dict(tree.items() - tests.items())),
+        tests=keep(tests),
+        columns={"solution_files": list(stubs)},
+        origin=origin,
+    )
+
+
+def _is_dotted(path: Path) -> bool:
+    return path.name.startswith(".") and path.is_dir()
+
+
+def _is_test(path: str) -> bool:
+    """Some hold cases or helpers, and are not listed as tests."""
+    return path.endswith("_test.go") or path.startswith(("tests/", "src/test/"))
+
+
+def _reference(folder: Path, names: list[str], examples: list[str]) -> str:
+    """The exercise's own solution, in the form that a reply takes."""
+    present = [file for name in examples if (file := folder / name).is_file()]
+    blocks = []
+    for name in map(Path, names):
+        alike = [file for file in present if file.suffix == name.suffix]
+        if source := next((file for file in alike if file.name == name.name), [*alike, None][0]):
+            blocks.append(f"{name.as_posix()}\n````\n{read_text(source).strip()}\n````")
+    return "\n\n".join(blocks)
+
+
+def _require_toolchains(backend: Backend, languages: set[str]) -> None:
+    with closing(backend.start(PROBE)) as sandbox:
+        lacking = [
+            f"{program} (for {language})"
+            for language in sorted(languages)
+            for program in TRACKS[language].programs.split()
+            if sandbox.run(f"command -v {program}", 60).exit_code != 0
+        ]
+    if lacking:
+        raise BadInput(
+            f"The sandbox lacks {', '.join(lacking)}. Pass an --image that has them, or give "
+            "--tasks the folder of one language, such as python."
+        )
+
+
+FORMAT = Polyglot()

@@ -1,0 +1,83 @@
+"""What the adapters of published benchmarks share: a quick look at a file, and checked rows."""
+
+import gzip
+import importlib.util
+import re
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from burnish.adapters.files import Reading, origins
+from burnish.adapters.rows import read_rows
+from burnish.core.errors import BadInput
+from burnish.core.records import Task
+from burnish.core.settings import Settings
+
+HEAD = 2**16  # bytes
+
+
+class Entry(BaseModel):
+    """A row as its authors publish it."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+
+E = TypeVar("E", bound=Entry)
+
+
+def head_of(path: Path) -> str:
+    """The start of a JSON or JSONL file, and nothing for anything else."""
+    if not (re.search(r"\.jsonl?(\.gz)?$", path.name) and path.is_file()):
+        return ""
+    try:
+        with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
+            return file.read(HEAD).decode(errors="replace")
+    except (OSError, EOFError, zlib.error):
+        return ""
+
+
+def has_fields(path: Path, *names: str) -> bool:
+    return set(re.findall(r'(?<!\\)"(\w+)"\s*:', head_of(path))).issuperset(names)
+
+
+def entries(path: Path, shape: type[E]) -> Iterator[tuple[str, E]]:
+    for origin, values in read_rows(path, lambda names: True):
+        yield origin, checked(values, shape, origin)
+
+
+def checked(values: Any, shape: type[E], origin: str) -> E:
+    try:
+        return shape.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise BadInput(
+            f"{origin}: `{'.'.join(map(str, first['loc']))}` is not as the benchmark has it "
+            f"({first['msg']}). Correct it, or read the file as plain rows with --format table."
+        ) from None
+
+
+def reading_of(tasks: list[Task], settings: Settings, *warnings: str) -> Reading:
+    if settings.input_column or settings.expected_column:
+        raise BadInput(
+            f"{settings.tasks} is read as {settings.format}, whose columns are fixed. "
+            "Drop --input-column and --expected-column, or pass --format table."
+        )
+    if not tasks:
+        raise BadInput(
+            f"{settings.tasks} holds no tasks of {settings.format}. {' '.join(warnings)}".strip()
+            + " Check the path."
+        )
+    commonest, count = Counter(task.id for task in tasks).most_common(1)[0]
+    if count > 1:
+        twice = [task for task in tasks if task.id == commonest]
+        raise BadInput(f"One id is used more than once: {origins(twice)}. Remove the copy.")
+    return Reading(tasks, warnings=list(warnings), private={settings.tasks})
+
+
+def require_extra(what: str, module: str, extra: str) -> None:
+    if not importlib.util.find_spec(module):
+        raise BadInput(f'{what} needs the `{extra}` extra: pip install ".[{extra}]" in a checkout.')

@@ -21,6 +21,7 @@ PATH = "/usr/bin:/bin"
 SYSTEM = (
     *("/usr/bin", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/share"),
     *("/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache"),
+    "/etc/libreoffice",  # Debian keeps part of the program there
 )
 
 

@@ -37,7 +37,7 @@ class Attachments:
             task.model_copy(
                 update={
                     "files": self._tree(task, FILES, hidden),
-                    "tests": self._tree(task, TESTS, ()),
+                    "tests": self._tree(task, TESTS, ()) or self._answer_workbook(task),
                     "image": _cell(task, IMAGE) or None,
                     "build": self._build(task),
                 }
@@ -62,6 +62,11 @@ class Attachments:
         is_name = isinstance(task.expected, str) and re.fullmatch(r".{1,200}\.\w+", task.expected)
         path = self.home / str(task.expected)
         return path.resolve() if is_name and path.is_file() else None
+
+    def _answer_workbook(self, task: Task) -> str | None:
+        """Kept with the run, so that a grade is tied to what the file held."""
+        path = self._answer_file(task)
+        return self.keep(_read(task, path, ())) if path and path.suffix == ".xlsx" else None
 
     def _tree(self, task: Task, column: str, hidden: Collection[Path]) -> str | None:
         if not (paths := self._paths(task, column)):

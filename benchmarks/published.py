@@ -58,10 +58,17 @@ class Checks:
 
     def replay(self, name: str, path: Path, right: list[str], wrong: dict[str, list[str]]) -> None:
         inputs = [task["input"] for task in self.burnish("check", path)["tasks"]]
-        for kind, replies in ({"reference": right, "empty": [""] * len(right)} | wrong).items():
+        for kind, replies in ({"reference": right} | wrong).items():
             by_input = dict(zip(inputs, replies, strict=True))
             scores = self.scores(path, lambda call, by_input=by_input: by_input[call.last])
             self.expect(name, kind, scores, int(kind == "reference"))
+        # From a harness, since a model that says nothing at all stops the command.
+        self.expect(name, "empty", self.of_harness(path, "def solve(): return ''", str), 0)
+
+    def of_harness(self, tasks: Path, source: str, respond) -> dict[str, float]:
+        with tempfile.TemporaryDirectory() as harness:
+            Path(harness, "agent.py").write_text(source, encoding="utf-8")
+            return self.scores(tasks, respond, f"--harness={harness}")
 
 
 def rows_of(path: Path) -> list[dict]:
@@ -115,7 +122,9 @@ def locomo(checks: Checks, checkout: Path) -> None:
         # A question that is asked twice gets one reply.
         by_input = {task["input"]: reply for task, reply in zip(tasks, replies, strict=True)}
         ours = checks.scores(path, lambda call, by_input=by_input: by_input[call.last])
-        given = [q | {"prediction": by_input[t["input"]]} for q, t in zip(asked, tasks, strict=True)]
+        given = [
+            q | {"prediction": by_input[t["input"]]} for q, t in zip(asked, tasks, strict=True)
+        ]
         with contextlib.redirect_stdout(io.StringIO()):
             theirs = scorer(given)[0]
         same = sum(abs(ours[t["id"]] - f1) < 1e-9 for t, f1 in zip(tasks, theirs, strict=True))
@@ -146,14 +155,14 @@ def spreadsheetbench(checks: Checks, path: Path) -> None:
             data = [base64.b64encode(book).decode() for book in books]
             return json.dumps(dict(zip(saved, data, strict=False)))
 
-        with tempfile.TemporaryDirectory() as harness:
-            Path(harness, "agent.py").write_text(COPIER, encoding="utf-8")
-            scores = checks.scores(path, respond, f"--harness={harness}")
+        scores = checks.of_harness(path, COPIER, respond)
         checks.expect("SpreadsheetBench", kind, scores, int(kind == "reference"))
 
 
 if __name__ == "__main__":
-    suites = {each.__name__: each for each in (gsm8k, humaneval, polyglot, locomo, spreadsheetbench)}
+    suites = {
+        each.__name__: each for each in (gsm8k, humaneval, polyglot, locomo, spreadsheetbench)
+    }
     parser = argparse.ArgumentParser(usage=__doc__)
     for option in (*suites, "sandbox", "image"):
         parser.add_argument(f"--{option}")

@@ -21,6 +21,7 @@ from burnish.graders.structured import Fields, Schema
 from burnish.graders.text import Choice, Contains, Matches, TokenF1
 from burnish.graders.trigger import Trigger
 from burnish.graders.weighted import Weighted
+from burnish.graders.workbook import Workbook
 
 PYTHON = re.compile(r"(.+\.py)(?::(\w+))?")
 WEIGHT = r"(\d*\.?\d+)\s*\*\s*"
@@ -63,6 +64,7 @@ BUILT_IN: dict[str, Callable[[Settings, str], Grader]] = {
     "f1": lambda *_: TokenF1(),
     "json[:SCHEMA]": _json,
     "math": _math,
+    "workbook[:CELLS]": Workbook,
     "rubric[:TEXT]": _rubric,
     "host": lambda settings, _: HostJudge(settings.out or Path()),
     "test:COMMAND": _test,

@@ -18,7 +18,7 @@ FORMULA = re.compile(rb"<(?:\w+:)?f[\s>/]")
 CORNER = r"\$?[A-Z]{1,3}\$?\d+"
 AREA = rf"{CORNER}(?::(?:{CORNER}|\d+))?|[A-Z]{{1,3}}:[A-Z]{{1,3}}|\d+:\d+"
 # Published positions put their quotes almost anywhere, and a sheet's name may hold a comma.
-RANGE = re.compile(rf"\s*(?:('[^!]+)!|([^!]+)!)??['\s]*({AREA})['\s]*(?:,|\Z)")
+RANGE = re.compile(rf"\s*(?:|([^!]+)!['\s]*|')({AREA})['\s]*(?:,|\Z)")
 
 Place = tuple[int, int]  # row and column, from 1
 
@@ -55,9 +55,9 @@ def ranges_in(text: str) -> list[Range] | None:
     while start < len(text):
         if not (part := RANGE.match(text, start)):
             return None
-        rows = [int(row) for row in re.findall(r"\d+", part[3])] or [1, LAST_ROW]
-        columns = [_number(name) for name in re.findall("[A-Z]+", part[3])] or [1, LAST_COLUMN]
-        sheet = (part[1] or part[2] or "").strip("' ").replace("''", "'")
+        rows = [int(row) for row in re.findall(r"\d+", part[2])] or [1, LAST_ROW]
+        columns = [_number(name) for name in re.findall("[A-Z]+", part[2])] or [1, LAST_COLUMN]
+        sheet = (part[1] or "").strip("' ").replace("''", "'")
         found.append(Range(sheet or None, *(range(min(n), max(n) + 1) for n in (rows, columns))))
         start = part.end()
     return found

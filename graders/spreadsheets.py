@@ -95,7 +95,8 @@ def _same(one: Cell, other: Cell, aspect: str) -> bool:
     if not all(isinstance(value, int | float) for value in values):
         values = list(map(_rounded, values))
     if not all(isinstance(value, int | float) for value in values):
-        return bool((values[0] or None) == (values[1] or None))  # a blank is as good as 0
+        is_blank_for_zero = None in (one.value, other.value) and not any(values)
+        return is_blank_for_zero or bool(values[0] == values[1])
     scale = max(map(abs, values)) if all(values) else 1
     return bool(abs(values[0] - values[1]) <= TOLERANCE * scale)
 

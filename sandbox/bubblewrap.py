@@ -22,6 +22,7 @@ SYSTEM = (
     *("/usr/bin", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/share"),
     *("/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache"),
     "/etc/libreoffice",  # Debian keeps part of the program there
+    "/usr/include",  # without which no C or C++ compiles
 )
 
 

@@ -145,7 +145,7 @@ def solve(task):
 
 
 def spreadsheetbench(checks: Checks, path: Path) -> None:
-    """Version 1. Some answers fail and some inputs pass, by its authors' rule too."""
+    """Version 1. Expect a few exceptions, where LibreOffice computes unlike Excel."""
     for kind, names in {"reference": ("answer", "golden"), "unchanged": ("input", "init")}.items():
 
         def respond(call, names=names):

@@ -245,3 +245,15 @@ def test_a_cut_off_download_of_longmemeval_is_refused(project):
     assert "long.json as JSON" in " ".join(
         project.cli("check", "--tasks=long.json", status=2).stderr.split()
     )
+
+
+def test_a_skill_evolves_on_locomo_and_is_tested_on_whole_conversations(project):
+    write_locomo(project, *({"question": q, "category": 4, "answer": "kayak"} for q in "AB"))
+    sample = project.read("locomo10.json")[1:-1]
+    copies = [sample.replace("c1", f"c{n}").replace("Ines", f"Ines {n}") for n in range(6)]
+    project.write("locomo10.json", f"[{','.join(copies)}]")
+    project.solve = lambda call: "kayak" if "RULE green" in call.system else "canoe"
+    test = project.run(tasks="locomo10.json", rounds=1).test
+    assert (test.baseline, test.evolved) == (0, 1)
+    splits = [task["split"] for task in project.json("check", "--tasks=locomo10.json")["tasks"]]
+    assert splits[::2] == splits[1::2]

@@ -1,5 +1,6 @@
 """Failures, named for who must act on them."""
 
+import importlib.util
 from collections.abc import Iterable
 from typing import Literal
 
@@ -37,6 +38,11 @@ class Unavailable(BurnishError):
         super().__init__(cause)
         self.transient = transient
         self.retry_after = retry_after
+
+
+def require_extra(module: str, extra: str, what: object) -> None:
+    if not importlib.util.find_spec(module):
+        raise BadInput(f'{what} needs the `{extra}` extra: pip install ".[{extra}]" in a checkout.')
 
 
 def some_of(names: Iterable[object], most: int = 5) -> str:

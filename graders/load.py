@@ -1,12 +1,11 @@
 """From the `--grader` value to a grader."""
 
-import importlib.util
 import re
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from burnish.core.errors import BadInput
+from burnish.core.errors import BadInput, require_extra
 from burnish.core.settings import Settings
 from burnish.core.text import read_text
 from burnish.graders.base import Grader
@@ -21,6 +20,7 @@ from burnish.graders.structured import Fields, Schema
 from burnish.graders.text import Choice, Contains, Matches, TokenF1
 from burnish.graders.trigger import Trigger
 from burnish.graders.weighted import Weighted
+from burnish.graders.workbook import Workbook
 
 PYTHON = re.compile(r"(.+\.py)(?::(\w+))?")
 WEIGHT = r"(\d*\.?\d+)\s*\*\s*"
@@ -35,8 +35,7 @@ def _json(settings: Settings, schema: str) -> Grader:
 
 
 def _math(settings: Settings, _: str) -> Grader:
-    if not importlib.util.find_spec("math_verify"):
-        raise BadInput('--grader math needs the `math` extra: pip install ".[math]" in a checkout.')
+    require_extra("math_verify", "math", "--grader math")
     script = str(Path(__file__).with_name("equivalence.py"))
     grader = UserGrader(["python", script, "grade"], settings)
     grader.key, grader.unmetered = "math/1", None
@@ -63,6 +62,7 @@ BUILT_IN: dict[str, Callable[[Settings, str], Grader]] = {
     "f1": lambda *_: TokenF1(),
     "json[:SCHEMA]": _json,
     "math": _math,
+    "workbook[:CELLS]": Workbook,
     "rubric[:TEXT]": _rubric,
     "host": lambda settings, _: HostJudge(settings.out or Path()),
     "test:COMMAND": _test,

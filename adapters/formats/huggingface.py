@@ -6,12 +6,12 @@ from typing import Any
 
 from burnish.adapters.columns import split_named
 from burnish.adapters.files import Manner, Part, Reading, tasks_from
-from burnish.adapters.readers.arrow import BATCH, entries_of, readable_columns, require_extra
+from burnish.adapters.readers.arrow import BATCH, entries_of, readable_columns
 from burnish.adapters.readers.source import MOST_ROWS, TOO_MANY, Warn
 from burnish.adapters.rows import rows_of
 from burnish.adapters.table import Table
 from burnish.core.config import HUB
-from burnish.core.errors import BadInput, Unavailable, some_of
+from burnish.core.errors import BadInput, Unavailable, require_extra, some_of
 from burnish.core.text import one_line
 
 CARD = re.compile(rb"\A---\s.*?^(configs|dataset_info):", re.DOTALL | re.MULTILINE)

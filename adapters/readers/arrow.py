@@ -1,21 +1,15 @@
 """Parquet files and Arrow tables, with Hugging Face's class labels as their names."""
 
-import importlib.util
 import io
 import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from burnish.adapters.readers.source import MOST_ROWS, TOO_MANY, Entries, Entry, Source, Warn
-from burnish.core.errors import BadInput
+from burnish.core.errors import BadInput, require_extra
 from burnish.core.text import MOST_UNZIPPED, TOO_LARGE, one_line, read_bytes
 
 BATCH = 256  # rows, so that a file which unpacks too far is stopped early
-
-
-def require_extra(module: str, extra: str, what: object) -> None:
-    if not importlib.util.find_spec(module):
-        raise BadInput(f'{what} needs the `{extra}` extra: pip install ".[{extra}]" in a checkout.')
 
 
 def read_parquet(source: Source) -> Entries:

@@ -101,6 +101,7 @@ class Attempt(Record):
     used: list[str] | None = None  # the skills' files that it read or ran, if it had the choice
     incidents: list[str] = []  # what it tried, and was not given
     log: str = ""  # a harness's standard error
+    verified: "Grade | None" = None  # by tests that needed its sandbox while that lived
     usage: Usage | None = None
     usd: float = 0
     seconds: float = 0

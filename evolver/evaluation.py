@@ -105,7 +105,7 @@ class Evaluator:
                 attempt = await self.solver.attempt(candidate, task)
                 self.ledger.add_attempt(key, candidate.id, task.id, repeat, attempt)
             grade = Grade(score=0)
-            if attempt.output.strip() or attempt.files:
+            if attempt.output.strip() or attempt.files or attempt.verified:
                 grade = await self.grader.grade(task, attempt, self.workplace)
         except Waiting as waiting:
             tally.waiting = waiting

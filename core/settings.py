@@ -225,7 +225,9 @@ class Settings(Strict):
 
     @model_validator(mode="after")
     def _no_setting_is_ignored(self) -> Self:
-        has_code, is_harness = self.solver != "chat", self.solver == "harness"
+        # The tasks' format may yet imply a solver. These are checked again once it is named.
+        is_open = self.format is None and "solver" not in self.model_fields_set
+        has_code, is_harness = self.solver != "chat" or is_open, self.solver == "harness"
         needs = {
             "harness entry allow_model": (is_harness, "needs --solver harness"),
             "allow_host pass_env": (has_code, "needs a --solver other than chat"),

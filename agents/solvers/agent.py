@@ -1,6 +1,6 @@
 """The `agent` solver: the bash agent, with skills disclosed step by step as their standard says."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from burnish.agents.agent import Agent
 from burnish.agents.conversation import Conversation
@@ -35,6 +35,8 @@ class Tools:
 
     def __post_init__(self) -> None:
         self.tools = tools_named("solver", "bash", *(["activate_skill"] if self.skills else []))
+        if self.solver.keeps_processes:
+            self.tools[0] = replace(self.tools[0], description=prompt("solver/lasting-bash"))
 
     async def use(self, name: str, arguments: dict[str, str], seconds_left: float) -> str:
         if name == "activate_skill":
@@ -49,7 +51,8 @@ class Tools:
         files = self.skills[name]
         others = [path for path in sorted(files) if path != "SKILL.md"][:MOST_FILES_LISTED]
         text = body(decode(files["SKILL.md"].data)).strip()
-        return prompt("solver/activated", name=name, text=text, files=others)
+        folder = f"{self.solver.skills_folder}/{name}"
+        return prompt("solver/activated", folder=folder, text=text, files=others)
 
     async def _run(self, command: str, timeout: float) -> Finished:
         solver, hosts = self.solver, self.solver.settings.allow_host

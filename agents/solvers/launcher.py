@@ -34,7 +34,8 @@ def user(message: str) -> str | None:
 
 def watch(root: Path) -> None:
     """Note tries at the walls, even if their errors are caught. The walls do not depend on this."""
-    expected = (*ORDINARY, str(root), sys.prefix, sys.base_prefix, *filter(None, sys.path))
+    ours = (str(root), str(Path.cwd()))
+    expected = (*ORDINARY, *ours, sys.prefix, sys.base_prefix, *filter(None, sys.path))
     port = int(os.environ["BURNISH_PORT"])
     seen: set[str] = set()
 
@@ -81,7 +82,7 @@ def call(function: Callable[[], Any]) -> str:
 
 
 def main() -> int:
-    job, root = json.loads(sys.argv.pop()), Path.cwd().parent
+    job, root = json.loads(sys.argv.pop()), Path(os.environ["BURNISH_SKILLS"]).parent
     text = sys.stdin.buffer.read().decode()
     task = {**job["task"], "input": text}
     given = {"input": text, "task": task, "skills": root / "skills", "user": user}

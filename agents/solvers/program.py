@@ -60,7 +60,8 @@ class ProgramSolver(SandboxedSolver):
     def _ours(self, name: str, folder: str) -> str:
         """A skill of the same name from anywhere else would be scored in the candidate's place."""
         is_lent = HOME in folder or self.workplace.sandboxes.owner in folder
-        if folder.startswith("/") and not (is_lent or folder == f"{WORKDIR}/skills/{name}"):
+        is_lent |= folder in (f"{WORKDIR}/skills/{name}", f"{self.skills_folder}/{name}")
+        if folder.startswith("/") and not is_lent:
             raise BadInput(
                 f"{self.settings.solver} loaded {folder} in place of the candidate's {name}. "
                 "Move that skill aside, and resume."

@@ -28,6 +28,9 @@ SHORTEST_SECRET = 8
 
 
 class SandboxedSolver(Solver):
+    skills_folder = "../skills"  # as its commands see it
+    keeps_processes = False  # from one command to the next
+
     def __init__(self, cast: Cast, settings: Settings, workplace: Workplace) -> None:
         packages = [package.content for package in workplace.environment.packages]
         surroundings = settings.model_dump(include={"image", "allow_host", "pass_env", "entry"})

@@ -3,11 +3,17 @@ activated: |
   {{ text }}
   {% if files %}
 
-  This skill's paths start at ../skills/{{ name }}/. Read or run its files when you need them:
+  This skill's paths start at {{ folder }}/. Read or run its files when you need them:
   {% for path in files %}
-  - ../skills/{{ name }}/{{ path }}
+  - {{ folder }}/{{ path }}
   {% endfor %}
   {% endif %}
+
+# The bash tool's description, where a task brings a whole machine.
+lasting-bash: >-
+  Run a bash command. Each call starts a new shell in the working directory, and is stopped after
+  two minutes. Changes anywhere on this machine last. To keep a process running, start it in the
+  background with its output sent to a file. Long output loses its middle.
 
 no-such-skill: "There is no such skill. Choose from: {{ names | join(', ') }}."
 

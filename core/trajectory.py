@@ -18,18 +18,25 @@ def as_atif(task: Task, attempt: Attempt) -> dict[str, Any]:
         usd=attempt.usd,
     )
     steps: list[Step] = []
+    callers: dict[str | None, Step] = {}
     for message in attempt.messages or [Message(role="user", text=task.input), only_reply]:
         if message.role != "tool":
             steps.append({"step_id": len(steps) + 1} | _step(message))
-        elif steps:
-            results = steps[-1].setdefault("observation", {"results": []})["results"]
-            results.append({"source_call_id": message.answers, "content": message.text})
+            callers |= {call.id: steps[-1] for call in message.calls}
+        elif caller := callers.get(message.answers):
+            _observe(caller, {"source_call_id": message.answers, "content": message.text})
+        elif steps:  # a harness may send a result whose call it has dropped
+            _observe(steps[-1], {"content": message.text})
     extra = attempt.model_dump(include={"cause", "used", "incidents"}, exclude_defaults=True)
     return {
         "schema_version": "ATIF-v1.8",
         "agent": {"name": "burnish", "version": "1"},
         "steps": steps,
     } | ({"extra": extra} if extra else {})
+
+
+def _observe(step: Step, result: dict[str, Any]) -> None:
+    step.setdefault("observation", {"results": []})["results"].append(result)
 
 
 def _step(message: Message) -> Step:

@@ -14,6 +14,7 @@ class Environment:
     build: Tree | None = field(default=None, hash=False)  # a Dockerfile, and the files beside it
     packages: tuple[Requirements | NpmProgram, ...] = ()
     unconfined: bool = False  # whatever --sandbox says
+    may_lack_python: bool = False  # since the relay will be lent one
 
     @property
     def needs_docker(self) -> bool:

@@ -19,7 +19,8 @@ from burnish.sandbox.archive import pack
 from burnish.sandbox.container import Container, engine
 from burnish.sandbox.contract import PACKAGES, Spec
 from burnish.sandbox.environment import Environment
-from burnish.sandbox.packages import Target
+from burnish.sandbox.machine import Machine, MachineSpec
+from burnish.sandbox.packages import NpmProgram, Target
 
 # Compiled now, since a sandbox cannot write there and would compile again for every attempt.
 WITH_PACKAGES = f"""\
@@ -42,13 +43,17 @@ class Images:
     def close(self) -> None:
         self._client.close()
 
-    def prepare(self, environment: Environment) -> Callable[[Spec], Container]:
+    def prepare(self, environment: Environment) -> Callable[[Spec], Container | Machine]:
         with engine("Docker could not get an image"):
-            image = self._base(environment)
+            image = base = self._base(environment)
             if environment.packages:
                 image = self._with_packages(image, environment)
         has_volumes = bool((image.attrs.get("Config") or {}).get("Volumes"))
-        return lambda spec: Container(spec, self._owner, image.id, has_volumes)
+        return lambda spec: (
+            Machine(spec, self._owner, image.id, base.attrs.get("Config") or {})
+            if isinstance(spec, MachineSpec)
+            else Container(spec, self._owner, image.id, has_volumes)
+        )
 
     def _base(self, environment: Environment) -> Any:
         if environment.build:
@@ -81,7 +86,12 @@ class Images:
         if image := self._found(name):
             return image
         with closing(Container(Spec(("probe",)), self._owner, base.id)) as probe:
-            target = Target.of(probe, environment.package_names)
+            is_native = all(isinstance(package, NpmProgram) for package in environment.packages)
+            target = (
+                Target.for_programs(probe)
+                if is_native and environment.may_lack_python
+                else Target.of(probe, environment.package_names)
+            )
         with scratch_folder(self._owner) as context:
             self._say(f"Installing {environment.package_names}. This happens once.")
             environment.install(target, Path(context, "packages"))

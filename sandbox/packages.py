@@ -16,6 +16,7 @@ PROBE = (
     "python3 -c 'import platform as p; libc, version = p.libc_ver(); "
     'print(p.python_version(), p.system(), p.machine(), version if libc == "glibc" else "-")\''
 )
+PROBE_NATIVE = "uname -sm; getconf GNU_LIBC_VERSION"
 
 
 class Target(NamedTuple):
@@ -32,6 +33,12 @@ class Target(NamedTuple):
                 f"The sandbox has no python3, which {needed_for} needs. Use an image that has it."
             )
         return cls(*output.split()[-4:])
+
+    @classmethod
+    def for_programs(cls, sandbox: Sandbox) -> "Target":
+        """All that a native program needs to know, which takes no Python."""
+        system, machine, *libc = sandbox.run(PROBE_NATIVE, 60).output.split()
+        return cls("-", system, machine, libc[1] if libc[:1] == ["glibc"] else "-")
 
 
 @dataclass(frozen=True)

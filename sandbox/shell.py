@@ -114,11 +114,7 @@ class ShellSandbox(ABC):
     ) -> int:
         """Run a script, end every process that it left, and return its status."""
         mark = secrets.token_hex(16)
-        wrapped = (
-            # `kill -1` reaches all that it can see, so it must only ever run inside the walls.
-            f"[ $$ = 1 ] || exit; printf {mark}; {script}; status=$?; kill -9 -1; wait; "
-            f"printf '{mark}%d;' $status\n"
-        )
+        wrapped = self._marked(script, mark)
         status = Clipped(64)
         watchdog = threading.Timer(deadline, self.close)
         watchdog.daemon = True
@@ -134,6 +130,13 @@ class ShellSandbox(ABC):
             raise SandboxLost(f"the sandbox stopped answering ({error})") from None
         finally:
             watchdog.cancel()
+
+    def _marked(self, script: str, mark: str) -> str:
+        return (
+            # `kill -1` reaches all that it can see, so it must only ever run inside the walls.
+            f"[ $$ = 1 ] || exit; printf {mark}; {script}; status=$?; kill -9 -1; wait; "
+            f"printf '{mark}%d;' $status\n"
+        )
 
     def _read_until(self, mark: bytes, hear: Callable[[bytes], None]) -> None:
         while mark not in self._unread:

@@ -1,0 +1,78 @@
+"""Harbor's task folders, run as they are in the Docker sandbox."""
+
+import contextlib
+from pathlib import Path
+from typing import Any
+
+from burnish.adapters.attachments import Keep
+from burnish.adapters.files import Reading
+from burnish.adapters.format import Format
+from burnish.adapters.harbor.folders import read_config, read_folders, task_folders
+from burnish.agents.solvers.base import Cast, Solver
+from burnish.agents.workplace import Workplace
+from burnish.core.errors import BadInput
+from burnish.core.records import Attempt, Grade, Task
+from burnish.core.settings import Settings
+from burnish.core.text import digest
+from burnish.graders.base import Grader
+
+
+class Reward(Grader):
+    """What the verifier gave, as the attempt ended."""
+
+    def __init__(self, score_range: tuple[float, float]) -> None:
+        self._range = score_range
+        self.key = digest("harbor", score_range)
+
+    async def grade(self, task: Task, attempt: Attempt, workplace: Workplace) -> Grade:
+        grade, (worst, best) = attempt.verified, self._range
+        if grade is None or grade.error:
+            return grade or Grade(score=0)
+        if not 0 <= (score := (grade.score - worst) / (best - worst)) <= 1:
+            error = f"the reward {grade.score:g} is outside --score-range {worst:g},{best:g}"
+            return Grade(score=0, error=error)
+        return grade.model_copy(update={"score": score})
+
+
+class Harbor(Format):
+    name = "harbor"
+
+    def recognises(self, path: Path) -> bool:
+        with contextlib.suppress(OSError):
+            return any(
+                (folder / name).exists()
+                for folder in task_folders(path)
+                for name in ("instruction.md", "steps")
+            )
+        return False
+
+    def implies(self, settings: Settings) -> dict[str, Any]:
+        """Each task has its own time limits, so ours are only a ceiling, and by default no bar."""
+        if not (configs := list(map(read_config, task_folders(settings.tasks)))):
+            return {"solver": "agent"}
+        return {
+            "solver": "agent",
+            "timeout": max(config.agent.timeout_sec for config in configs),
+            "grader_timeout": max(config.verifier.timeout_sec for config in configs),
+        }
+
+    def read(self, settings: Settings, grader: Grader, keep: Keep) -> Reading:
+        if settings.solver == "chat" or settings.trigger:
+            raise BadInput(
+                "A Harbor task is carried out in a container, so it takes no --solver chat or "
+                "--trigger. Use --solver agent, a harness or a coding agent."
+            )
+        return read_folders(settings, keep)
+
+    def grader(self, settings: Settings) -> Grader:
+        return Reward(settings.score_range)
+
+    async def solver(
+        self, cast: Cast, settings: Settings, workplace: Workplace, tasks: list[Task]
+    ) -> Solver:
+        from burnish.adapters.harbor.solvers import choose_solver  # which imports docker
+
+        return await choose_solver(cast, settings, workplace, tasks)
+
+
+FORMAT = Harbor()

@@ -1,0 +1,230 @@
+"""A container that a task may change as it likes: as root, on a writable disk, and used once.
+
+Root can rewrite any program in it, so process 1 does nothing but end it when the pipe closes. Each
+command has a shell of its own, and whatever must be relied on is done from outside, by the engine.
+"""
+
+import contextlib
+import io
+import shlex
+import tarfile
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import docker
+from docker.errors import DockerException, NotFound
+from docker.types import LogConfig
+from docker.utils.socket import STDOUT, SocketError, frames_iter
+
+from burnish.core.errors import Unavailable
+from burnish.core.tree import Tree
+from burnish.sandbox.archive import pack
+from burnish.sandbox.container import LABEL, NOBODY, SHIELD, engine
+from burnish.sandbox.contract import GRACE, Finished, Line, SandboxLost, Spec
+from burnish.sandbox.shell import CHORE_TIMEOUT, KILLED, SHELL, ShellSandbox
+
+OURS = "/burnish"  # where commands start, since /workspace may be the task's
+SPARE_PYTHON = "python"  # a folder there
+ROOT = "0"
+# Enough to install packages and run servers. All are among those that Docker grants by default.
+CAPABILITIES = "AUDIT_WRITE CHOWN DAC_OVERRIDE FOWNER FSETID KILL NET_BIND_SERVICE SETGID SETUID"
+CAPABILITIES += " SYS_CHROOT"
+CPU_PERIOD = 100_000  # microseconds
+WEIGH_EVERY = 10  # seconds
+LARGEST_READ = 2**20
+
+
+@dataclass(frozen=True)
+class MachineSpec(Spec):
+    storage: int = 10 * 2**30  # what may be added to the image
+    cpus: float | None = None
+    user: str | None = None  # these two are the image's own unless given
+    workdir: str | None = None
+    variables: Mapping[str, str] = field(default_factory=dict, hash=False, repr=False)
+
+
+class Machine(ShellSandbox):
+    """Unlike in other sandboxes, what a command leaves in the background goes on running."""
+
+    def __init__(self, spec: MachineSpec, owner: str, image: str, config: dict[str, Any]) -> None:
+        super().__init__(spec)
+        self._storage = spec.storage
+        self.workdir: str = spec.workdir or config.get("WorkingDir") or "/"
+        self._images_user: str = config.get("User") or ROOT
+        self._user, self._variables = spec.user or self._images_user, spec.variables
+        self._closed = threading.Event()
+        with engine("the Docker sandbox would not start"):
+            self._api = docker.from_env().api
+            self._id = self._create(spec, owner, image)
+            try:
+                self._start(config.get("Entrypoint"))
+            except BaseException:
+                self.close()
+                raise
+        threading.Thread(target=self._watch_the_disk, daemon=True).start()
+
+    def run(self, command: str, timeout: float, stdin: str = "") -> Finished:
+        quoted, fed = (shlex.quote(text.replace("\0", "")) for text in (command, stdin))
+        limit = f"timeout -s KILL {max(timeout, 0.001):.3f}"
+        began = time.monotonic()
+        script = f"printf %s {fed} | {limit} bash -c {quoted} 2>&1"
+        output, status = self._ask(script, timeout + GRACE, self.spec.output)
+        timed_out = status == KILLED and time.monotonic() - began >= timeout
+        return Finished(str(output), None if timed_out else status)
+
+    def converse(self, command: str, timeout: float, line: Line) -> int:
+        spare = f"{OURS}/{SPARE_PYTHON}/run"
+        lend = f'[ -x {spare} ] && python3() {{ {spare} "$@"; }}; '
+        return super().converse(lend + command, timeout, line)
+
+    @contextlib.contextmanager
+    def acting_as(self, user: str | None, variables: Mapping[str, str]) -> Iterator[None]:
+        before = self._user, self._variables
+        self._user, self._variables = user or self._images_user, {**before[1], **variables}
+        try:
+            yield
+        finally:
+            self._user, self._variables = before
+
+    def end_processes(self) -> None:
+        with self.acting_as(ROOT, {}):
+            self._ask("kill -9 -1", CHORE_TIMEOUT, self.spec.output)
+
+    def publish(self, files: Tree) -> None:
+        """Add files anywhere. Their paths start at the root."""
+        self._unpack(pack(files))
+
+    def make_empty(self, *folders: str) -> None:
+        """The engine removes a folder to put a file in its place, and then the other way round."""
+        buffer = io.BytesIO()
+        with tarfile.open(fileobj=buffer, mode="w") as archive:
+            for folder in folders:
+                for kind in (tarfile.REGTYPE, tarfile.DIRTYPE):
+                    member = tarfile.TarInfo(folder.lstrip("/"))
+                    member.type, member.mode = kind, 0o777
+                    archive.addfile(member)
+        self._unpack(buffer.getvalue())
+
+    def read(self, path: str) -> bytes | None:
+        """A small, plain file, if there is one."""
+        with self._in_use():
+            try:
+                chunks, _ = self._api.get_archive(self._id, path, chunk_size=LARGEST_READ)
+            except NotFound:
+                self._api.inspect_container(self._id)  # in case it is the container that is gone
+                return None
+            data = b""
+            for chunk in chunks:
+                if len(data := data + chunk) > LARGEST_READ:
+                    return None
+        with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as archive:
+            member = archive.next()
+            content = archive.extractfile(member) if member and member.isfile() else None
+            return content.read() if content else None
+
+    def close(self) -> None:
+        self._closed.set()
+        with contextlib.suppress(DockerException, OSError):
+            self._api.remove_container(self._id, v=True, force=True)
+        self._api.close()
+
+    def _create(self, spec: MachineSpec, owner: str, image: str) -> str:
+        walls = self._api.create_host_config(
+            network_mode="none",
+            cap_drop=["ALL"],
+            cap_add=CAPABILITIES.split(),
+            mem_limit=spec.memory,
+            memswap_limit=spec.memory,
+            cpu_period=CPU_PERIOD,
+            cpu_quota=int(spec.cpus * CPU_PERIOD) if spec.cpus else None,
+            pids_limit=spec.processes,
+            tmpfs={OURS: f"size={spec.disk},mode=0777,exec"},
+            log_config=LogConfig(type="none"),
+            auto_remove=True,
+            init=False,
+        )
+        created = self._api.create_container(
+            image,
+            entrypoint=SHELL,
+            command=[],
+            user=f"{NOBODY}:{NOBODY}",  # for whom the shield works, even against this root
+            working_dir=self.workdir,  # which the engine makes, if the image lacks it
+            stdin_open=True,
+            healthcheck={"test": ["NONE"]},
+            labels={LABEL: owner},
+            host_config=walls,
+            use_config_proxy=False,  # a proxy's address may hold a password
+        )
+        return str(created["Id"])
+
+    def _start(self, entrypoint: list[str] | None) -> None:
+        self._lifeline = self._api.attach_socket(self._id, {"stdin": 1, "stdout": 1, "stream": 1})
+        self._api.start(self._id)
+        self._attend(self._lifeline)
+        self._send(SHIELD + b"rm -f /tmp/.shell; echo\n")
+        if not self._receive():
+            raise Unavailable("the Docker sandbox ended as it started")
+        if entrypoint:
+            idle = [*entrypoint, "sh", "-c", "sleep infinity"]
+            self._api.exec_start(self._exec(idle, self._images_user), detach=True)
+
+    def _exec(self, command: list[str], user: str, stdin: bool = False) -> Any:
+        variables = {**self._variables, "BURNISH_WORKDIR": self.workdir}
+        return self._api.exec_create(
+            self._id, command, stdin=stdin, user=user, environment=variables
+        )
+
+    def _exchange(
+        self,
+        script: str,
+        deadline: float,
+        hear: Callable[[bytes], None],
+        data: bytes = b"",
+        line: Line | None = None,
+    ) -> int:
+        with self._in_use():
+            shell: Any = self._api.exec_start(self._exec(SHELL, self._user, True), socket=True)
+        with contextlib.closing(shell), contextlib.closing(getattr(shell, "_response", shell)):
+            self._attend(shell)
+            return super()._exchange(script, deadline, hear, data, line)
+
+    def _marked(self, script: str, mark: str) -> str:
+        # A command that was stopped takes its process group with it.
+        return (
+            f"exec 2>/dev/null; cd {OURS}; printf {mark}; {script}; status=$?; "
+            f"printf '{mark}%d;' $status; [ $status = {KILLED} ] && kill -9 -$$; exit\n"
+        )
+
+    def _attend(self, socket: Any) -> None:
+        self._socket, self._frames, self._unread = socket, frames_iter(socket, tty=False), b""
+
+    def _send(self, data: bytes) -> None:
+        getattr(self._socket, "_sock", self._socket).sendall(data)
+
+    def _receive(self) -> bytes:
+        with contextlib.suppress(SocketError):
+            return next((data for stream, data in self._frames if stream == STDOUT), b"")
+        return b""
+
+    def _unpack(self, archive: bytes) -> None:
+        with self._in_use():
+            self._api.put_archive(self._id, "/", archive)
+
+    @contextlib.contextmanager
+    def _in_use(self) -> Iterator[None]:
+        try:
+            with engine("the sandbox stopped answering"):
+                yield
+        except Unavailable as failure:
+            raise SandboxLost(str(failure)) from None
+
+    def _watch_the_disk(self) -> None:
+        """Few engines can put a quota on a container."""
+        while not self._closed.wait(WEIGH_EVERY):
+            with contextlib.suppress(DockerException, OSError):
+                for found in self._api.containers(filters={"id": self._id}, size=True):
+                    if found.get("SizeRw", 0) > self._storage:
+                        self.close()

@@ -258,7 +258,10 @@ def test_in_a_run_pass_fail_keeps_the_tests_and_their_words_from_the_evolver(pro
 @pytest.mark.parametrize("program", PROGRAMS)
 def test_a_coding_agent_works_as_root_with_the_candidates_skill(project, sandbox, program):
     require(not shutil.which("npm") and "npm is not installed")
-    write_task(project, test=passes_if("[ -f /app/here -a -f /root/there ]"), dockerfile=NO_PYTHON)
+    # One has an image with no Python. The rest share the images that other tests have built.
+    toml = "" if program == "claude-code" else f"[environment]\ndocker_image = '{BASE}'"
+    test = passes_if("[ -f here -a -f /root/there ]")
+    write_task(project, test=test, toml=toml, dockerfile=NO_PYTHON)
 
     def work(call):
         steps = [activate(call, "colours"), shell(call, "touch here ~/there"), "Done."]

@@ -13,7 +13,7 @@ from burnish.core.retry import patiently
 from burnish.core.text import one_line
 from burnish.core.tree import Tree, under
 from burnish.graders.base import LONGEST_FEEDBACK
-from burnish.sandbox.contract import PACKAGES
+from burnish.sandbox.contract import PACKAGES, SandboxLost
 from burnish.sandbox.machine import Machine
 from burnish.sandbox.threads import blocking
 from burnish.sandbox.tunnel import Tunnel
@@ -44,8 +44,15 @@ class Verification:
         if not self.config.metadata.keep_services:
             await blocking(self.machine.end_processes)
         with self.machine.acting_as(self.config.verifier.user, self.variables):
-            grade = await patiently(self._once, patience)
-            return await patiently(self._once, patience) if grade.error else grade
+            grade = await patiently(self._while_it_lives, patience)
+            return await patiently(self._while_it_lives, patience) if grade.error else grade
+
+    async def _while_it_lives(self) -> Grade:
+        try:
+            return await self._once()
+        except SandboxLost as loss:
+            loss.transient = False  # a host may come back, and this machine will not
+            raise
 
     async def _once(self) -> Grade:
         machine, notes = self.machine, list[str]()

@@ -9,14 +9,9 @@ from collections.abc import Coroutine
 from pathlib import Path
 from typing import Any, TypeVar
 
-from burnish.adapters.skill_source import read_skills
-from burnish.agents.models.base import Request
-from burnish.agents.models.chat_format import chat_messages as as_chat
-from burnish.agents.solvers.base import opening_of
 from burnish.core.config import config_values, merged, resolve
 from burnish.core.errors import BadInput
 from burnish.core.folder import stored_settings
-from burnish.core.records import Message
 from burnish.core.results import AdaptResult, EvalResult, Result, RunResult
 from burnish.core.settings import Settings
 from burnish.evolver import adaptation, scoring
@@ -96,12 +91,6 @@ def resume(
 ) -> Result:
     """`aresume`, blocking."""
     return _blocking(aresume(out, config=config, regrade=regrade, progress=progress, **settings))
-
-
-def chat_messages(skill: PathLike, input: str) -> list[dict[str, Any]]:
-    """What the `chat` solver would send, so that your own code can use a skill as it was tested."""
-    system, turns = opening_of(read_skills(Path(skill).resolve(), ()))
-    return as_chat(Request(system, [*turns, Message(role="user", text=input)], shared=0), dict)
 
 
 def adapt(**settings: Any) -> AdaptResult:

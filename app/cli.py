@@ -77,7 +77,7 @@ def demo(as_json: Json = False, **flags: Any) -> None:
 
 
 @app.command()
-@with_flags(Options=CONFIG, Tasks=TASKS)
+@with_flags(Options=CONFIG, Tasks=TASKS, Sandbox=SANDBOX)
 def check(as_json: Json = False, **flags: Any) -> None:
     """Show how the tasks, the grader and the skill were read. It calls no model."""
     from burnish.adapters.formats import with_format

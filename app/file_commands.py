@@ -119,6 +119,19 @@ def install(
 
 
 @app.command()
+def messages(skill: Annotated[Path, typer.Argument(help="A skill's folder or file.")]) -> None:
+    """Print, as JSON, the chat messages that come before each task under the chat solver."""
+    from burnish.adapters.skill_source import read_skills
+    from burnish.agents.models.base import Request
+    from burnish.agents.models.chat_format import chat_messages
+    from burnish.agents.solvers.base import opening_of
+
+    with reporting_failure(as_json=False):
+        system, turns = opening_of(read_skills(skill.resolve(), ()))
+    print(json.dumps(chat_messages(Request(system, turns, 0), dict), indent=1, ensure_ascii=False))
+
+
+@app.command()
 def export(
     runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Run folders.")],
     out: Annotated[Path, typer.Option(metavar="FILE", help="The JSONL file to write.")],

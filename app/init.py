@@ -53,8 +53,9 @@ def init(folder: Path, given: dict[str, Any], force: bool) -> tuple[Path, str]:
     found = survey(folder.resolve())
     if not found.tasks:
         raise BadInput(
-            f"No tasks were found in {folder}. Add a CSV, JSONL, JSON or YAML file with an `input` "
-            "and an `expected` for each." + "".join(f"\n  {why}" for why in found.unread[:5])
+            f"No tasks were found in {folder.resolve()}. Convert the examples into one CSV or "
+            "JSONL file with an `input` and an `expected` for each, or try `burnish adapt`."
+            + "".join(f"\n  {why.partition('. ')[0]}" for why in found.unread[:5])
         )
     text = "".join(f"{line}\n" for line in _lines(folder.resolve(), found, given))
     config.write_bytes(text.encode())

@@ -16,6 +16,7 @@ from burnish.core.results import (
     Round,
     RunResult,
     Spent,
+    Status,
 )
 from burnish.core.text import as_text, dollars, one_line, percent, quoted
 from burnish.evolver.inputs import Inputs
@@ -32,7 +33,7 @@ ABOUT_THE_PROCEDURE = (
 )
 REPLAY_THE_EXAMPLES = """\
 Note: this was tested with its <worked-example> blocks sent as earlier chat turns. As plain text, a
-small model may ignore them. In Python, `burnish.chat_messages(SKILL, text)` gives those turns.\
+small model may ignore them. `burnish messages SKILL_FOLDER` prints those turns for your code.\
 """
 TASKS_SHOWN = 3
 DIFF_LINES = 200
@@ -45,7 +46,7 @@ def describe(result: Result) -> str:
     elif not lines:
         lines = _verdict(result) if isinstance(result, RunResult) else _score(result)
     lines += [_row("Opened", ", ".join(result.opened))] if result.opened else []
-    return "\n".join([*lines, *_spending(result.spent), *_next_steps(result)])
+    return "\n".join([*lines, *_spending(result.spent, result.status), *_next_steps(result)])
 
 
 def describe_rounds(result: RunResult) -> list[str]:
@@ -140,6 +141,12 @@ def _verdict(result: RunResult) -> list[str]:
             _row("Test", f"{scores} on {test.tasks} tasks{groups}, {tested}"),
             _row("Gain", f"{100 * test.gain:+.1f} points (95% interval {low} to {high}, {p})"),
         ]
+        weak = [
+            f"{name} {kind.evolved:.0%} of {kind.tasks}"
+            for name, kind in test.by_category.items()
+            if kind.evolved < (test.evolved or 0)
+        ]
+        lines += [_row("Weakest", ", ".join(weak[:3]))] if weak else []
         lines += [_row("About", ABOUT_THE_PROCEDURE)] if result.folds else []
         if test.missing:
             lines.append(_row("Missing", f"{test.missing} attempts, which widen the interval"))
@@ -178,13 +185,14 @@ def _unfinished(result: Outcome) -> str:
         job = "judge the attempts" if result.waiting_for == "judge" else "edit the candidate"
         return f"Waiting for your coding agent to {job}."
     if progress := result.progress:
-        count = f", {progress.done} of {progress.total} attempts" if progress.total else ""
+        count = f", {progress.done} of {progress.total} attempts finished" if progress.total else ""
         return f"Running. {progress.phase}{count}."
     return "Running." if result.status == "running" else f"Paused. {result.reason}"
 
 
-def _spending(spent: Spent) -> list[str]:
+def _spending(spent: Spent, status: Status) -> list[str]:
     cost = dollars(spent.usd) + (f" for {spent.attempts} attempts" if spent.attempts else "")
+    cost += ", counting those under way" if spent.attempts and status == "running" else ""
     if spent.by_role.get("evolver"):
         cost += f", of which the evolver took {dollars(spent.by_role['evolver'])}"
     if spent.unconfirmed_usd:

@@ -109,7 +109,7 @@ class Attempt(Record):
     used: list[str] | None = None  # the skills' files that it read or ran, if it had the choice
     incidents: list[str] = []  # what it tried, and was not given
     log: str = ""  # a harness's standard error
-    grade: Grade | None = None  # from a framework that grades as it attempts, on its own scale
+    grade: Grade | None = None  # on its own scale, if grading could only be done as part of it
     usage: Usage | None = None
     usd: float = 0
     seconds: float = 0

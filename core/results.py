@@ -15,6 +15,12 @@ StoppedBy = Literal["rounds", "budget", "max_attempts"]
 Verdict = Literal["improved", "worse", "inconclusive", "unchanged"]
 
 
+class Category(Record):
+    tasks: int
+    baseline: float
+    evolved: float
+
+
 class Comparison(Record):
     tasks: int
     groups: int  # independent units of evidence: n in the interval
@@ -27,6 +33,7 @@ class Comparison(Record):
     missing: int
     fixed: list[str] = []  # ids of the tasks that only the candidate solved
     broken: list[str] = []
+    by_category: dict[str, Category] = {}  # or by answer, if those are a few labels; worst first
 
 
 class SearchScore(Record):

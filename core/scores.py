@@ -6,8 +6,9 @@ from functools import cached_property
 from statistics import fmean
 
 from burnish.core.records import Attempt, Grade, Task
-from burnish.core.results import Comparison
+from burnish.core.results import Category, Comparison
 from burnish.core.stats import estimate_between
+from burnish.core.text import as_text, one_line
 
 
 @dataclass(frozen=True)
@@ -127,7 +128,26 @@ def compare(baseline: Scores, evolved: Scores) -> Comparison:
         missing=baseline.missing + evolved.missing,
         fixed=[now.task.id for then, now in pairs if then.failed and now.solved],
         broken=[now.task.id for then, now in pairs if then.solved and now.failed],
+        by_category=_by_category(pairs),
     )
+
+
+def _by_category(pairs: list[tuple[TaskScore, TaskScore]]) -> dict[str, Category]:
+    """A mean can hide a kind of task that always fails."""
+    kinds = defaultdict(list)
+    for then, now in pairs:
+        if then.scores and now.scores:
+            name = now.task.category or one_line(as_text(now.task.expected), 40)
+            kinds[name].append((fmean(then.scores), fmean(now.scores)))
+    if not 1 < len(kinds) <= len(pairs) / 2:
+        return {}
+    found = {
+        name: Category(
+            tasks=len(each), baseline=fmean(b for b, _ in each), evolved=fmean(e for _, e in each)
+        )
+        for name, each in kinds.items()
+    }
+    return dict(sorted(found.items(), key=lambda item: (item[1].evolved, item[0])))
 
 
 def no_difference(tasks: list[Task]) -> Comparison:

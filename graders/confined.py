@@ -12,8 +12,7 @@ from burnish.core.settings import Settings
 from burnish.core.text import clip, digest, one_line, read_text
 from burnish.core.tree import Tree, text_file, under
 from burnish.graders.base import LONGEST_FEEDBACK, Grader
-from burnish.graders.hidden_tests import NOT_RUNNABLE
-from burnish.sandbox.contract import Finished, SandboxLost, Spec
+from burnish.sandbox.contract import NOT_RUNNABLE, Finished, SandboxLost, Spec
 from burnish.sandbox.threads import blocking
 
 SPEC = Spec(writable=("task",))

@@ -26,7 +26,7 @@ from burnish.graders.cells import (
     sheet_named,
 )
 from burnish.graders.confined import SPEC, Confined
-from burnish.graders.hidden_tests import NOT_RUNNABLE
+from burnish.sandbox.contract import NOT_RUNNABLE
 from burnish.sandbox.threads import blocking
 
 COLUMNS = ("cells", "answer_position")

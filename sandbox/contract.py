@@ -12,6 +12,7 @@ from burnish.core.tree import Tree
 
 WORKDIR = "/workspace"
 PACKAGES = "/opt/packages"  # what the host installed for it
+NOT_RUNNABLE = (126, 127)  # a shell's statuses for a program that is not there to run
 BACKLOG = 16  # frames
 GRACE = 10  # seconds past a command's own deadline, after which the whole sandbox goes
 

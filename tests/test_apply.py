@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from burnish import BadInput, chat_messages
+from burnish import BadInput
 from burnish.apply import propose, show_diff
 from support.project import SKILL
 
@@ -196,6 +196,6 @@ def test_a_copy_of_the_run_asks_before_it_writes_to_the_original(project):
 
 def test_users_are_told_how_to_send_worked_examples_as_they_were_tested(project):
     project.run(evolver="examples", rounds=1)
-    assert "chat_messages" in project.cli("apply", "run", "--yes").stderr
+    assert "burnish messages" in project.cli("apply", "run", "--yes").stderr
     tested = max(project.solver_calls, key=lambda call: len(call.messages))
-    assert chat_messages("colours", tested.last) == tested.body["messages"]
+    assert json.loads(project.cli("messages", "colours").stdout) == tested.body["messages"][:-1]

@@ -76,6 +76,8 @@ def test_trigger_queries_a_harness_and_split_files_are_recognised(project):
 def test_with_no_tasks_it_says_why_each_file_would_not_do(project):
     shutil.rmtree("colours")
     project.write("tasks.csv", "subject,team\nPrinter,hardware\n")
-    with pytest.raises(BadInput, match=r"(?s)No tasks were found.*tasks\.csv.*--input-column"):
+    with pytest.raises(
+        BadInput, match=r"(?s)No tasks were found.*tasks\.csv.*no column looks like the input"
+    ):
         init(Path(), {}, force=False)
     assert not Path("burnish.yaml").exists()

@@ -39,6 +39,8 @@ def test_one_command_ends_in_a_sealed_verdict(project):
     assert project.read("colours/SKILL.md") == SKILL
     for planned in ("12 train, 24 test", "up to 72", "an estimated $", "can reliably detect"):
         assert planned in ran.stderr.partition("Round 1")[0]
+    assert test["by_category"]["amber"] == {"tasks": 6, "baseline": 0, "evolved": 0}
+    assert "Weakest   amber 0% of 6\n" in ran.stderr
     assert "burnish apply run" in ran.stderr and "\x1b" not in ran.stderr
 
 

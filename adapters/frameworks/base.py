@@ -11,32 +11,12 @@ from burnish.adapters.frameworks.worker import Launch
 from burnish.agents.solvers.base import BEHAVIOUR, Cast, Solver
 from burnish.agents.workplace import Workplace
 from burnish.core.errors import BadInput
-from burnish.core.records import Attempt, Grade, Task
+from burnish.core.records import Task
 from burnish.core.settings import Settings
-from burnish.core.text import digest
 from burnish.graders.base import Grader
+from burnish.graders.stored import StoredGrade
 
 MOST_WORKERS = 8  # unless the user says otherwise; each takes some hundreds of megabytes
-
-
-class StoredGrade(Grader):
-    """The framework has graded the attempt already."""
-
-    needs_judge = True
-
-    def __init__(self, source: str, settings: Settings) -> None:
-        self._range = settings.score_range
-        self.key = digest(source, self._range, settings.judge_role.model_dump(include=BEHAVIOUR))
-
-    async def grade(self, task: Task, attempt: Attempt, workplace: Workplace) -> Grade:
-        grade, (worst, best) = attempt.grade, self._range
-        if grade is None or grade.error:
-            return grade or Grade(score=0)
-        score = (grade.score - worst) / (best - worst)
-        if not 0 <= score <= 1:
-            error = f"it gave {grade.score:g}, outside {worst:g} to {best:g}; see --score-range"
-            return Grade(score=0, error=error, usd=grade.usd)
-        return grade.model_copy(update={"score": abs(score)})
 
 
 class Framework(Format):
@@ -59,7 +39,8 @@ class Framework(Format):
         return {"concurrency": min(2 * (os.cpu_count() or 1), MOST_WORKERS)}
 
     def grader(self, settings: Settings) -> Grader:
-        return StoredGrade(self.source(settings), settings)
+        judge = settings.judge_role.model_dump(include=BEHAVIOUR)
+        return StoredGrade(settings.score_range, self.source(settings), judge, needs_judge=True)
 
     async def solver(
         self, cast: Cast, settings: Settings, workplace: Workplace, tasks: list[Task]

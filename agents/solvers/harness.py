@@ -8,17 +8,16 @@ from importlib.resources import files
 from burnish.agents.gateway.gateway import Gateway
 from burnish.agents.gateway.visit import ANNOUNCE, Visit
 from burnish.agents.solvers.base import Sitting
-from burnish.agents.solvers.launcher import CANNOT_START, NOTE
+from burnish.agents.solvers.launcher import NOTE
 from burnish.agents.solvers.sandboxed import SPEC, SandboxedSolver
 from burnish.core.candidates import Candidate
 from burnish.core.records import Attempt, Task
 from burnish.core.text import clip, one_line
 from burnish.core.tree import Tree, inside
-from burnish.sandbox.contract import Sandbox, SandboxLost
+from burnish.sandbox.contract import NOT_RUNNABLE, Sandbox, SandboxLost
 from burnish.sandbox.tunnel import TIMED_OUT, Served, Tunnel
 
 LAUNCHER = (files(__package__) / "launcher.py").read_text(encoding="utf-8")
-NOT_RUNNABLE = (CANNOT_START, 127)
 KILLED = 128 + 9
 CHECK_TASKS = 3
 CHECK_TIMEOUT = 20

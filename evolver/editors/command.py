@@ -3,9 +3,8 @@
 from burnish.core.errors import Paused
 from burnish.core.text import one_line
 from burnish.evolver.editors.base import Assignment, Editor, Work
+from burnish.sandbox.contract import NOT_RUNNABLE
 from burnish.sandbox.workbench import Workbench
-
-NOT_RUNNABLE = (126, 127)
 
 
 class CommandEditor(Editor):

@@ -156,7 +156,7 @@ def test_rewards_in_json_and_in_another_range_are_read_without_a_new_attempt(pro
     test = f'echo 1 > {REWARD}; echo \'{{"a": 0, "reward": 25}}\' > /logs/verifier/reward.json'
     write_task(project, test=test)
     acts()
-    with pytest.raises(BadInput, match="the reward 25 is outside --score-range 0,1"):
+    with pytest.raises(BadInput, match="gave 25, outside --score-range 0,1"):
         project.evaluate()
     assert project.evaluate(score_range="0,100").score == 0.25
     assert len(project.provider.calls) == 1

@@ -1,6 +1,7 @@
 """Child processes that can be ended together with everything that they started."""
 
 import contextlib
+import json
 import os
 import signal
 import subprocess
@@ -26,3 +27,12 @@ def kill_family(process: subprocess.Popen[bytes]) -> None:
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL)
     process.wait()
+
+
+def exchange(process: subprocess.Popen[bytes], request: object) -> dict[str, Any]:
+    """Write a line of JSON, if there is a request, and read one. Raises if the child has died."""
+    assert process.stdin and process.stdout
+    if request:
+        process.stdin.write(json.dumps(request).encode() + b"\n")
+        process.stdin.flush()
+    return dict(json.loads(process.stdout.readline()))

@@ -1,7 +1,6 @@
 """The user's grader, in worker processes that are killed at their deadline."""
 
 import asyncio
-import json
 import subprocess
 import sys
 import threading
@@ -13,7 +12,7 @@ from typing import Any
 
 from burnish.agents.workplace import Workplace
 from burnish.core.errors import BadInput, Unavailable
-from burnish.core.processes import kill_family, spawn
+from burnish.core.processes import exchange, kill_family, spawn
 from burnish.core.records import Attempt, Grade, Task
 from burnish.core.retry import patiently
 from burnish.core.scratch import scratch_folder
@@ -37,15 +36,11 @@ class Worker:
         self.alive = True
 
     def ask(self, request: Answer | None, timeout: float) -> Answer:
-        assert self._process.stdin and self._process.stdout
         watchdog = threading.Timer(timeout, self.kill)
         watchdog.daemon = True
         watchdog.start()
         try:
-            if request:
-                self._process.stdin.write(json.dumps(request).encode() + b"\n")
-                self._process.stdin.flush()
-            return dict(json.loads(self._process.stdout.readline()))
+            return exchange(self._process, request)
         except (OSError, ValueError):
             cause = "its process died" if self.alive else f"it timed out after {timeout:g} s"
             self.kill()

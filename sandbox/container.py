@@ -49,7 +49,22 @@ def remove_containers(owner: str) -> None:
                 api.remove_container(found["Id"], v=True, force=True)
 
 
-class Container(ShellSandbox):
+class Attached(ShellSandbox):
+    """Its shell is behind one of the engine's sockets."""
+
+    def _attend(self, socket: Any) -> None:
+        self._socket, self._frames, self._unread = socket, frames_iter(socket, tty=False), b""
+
+    def _send(self, data: bytes) -> None:
+        getattr(self._socket, "_sock", self._socket).sendall(data)
+
+    def _receive(self) -> bytes:
+        with contextlib.suppress(SocketError):
+            return next((data for stream, data in self._frames if stream == STDOUT), b"")
+        return b""
+
+
+class Container(Attached):
     def __init__(self, spec: Spec, owner: str, image: str, has_volumes: bool = False) -> None:
         super().__init__(spec)
         with engine("the Docker sandbox would not start"):
@@ -57,13 +72,12 @@ class Container(ShellSandbox):
             self._id = self._create(owner, image)
             try:
                 streams = {"stdin": 1, "stdout": 1, "stream": 1}
-                self._socket: Any = self._api.attach_socket(self._id, streams)
+                self._attend(self._api.attach_socket(self._id, streams))
                 self._api.start(self._id)
                 self._send(SHIELD)
             except BaseException:
                 self.close()
                 raise
-        self._frames = frames_iter(self._socket, tty=False)
         self._prepare("rm /tmp/.shell")
         # Nothing can be removed from a volume, the image's own or a read-only folder.
         self._when_new = None if has_volumes or spec.read_only else self._clean()
@@ -110,14 +124,6 @@ class Container(ShellSandbox):
             use_config_proxy=False,  # a proxy's address may hold a password
         )
         return str(created["Id"])
-
-    def _send(self, data: bytes) -> None:
-        getattr(self._socket, "_sock", self._socket).sendall(data)
-
-    def _receive(self) -> bytes:
-        with contextlib.suppress(SocketError):
-            return next((data for stream, data in self._frames if stream == STDOUT), b"")
-        return b""
 
     def publish(self, files: Tree) -> None:
         with engine("the Docker sandbox did not take its files"):

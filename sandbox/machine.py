@@ -17,14 +17,13 @@ from typing import Any
 import docker
 from docker.errors import DockerException, NotFound
 from docker.types import LogConfig
-from docker.utils.socket import STDOUT, SocketError, frames_iter
 
 from burnish.core.errors import Unavailable
 from burnish.core.tree import Tree
 from burnish.sandbox.archive import pack
-from burnish.sandbox.container import LABEL, NOBODY, SHIELD, engine
+from burnish.sandbox.container import LABEL, NOBODY, SHIELD, Attached, engine
 from burnish.sandbox.contract import GRACE, Finished, Line, SandboxLost, Spec
-from burnish.sandbox.shell import CHORE_TIMEOUT, KILLED, SHELL, ShellSandbox
+from burnish.sandbox.shell import CHORE_TIMEOUT, KILLED, SHELL
 
 OURS = "/burnish"  # where commands start, since /workspace may be the task's
 SPARE_PYTHON = "python"  # a folder there
@@ -46,7 +45,7 @@ class MachineSpec(Spec):
     variables: Mapping[str, str] = field(default_factory=dict, hash=False, repr=False)
 
 
-class Machine(ShellSandbox):
+class Machine(Attached):
     """Unlike in other sandboxes, what a command leaves in the background goes on running."""
 
     def __init__(self, spec: MachineSpec, owner: str, image: str, config: dict[str, Any]) -> None:
@@ -197,17 +196,6 @@ class Machine(ShellSandbox):
             f"exec 2>/dev/null; cd {OURS}; printf {mark}; {script}; status=$?; "
             f"printf '{mark}%d;' $status; [ $status = {KILLED} ] && kill -9 -$$; exit\n"
         )
-
-    def _attend(self, socket: Any) -> None:
-        self._socket, self._frames, self._unread = socket, frames_iter(socket, tty=False), b""
-
-    def _send(self, data: bytes) -> None:
-        getattr(self._socket, "_sock", self._socket).sendall(data)
-
-    def _receive(self) -> bytes:
-        with contextlib.suppress(SocketError):
-            return next((data for stream, data in self._frames if stream == STDOUT), b"")
-        return b""
 
     def _unpack(self, archive: bytes) -> None:
         with self._in_use():

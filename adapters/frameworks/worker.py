@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import json
 import os
 import re
 import secrets
@@ -15,7 +14,7 @@ from typing import Any
 
 from burnish.agents.gateway.http import Answer, Door, as_error
 from burnish.agents.gateway.visit import PLACEHOLDER_KEY
-from burnish.core.processes import kill_family, spawn
+from burnish.core.processes import exchange, kill_family, spawn
 from burnish.core.scratch import scratch_folder
 from burnish.core.settings import Settings
 from burnish.core.text import one_line
@@ -107,12 +106,8 @@ class Worker:
         held.callback(kill_family, self._process)
 
     def _exchange(self, request: Reply | None) -> Reply:
-        assert self._process.stdin and self._process.stdout
         try:
-            if request:
-                self._process.stdin.write(json.dumps(request).encode() + b"\n")
-                self._process.stdin.flush()
-            return dict(json.loads(self._process.stdout.readline()))
+            return exchange(self._process, request)
         except (OSError, ValueError):
             return {"fault": "its process died"}
 

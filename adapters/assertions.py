@@ -56,6 +56,11 @@ PLAIN: dict[str, Any] = {
     "contains-json": lambda out, v: _fits(json_in(out), v),
 }
 SUPPORTED = {*PLAIN, "llm-rubric", "python"}
+OTHER_TYPES = re.compile(
+    "(is|contains|model-graded|context|answer|select|max|perplexity|rouge|trace|similar)-.+|file|fn"
+    "|javascript|eval|grade|similar|factuality|cost|latency|levenshtein|perplexity|webhook|ruby"
+    "|classifier|moderation|bleu|gleu|meteor|g-eval|guardrails|finish-reason|word-count"
+)
 KEYS = {"type", "value", "weight", "threshold", "metric"}
 
 
@@ -68,18 +73,23 @@ def unsupported_in(listed: list[Any]) -> set[str]:
         elif "value" not in each and not kind.endswith("json"):
             found.add(f"`{kind}` with no `value`")
         else:
-            found |= {f"`{key}` in an assertion" for key in each.keys() - KEYS}
+            found |= {f"`{key}` in an assertion" for key in each.keys() - KEYS} | not_numbers(each)
     return found
 
 
+def not_numbers(holder: dict[str, Any]) -> set[str]:
+    given = {key: holder.get(key, 0) for key in ("weight", "threshold")}
+    return {f"the {key} {v}" for key, v in given.items() if not re.fullmatch(r"\d*\.?\d+", str(v))}
+
+
 def from_cell(cell: str) -> Assertion:
-    """A CSV file's `type: value`, or just the value that the output must equal."""
-    head, _, value = cell.partition(":")
-    kind = head.partition("(")[0]
-    others = "javascript fn eval grade similar factuality cost latency"
-    if kind.removeprefix("not-") not in {*SUPPORTED, *others.split()} and head != "file":
+    """A CSV file's `type(threshold): value`, or just the value that the output must equal."""
+    typed = re.fullmatch(r"([a-z][a-z0-9-]*)(?:\(([\d.]+)\))?(?::\s*(.*))?", cell, re.DOTALL)
+    kind = typed[1].removeprefix("not-") if typed else ""
+    if not typed or not (kind in SUPPORTED or OTHER_TYPES.fullmatch(kind)):
         return {"type": "equals", "value": cell}
-    return {"type": kind} | ({"value": value.strip()} if value else {})
+    parts = {"type": typed[1], "threshold": typed[2], "value": typed[3]}
+    return {key: part for key, part in parts.items() if part}
 
 
 class Assertions(Grader):

@@ -18,6 +18,7 @@ OWN = "own"  # the --grader that stands for a format's own
 
 class Format(ABC):
     name: str
+    takes_columns = False  # whether --input-column and --expected-column mean anything to it
 
     def recognises(self, path: Path) -> bool:
         """A quick look that runs nothing and never raises. Otherwise --format must name it."""

@@ -60,11 +60,6 @@ def checked(values: Any, shape: type[E], origin: str) -> E:
 
 
 def reading_of(tasks: list[Task], settings: Settings, *warnings: str) -> Reading:
-    if settings.input_column or settings.expected_column:
-        raise BadInput(
-            f"{settings.tasks} is read as {settings.format}, whose columns are fixed. "
-            "Drop --input-column and --expected-column, or pass --format table."
-        )
     if not tasks:
         raise BadInput(
             f"{settings.tasks} holds no tasks of {settings.format}. {' '.join(warnings)}".strip()

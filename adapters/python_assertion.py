@@ -29,4 +29,6 @@ def grade(output: str, task: dict[str, Any]) -> dict[str, Any]:
             "score": bool(result.get("pass", result.get("pass_"))),
             "feedback": result.get("reason"),
         }
-    return {"score": result >= assertion["threshold"] if "threshold" in assertion else result > 0}
+    return {
+        "score": result >= float(assertion["threshold"]) if "threshold" in assertion else result > 0
+    }

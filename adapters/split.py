@@ -48,7 +48,7 @@ def deal_folds(tasks: list[Task], count: int, seed: int) -> list[list[str]]:
     if marked := [task for task in tasks if task.split not in (None, "train")]:
         raise BadInput(
             f"--folds trains on every task in turn, and some are set aside: {origins(marked)}. "
-            "Remove the `split` column, or drop the flag."
+            "Remove the `split` column, give --tasks only the training file, or drop the flag."
         )
     families = _shuffled(_families(tasks), seed)
     if len(families) < count:

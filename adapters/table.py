@@ -15,6 +15,7 @@ from burnish.graders.base import Grader
 
 class Table(Format):
     name = "table"
+    takes_columns = True
 
     def recognises(self, path: Path) -> bool:
         return True

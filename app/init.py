@@ -1,8 +1,9 @@
 """`burnish init`: a settings file, from what a folder holds. None of the user's code is run."""
 
+import contextlib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,10 +11,13 @@ from typing import Any
 import yaml
 
 from burnish.adapters.columns import column_named
-from burnish.adapters.files import home_of, read_tasks
+from burnish.adapters.files import Manner, home_of, read_tasks
+from burnish.adapters.format import Format
+from burnish.adapters.formats import recognised
 from burnish.adapters.rows import READERS, kind_of
+from burnish.adapters.table import Table
 from burnish.core.config import CONFIG_NAME
-from burnish.core.errors import BadInput, some_of
+from burnish.core.errors import BadInput, BurnishError, some_of
 from burnish.core.folder import is_run_folder
 from burnish.core.records import Task
 from burnish.core.skill import declared_name
@@ -32,6 +36,8 @@ ASKED_FOR = {  # an example, and what it is
     "budget": (5, "dollars, as a hard cap"),
 }
 
+Line = Callable[..., str]  # a key, its value, a comment, and any other paths that would do
+
 
 @dataclass
 class Survey:
@@ -41,6 +47,7 @@ class Survey:
     skills: list[Path] = field(default_factory=list)
     graders: list[Path] = field(default_factory=list)
     harnesses: list[Path] = field(default_factory=list)
+    suites: dict[Path, str] = field(default_factory=dict)  # with their formats, which run them
     unread: list[str] = field(default_factory=list)  # why each other data file gave no tasks
 
 
@@ -51,7 +58,7 @@ def init(folder: Path, given: dict[str, Any], force: bool) -> tuple[Path, str]:
     if config.exists() and not force:
         raise BadInput(f"{config} exists. Edit it, or pass --force to replace it.")
     found = survey(folder.resolve())
-    if not found.tasks:
+    if not (found.tasks or found.suites):
         raise BadInput(
             f"No tasks were found in {folder.resolve()}. Convert the examples into one CSV or "
             "JSONL file with an `input` and an `expected` for each, or try `burnish adapt`."
@@ -64,9 +71,16 @@ def init(folder: Path, given: dict[str, Any], force: bool) -> tuple[Path, str]:
 
 def survey(folder: Path) -> Survey:
     found, ours = Survey(), shipped_skills()
-    for file in _files(folder):
+    claimed: list[Path] = []
+    for file in _paths(folder):
         if file.name == "SKILL.md" and file.parent.name not in ours:
             found.skills.append(file.parent)
+        elif any(source in file.parents for source in claimed):
+            continue
+        elif (known := recognised(file)) and _claim(file, known, found):
+            claimed.append(file)
+        elif file.is_dir():
+            continue
         elif file.suffix == ".py":
             defined = re.findall(rb"(?m)^(?:async )?def (\w+)", file.read_bytes())
             found.graders += [file] if b"grade" in defined else []
@@ -89,86 +103,102 @@ def survey(folder: Path) -> Survey:
     return found
 
 
-def _files(folder: Path) -> Iterator[Path]:
+def _claim(path: Path, known: Format, found: Survey) -> bool:
+    if not isinstance(known, Table):
+        found.suites[path] = known.name
+        return True
+    with contextlib.suppress(BurnishError):
+        if len(tasks := known.tasks(path, Manner()).tasks) > 1:
+            found.tasks[path] = tasks
+    return path in found.tasks
+
+
+def _paths(folder: Path) -> Iterator[Path]:
+    """Each folder comes before what it holds."""
     for root, folders, names in os.walk(folder):
         here = Path(root)
         is_foreign = is_run_folder(here) or "pyvenv.cfg" in names or here.name == "node_modules"
         if is_foreign or len(here.relative_to(folder).parts) >= DEEPEST:
             folders.clear()
         folders[:] = sorted(name for name in folders if name[0] != "." or name in AGENTS_FOLDERS)
+        yield from [] if is_foreign else [here]
         files = (here / name for name in sorted(names) if name[0] != "." and not is_foreign)
         yield from (file for file in files if file.is_file() and file.stat().st_size <= LARGEST)
 
 
 def _lines(folder: Path, found: Survey, given: dict[str, Any]) -> Iterator[str]:
-    def setting(key: str, value: object, why: str, others: list[Path] | None = None) -> str:
-        rest = f"; also found: {some_of(map(named, others), 3)}" if others else ""
-        written = yaml.safe_dump({key: value}, allow_unicode=True, width=1000).strip()
-        return f"{written}  # {why}{rest}"
+    def line(key: str, value: object, why: str, others: Iterable[Path] = ()) -> str:
+        named = value.relative_to(folder).as_posix() if isinstance(value, Path) else value
+        rest = some_of((other.relative_to(folder).as_posix() for other in others), 3)
+        written = yaml.safe_dump({key: named}, allow_unicode=True, width=1000).strip()
+        return f"{written}  # {why}" + (f"; also found: {rest}" if rest else "")
 
-    def named(path: Path) -> str:
-        return path.relative_to(folder).as_posix()
-
-    (file, tasks), *other_files = found.tasks.items()
-    source, tasks = _with_its_splits(file, found)
-    first = tasks[0]
-    others = [other for other, _ in other_files if source not in other.parents]
     yield "# Every flag of `burnish run` can be a key here. `burnish check` shows how this is read."
-    yield setting("tasks", named(source), f"{len(tasks)} tasks", others)
-
-    skills = sorted(found.skills, key=lambda skill: skill != home_of(source))
-    if skills and _is_trigger_set(first):
-        name = declared_name(
-            (skills[0] / "SKILL.md").read_text(encoding="utf-8-sig", errors="replace")
+    if found.suites:
+        (suite, name), *others = found.suites.items()
+        yield line(
+            "tasks", suite, f"{name}, which brings its grader", [*dict(others), *found.tasks]
         )
-        has_rivals = sum(skill.parent == skills[0].parent for skill in skills) > 1
-        yield setting(
-            "skill", named(skills[0].parent if has_rivals else skills[0]), "with any rivals"
-        )
-        yield setting("trigger", name or skills[0].name, "the skill whose description is tuned")
+        yield from _skill(found.skills, line)
     else:
-        if skills:
-            yield setting("skill", named(skills[0]), "what evolves", skills[1:])
-        else:
-            yield "# skill: my-skill  # none was found, so the evolver starts from nothing"
-        if found.graders:
-            yield setting("grader", named(found.graders[0]), "its `grade`", found.graders[1:])
-        elif _has_expectations(first) or file.name == "evals.json":
-            yield setting("grader", "host", "your coding agent judges the expectations")
-        elif first.expected is None:
-            yield "# grader: grader.py  # needed, since no column looks like an answer"
-        else:
-            yield setting(
-                "grader", "exact", "or FILE.py, with a function `grade(output, expected)`"
-            )
-
-    if found.harnesses:
-        home = found.harnesses[0].parent
-        yield setting("harness", named(home), "it evolves too")
-        if needs := [
-            at / "requirements.txt" for at in (home, folder) if (at / "requirements.txt").is_file()
-        ]:
-            yield setting("requirements", named(needs[0]), "installed in its sandbox")
-    elif any(
-        task.columns.get(column_named(task.columns, "files inputfiles") or "") for task in tasks
-    ):
-        yield setting("solver", "agent", "the tasks bring files; or claude-code, codex, opencode")
-    if FOLDS <= len({task.unit for task in tasks}) < FEW_TASKS and not any(
-        task.split for task in tasks
-    ):
-        yield setting("folds", FOLDS, "few tasks, so each is tested in turn; 100 or more is better")
+        yield from _rows(folder, found, line)
     for key, (example, why) in ASKED_FOR.items():
         if (value := given.get(key)) is not None:
-            yield setting(
-                key, yaml.safe_load(value) if re.fullmatch(r"[\d.]+", value) else value, why
-            )
+            yield line(key, yaml.safe_load(value) if re.fullmatch(r"[\d.]+", value) else value, why)
         elif example:
-            yield f"# {setting(key, example, why)}"
+            yield f"# {line(key, example, why)}"
+
+
+def _rows(folder: Path, found: Survey, line: Line) -> Iterator[str]:
+    file, *others = found.tasks
+    source, tasks = _with_its_splits(file, found)
+    yield line(
+        "tasks", source, f"{len(tasks)} tasks", (o for o in others if source not in o.parents)
+    )
+    skills = sorted(found.skills, key=lambda skill: skill != home_of(source))
+    if skills and _is_trigger_set(tasks[0]):
+        skill = skills[0]
+        name = declared_name(
+            (skill / "SKILL.md").read_bytes().decode("utf-8-sig", errors="replace")
+        )
+        has_rivals = sum(other.parent == skill.parent for other in skills) > 1
+        yield line("skill", skill.parent if has_rivals else skill, "with any rivals")
+        yield line("trigger", name or skill.name, "the skill whose description is tuned")
+    else:
+        yield from _skill(skills, line)
+        yield _grader(found.graders, tasks[0], file, line)
+
+    if found.harnesses:
+        yield line("harness", home := found.harnesses[0].parent, "it evolves too")
+        if needs := list(filter(Path.is_file, (at / "requirements.txt" for at in (home, folder)))):
+            yield line("requirements", needs[0], "installed in its sandbox")
+    elif any(t.columns.get(column_named(t.columns, "files inputfiles") or "") for t in tasks):
+        yield line("solver", "agent", "the tasks bring files; or claude-code, codex, opencode")
+    is_split = any(task.split for task in tasks)
+    if FOLDS <= len({task.unit for task in tasks}) < FEW_TASKS and not is_split:
+        yield line("folds", FOLDS, "few tasks, so each is tested in turn; 100 or more is better")
+
+
+def _skill(skills: list[Path], line: Line) -> Iterator[str]:
+    if skills:
+        yield line("skill", skills[0], "what evolves", skills[1:])
+    else:
+        yield "# skill: my-skill  # none was found, so the evolver starts from nothing"
+
+
+def _grader(graders: list[Path], task: Task, file: Path, line: Line) -> str:
+    if graders:
+        return line("grader", graders[0], "its `grade`", graders[1:])
+    if _has_expectations(task) or file.name == "evals.json":
+        return line("grader", "host", "your coding agent judges the expectations; or rubric")
+    if task.expected is None:
+        return "# grader: grader.py  # needed, since no column looks like an answer"
+    return line("grader", "exact", "or numeric, choice, contains, f1, json, rubric or FILE.py")
 
 
 def _with_its_splits(file: Path, found: Survey) -> tuple[Path, list[Task]]:
     """A folder of train and test files is one source."""
-    if file.name.partition(".")[0].lower() in ("train", "val", "test"):
+    if file.is_file() and file.name.partition(".")[0].lower() in ("train", "val", "test"):
         try:
             return file.parent, read_tasks(file.parent).tasks
         except BadInput:

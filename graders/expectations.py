@@ -10,6 +10,7 @@ from burnish.core.text import as_text, clip, fold
 from burnish.graders.base import LONGEST_FEEDBACK
 
 COLUMNS = ("expectations", "assertions", "rubric")
+BULLET = r"(?:[-*+]|\d+[.)]) +"
 NEEDED = "`expectations`, or an answer in prose"
 
 
@@ -30,9 +31,18 @@ class Grading(BaseModel):
 
 
 def lines_of(listed: object) -> list[str]:
+    if isinstance(listed, str) and re.search(rf"(?m)^(?:{BULLET}|#+ )", listed):
+        return items_in(listed)
     lines = listed if isinstance(listed, list) else as_text(listed).split("\n")
     texts = [as_text(line.get("text", line) if isinstance(line, dict) else line) for line in lines]
     return [re.sub(r"^[-*] ", "", text.strip()) for text in texts if text.strip()]
+
+
+def items_in(markdown: str) -> list[str]:
+    """A document's list items, or its paragraphs if it has no list."""
+    text = re.sub(r"(?m)^(#+ .*|[-=*_]{3,}\s*)$", "", markdown)
+    items = re.findall(rf"(?ms)^{BULLET}(.*?)(?=^{BULLET}|\n\s*\n|\Z)", text)
+    return [" ".join(item.split()) for item in items or re.split(r"\n\s*\n", text) if item.strip()]
 
 
 def listed_in(task: Task) -> list[str]:

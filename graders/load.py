@@ -9,15 +9,16 @@ from burnish.core.errors import BadInput, require_extra
 from burnish.core.settings import Settings
 from burnish.core.text import read_text
 from burnish.graders.base import Grader
+from burnish.graders.choice import Choice
 from burnish.graders.exact import Exact
-from burnish.graders.expectations import lines_of
+from burnish.graders.expectations import items_in, lines_of
 from burnish.graders.hidden_tests import HiddenTests
 from burnish.graders.host import HostJudge
 from burnish.graders.numeric import Numeric
 from burnish.graders.pool import UserGrader
 from burnish.graders.rubric import Rubric
 from burnish.graders.structured import Fields, Schema
-from burnish.graders.text import Choice, Contains, Matches, TokenF1
+from burnish.graders.text import Contains, Matches, TokenF1
 from burnish.graders.trigger import Trigger
 from burnish.graders.weighted import Weighted
 from burnish.graders.workbook import Workbook
@@ -43,8 +44,11 @@ def _math(settings: Settings, _: str) -> Grader:
 
 
 def _rubric(settings: Settings, text: str) -> Grader:
-    is_file = re.fullmatch(r"[^\n]+\.(md|txt)", text)
-    return Rubric(lines_of(read_text(_file(settings, text)) if is_file else text), settings)
+    is_named = re.fullmatch(r"[^\n]{1,200}\.(md|txt)", text)
+    is_file = is_named and (" " not in text or _file(settings, text).is_file())
+    return Rubric(
+        items_in(read_text(_file(settings, text))) if is_file else lines_of(text), settings
+    )
 
 
 def _test(settings: Settings, command: str) -> Grader:

@@ -1,6 +1,7 @@
 """The `numeric` grader: the output's final number is within a tolerance of the answer."""
 
 import re
+from collections.abc import Callable
 from fractions import Fraction
 
 from burnish.core.errors import BadInput
@@ -13,7 +14,17 @@ DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d{1,400})(?:\.\d{1,400})?|\.\d{1,400}"
 NUMBER = re.compile(
     rf"((?<![\w)])-)?[$€£]?(?<![\d.])({DIGITS})([eE][-+]?\d{{1,3}}\b|/[1-9]\d{{0,9}})?"
 )
-MARKED = re.compile(r"\\boxed\{|####|(?i:\banswer\b[\s*]*(?:is\b|[:=]))")
+MARKED = re.compile(
+    r"\\boxed\{|####(?= *\S*\d\S* *$)|(?i:\banswer\b[\s*]*(?:is\b|[:=]))", re.MULTILINE
+)
+STATEMENT = re.compile(r"[^\d]*.*?(?=[.!;,](?:\s|$)|\n|$|\b(?:because|since)\b)")
+HEDGE = re.compile(r"\W{0,3}\bor\b\W{1,4}\d")
+NOTATION: dict[str, str | Callable[[re.Match[str]], str]] = {
+    r"\u2212|(?<!\d)\u2013": "-",
+    r"\{,\}|,\\!|\\,": ",",
+    r"\\(?=[$%])|(?<=[a-z}])\^\{?[23]\}?": "",  # the latter, in units of area and volume
+    r"(\d*)\\[dt]?frac\{(\d{1,9})\}\{(\d{1,9})\}": lambda found: _as_fraction(*found.groups()),
+}
 ROUNDING = Fraction(1, 10**9)
 
 
@@ -38,7 +49,7 @@ class Numeric(Inline):
         given, wanted = final_number(output), final_number(as_text(task.expected))
         assert wanted
         if not given:
-            return Grade(score=0, feedback="The output holds no number.")
+            return Grade(score=0, feedback="The output settles on no number.")
         room = self._tolerance * (abs(wanted[1]) if self._is_relative else 1)
         if abs(given[1] - wanted[1]) <= room:
             return Grade(score=1)
@@ -46,13 +57,22 @@ class Numeric(Inline):
 
 
 def final_number(text: str) -> tuple[str, Fraction] | None:
-    """The first after the last mark of an answer, or else the last of all: its text and value."""
-    text = text.replace("\u2212", "-").replace("{,}", ",")
-    text = re.sub(r"\\[dt]?frac\{(\d+)\}\{(\d+)\}", r"\1/\2", text)
-    marks = list(MARKED.finditer(text))
-    found = (marks and NUMBER.search(text, marks[-1].end())) or [None, *NUMBER.finditer(text)][-1]
+    """The one that it marks as its answer, or else the last of all: its text and value."""
+    for written, plain in NOTATION.items():
+        text = re.sub(written, plain, text)
+    found = [None, *NUMBER.finditer(text)][-1]
+    if marks := list(MARKED.finditer(text)):
+        statement = STATEMENT.match(text, marks[-1].end())
+        result = text.rfind("=", *statement.span()) if statement else -1
+        found = NUMBER.search(text, max(result, marks[-1].end())) or found
+        if found and HEDGE.match(text, found.end()):
+            return None
     if not found:
         return None
     sign, digits, rest = found.groups("")
     number = Fraction(sign + digits.replace(",", "") + ("" if rest.startswith("/") else rest))
     return found[0], number / int(rest[1:]) if rest.startswith("/") else number
+
+
+def _as_fraction(whole: str, above: str, below: str) -> str:
+    return f"{int(whole[:9] or 0) * int(below) + int(above)}/{below}"

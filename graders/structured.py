@@ -1,6 +1,5 @@
 """The `json` grader: the answer's fields, or a schema."""
 
-import contextlib
 import json
 import re
 from collections.abc import Iterator
@@ -22,15 +21,35 @@ ABSENT = object()
 
 
 def json_in(text: str) -> Any:
-    """The last object or list, whatever prose or fences lie around it."""
-    found, end = None, 0
+    """The last whole object or list. One on lines of its own comes before one inside a sentence."""
+    found: list[tuple[bool, bool, int, Any]] = []
+    end = 0
     for start in [bracket.start() for bracket in re.finditer(r"[{\[]", text)][:MOST_STARTS]:
-        with contextlib.suppress(ValueError, RecursionError):
-            if start >= end:
-                value, end = json.JSONDecoder().raw_decode(text, start)
-                # A note such as [1] after an object is not the answer.
-                found = found if isinstance(found, dict) and isinstance(value, list) else value
-    return found
+        if start < end:
+            continue
+        try:
+            value, end = json.JSONDecoder().raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            end = max(error.pos, _end_of_brackets(text, start))  # no part of a broken value counts
+        except (ValueError, RecursionError):
+            break
+        else:
+            stands_alone = not text[text.rfind("\n", 0, start) + 1 : start].strip()
+            is_filled_object = isinstance(value, dict) and bool(value)
+            found.append((stands_alone, is_filled_object, start, value))
+    return max(found)[-1] if found else None
+
+
+def _end_of_brackets(text: str, start: int) -> int:
+    """Of what was meant for JSON. A bracket in prose ends at once."""
+    if not re.match(r'[\[{\s]+"', text[start : start + 200]):
+        return start
+    depth = 0
+    for token in re.finditer(r'"(?:[^"\\]|\\.)*"|[\[\]{}]', text[start:]):
+        depth += (token[0] in "[{") - (token[0] in "]}")
+        if not depth:
+            return start + token.end()
+    return len(text)
 
 
 class Fields(Inline):

@@ -1,6 +1,5 @@
 """Built-in graders that compare the output's text with the answer's."""
 
-import re
 import string
 from abc import abstractmethod
 from collections import Counter
@@ -14,14 +13,9 @@ from burnish.core.text import as_text, digest, fold, one_line
 from burnish.graders.base import Grader
 
 LONGEST_MATCH = 2  # seconds
-LETTERS = string.ascii_uppercase
-# From the surest sign of a choice to the weakest. Each captures letters, in capitals or bracketed.
-SAYS_CHOICE = (
-    r"\A\W*([A-Za-z])\W*\Z",
-    r"\\boxed\{(?:\\text\{)?\W*([A-Z])\b",
-    r"(?i:answer|choice|option)(?i:\s+is|\s*:)[\s:*_]*(?:\(([a-z])\)|[(\[]?([A-Z])\b(?! [a-z]{3}))",
-    r"\A[\s*_]*\(?([A-Z])[.):]",
-)
+# Scripts that are written without spaces show no word's edge.
+LETTER = r"[\w--[_\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]"
+WITHIN = rf"(?<={LETTER}){LETTER}|(?<=\d)[.,]\d|(?<=\d[.,]|(?<!\w)-)\d"
 
 
 class Inline(Grader):
@@ -32,6 +26,12 @@ class Inline(Grader):
     def __init__(self, argument: str = "") -> None:
         self.argument = argument
         self.key = digest(type(self).__name__, 1, argument)
+
+    def lacks(self, task: Task) -> str | None:
+        has_blanks = isinstance(task.expected, list) and not all(
+            map(str.strip, answers_of(task) or [""])
+        )
+        return "a list of answers with no blanks" if self.needs_expected and has_blanks else None
 
     @abstractmethod
     def compare(self, output: str, task: Task) -> Grade: ...
@@ -46,12 +46,13 @@ def answers_of(task: Task) -> list[str]:
 
 
 def holds(text: str, phrase: str) -> bool:
-    """As whole words, so that "no" is not in "know". Scripts without spaces have no such edge."""
-    edge = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]"
-    words = r"\s+".join(map(regex.escape, fold(phrase).split()))
-    inside_a_word = rf"(?<={edge})(?={edge})"
-    pattern = rf"(?V1)(?!{inside_a_word}){words}(?!{inside_a_word})"
-    return bool(regex.search(pattern, fold(text)))
+    """As whole words and numbers: "no" is not in "know", nor 5 in 0.5."""
+    words = r"\s+".join(map(regex.escape, _plain(phrase).split()))
+    return bool(regex.search(rf"(?V1)(?!{WITHIN}){words}(?!{WITHIN})", _plain(text)))
+
+
+def _plain(text: str) -> str:
+    return fold(text).translate(str.maketrans("\u2018\u2019\u201c\u201d\u2212", "''\"\"-"))
 
 
 class Contains(Inline):
@@ -81,7 +82,7 @@ class Matches(Inline):
 
     def lacks(self, task: Task) -> str | None:
         is_invalid = not self.argument and _invalid(as_text(task.expected))
-        return "a valid regular expression as its answer" if is_invalid else None
+        return "a valid regular expression as its answer" if is_invalid else super().lacks(task)
 
     def compare(self, output: str, task: Task) -> Grade:
         pattern = self.argument or as_text(task.expected)
@@ -104,52 +105,6 @@ def _invalid(pattern: str) -> str | None:
         regex.compile(pattern)
     except regex.error as error:
         return str(error)
-    return None
-
-
-class Choice(Inline):
-    def lacks(self, task: Task) -> str | None:
-        return None if _right_letter(task) else "a letter as its answer, or the text of a choice"
-
-    def compare(self, output: str, task: Task) -> Grade:
-        chosen = _letter_for(output, _choices(task)) or _letter_said(output)
-        if chosen == _right_letter(task):
-            return Grade(score=1)
-        said = f"It chose {chosen}." if chosen else 'No choice was found, such as "Answer: B".'
-        return Grade(score=0, feedback=said)
-
-
-def _choices(task: Task) -> list[str]:
-    listed = next(
-        (v for name, v in task.columns.items() if fold(name) in ("choices", "options")), []
-    )
-    return list(map(as_text, listed)) if isinstance(listed, list) else []
-
-
-def _letter_for(text: str, choices: list[str]) -> str | None:
-    same = (at for at, choice in enumerate(choices[:26]) if fold(choice) == fold(text).rstrip("."))
-    return next((LETTERS[at] for at in same), None)
-
-
-def _right_letter(task: Task) -> str | None:
-    """A number is refused, since sets differ on whether the first choice is 0 or 1."""
-    answer = as_text(task.expected)
-    letter = re.fullmatch(SAYS_CHOICE[0], answer)
-    if letter and letter[1].isupper():
-        return letter[1]
-    is_text = isinstance(task.expected, str)
-    return (_letter_for(answer, _choices(task)) if is_text else None) or (
-        letter[1].upper() if letter else None
-    )
-
-
-def _letter_said(output: str) -> str | None:
-    for pattern in SAYS_CHOICE:
-        if found := list(re.finditer(pattern, output)):
-            is_hedged = re.match(
-                r"[).\]]?\s*(?:or|and|/|,)\s*\(?[A-Z]\b", output[found[-1].end() :]
-            )
-            return None if is_hedged else "".join(found[-1].groups("")).upper()
     return None
 
 

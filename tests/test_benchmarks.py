@@ -86,7 +86,7 @@ def test_without_a_sandbox_humaneval_is_refused_before_any_call(project):
     [
         ([function("a"), {"task_id": "b"}], [], "set.jsonl, line 2: `prompt`"),
         ([function("a"), function("a")], [], "more than once: set.jsonl, line 1, line 2"),
-        ([function("a")], ["--input-column=test"], "--format table"),
+        ([function("a")], ["--format=humaneval", "--input-column=test"], "no columns to name"),
     ],
 )
 def test_a_damaged_copy_is_refused_with_its_row(project, rows, flags, told):

@@ -9,6 +9,7 @@ import pytest
 from burnish import BadInput
 from burnish.core.config import resolve
 from burnish.core.records import Attempt, Task
+from burnish.graders.expectations import items_in
 from burnish.graders.load import load_grader
 from support.harness import write_rows
 from support.provider import Fail
@@ -45,6 +46,25 @@ def graded(grader, output, expected=None, settings=None, **columns):
         ("numeric", "2.5e3", "2,500", 1, ""),
         ("numeric", "18 or 19", 18, 0, "read as 19"),
         ("numeric", "many", 18, 0, "no number"),
+        ("numeric", "#### Step 2: money\n9*2=18\nShe makes **$18**.", 18, 1, ""),
+        ("numeric", "The answer is 9 * 2 = 18.", 18, 1, ""),
+        ("numeric", "The answer is 18 because 20 - 2 = 18, not 3", 18, 1, ""),
+        ("numeric", "Answer: 18 + 2 = 20", 18, 0, "read as 20"),
+        ("numeric", "The answer is 18 or 20", 18, 0, "no number"),
+        ("numeric", "24 cm^2", 24, 1, ""),
+        ("numeric", r"\boxed{70,\!000}", 70000, 1, ""),
+        ("numeric", r"\boxed{2\frac{1}{2}}", 2.5, 1, ""),
+        ("numeric", r"-\$5", -5, 1, ""),
+        ("contains", "5.75, 0.5, -5 and 5,000", "5", 0, "lacks"),
+        ("contains", "It is 5. I don\u2019t know __why__", ["5", "don't", "why"], 1, ""),
+        ("choice", "A. Rome - no\nB. Paris - yes\nSo B is correct.", "A", 0, "It chose B"),
+        ("json", '{"a": 2, "old": {"a": 1}', {"a": 1}, 0, "no JSON"),
+        ("json", '{"a": oops, "old": {"a": 1}}', {"a": 1}, 0, "no JSON"),
+        ("json", '["a", "b"]\nSource: [1]', ["a", "b"], 1, ""),
+        ("json", 'It is {"a": 1}. Use {} for none.', {"a": 1}, 1, ""),
+        ("math", r"2 \sqrt{2}", r"2\sqrt{2}", 1, ""),
+        ("math", "**0.00001**", 1e-05, 1, ""),
+        ("math", "x + 1", "1", 0, "read as x + 1"),
         ("numeric:0.1", "3.2", 3.1, 1, ""),
         ("numeric:1%", "1011", 1000, 0, "1011"),
         ("choice", "b", "B", 1, ""),
@@ -87,9 +107,35 @@ def test_score_and_explanation(grader, output, expected, score, told):
     assert told in grade.feedback and bool(grade.feedback) == bool(told)
 
 
+@pytest.mark.parametrize(
+    "reply",
+    [
+        *("The answer is B because it is larger.", "**Answer**: B", "Answer: b", "## Answer\nB"),
+        *("B\n\nExplanation: A is not.", "**B**\n\nParis is", "A is small.\nB", '{"answer": "B"}'),
+        *("The answer is option B.", "The answer is B, I think.", r"\boxed{\textbf{(B)}}"),
+        *("<answer>B</answer>", "Answer: B\n\nThe other option is C, which is wrong."),
+    ],
+)
+def test_the_ways_in_which_models_choose(reply):
+    assert graded("choice", reply, "B").score == 1
+
+
+def test_a_rubric_file_is_read_as_markdown():
+    text = "# Rubric\n\nIt:\n- gives a date, unless the order\n  was cancelled\n- is polite\n---"
+    assert items_in(text) == ["gives a date, unless the order was cancelled", "is polite"]
+
+
+@pytest.mark.parametrize("answers", [[], ["paris", ""]])
+def test_blank_answers_in_a_list_are_refused(project, answers):
+    write_rows(project, {"input": "Go.", "expected": answers})
+    with pytest.raises(BadInput, match="no blanks"):
+        project.evaluate(grader="contains:any")
+
+
 def test_a_choice_may_be_given_by_its_text():
     assert graded("choice", "Rome.", "B", choices=["Paris", "Rome"]).score == 1
     assert graded("choice", "Answer: B", "Rome", choices=["Paris", "Rome"]).score == 1
+    assert graded("choice", "C", "C", choices=["C", "Java", "Go"]).score == 1
 
 
 def test_a_schema_says_what_is_wrong(project):

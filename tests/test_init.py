@@ -81,3 +81,17 @@ def test_with_no_tasks_it_says_why_each_file_would_not_do(project):
     ):
         init(Path(), {}, force=False)
     assert not Path("burnish.yaml").exists()
+
+
+def test_a_known_format_keeps_its_own_grader_and_task_folders_are_one_source(project):
+    project.write("a/train.jsonl", '{"question": "How many?", "answer": "2 + 2\\n#### 4"}\n')
+    assert settings_for(Path("a")) == {"tasks": "train.jsonl"}
+    for name in ("one", "two"):
+        project.write(f"b/jobs/{name}/instruction.md", name)
+        project.write(f"b/jobs/{name}/expected.txt", "1")
+        project.write(f"b/jobs/{name}/data.csv", "input,expected\na,b\nc,d\ne,f\n")
+        project.write(f"b/jobs/{name}/ReferenceSolution.java", "")
+    assert settings_for(Path("b")) == {"tasks": "jobs", "grader": "exact", "solver": "agent"}
+    assert (
+        "ReferenceSolution.java" in project.json("check", "--config=b/burnish.yaml")["warnings"][0]
+    )

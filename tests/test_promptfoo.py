@@ -69,3 +69,25 @@ def test_a_suite_runs_with_its_own_assertions(project):
 def test_what_is_not_supported_is_named(project, text, named):
     with pytest.raises(BadInput, match=named):
         project.evaluate(tasks=project.write("tests.yaml", text))
+
+
+def test_a_csv_of_tests_is_recognised_and_its_other_assertions_are_named(project):
+    tests = project.write("tests.csv", "question,__expected\nIt has a red label,contains: re\n")
+    assert project.evaluate(tasks=tests).score == 1
+    project.write("tests.csv", "question,__expected\nGo.,levenshtein(3): abc\n")
+    with pytest.raises(BadInput, match="`levenshtein`"):
+        project.evaluate(tasks=tests, out="other")
+
+
+def test_ordinary_tasks_that_quote_its_keys_are_a_table(project):
+    text = "- input: |\n    It has a red label\n    vars: {}\n    assert: []\n  expected: red\n"
+    assert project.evaluate(tasks=project.write("tasks.yaml", text)).score == 1
+
+
+def test_settings_that_fit_no_format_are_refused_in_words(project):
+    assert (
+        "needs a --solver"
+        in project.cli("check", "--tasks=tasks.csv", "--pass-env=A", status=2).stderr
+    )
+    with pytest.raises(BadInput, match="has no columns to name"):
+        project.evaluate(format="promptfoo", input_column="input")

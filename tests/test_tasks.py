@@ -70,7 +70,7 @@ def test_every_form_reads_the_same(project, name, content):
         ("t.csv", "input,split\na,holdout\n", "line 2: the split is 'holdout'"),
         ("t.csv", "input\n日本の首都\n".encode() + b"Caf\xe9\n", "line 3: this is not UTF-8"),
         ("t.csv", b"\xef\xbb\xbfinput\nCaf\xe9\n", "line 2: this is not UTF-8"),
-        ("t.csv.gz", gzip.compress(b"input\na")[:-6], "not a whole gzip file"),
+        ("t.csv.gz", gzip.compress(b"input\na", mtime=0)[:-6], "not a whole gzip file"),
         ("t.json", '{"a": {"input": 1}, "a": {"input": 2}}', "key 'a' is given twice"),
         ("t.yaml", "- input: a\n- input: b\n  input: c", "line 2: the key 'input' is given twice"),
         ("t.yaml", "- input:\u00a0a\n  expected: b", "line 1: .*no-break space"),

@@ -3,9 +3,12 @@
 import importlib
 import pkgutil
 from functools import cache
+from pathlib import Path
 
+from burnish.adapters.files import task_files
 from burnish.adapters.format import OWN, Format
 from burnish.adapters.table import Table
+from burnish.core.config import resolve
 from burnish.core.errors import BadInput
 from burnish.core.settings import Settings
 
@@ -20,16 +23,33 @@ def formats() -> dict[str, Format]:
 
 
 def format_of(settings: Settings) -> Format:
+    path, names_columns = settings.tasks, settings.input_column or settings.expected_column
     if settings.format is None:
-        return next(each for each in formats().values() if each.recognises(settings.tasks))
+        if (
+            settings.input_column
+            and path.is_dir()
+            and not recognised(path)
+            and not task_files(path)
+        ):
+            return formats()["folders"]  # whose instructions have a name of their own
+        return recognised(path, bool(names_columns)) or formats()["table"]
     if settings.format not in formats():
         raise BadInput(f"--format {settings.format} is not known. Use {', '.join(formats())}.")
+    if names_columns and not formats()[settings.format].takes_columns:
+        raise BadInput(f"--format {settings.format} has no columns to name. Drop one or the other.")
     return formats()[settings.format]
+
+
+def recognised(path: Path, with_columns: bool = False) -> Format | None:
+    """None for a plain table."""
+    fit = (each for each in formats().values() if each.takes_columns or not with_columns)
+    return next((each for each in fit if each.name != "table" and each.recognises(path)), None)
 
 
 def with_format(settings: Settings) -> Settings:
     """Name the format, and take from it each setting that the user left alone."""
     found = format_of(settings)
     implied = {} if isinstance(found, Table) else {"grader": OWN, **found.implies(settings)}
+    implied |= {"grader": "exact"} if settings.trigger else {}
     given = settings.model_dump(exclude_unset=True) | {"directory": settings.directory}
-    return Settings.model_validate(implied | given | {"format": found.name})
+    return resolve(implied | given | {"format": found.name}, {})

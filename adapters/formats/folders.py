@@ -26,6 +26,7 @@ INSTRUCTIONS = ("instruction instructions", "prompt", "question", "task", "probl
 TELLING = re.compile(
     r"(?i)(?<![a-z])(expected|answers?|solutions?|gold|golden|ground.?truth|grader?|rubric)(?![a-z])"
 )
+HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
 
 
 class Folders(Table):
@@ -147,7 +148,9 @@ def _telling(folder: Path, used: set[Path]) -> list[Path]:
     rest = [path for path in _inside(folder) if path not in used]
     deeper = [inner for path in rest if path.is_dir() for inner in path.rglob("*")]
     by_column = [path for path in rest if column_named([path.stem], " ".join(EXPECTED[:3]))]
-    return sorted({*by_column, *(path for path in rest + deeper if TELLING.search(path.name))})
+    return sorted(
+        {*by_column, *(path for path in rest + deeper if TELLING.search(HUMP.sub(" ", path.name)))}
+    )
 
 
 def _content(file: Path, warn: Warn) -> Any:

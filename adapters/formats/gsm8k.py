@@ -19,6 +19,7 @@ SPLITS = ("train", "test")
 
 class Gsm8k(Format):
     name = "gsm8k"
+    takes_columns = True
 
     def recognises(self, path: Path) -> bool:
         files = [path / f"{split}.jsonl" for split in SPLITS] if path.is_dir() else [path]

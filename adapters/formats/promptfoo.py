@@ -1,6 +1,7 @@
 """promptfoo's test files. Its prompt's template makes the input, and `--model` is the provider."""
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from jinja2 import TemplateError
 from jinja2.sandbox import SandboxedEnvironment
 
-from burnish.adapters.assertions import Assertions, from_cell, unsupported_in
+from burnish.adapters.assertions import Assertions, from_cell, not_numbers, unsupported_in
 from burnish.adapters.attachments import Keep
 from burnish.adapters.files import Reading
 from burnish.adapters.format import Format
@@ -32,12 +33,20 @@ class Promptfoo(Format):
     name = "promptfoo"
 
     def recognises(self, path: Path) -> bool:
-        if path.suffix not in (".yaml", ".yml", ".json") or not path.is_file():
+        if path.suffix not in (".yaml", ".yml", ".json", ".csv") or not path.is_file():
             return False
         with path.open("rb") as file:
-            lines = [line.strip(b' \t\r\n-"{') for line in file.read(LARGEST_SNIFFED).split(b"\n")]
-        keys = {line.partition(b":")[0].rstrip(b'"') for line in lines}
-        return path.name.startswith("promptfooconfig") or {b"vars", b"assert"} <= keys
+            head = file.read(LARGEST_SNIFFED)
+        if path.suffix == ".csv":
+            return b"__expected" in head.partition(b"\n")[0]
+        if b"assert" not in head or path.name.startswith("promptfooconfig"):
+            return path.name.startswith("promptfooconfig")
+        try:
+            document = _document(path)
+        except BadInput:
+            return False
+        tests = document.get("tests") if isinstance(document, dict) else document
+        return isinstance(tests, list) and any(isinstance(t, dict) and "vars" in t for t in tests)
 
     def read(self, settings: Settings, grader: Grader, keep: Keep) -> Reading:
         return Suite(settings.tasks).reading
@@ -50,7 +59,7 @@ class Suite:
     def __init__(self, path: Path) -> None:
         self._path = path
         self.reading = Reading(private={path})
-        document = _document(path)
+        document = [path.name] if path.suffix == ".csv" else _document(path)
         config = document if isinstance(document, dict) else {"tests": document}
         if unknown := config.keys() - {"prompts", "providers", "tests", "defaultTest", *NOT_OURS}:
             raise self._unsupported(path.name, unknown)
@@ -70,6 +79,7 @@ class Suite:
         listed = [*(default.get("assert") or []), *(test.get("assert") or [])]
         expanded = {f"the list in `vars.{n}`" for n, v in values.items() if isinstance(v, list)}
         unknown = (default.keys() | test.keys()) - UNDERSTOOD | expanded | unsupported_in(listed)
+        unknown |= not_numbers(default | test)
         if unknown:
             raise self._unsupported(origin, unknown)
         if not any(each.get("weight", 1) for each in listed):
@@ -83,7 +93,7 @@ class Suite:
                 return (
                     SandboxedEnvironment().from_string(value).render(values) if is_text else value
                 )
-            except TemplateError as error:
+            except (TemplateError, TypeError, ArithmeticError) as error:
                 raise BadInput(f"{origin}: cannot fill in {one_line(value)!r} ({error}).") from None
 
         checks = [
@@ -116,6 +126,8 @@ class Suite:
             if isinstance(listed[0], dict)
             else listed[0]
         )
+        if isinstance(raw, str) and re.fullmatch(r"[\w./-]{1,200}\.\w+", raw):
+            raw = FILE + raw  # the older way to name a file
         is_plain = isinstance(raw, str) and (
             not raw.startswith(FILE) or raw.endswith((".txt", ".md"))
         )

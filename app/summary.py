@@ -43,6 +43,9 @@ def describe(result: Result) -> str:
     lines = [] if result.status == "finished" else [_unfinished(result)]
     if isinstance(result, AdaptResult):
         lines += _plugin(result)
+    elif isinstance(result, RunResult) and result.waiting_for == "evolver":
+        rounds = [*(round_ for fold in result.folds for round_ in fold.rounds), *result.rounds]
+        lines += [_row("Sent back", one_line(problem, 300)) for problem in rounds[-1].problems]
     elif not lines:
         lines = _verdict(result) if isinstance(result, RunResult) else _score(result)
     lines += [_row("Opened", ", ".join(result.opened))] if result.opened else []

@@ -44,3 +44,9 @@ def test_bad_input_comes_back_from_a_detached_run(project):
     assert "Cannot read" in failed["error"] and "absent.csv" in failed["error"]
     assert project.json("eval", *project.flags(rounds=None), "--detach")["status"] != "paused"
     assert project.json("status", "run", "--wait=100")["score"] == 0.25
+
+
+def test_the_answer_says_when_an_edit_was_sent_back(project):
+    project.run(evolver="host", rounds=2)
+    assert "Sent back Nothing in `candidate/` changed" in project.cli("resume", "run").stdout
+    assert "Sent back" not in project.cli("resume", "run").stdout

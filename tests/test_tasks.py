@@ -31,7 +31,7 @@ ROWS = [{"question": question, "answer": answer} for question, answer in PAIRS]
         ("t.csv", "Exported by,Ann,on,Monday\n" + PLAIN),
         ("t.csv", f"```csv\n{PLAIN}```\n"),
         ("t.csv", PLAIN.encode("cp1252")),
-        ("t.csv.gz", gzip.compress(PLAIN.encode("utf-16"))),
+        ("t.csv.gz", gzip.compress(PLAIN.encode("utf-16"), mtime=0)),
         ("t.jsonl", "".join(f"\ufeff{json.dumps(row)}\n" for row in ROWS)),
         (
             "t.yaml",

@@ -16,7 +16,7 @@ sent-back: |
 
   You have one more try. `candidate/` is as you left it.
 
-unchanged: Nothing in `candidate/` changed.
+unchanged: Nothing in `candidate/` changed. If you mean to keep it so, hand it in once more.
 
 emptied: No skill is left in `candidate/skills/` (links are not kept).
 

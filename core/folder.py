@@ -83,7 +83,7 @@ class RunFolder:
 @contextmanager
 def read_folder(path: Path) -> Iterator[RunFolder]:
     """Look at a run, also while another process works on it."""
-    _require_run_folder(path)
+    stored_settings(path)  # until those are written, its maker may still be creating the stores
     with _opened(path.resolve()) as folder:
         yield folder
 

@@ -35,9 +35,10 @@ def publish(
 def current_result(path: Path) -> Result:
     """Where a run stands, without changing or waiting for it."""
     with read_folder(path) as folder:
-        last = folder.last_result()
+        # Asked on both sides of the reading, since the work may begin or end in between.
+        was_in_use, last = is_in_use(folder.path), folder.last_result()
         status, reason = last.get("status", "running"), last.get("reason")
-        if status == "running" and not is_in_use(folder.path):
+        if status == "running" and not (was_in_use or is_in_use(folder.path)):
             status, reason = "paused", KILLED
         if not is_adaptation(folder) and require_binding(folder).kind == "run":
             return _result(folder, status, reason, last.get("waiting_for"))

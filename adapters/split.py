@@ -37,7 +37,8 @@ def split_tasks(tasks: list[Task], seed: int, test_fraction: float) -> tuple[lis
 
     warnings = _straddling(tasks, _wording, "A duplicate input")
     warnings += _straddling(tasks, lambda task: task.group, "A group")
-    if drawn and any(task.split for task in tasks):
+    # To mark only some rows `train` is how a user keeps them out of the test.
+    if drawn and any(task.split not in (None, "train") for task in tasks):
         blank = [task for task in tasks if not task.split]
         warnings.append(f"No split is given in {origins(blank)}, so it was drawn from the seed.")
     return [assigned[task.id] for task in tasks], warnings

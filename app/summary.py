@@ -70,8 +70,10 @@ def describe_inputs(inputs: Inputs) -> str:
     splits = ", ".join(f"{sizes[s]} {s}" for s in ("train", "val", "test") if sizes[s])
     splits = f"in {len(inputs.folds)} folds" if inputs.folds else splits
     lines = [_row("Tasks", f"{len(inputs.tasks)}: {splits}")]
-    for described in dict.fromkeys(columns.describe() for columns in inputs.columns):
-        lines.append(_row("Columns", described))
+    # Rows that only leave out a column need no line of their own.
+    shapes = {columns.describe(): set(columns.describe().split(", ")) for columns in inputs.columns}
+    fullest = (text for text, uses in shapes.items() if not any(uses < o for o in shapes.values()))
+    lines += [_row("Columns", text) for text in fullest]
     lines.append(
         _row("Start", some_of((p.removeprefix("skills/") for p in inputs.start), 40) or "no skill")
     )

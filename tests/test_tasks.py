@@ -186,3 +186,13 @@ def test_the_users_split_is_honoured_and_its_duplicates_are_reported(project):
     assert [task["split"] for task in checked["tasks"]] == ["train", "val", "test", "train"]
     assert "duplicate input lies in both test and train" in checked["warnings"][0]
     assert "line 2, line 4" in checked["warnings"][0]
+
+
+def test_marking_only_the_rows_that_were_read_is_no_cause_for_a_warning(project):
+    rows = [
+        {"input": f"Job {n}", "expected": "x"} | ({"split": "train"} if n < 3 else {})
+        for n in range(30)
+    ]
+    project.write("some.jsonl", "\n".join(map(json.dumps, rows)))
+    told = project.cli("check", "--tasks=some.jsonl").stdout
+    assert "Warning" not in told and told.count("Columns") == 1

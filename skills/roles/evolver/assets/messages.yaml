@@ -34,6 +34,7 @@ after-trial: |
   {% endfor %}
   {% else %}
   Your trial in round {{ number }} is in `{{ folder }}/`, and its `summary.md` has the details.
+  {{ tasks | selectattr("solved") | list | length }} of {{ tasks | length }} passed:
   {% for scored in tasks %}
   - {{ scored.task.id }}: {{ "passed" if scored.solved else "failed" }}
   {% endfor %}

@@ -14,9 +14,9 @@ sent-back: |
   - {{ problem }}
   {% endfor %}
 
-  You have one more try. `candidate/` is as you left it.
+  You have one more try. `candidate/` is as you left it. To keep the last candidate, hand that in.
 
-unchanged: Nothing in `candidate/` changed. If you mean to keep it so, hand it in once more.
+unchanged: Nothing in `candidate/` changed.
 
 emptied: No skill is left in `candidate/skills/` (links are not kept).
 

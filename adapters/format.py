@@ -13,8 +13,6 @@ from burnish.core.records import Task
 from burnish.core.settings import Settings
 from burnish.graders.base import Grader
 
-OWN = "own"  # the --grader that stands for a format's own
-
 
 class Format(ABC):
     name: str

@@ -15,13 +15,14 @@ from burnish.agents.metered import MeteredModel
 from burnish.agents.models.base import Request, Tool
 from burnish.agents.prices import prompt_tokens
 from burnish.core.records import Message, ToolCall, Turn
+from burnish.sandbox.tunnel import TIMED_OUT
 from burnish.skills import prompt
 
 LARGEST_DEFAULT_CONTEXT = 128_000
 COMPACT_AT = 0.7  # of the room that the context leaves beside a reply
 
 OUT_OF_STEPS = "out of steps"
-OUT_OF_TIME = "timed out while working"
+OUT_OF_TIME = TIMED_OUT
 
 
 class Toolbox(Protocol):

@@ -27,6 +27,7 @@ PROGRAMS = {  # and the providers that each one's login can be for
     "codex": ["openai"],
     "opencode": ["anthropic", "openai"],
 }
+OWN = "own"  # the --grader that stands for a format's own
 TRIGGER_CALLS = 3  # the choice of a skill comes early, and the rest of the task is not wanted
 MODEL_FORMS = "anthropic/NAME, openai/NAME, vllm/NAME or local/HUB_ID_OR_FOLDER"
 
@@ -259,7 +260,7 @@ class Settings(Strict):
     def grader_name(self) -> str:
         if self.trigger:
             return f"whether {self.trigger} is activated"
-        return f"{self.format}'s own" if self.grader == "own" else self.grader
+        return f"{self.format}'s own" if self.grader == OWN else self.grader
 
     @property
     def opened(self) -> list[str]:

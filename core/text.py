@@ -12,6 +12,7 @@ import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from burnish.core.errors import BadInput
 
@@ -99,6 +100,11 @@ def as_text(value: object) -> str:
 def well_formed(text: str) -> str:
     """Replace lone surrogates, which JSON can carry and UTF-8 cannot."""
     return text.encode(errors="replace").decode()
+
+
+def well_formed_json(value: object) -> Any:
+    """The same, in every text that a JSON value holds."""
+    return json.loads(well_formed(json.dumps(value, ensure_ascii=False)))
 
 
 def fold(text: str) -> str:

@@ -43,7 +43,8 @@ class Inputs:
         return [task for task in self.tasks if task.split == name]
 
     def holding_out(self, ids: list[str]) -> "Inputs":
-        tasks = [t.model_copy(update={"split": "test"}) if t.id in ids else t for t in self.tasks]
+        held = set(ids)
+        tasks = [t.model_copy(update={"split": "test"}) if t.id in held else t for t in self.tasks]
         return replace(self, tasks=tasks, folds=[])
 
 

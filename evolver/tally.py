@@ -8,7 +8,7 @@ from burnish.agents.solvers.chat import EMPTY, ONLY_REASONING
 from burnish.core.errors import BadInput, BurnishError, OutOfBudget, Paused, Unavailable, Waiting
 from burnish.core.records import Grade, Task
 from burnish.core.scores import Trial
-from burnish.core.settings import Settings
+from burnish.core.settings import OWN, Settings
 
 # All but "training" hold the starting skill, whose failures cannot be an edit's doing.
 Purpose = Literal["eval", "first", "training", "test"]
@@ -83,9 +83,7 @@ class Tally:
             ((cause, _),) = Counter(g.error for g in self.grader_errors.values()).most_common(1)
             resume = "resume" if is_most else "resume, with --regrade if its source changed"
             # A framework's own grader cannot be run apart from its attempt.
-            kept = (
-                "" if self.settings.grader == "own" else " The attempts will not be bought again."
-            )
+            kept = "" if self.settings.grader == OWN else " The attempts will not be bought again."
             return BadInput(
                 f"The grader {self.settings.grader_name} is broken: it failed on most attempts "
                 f"({cause}). Repair it and {resume}.{kept}"

@@ -40,8 +40,7 @@ class Confined(Grader):
     async def run(
         self, task: Task, workplace: Workplace, tree: Tree, command: str, stdin: str = ""
     ) -> Finished:
-        async with workplace.borrow(task, SPEC, lambda box: box.put(under("task", tree))) as box:
-            return await blocking(box.run, f"cd task; {command}", self.timeout, stdin)
+        return await run_apart(task, workplace, tree, command, self.timeout, stdin)
 
     async def run_python(self, task: Task, workplace: Workplace, tree: Tree, what: str) -> Grade:
         """`what` is the runner's arguments."""
@@ -60,6 +59,14 @@ class Confined(Grader):
         elif exit_code == 0:
             output += "\n[the program exited before its tests had finished]"
         return Grade(score=0, feedback=clip(output.strip(), LONGEST_FEEDBACK))
+
+
+async def run_apart(
+    task: Task, workplace: Workplace, tree: Tree, command: str, timeout: float, stdin: str = ""
+) -> Finished:
+    """Among these files, in a new sandbox that has the task's environment."""
+    async with workplace.borrow(task, SPEC, lambda box: box.put(under("task", tree))) as box:
+        return await blocking(box.run, f"cd task; {command}", timeout, stdin)
 
 
 def code_blocks(reply: str) -> list[tuple[str, str]]:

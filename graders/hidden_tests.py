@@ -10,13 +10,12 @@ from burnish.agents.workplace import Workplace
 from burnish.core.errors import BadInput, some_of
 from burnish.core.records import Attempt, Grade, Task
 from burnish.core.text import clip, digest
-from burnish.core.tree import Tree, overlaid, read_file, under
+from burnish.core.tree import overlaid, read_file, under
 from burnish.graders.base import LONGEST_FEEDBACK, Grader, grader_input
+from burnish.graders.confined import run_apart
 from burnish.graders.worker import Nonsense, interpret, scripts_named
-from burnish.sandbox.contract import WORKDIR, Finished, SandboxLost, Spec
-from burnish.sandbox.threads import blocking
+from burnish.sandbox.contract import WORKDIR, Finished, SandboxLost
 
-SPEC = Spec(writable=("task",))
 # Files that a test runner would load by itself, or in place of its own modules.
 HOOKS = {"conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "tox.ini"}
 HOOKS |= {"setup.cfg", "pyproject.toml", "sitecustomize.py", "usercustomize.py"}
@@ -49,7 +48,7 @@ class HiddenTests(Grader):
             )
         files = self._scripts | under("tests", workplace.load(tasks[0].tests))
         files = overlaid(workplace.load(tasks[0].files), files)
-        if (await self._run(probe, tasks[0], files, "", workplace)).exit_code:
+        if (await run_apart(tasks[0], workplace, files, probe, self._timeout)).exit_code:
             raise BadInput(
                 f"The sandbox cannot run `{runner[0].strip()}`, which --grader needs. Add it with "
                 "--requirements or --image."
@@ -67,16 +66,12 @@ class HiddenTests(Grader):
         for _ in range(2):
             with contextlib.suppress(SandboxLost):
                 files = overlaid(kept, ours)
-                output, status = await self._run(self._command, task, files, fed, workplace)
+                output, status = await run_apart(
+                    task, workplace, files, self._command, self._timeout, fed
+                )
                 note = f"[not used, since they could steer the tests: {ignored}]\n"
                 return self._read(Finished(note * bool(ignored) + output, status))
         return Grade(score=0, feedback="The tests broke their sandbox.")
-
-    async def _run(
-        self, command: str, task: Task, files: Tree, fed: str, workplace: Workplace
-    ) -> Finished:
-        async with workplace.borrow(task, SPEC, lambda box: box.put(under("task", files))) as box:
-            return await blocking(box.run, f"cd task; {command}", self._timeout, fed)
 
     def _read(self, finished: Finished) -> Grade:
         output, exit_code = finished

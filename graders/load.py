@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from burnish.core.errors import BadInput, require_extra
-from burnish.core.settings import Settings
+from burnish.core.settings import OWN, Settings
 from burnish.core.text import read_text
 from burnish.graders.base import Grader
 from burnish.graders.choice import Choice
@@ -102,7 +102,7 @@ def _one(named: str, settings: Settings, own: Callable[[], Grader | None]) -> Gr
         fits = ":" in form if argument.strip() else ":" not in form or "[" in form
         if re.split(r"[\[:]", form)[0] == name and fits:
             return make(settings, argument)
-    if named == "own" and (grader := own()):
+    if named == OWN and (grader := own()):
         return grader
     if match := PYTHON.fullmatch(named):
         if not (file := _file(settings, match[1])).is_file():

@@ -56,6 +56,13 @@ def require(lacking):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(lacking)
 
 
+def only_in(name):
+    """For a test that takes `sandbox`, and needs or deserves only one back end."""
+    return pytest.mark.parametrize(
+        "sandbox", [pytest.param(name, marks=pytest.mark.sandbox)], indirect=True
+    )
+
+
 def backend(name):
     return choose_backend(name, Environment(IMAGE if name == "docker" else None), "tests", print)
 

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from conftest import only_in
 
 from burnish import BadInput, api
 from support.harness import bash
@@ -23,10 +24,6 @@ def grade(output, task):
 """
 INPUT, VERDICT = '"input": row["text"]', 'return scorer.marks(task["expected"], output, True)["ok"]'
 FIRST_ROW = 'json.loads((data / "set.json").read_text())["items"][0]["text"]'
-
-one_sandbox = pytest.mark.parametrize(
-    "sandbox", [pytest.param("bwrap", marks=pytest.mark.sandbox)], indirect=True
-)
 
 
 @pytest.fixture
@@ -73,7 +70,7 @@ def test_a_model_is_told_what_failed_and_its_frozen_plugin_serves_a_run(project,
         project.evaluate(tasks=plugin, out="again")
 
 
-@one_sandbox
+@only_in("bwrap")
 @pytest.mark.parametrize(
     ("old", "new", "reason"),
     [
@@ -104,13 +101,13 @@ def test_a_faulty_plugin_is_rejected_with_the_reason(project, adapt, old, new, r
     assert reason in "\n".join(result.problems) and not (project.path / "made/plugin").exists()
 
 
-@one_sandbox
+@only_in("bwrap")
 def test_listing_every_label_is_no_leak(adapt):
     listed = INPUT + ' + "\\nChoose one:\\n- red\\n- green\\n- blue\\n- amber"'
     assert adapt(SOUND.replace(INPUT, listed)).problems == []
 
 
-@one_sandbox
+@only_in("bwrap")
 def test_feedback_cannot_carry_another_task_to_the_evolver(project, adapt):
     hidden = task_text("whole", 7)[::-1]
     sly = f"    if output == 'no idea': return {{'score': 0, 'feedback': {hidden!r}[::-1]}}\n"
@@ -135,7 +132,7 @@ def grade(workspace, answers, grader):
 """
 
 
-@one_sandbox
+@only_in("bwrap")
 def test_a_host_agent_can_adapt_work_that_is_files(project, adapt):
     for word in ("one", "two", "three"):
         project.write(f"bench/job-{word}/in.txt", word)

@@ -4,7 +4,7 @@ import shutil
 import threading
 
 import pytest
-from conftest import require
+from conftest import only_in, require
 
 from burnish.agents.programs import PROGRAMS
 from support.harness import attempts, only_attempt, write_rows
@@ -73,12 +73,7 @@ def test_as_solver_it_loads_the_candidates_skill_in_a_new_home(project, sandbox,
         assert attempt.incidents == []
 
 
-one_sandbox = pytest.mark.parametrize(
-    "sandbox", [pytest.param("bwrap", marks=pytest.mark.sandbox)], indirect=True
-)
-
-
-@one_sandbox
+@only_in("bwrap")
 def test_after_a_kill_the_evolvers_replies_are_not_bought_again(project, sandbox, native):
     release = threading.Event()
     project.evolve = lambda call: (replies(call) != 3 or release.wait()) and teach(call)
@@ -94,7 +89,7 @@ def test_after_a_kill_the_evolvers_replies_are_not_bought_again(project, sandbox
     assert list(map(replies, project.evolver_calls)) == [0, 1, 2, 3, 3]
 
 
-@one_sandbox
+@only_in("bwrap")
 def test_an_outage_or_a_refused_first_call_is_missing(project, sandbox, program):
     project.write_tasks(train=1)
     project.evolve = lambda call: Fail(503) if replies(call) else shell(call, "true")
@@ -103,7 +98,7 @@ def test_an_outage_or_a_refused_first_call_is_missing(project, sandbox, program)
     assert "No tools here" in project.resume().reason and not attempts(project)
 
 
-@one_sandbox
+@only_in("bwrap")
 def test_it_is_stopped_at_its_limit_and_talks_to_a_user(project, sandbox, program):
     write_rows(project, {"input": "/clear", "expected": "red", "user_scenario": "You want red."})
     project.solve = lambda call: "It is red."
@@ -113,7 +108,7 @@ def test_it_is_stopped_at_its_limit_and_talks_to_a_user(project, sandbox, progra
     assert "Which?" in project.evolver_calls[-1].text
 
 
-@one_sandbox
+@only_in("bwrap")
 def test_its_own_choice_of_skill_can_be_measured(project, sandbox, program):
     write_rows(
         project,

@@ -4,6 +4,7 @@ import secrets
 
 import docker
 import pytest
+from conftest import only_in
 
 from burnish import BadInput
 from burnish.core.candidates import tree_id
@@ -11,10 +12,6 @@ from burnish.core.config import resolve
 from burnish.evolver.inputs import read_inputs
 from burnish.graders.exact import Exact
 from support.harness import attempts, only_attempt, write_harness, write_rows
-
-only_docker = pytest.mark.parametrize(
-    "sandbox", [pytest.param("docker", marks=pytest.mark.sandbox)], indirect=True
-)
 
 
 def test_each_task_has_only_its_own_files_and_the_grader_gets_what_was_left(project, sandbox):
@@ -104,7 +101,7 @@ def test_a_runner_that_is_absent_is_refused_before_any_call(project, sandbox, ru
     assert not project.provider.calls
 
 
-@only_docker
+@only_in("docker")
 def test_a_tasks_dockerfile_is_built_once_for_its_content(project, sandbox):
     def built():
         return {image.id for image in docker.from_env().images.list("burnish-sandbox")}
@@ -126,7 +123,7 @@ def test_a_tasks_dockerfile_is_built_once_for_its_content(project, sandbox):
             docker.from_env().images.remove(image)
 
 
-@only_docker
+@only_in("docker")
 def test_a_broken_dockerfile_or_an_absent_image_is_named_before_any_call(project, sandbox):
     project.write("Dockerfile", "NONSENSE\n")
     write_rows(project, {"input": "Go.", "dockerfile": "Dockerfile", "expected": "x"})

@@ -6,11 +6,11 @@ from functools import cache
 from pathlib import Path
 
 from burnish.adapters.files import task_files
-from burnish.adapters.format import OWN, Format
+from burnish.adapters.format import Format
 from burnish.adapters.table import Table
 from burnish.core.config import resolve
 from burnish.core.errors import BadInput
-from burnish.core.settings import Settings
+from burnish.core.settings import OWN, Settings
 
 
 @cache

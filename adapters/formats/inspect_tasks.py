@@ -11,7 +11,6 @@ from pathlib import Path
 
 from burnish.adapters.attachments import Keep
 from burnish.adapters.files import Reading, origins
-from burnish.adapters.format import OWN
 from burnish.adapters.frameworks.base import Framework
 from burnish.adapters.frameworks.worker import LOAD_TIMEOUT, Fault, Launch, Reply, Worker
 from burnish.agents.solvers.base import Cast, Solver
@@ -19,7 +18,7 @@ from burnish.agents.workplace import Workplace
 from burnish.core.errors import BadInput, some_of
 from burnish.core.records import Task
 from burnish.core.scratch import owner_of
-from burnish.core.settings import Settings
+from burnish.core.settings import OWN, Settings
 from burnish.core.text import digest, read_text
 from burnish.graders.base import Grader
 

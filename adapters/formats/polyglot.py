@@ -13,7 +13,7 @@ from burnish.agents.solvers.base import Cast, Solver
 from burnish.agents.workplace import Workplace
 from burnish.core.errors import BadInput
 from burnish.core.records import Task
-from burnish.core.settings import Settings
+from burnish.core.settings import OWN, Settings
 from burnish.core.text import read_text
 from burnish.core.tree import TooLarge, read_tree
 from burnish.graders.base import Grader
@@ -62,7 +62,7 @@ class Polyglot(Format):
     async def solver(
         self, cast: Cast, settings: Settings, workplace: Workplace, tasks: list[Task]
     ) -> Solver:
-        if settings.grader == "own":
+        if settings.grader == OWN:
             for backend in await workplace.prepare(tasks):
                 await blocking(_require_toolchains, backend, {str(t.category) for t in tasks})
         return await super().solver(cast, settings, workplace, tasks)

@@ -9,7 +9,7 @@ from typing import Any
 from burnish.adapters.plugin.rows import Phrases
 from burnish.agents.workplace import Workplace
 from burnish.core.records import Attempt, Grade, Task
-from burnish.core.text import clip, one_line, well_formed
+from burnish.core.text import clip, one_line, well_formed_json
 from burnish.core.tree import TooLarge, Tree, under
 from burnish.graders.base import LONGEST_FEEDBACK, Grader
 from burnish.graders.worker import Nonsense, interpret
@@ -51,11 +51,7 @@ class Plugin:
             async with workplace.borrow(task, SPEC, lambda box: box.put(files)) as box:
                 output, status = await blocking(box.run, command, timeout, json.dumps(given))
                 left = await blocking(box.take, "result") if status == 0 else {}
-            return json.loads(
-                well_formed(
-                    json.dumps(json.loads(left["result/answer.json"].data), ensure_ascii=False)
-                )
-            )
+            return well_formed_json(json.loads(left["result/answer.json"].data))
         except (SandboxLost, TooLarge) as error:
             raise PluginFailed(f"`{name}` broke its sandbox: {error}") from None
         except (KeyError, ValueError):

@@ -19,7 +19,7 @@ from burnish.agents.transcript import Transcript
 from burnish.agents.user import SimulatedUser
 from burnish.core.errors import BurnishError
 from burnish.core.records import Message
-from burnish.core.text import one_line, well_formed
+from burnish.core.text import one_line, well_formed_json
 from burnish.skills import prompt
 
 APIS: dict[str, Api] = {"chat/completions": chat, "responses": responses, "messages": messages}
@@ -46,7 +46,7 @@ class Gateway:
     async def answer(self, path: str, data: bytes) -> Answer:
         began = time.monotonic()
         try:
-            body = json.loads(well_formed(json.dumps(json.loads(data or "{}"), ensure_ascii=False)))
+            body = well_formed_json(json.loads(data or "{}"))
             return await self._route(path.strip("/").removeprefix("v1/"), body)
         except LimitReached as limit:
             self.limit_reached, self._refusals = str(limit), self._refusals + 1

@@ -17,7 +17,7 @@ from burnish.agents.models.base import WHOLE_REPLY, NotServed, Rejected, ReplyLo
 from burnish.core.errors import BadInput, Paused, Unavailable
 from burnish.core.records import Message, ToolCall, Usage
 from burnish.core.settings import Role
-from burnish.core.text import one_line, well_formed
+from burnish.core.text import one_line, well_formed_json
 
 # Retries and the deadline are ours, so that each try is metered and none waits without bound.
 CLIENT_OPTIONS: dict[str, Any] = {"max_retries": 0, "timeout": httpx2.Timeout(None, connect=10)}
@@ -43,7 +43,7 @@ def api_key(role: Role) -> str:
 def tool_call(call_id: str, name: str, arguments: object) -> ToolCall:
     try:
         parsed = json.loads(arguments) if isinstance(arguments, str) else arguments
-        parsed = json.loads(well_formed(json.dumps(parsed, ensure_ascii=False)))
+        parsed = well_formed_json(parsed)
     except ValueError:
         parsed = None
     return ToolCall(id=call_id, name=name, arguments=parsed if isinstance(parsed, dict) else None)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from burnish.core.records import Message, Record, ToolCall, Usage
 from burnish.core.settings import Role
-from burnish.core.text import well_formed
+from burnish.core.text import well_formed_json
 from burnish.sandbox.packages import NpmProgram
 
 Event = dict[str, Any]
@@ -82,8 +82,7 @@ class Program(ABC):
         reading = Reading(earlier)
         for line in stream.split("\n"):
             with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError):
-                event = json.dumps(json.loads(line), ensure_ascii=False)
-                self._take(json.loads(well_formed(event)), reading)
+                self._take(well_formed_json(json.loads(line)), reading)
         return reading
 
 

@@ -15,10 +15,10 @@ from burnish.core.records import Attempt, Task
 from burnish.core.text import clip, one_line
 from burnish.core.tree import Tree, inside
 from burnish.sandbox.contract import NOT_RUNNABLE, Sandbox, SandboxLost
+from burnish.sandbox.shell import KILLED
 from burnish.sandbox.tunnel import TIMED_OUT, Served, Tunnel
 
 LAUNCHER = (files(__package__) / "launcher.py").read_text(encoding="utf-8")
-KILLED = 128 + 9
 CHECK_TASKS = 3
 CHECK_TIMEOUT = 20
 NEARLY_FULL = 2**20  # bytes free

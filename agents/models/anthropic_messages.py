@@ -5,7 +5,8 @@ from typing import Any
 import anthropic
 
 from burnish.agents.models.base import Request
-from burnish.agents.models.remote import CLIENT_OPTIONS, NO_TEXT, RemoteModel, api_key, tool_call
+from burnish.agents.models.remote import NO_TEXT, api_key, tool_call
+from burnish.agents.models.sdk import SdkModel, client_options
 from burnish.core.records import Ending, Message, Usage
 from burnish.core.settings import Role
 from burnish.core.text import well_formed
@@ -23,17 +24,19 @@ ENDINGS: dict[str, Ending] = {
 Block = dict[str, Any]
 
 
-class AnthropicMessages(RemoteModel):
+class AnthropicMessages(SdkModel):
     apis = ("messages",)
 
     def __init__(self, role: Role) -> None:
         key = api_key(role)
         # The SDK adds /v1 itself.
         base_url = role.base_url and role.base_url.rstrip("/").removesuffix("/v1")
-        client = anthropic.AsyncAnthropic(api_key=key, base_url=base_url, **CLIENT_OPTIONS)
+        client = anthropic.AsyncAnthropic(
+            api_key=key, base_url=base_url, **client_options(anthropic)
+        )
         super().__init__(role, key, anthropic, client)
 
-    async def _call(self, request: Request) -> Any:
+    async def _create(self, request: Request) -> Any:
         role = self.role
         options: dict[str, Any] = {}
         if request.system:

@@ -45,6 +45,10 @@ class ReplyLost(Unavailable):
     """The request may have been served and billed."""
 
 
+class Throttled(Unavailable):
+    """Calls are coming too fast."""
+
+
 class Rejected(Unavailable):
     """The provider refused this one request."""
 

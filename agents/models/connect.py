@@ -51,13 +51,13 @@ def connect(role: Role, *, for_harness: bool = False) -> Model:
         return AnthropicMessages(role)
     from burnish.agents.models.openai_chat import ChatCompletions
     from burnish.agents.models.openai_embeddings import Embeddings
-    from burnish.agents.models.openai_responses import Responses
 
-    is_hosted = role.provider == "openai" and not role.base_url
-    first, *rest = [Responses, ChatCompletions] if is_hosted else [ChatCompletions]
-    if not for_harness:
-        return first(role)
-    return Several(*(kind(role) for kind in (first, *rest)), Embeddings(role))
+    clients: list[Model] = [ChatCompletions(role), Embeddings(role)]
+    if role.provider == "openai" and not role.base_url:
+        from burnish.agents.models.openai_responses import Responses
+
+        clients.insert(0, Responses(role))
+    return Several(*clients) if for_harness else clients[0]
 
 
 def _local(role: Role) -> Model:

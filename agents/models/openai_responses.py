@@ -7,8 +7,8 @@ from typing import Any
 import openai
 
 from burnish.agents.models.base import Request
-from burnish.agents.models.openai_chat import openai_client
-from burnish.agents.models.remote import NO_TEXT, RemoteModel, api_key, tool_call
+from burnish.agents.models.remote import NO_TEXT, api_key, tool_call
+from burnish.agents.models.sdk import SdkModel, client_options
 from burnish.core.records import Ending, Message, Usage
 from burnish.core.settings import Role
 from burnish.core.text import digest, well_formed
@@ -18,14 +18,15 @@ FEWEST_OUTPUT_TOKENS = 16  # the API refuses a lower limit
 Item = dict[str, Any]
 
 
-class Responses(RemoteModel):
+class Responses(SdkModel):
     apis = ("responses",)
 
     def __init__(self, role: Role) -> None:
         key = api_key(role)
-        super().__init__(role, key, openai, openai_client(role, key))
+        client = openai.AsyncOpenAI(api_key=key, base_url=role.base_url, **client_options(openai))
+        super().__init__(role, key, openai, client)
 
-    async def _call(self, request: Request) -> Any:
+    async def _create(self, request: Request) -> Any:
         role = self.role
         tools = [{"type": "function", "strict": False, **asdict(tool)} for tool in request.tools]
         opening = [message.text for message in request.messages[: min(request.shared, 1)]]

@@ -1,4 +1,4 @@
-"""What the two SDKs have in common: keys, deadlines, and whose fault an error is."""
+"""What all servers have in common: keys, deadlines, and whose fault an error is."""
 
 import asyncio
 import json
@@ -11,16 +11,29 @@ from dataclasses import replace
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-import httpx2
+import aiohttp
 
-from burnish.agents.models.base import WHOLE_REPLY, NotServed, Rejected, ReplyLost, Request
+from burnish.agents.models.base import (
+    WHOLE_REPLY,
+    NotServed,
+    Rejected,
+    ReplyLost,
+    Request,
+    Throttled,
+)
 from burnish.core.errors import BadInput, Paused, Unavailable
 from burnish.core.records import Message, ToolCall, Usage
 from burnish.core.settings import Role
 from burnish.core.text import one_line, well_formed_json
 
-# Retries and the deadline are ours, so that each try is metered and none waits without bound.
-CLIENT_OPTIONS: dict[str, Any] = {"max_retries": 0, "timeout": httpx2.Timeout(None, connect=10)}
+CONNECT_TIMEOUT = 10
+KEEP_ALIVE = 4  # seconds; uvicorn, which vLLM runs on, hangs up after 5
+UNSENT = (
+    aiohttp.ClientConnectorError,
+    aiohttp.ClientHttpProxyError,
+    aiohttp.ConnectionTimeoutError,
+    aiohttp.InvalidURL,
+)
 NO_KEY = "none"  # the SDKs insist on one, and local servers ignore it
 NO_TEXT = "[no text]"  # providers refuse an empty message
 
@@ -49,27 +62,40 @@ def tool_call(call_id: str, name: str, arguments: object) -> ToolCall:
     return ToolCall(id=call_id, name=name, arguments=parsed if isinstance(parsed, dict) else None)
 
 
+class ErrorStatus(Exception):
+    def __init__(self, status: int, body: object, headers: Mapping[str, str]) -> None:
+        super().__init__(status, body)
+        self.status, self.body, self.headers = status, body, headers
+
+
 class RemoteModel(ABC):
     apis: tuple[str, ...]
 
-    def __init__(self, role: Role, key: str, sdk: Any, client: Any) -> None:
+    def __init__(self, role: Role, key: str, address: str) -> None:
         self.role = role
         self.dialect = f"{type(self).__name__}/{role.name}"
         self._key = key
-        self._sdk = sdk
-        self._client = client
+        self._address = address
 
     @abstractmethod
-    async def _call(self, request: Request) -> Any: ...
+    async def _call(self, request: Request) -> Any:
+        """It fails with `ErrorStatus`, or with one of aiohttp's errors."""
 
     @abstractmethod
     def _read(self, reply: Any) -> Message: ...
+
+    @abstractmethod
+    async def close(self) -> None: ...
+
+    def _whole(self, reply: Any) -> Any:
+        """The reply as JSON."""
+        return reply
 
     def can_call_tools(self) -> bool:
         return True
 
     def _extra_body(self, request: Request) -> dict[str, Any]:
-        """The SDKs lay this over what they were given."""
+        """This is laid over the translated request."""
         return (request.written.body if request.written else {}) | self.role.extra_body
 
     async def complete(self, request: Request, timeout: float) -> Message:
@@ -78,31 +104,22 @@ class RemoteModel(ABC):
         try:
             async with asyncio.timeout(timeout):
                 reply = await self._call(request)
+        except ErrorStatus as error:
+            return self._refusal(error.status, error.body, error.headers)
+        except aiohttp.ClientError as error:  # before the next, which one of these also is
+            failure = self._describe(f"did not answer: {type(error).__name__} {error}")
+            raise (Unavailable if isinstance(error, UNSENT) else ReplyLost)(failure) from None
         except TimeoutError:
             return Message(role="assistant", ending="timed out")
-        except self._sdk.APIStatusError as error:
-            return self._refusal(error.status_code, error.body, error.response.headers)
-        except (self._sdk.APIError, httpx2.TransportError, json.JSONDecodeError) as error:
-            cause = error.__cause__ or error
-            unsent = isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout)
-            failure = self._describe(f"did not answer: {type(cause).__name__} {cause}")
-            raise (Unavailable if unsent else ReplyLost)(failure) from None
         try:
             message = self._read(reply)
-            whole = (
-                {WHOLE_REPLY: [reply.to_dict(mode="json", warnings=False)]}
-                if request.written
-                else {}
-            )
-            return (
-                message.model_copy(update={"native": message.native | whole}) if whole else message
-            )
+            if not request.written:
+                return message
+            native = message.native | {WHOLE_REPLY: [self._whole(reply)]}
+            return message.model_copy(update={"native": native})
         except (AttributeError, LookupError, TypeError, ValueError):
             # Proxies answer 200 with an error page or an error object.
             raise ReplyLost(self._describe(f"sent something that is no reply: {reply}")) from None
-
-    async def close(self) -> None:
-        await self._client.close()
 
     def _refusal(self, status: int, body: object, headers: Mapping[str, str]) -> Message:
         detail = body.get("error", body) if isinstance(body, dict) else body
@@ -111,7 +128,8 @@ class RemoteModel(ABC):
         if status == 402 or UNPAID.search(str(body)):
             raise Paused(f"{cause}. Add credit to the account.")
         if status in (408, 409, 429) or status >= 500:
-            raise Unavailable(cause, retry_after=_retry_after(headers))
+            kind = Throttled if status == 429 else Unavailable
+            raise kind(cause, retry_after=_retry_after(headers))
         if status == 413 or TOO_LONG.search(str(body)):
             return Message(role="assistant", ending="prompt too long", usage=Usage())
         if FILTERED.search(str(body)):
@@ -126,7 +144,7 @@ class RemoteModel(ABC):
         raise Rejected(cause, self._without_key(str(said)))
 
     def _describe(self, what: str) -> str:
-        return self._without_key(f"{self.role.model} at {self._client.base_url} {what}")
+        return self._without_key(f"{self.role.model} at {self._address} {what}")
 
     def _without_key(self, text: str) -> str:
         """Some servers echo the key, and this text is stored in the run folder."""

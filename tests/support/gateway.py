@@ -41,6 +41,8 @@ class Served:
         self._started.set()
         await self._done.wait()
         server.close()
+        for metered in (pinned, *others):
+            await metered.model.close()
 
     def close(self):
         self.openai.close()

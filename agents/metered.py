@@ -1,11 +1,12 @@
-"""A model as one role uses it: under the cap, and patient in an outage."""
+"""A model as one role uses it: under the cap, at its endpoint's pace, and patient in an outage."""
 
 import math
 import time
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field, replace
 
-from burnish.agents.models.base import Model, ReplyLost, Request
+from burnish.agents.endpoint import Endpoint
+from burnish.agents.models.base import Model, ReplyLost, Request, Throttled
 from burnish.agents.prices import Price, prompt_tokens
 from burnish.core.errors import BurnishError, OutOfBudget, Paused, Unavailable
 from burnish.core.meter import Cost, Meter
@@ -14,6 +15,10 @@ from burnish.core.retry import patiently
 from burnish.core.settings import Role
 
 WAITS_AFTER_A_LOSS = (0.5, 3, 9, 24)  # longer than the usual backoff, since each try is charged
+QUEUED = (
+    "calls waited too long for room under --budget or the model's rate limit; raise that, or "
+    "lower --concurrency"
+)
 
 
 class LimitReached(Exception):
@@ -30,7 +35,7 @@ class Tab:
     tokens: int = 0  # calls in flight count at an estimate
     usage: Usage | None = None
     usd: float = 0
-    queued: float = 0  # seconds spent waiting for room under the cap
+    queued: float = 0  # seconds spent waiting for room under the cap, or for the endpoint
     outage: str | None = None  # the last one that a call had to wait out
 
     def admit(self, prompt: int, token_limit: int) -> int:
@@ -42,6 +47,10 @@ class Tab:
         self.calls += 1
         self.tokens += prompt
         return int(min(token_limit, self.most_tokens - self.tokens))
+
+    def excuse(self, timeout: float) -> str | None:
+        """Why it would not be the solver's doing, if the attempt ran out of time."""
+        return QUEUED if self.queued > timeout / 10 else self.outage
 
     def add(self, reply: Message, estimate: int) -> None:
         self.usd += reply.usd
@@ -58,6 +67,7 @@ class MeteredModel:
     price: Price
     meter: Meter
     patience: float
+    endpoint: Endpoint = field(default_factory=Endpoint)
     tab: Tab = field(default_factory=Tab)
 
     def worst_case(self, request: Request) -> float:
@@ -76,7 +86,7 @@ class MeteredModel:
 
         async def once() -> Message:
             try:
-                return await self._charged(request, timeout, worst)
+                return await self._paced(request, timeout, worst)
             except Unavailable as failure:
                 self.tab.outage = str(failure) if failure.transient else self.tab.outage
                 if isinstance(failure, ReplyLost):
@@ -85,7 +95,10 @@ class MeteredModel:
                 raise
 
         try:
-            return await patiently(once, self.patience)
+            began = time.monotonic()
+            async with self.endpoint.place(request):
+                self.tab.queued += time.monotonic() - began
+                return await patiently(once, self.patience)
         except OutOfBudget:
             if not losses:
                 raise
@@ -94,6 +107,24 @@ class MeteredModel:
                 f"{losses[-1]}. Lost replies may have been billed, so they stay charged, and "
                 "they have used up the cap. Resume once that is mended, with a higher --budget."
             ) from None
+
+    async def _paced(self, request: Request, timeout: float, worst: Cost) -> Message:
+        endpoint, began = self.endpoint, time.monotonic()
+        try:
+            sent = await endpoint.turn()
+        finally:
+            self.tab.queued += time.monotonic() - began
+        try:
+            reply = await self._charged(request, timeout, worst)
+        except Throttled as refusal:
+            endpoint.pace.refused(sent, time.monotonic(), refusal.retry_after, self.patience)
+            raise
+        except Unavailable as failure:
+            if failure.transient:
+                endpoint.window.struggled()
+            raise
+        endpoint.answered(reply, timeout)
+        return reply
 
     async def _charged(self, request: Request, timeout: float, worst: Cost) -> Message:
         async with AsyncExitStack() as reserved:

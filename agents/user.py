@@ -23,7 +23,7 @@ class SimulatedUser:
 
     @property
     def outage(self) -> str | None:
-        return self._model.tab.outage
+        return self._model.tab.excuse(self._timeout)
 
     async def reply(self, said: str) -> str | None:
         """None once the user has left."""

@@ -43,7 +43,8 @@ class Meter:
     def __init__(self, ledger: Ledger, budget: float | None, max_attempts: int | None) -> None:
         self._ledger = ledger
         self._cap = Cost(math.inf if budget is None else budget, max_attempts or math.inf)
-        self._in_flight: dict[int, Cost] = {}
+        self._usd_in_flight: dict[int, float] = {}  # a running total would not return to 0
+        self._attempts_in_flight = 0.0
         self._settled = asyncio.Event()
         charges = ledger.charges()
         self.spent = sum((Cost(role.usd, role.attempts) for role in charges), Cost())
@@ -78,7 +79,7 @@ class Meter:
             worst = (
                 worst if worst.attempts else Cost(max(worst.usd, self.dearest_call.get(role, 0)))
             )
-            in_flight = sum(self._in_flight.values(), Cost())
+            in_flight = Cost(sum(self._usd_in_flight.values()), self._attempts_in_flight)
             cap = self.exceeded_by(in_flight + worst + self.held_back)
             if cap is None or (cap == "max_attempts" and not worst.attempts):
                 break
@@ -88,12 +89,14 @@ class Meter:
             await self._settled.wait()
 
         reservation = self._ledger.reserve(role, worst.usd, int(worst.attempts))
-        self._in_flight[reservation] = worst
+        self._usd_in_flight[reservation] = worst.usd
+        self._attempts_in_flight += worst.attempts
         charge = Charge(worst)
         try:
             yield charge
         finally:
-            del self._in_flight[reservation]
+            del self._usd_in_flight[reservation]
+            self._attempts_in_flight -= worst.attempts
             self._settled.set()
             cost = charge.cost
             self.spent += cost

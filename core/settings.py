@@ -327,3 +327,9 @@ class Settings(Strict):
         if self.solver != "chat":  # each attempt has a sandbox, which takes processor time
             return self.concurrency or min(max(2 * (os.cpu_count() or 1), 4), 16)
         return self.concurrency or (64 if self.roles.solver.provider == "local" else 16)
+
+    @property
+    def most_in_flight(self) -> int:
+        """Unless the user named a number, a server that keeps up is given more than `in_flight`."""
+        is_remote_chat = self.solver == "chat" and self.roles.solver.provider != "local"
+        return self.concurrency or (256 if is_remote_chat else self.in_flight)

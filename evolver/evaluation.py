@@ -2,8 +2,11 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Callable, Collection, Coroutine, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import cached_property
+from statistics import fmean
 from typing import NamedTuple
 
 from burnish.agents.solvers.base import Solver
@@ -37,6 +40,7 @@ class Evaluator:
     meter: Meter
     settings: Settings
     observer: Observer
+    _seconds: dict[str, float] = field(default_factory=dict)  # that each task has lately taken
 
     def recorded(self, candidate: Candidate, tasks: list[Task], repeats: int | range) -> Scores:
         """What the ledger holds. This buys nothing."""
@@ -54,28 +58,51 @@ class Evaluator:
     ) -> None:
         """Attempt and grade whatever the ledger lacks."""
         of_task = candidates if callable(candidates) else lambda task: candidates
+        # Shuffled, so that the first results are a fair sample of a sorted file.
+        order = sorted(tasks, key=lambda task: digest(task.id))
         slots = [
             self._slot(candidate, task, repeat)
             for repeat in _numbers(repeats)
-            # Shuffled, so that the first results are a fair sample of a sorted file.
-            for place, task in enumerate(sorted(tasks, key=lambda task: digest(task.id)))
+            for place, task in enumerate(order)
             # Side by side and taking turns to go first, so that a drifting service hits all alike.
             for candidate in of_task(task)[:: -1 if place % 2 else 1]
             if (task.id, repeat) not in given_up
         ]
+        if purpose == "training" and self._seconds:
+            # The longest first, so that the batch does not end with one of them running alone.
+            usual = fmean(self._seconds.values())
+            slots.sort(key=lambda slot: -self._seconds.get(slot.task.id, usual))
         tally = Tally(purpose, [slot.key for slot in slots], self.settings)
-        queue = self._outstanding(slots, tally)
-        if queue:
+        if queue := self._outstanding(slots, tally):
             self.observer.begin(title, len(queue))
-        workers = min(self.settings.in_flight, len(queue))
-
-        async def work() -> None:
-            # On a stop, calls in flight still finish, since they are paid for.
-            while queue and tally.should_go_on(workers):
-                await self._fill(queue.popleft(), tally)
-
-        await _all_or_none(work() for _ in range(workers))
+            try:
+                await self._work_through(queue, tally)
+            except ExceptionGroup as failures:
+                raise failures.exceptions[0] from None
         self._close(tally)
+
+    @cached_property
+    def _solving(self) -> asyncio.Semaphore:
+        return asyncio.Semaphore(self.settings.most_in_flight)
+
+    @cached_property
+    def _grading(self) -> asyncio.Semaphore:
+        settings, has_sandboxes = self.settings, self.grader.needs_sandbox
+        return asyncio.Semaphore(settings.in_flight if has_sandboxes else settings.most_in_flight)
+
+    async def _work_through(self, queue: deque[Slot], tally: Tally) -> None:
+        """On a stop, calls in flight still finish, since they are paid for."""
+        endpoint, width = self.solver.cast.solver.endpoint, min(self.settings.in_flight, len(queue))
+        async with asyncio.TaskGroup() as group:
+            while queue:
+                with ExitStack() as seat:
+                    await self._solving.acquire()
+                    seat.callback(self._solving.release)
+                    await endpoint.without_a_queue()
+                    if not tally.should_go_on(width):
+                        break
+                    group.create_task(self._fill(queue.popleft(), tally, seat.pop_all()))
+                await asyncio.sleep(0)  # for its call to reach the endpoint, and maybe queue there
 
     def _slot(self, candidate: Candidate, task: Task, repeat: int) -> Slot:
         key = digest(candidate.id, task.identity, self.solver.key, repeat)
@@ -91,22 +118,28 @@ class Evaluator:
         queue, passed_over = deque[Slot](), 0
         for slot in slots:
             if (trial := self._trial(slot)).grade:
-                tally.count(slot.key, trial)
+                self._count(slot.key, trial, tally)
                 passed_over = len(queue)
             else:
                 queue.append(slot)
         queue.rotate(-passed_over)
         return queue
 
-    async def _fill(self, slot: Slot, tally: Tally) -> None:
+    async def _fill(self, slot: Slot, tally: Tally, seat: ExitStack) -> None:
         candidate, task, repeat, key = slot
         try:
-            if not (attempt := self.ledger.attempt(key)):
-                attempt = await self.solver.attempt(candidate, task)
-                self.ledger.add_attempt(key, candidate.id, task.id, repeat, attempt)
-            grade = Grade(score=0)
-            if attempt.output.strip() or attempt.files or attempt.grade:
-                grade = await self.grader.grade(task, attempt, self.workplace)
+            with seat:
+                if not (attempt := self.ledger.attempt(key)):
+                    attempt = await self.solver.attempt(candidate, task)
+                    self.ledger.add_attempt(key, candidate.id, task.id, repeat, attempt)
+                # The next attempt may begin once this one's grading can, so none pile up ungraded.
+                await self._grading.acquire()
+            try:
+                grade = Grade(score=0)
+                if attempt.output.strip() or attempt.files or attempt.grade:
+                    grade = await self.grader.grade(task, attempt, self.workplace)
+            finally:
+                self._grading.release()
         except Waiting as waiting:
             tally.waiting = waiting
             self.observer.advance(self.meter.spent)
@@ -123,10 +156,16 @@ class Evaluator:
                 tally.grader_errors[key] = grade
             else:
                 self.ledger.add_grade(key, self.grader.key, grade)
-            tally.count(key, Trial(task, repeat, attempt, grade))
+            self._count(key, Trial(task, repeat, attempt, grade), tally)
             self.observer.advance(
                 self.meter.spent, None if tally.purpose == "test" else grade.score
             )
+
+    def _count(self, key: str, trial: Trial, tally: Tally) -> None:
+        assert trial.attempt
+        tally.count(key, trial)
+        seconds = trial.attempt.seconds
+        self._seconds[trial.task.id] = (self._seconds.get(trial.task.id, seconds) + seconds) / 2
 
     def _close(self, tally: Tally) -> None:
         if tally.void:
@@ -142,13 +181,3 @@ class Evaluator:
 
 def _numbers(repeats: int | range) -> range:
     return range(repeats) if isinstance(repeats, int) else repeats
-
-
-async def _all_or_none(jobs: Iterable[Coroutine[None, None, None]]) -> None:
-    """Like a task group, but a failure comes out as itself."""
-    try:
-        async with asyncio.TaskGroup() as group:
-            for job in jobs:
-                group.create_task(job)
-    except ExceptionGroup as failures:
-        raise failures.exceptions[0] from None

@@ -4,9 +4,10 @@ import asyncio
 import sqlite3
 from collections.abc import Iterator
 from contextlib import AsyncExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from burnish.adapters.formats import format_of
+from burnish.agents.endpoint import Endpoints
 from burnish.agents.metered import MeteredModel
 from burnish.agents.models.base import Model
 from burnish.agents.models.connect import BehindALogin, connect
@@ -45,6 +46,7 @@ class Job:
     resources: AsyncExitStack
     agent: str = "evolver"  # whose instructions an editor is given
     search_name: str = ""  # which of a run's several searches this is
+    endpoints: Endpoints = field(default_factory=Endpoints)
 
     def searches(self) -> list["Job"]:
         """One for each fold, and last the one whose result is kept."""
@@ -73,7 +75,8 @@ class Job:
             self.journal.remark("unmetered", f"{role.model}, which has no known price")
         model = BehindALogin() if program else await self._client(name, role)
         charged_as = name if name in Roles.model_fields else "solver"
-        return MeteredModel(charged_as, role, model, price, self.meter, self.settings.patience)
+        endpoint, patience = self.endpoints.of(role, self.settings), self.settings.patience
+        return MeteredModel(charged_as, role, model, price, self.meter, patience, endpoint)
 
     async def _client(self, name: str, role: Role) -> Model:
         settings = self.settings

@@ -41,7 +41,7 @@ class Switchboard:
         """Whatever the framework made of an outage, it says nothing about the candidate."""
         gateways = self._gateways.values()
         failures = [gateway.failure for gateway in gateways if gateway.failure]
-        waited_out = [g.pinned.tab.outage for g in gateways if g.pinned.tab.outage and was_late]
+        waited_out = filter(None, (g.pinned.tab.excuse(g.timeout) for g in gateways if was_late))
         return next(iter([*failures, *map(Unavailable, waited_out)]), None)
 
     def _with_skill(self, data: bytes) -> bytes:

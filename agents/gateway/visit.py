@@ -46,10 +46,8 @@ class Visit:
     def failure(self, served: Served) -> BurnishError | None:
         """Whatever the command made of an outage, it says nothing about the candidate."""
         gateway = self.gateway
-        outage = gateway.pinned.tab.outage or (gateway.user and gateway.user.outage)
-        if gateway.pinned.tab.queued > gateway.timeout / 10:
-            outage = (
-                "calls waited too long for room under --budget; raise it, or lower --concurrency"
-            )
+        outage = gateway.pinned.tab.excuse(gateway.timeout) or (
+            gateway.user and gateway.user.outage
+        )
         was_hurt = self.gave_up or served.stopped == TIMED_OUT
         return gateway.failure or (Unavailable(outage) if outage and was_hurt else None)

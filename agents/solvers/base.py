@@ -82,7 +82,7 @@ class Solver(ABC):
             "incidents": transcript.notes,
             "usage": tab.usage,
             "usd": tab.usd + sitting.users_tab.usd,
-            "seconds": round(time.monotonic() - began, 3),
+            "seconds": round(max(time.monotonic() - began - tab.queued, 0), 3),
         }
         attempt = attempt.model_copy(update=record)
         return _as_a_choice(attempt) if self.settings.trigger else attempt

@@ -1,12 +1,13 @@
-"""Each SDK's requests and replies, against a server that rejects what its provider would."""
+"""Each client's requests and replies, against a server that rejects what its provider would."""
 
 import asyncio
 import json
+import socket
 
 import pytest
 
 from burnish import BadInput
-from burnish.agents.models.base import Request
+from burnish.agents.models.base import ReplyLost, Request
 from burnish.agents.models.connect import connect
 from burnish.agents.prices import prices_for
 from burnish.core.config import resolve
@@ -15,7 +16,7 @@ from burnish.core.records import Message, Usage
 from burnish.core.settings import Role
 from burnish.core.skill import Example, with_examples
 from support.project import SKILL, solve
-from support.provider import Drop, Fail, Say
+from support.provider import Drop, Fail, Provider, Say
 
 APIS = ["chat", "responses", "messages"]
 HELLO = Request("Be brief.", [Message(role="user", text="Hello " * 50)], shared=0)
@@ -64,6 +65,34 @@ def test_the_sdk_never_retries_behind_the_meter(ask, provider, api, fault):
 
 
 @pytest.mark.parametrize("api", APIS)
+@pytest.mark.parametrize("fault", [Drop(), Drop(half=True)])
+def test_a_request_that_was_read_may_have_been_billed(ask, api, fault):
+    with pytest.raises(ReplyLost):
+        ask(api, fault)
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_a_request_that_was_never_sent_was_not(ask, provider, api):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        provider.url = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        with pytest.raises(Unavailable, match="did not answer") as failure:
+            ask(api, "Hi")
+    assert not isinstance(failure.value, ReplyLost)
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_a_proxy_is_used_unless_the_host_is_exempt(ask, provider, api, monkeypatch):
+    with Provider(lambda call: "") as proxy:  # it knows no route by a whole address
+        monkeypatch.setenv("http_proxy", proxy.url)
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        assert ask(api, "Hi").text == "Hi"
+        monkeypatch.setenv("no_proxy", "other.example")
+        with pytest.raises(BadInput, match=f"POST {provider.url}/v1/"):
+            ask(api, "Hi")
+
+
+@pytest.mark.parametrize("api", APIS)
 def test_sampling_options_are_sent_only_when_set(ask, provider, api):
     ask(api, "Hi")
     ask(api, "Hi", temperature=0, max_tokens=77, extra_body={"top_p": 0.5})
@@ -98,7 +127,28 @@ def test_anthropic_is_told_to_cache_the_shared_examples_and_the_conversation(pro
         return [block.get("text", block["type"]) for block in blocks if "cache_control" in block]
 
     assert marked(project.solver_calls[0]) == ["RULE red", "d"]
-    assert marked(project.evolver_calls[1])[1:] == ["tool_result"]
+    first, second = map(marked, project.evolver_calls[:2])
+    assert second == [*first, "tool_result"]  # however many blocks lie between
+
+
+@pytest.mark.parametrize(
+    ("name", "marked"),
+    [
+        ("gpt-5.5", []),
+        ("gpt-35", []),
+        ("gpt-5.6-x", ["RULE red", "c"]),
+        ("gpt-6", ["RULE red", "c"]),
+    ],
+)
+def test_openai_is_given_breakpoints_where_it_needs_them(project, monkeypatch, name, marked):
+    monkeypatch.setenv("OPENAI_API_KEY", "made-up")
+    monkeypatch.setenv("OPENAI_BASE_URL", project.settings.pop("base_url"))
+    project.write("colours/SKILL.md", with_examples(SKILL, [Example("a", "b"), Example("c", "d")]))
+    assert project.evaluate(model=f"openai/{name}").score == 0.25
+    (call, *_) = project.solver_calls
+    lists = [item["content"] for item in call.body["input"] if isinstance(item["content"], list)]
+    assert [part["text"] for (part,) in lists if part["prompt_cache_breakpoint"]] == marked
+    assert [turn.text for turn in call.messages[:-1]] == list("abcd")
 
 
 def test_a_listed_model_is_priced_with_its_cache_rate(project):

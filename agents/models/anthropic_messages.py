@@ -62,9 +62,13 @@ class AnthropicMessages(SdkModel):
 
     def _turns(self, request: Request) -> list[dict[str, Any]]:
         turns: list[dict[str, Any]] = []
+        # A mark finds an earlier one only within 20 blocks, and a step with many tool calls adds
+        # more than that. So the place where the last request ended is marked again.
+        replies = [at for at, message in enumerate(request.messages) if message.calls]
+        marked = (request.shared, *replies[-1:])
         for number, message in enumerate(request.messages, 1):
             *blocks, last = self._blocks(message)
-            blocks.append(last | CACHE if number == request.shared else last)
+            blocks.append(last | CACHE if number in marked else last)
             speaker = "assistant" if message.role == "assistant" else "user"
             if turns and turns[-1]["role"] == speaker:
                 turns[-1]["content"] += blocks

@@ -34,6 +34,11 @@ class Request:
     temperature: float | None = None
     written: Written | None = None
 
+    @property
+    def examples(self) -> list[Message]:
+        """The shared messages, unless they are only this conversation's, which shares them all."""
+        return self.messages[: self.shared] if self.shared < len(self.messages) else []
+
     def token_limit(self, role: Role) -> int:
         return min(self.max_tokens or role.token_limit, role.token_limit)
 

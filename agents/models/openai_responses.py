@@ -1,6 +1,7 @@
 """OpenAI's Responses API, which keeps a model's reasoning between its tool calls."""
 
 import json
+import re
 from dataclasses import asdict
 from typing import Any
 
@@ -14,6 +15,8 @@ from burnish.core.settings import Role
 from burnish.core.text import digest, well_formed
 
 FEWEST_OUTPUT_TOKENS = 16  # the API refuses a lower limit
+# These find a prefix in the cache only where a request marked its end, or ended itself.
+NEEDS_MARKS = re.compile(r"gpt-(5\.([6-9]|\d\d)|[6-9]|[12]\d)(?!\d)")
 
 Item = dict[str, Any]
 
@@ -30,8 +33,9 @@ class Responses(SdkModel):
         role = self.role
         tools = [{"type": "function", "strict": False, **asdict(tool)} for tool in request.tools]
         opening = [message.text for message in request.messages[: min(request.shared, 1)]]
+        needs_marks = NEEDS_MARKS.match(role.name)
         options = {
-            "instructions": request.system or None,
+            "instructions": None if needs_marks else request.system or None,
             "temperature": request.temperature_for(role),
             "reasoning": role.reasoning_effort and {"effort": role.reasoning_effort},
             "tools": tools or None,
@@ -40,13 +44,24 @@ class Responses(SdkModel):
         }
         return await self._client.responses.create(
             model=role.name,
-            input=[item for message in request.messages for item in self._items(message)],
+            input=self._marked_input(request) if needs_marks else self._input(request.messages),
             max_output_tokens=max(request.token_limit(role), FEWEST_OUTPUT_TOKENS),
             store=False,
             prompt_cache_key=digest(request.system, opening),
             extra_body=self._extra_body(request),
             **{name: value for name, value in options.items() if value is not None},
         )
+
+    def _input(self, messages: list[Message]) -> list[Item]:
+        return [item for message in messages for item in self._items(message)]
+
+    def _marked_input(self, request: Request) -> list[Item]:
+        """Neither `instructions` nor an assistant's message can carry a mark."""
+        items = [_marked("developer", request.system)] if request.system else []
+        asked = [at for at, message in enumerate(request.examples) if message.role == "user"]
+        for at, message in enumerate(request.messages):
+            items += [_marked("user", message.text)] if at in asked[-1:] else self._items(message)
+        return items
 
     def _items(self, message: Message) -> list[Item]:
         text = message.text or NO_TEXT
@@ -91,6 +106,11 @@ class Responses(SdkModel):
             ending=ending,
             usage=reply.usage and _usage(reply.usage),
         )
+
+
+def _marked(role: str, text: str) -> Item:
+    part = {"type": "input_text", "text": text or NO_TEXT}
+    return {"role": role, "content": [part | {"prompt_cache_breakpoint": {"mode": "explicit"}}]}
 
 
 def _usage(usage: Any) -> Usage:

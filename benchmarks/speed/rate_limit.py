@@ -2,8 +2,8 @@
 
 from rig import burnish, project, row, serving, tasks_of
 
-SECONDS = 15
-LIMITS = [(20, 20), (100, 100)]  # calls a second, and the bucket's size
+SECONDS = 25
+LIMITS = [(40, 40), (150, 150)]  # calls a second, and the bucket's size
 
 
 def measure(rate: int, burst: int) -> None:

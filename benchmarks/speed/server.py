@@ -19,6 +19,7 @@ from dataclasses import dataclass, field
 from aiohttp import web
 
 SKILL_PATH = "candidate/skills/colours/SKILL.md"
+REFUSAL_TAKES = 0.02  # seconds, in which a client sends more
 NOISE = 0.2  # the standard deviation of the logarithm of one task's durations
 
 rules = (f"Rule {number}: read the label." for number in itertools.count(1))
@@ -67,7 +68,8 @@ class Model:
             return web.json_response(calls)
         began, body = time.time(), await request.json()
         if wait := self._wait_for_a_token(began):
-            self.calls.append((body["model"], began, began, True))
+            await asyncio.sleep(REFUSAL_TAKES)
+            self.calls.append((body["model"], began, time.time(), True))
             error = {"error": {"message": "Rate limit reached."}}
             return web.json_response(error, status=429, headers={"retry-after": str(wait)})
         await asyncio.sleep(self._duration(body))

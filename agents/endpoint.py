@@ -5,6 +5,7 @@ import contextlib
 import time
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from burnish.agents.models.base import Request
 from burnish.agents.pacing import Pace, Window
@@ -18,11 +19,17 @@ LONGEST_WARMING = 5  # a prefix is cached once the reply begins, which is not se
 SAFE_SHARE = 0.25  # of its timeout, beyond which a call must not be slowed by more company
 
 
+class Sent(NamedTuple):
+    at: float
+    company: int
+
+
 @dataclass
 class Endpoint:
     window: Window = field(default_factory=Window)
     has_cache: bool = False
     pace: Pace = field(default_factory=Pace)
+    answered_at: float = 0
     _under_way: int = 0
     _waiting: int = 0
     _for_room: asyncio.Lock = field(default_factory=asyncio.Lock)  # these two keep the order
@@ -53,22 +60,22 @@ class Endpoint:
             if warming:
                 warming.set()
 
-    async def turn(self) -> float:
-        """Wait until a call may be sent, and give that time."""
+    async def turn(self) -> Sent:
+        """Wait until a call may be sent."""
         if self._for_pace.locked() or self.pace.wait(time.monotonic()) > 0:
             async with self._queueing(), self._for_pace:
                 while (wait := self.pace.wait(time.monotonic())) > 0:
                     await asyncio.sleep(wait)
         self.pace.sent(now := time.monotonic())
-        return now
+        return Sent(now, self._under_way)
 
-    def answered(self, reply: Message, timeout: float) -> None:
-        seconds = reply.seconds
+    def answered(self, sent: Sent, reply: Message, timeout: float) -> None:
+        seconds, self.answered_at = reply.seconds, time.monotonic()
         self.pace.answered()
         if seconds > SAFE_SHARE * timeout:
             self.window.struggled()
         elif seconds and reply.usage and reply.usage.output:
-            self.window.answered(seconds / reply.usage.output, self._under_way)
+            self.window.answered(seconds / reply.usage.output, sent.company)
 
     async def _take_place(self) -> None:
         if self._for_room.locked() or self._under_way >= self.window.size:
@@ -83,10 +90,7 @@ class Endpoint:
 
         The first is given the event that it must set.
         """
-        # If all the messages are shared, it is with the same conversation's later calls only.
-        is_its_own = request.shared == len(request.messages)
-        examples = [] if is_its_own else request.messages[: request.shared]
-        texts = (request.system, *(message.text for message in examples))
+        texts = (request.system, *(message.text for message in request.examples))
         if sum(map(len, texts)) < SHORTEST_CACHED:
             return None
         now, key = time.monotonic(), hash(texts)

@@ -117,13 +117,14 @@ class MeteredModel:
         try:
             reply = await self._charged(request, timeout, worst)
         except Throttled as refusal:
-            endpoint.pace.refused(sent, time.monotonic(), refusal.retry_after, self.patience)
+            endpoint.pace.refused(sent.at, time.monotonic(), refusal.retry_after, self.patience)
+            refusal.served_at = endpoint.answered_at
             raise
         except Unavailable as failure:
             if failure.transient:
                 endpoint.window.struggled()
             raise
-        endpoint.answered(reply, timeout)
+        endpoint.answered(sent, reply, timeout)
         return reply
 
     async def _charged(self, request: Request, timeout: float, worst: Cost) -> Message:

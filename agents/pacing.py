@@ -1,44 +1,54 @@
 """How fast an endpoint can be called, learned from its answers. Time is passed in, in seconds."""
 
 import math
+from collections import deque
 from dataclasses import dataclass, field
 
 from burnish.core.retry import LONGEST_WAIT
 
 SHORTEST_HOLD = 0.25  # long enough for the calls sent beside a refused one to be refused too
-SLOWDOWN = 0.9
+ROUNDING = 1  # Retry-After is rounded up to whole seconds
+SLOWDOWN = 0.92
 # An answer is a step, and the rate's logarithm grows as the square of the steps since the last
 # refusal: it lingers near the limit that was found, and soon leaves one that has been lifted.
-# Undoing one slowdown takes 45 steps, which bounds the share of calls that are refused.
+# Undoing one slowdown takes 41 steps, which bounds the share of calls that are refused.
 GROWTH = 1e-4
-STEPS_A_SECOND = 5  # at the most, since each refusal also costs a hold
+STEPS_A_SECOND = 8  # at the most, since each refusal also costs a hold
+HASTE = 0.03  # the growth for each answer, from a first guess until the next refusal
+MEMORY = 300  # seconds for which a rate that the endpoint has kept up is believed
 TIMER_SLACK = 0.02  # lost to a late wake-up, and made up afterwards
 
-SMOOTHING = 1 / 16
-CROWDED = math.log(1.5)
+SMOOTHING = 1 / 8
+HEADROOM = 2
 
 
 @dataclass
 class Pace:
-    """The time between calls. There is none until the endpoint refuses one as too many."""
+    """The time between calls. There is none until the endpoint refuses one as too many.
+
+    A refusal holds every call back for a moment. The stretch from one hold to the next is a spell.
+    """
 
     gap: float = 0
     _next: float = -math.inf
-    _held_until: float = -math.inf
-    _hold: float = 0  # the one that is under way, and has not been learned from yet
-    _longest_hold: float = 0
-    _resumed: float = -math.inf  # when the last one ended
-    _taken: int = 0  # calls since then that have not been refused
     _steps: float = 0
+    _is_a_guess: bool = False
+    _hold: float = 0  # the one under way, if there is one
     _backoff: float = SHORTEST_HOLD
     _refusing_since: float | None = None
+    _spell_began: float = -math.inf
+    _last_refusal: float = -math.inf  # the one that ended the spell before
+    _refusal: float = -math.inf
+    _taken: int = 0  # the spell's calls that have not been refused
+    _kept_up: deque[tuple[float, float]] = field(default_factory=deque)  # when, and what gap
 
     def wait(self, now: float) -> float:
-        return max(self._next, self._held_until) - now
+        return self._next - now
 
     def sent(self, now: float) -> None:
         if self._hold:
-            self._resume(now)
+            self._learn(now)
+            self._hold, self._taken, self._spell_began = 0, 0, now
         self._taken += 1
         self._next = max(self._next, now - TIMER_SLACK) + self.gap
 
@@ -46,55 +56,64 @@ class Pace:
         self._refusing_since, self._backoff = None, SHORTEST_HOLD
         step = min(self.gap * STEPS_A_SECOND, 1)
         self._steps += step
-        self.gap *= math.exp(-GROWTH * self._steps * step)
+        self.gap *= math.exp(-HASTE if self._is_a_guess else -GROWTH * self._steps * step)
 
     def refused(self, sent: float, now: float, retry_after: float, patience: float) -> None:
-        """Hold every call back, unless the wait is longer than any would put up with."""
         if self._refusing_since is None:
             self._refusing_since = now
-        if sent < self._resumed:
+        if sent < self._spell_began:
             return
         self._taken -= 1
-        hold = max(retry_after, self._backoff)
-        if now + hold <= self._refusing_since + patience:
-            self._hold = max(self._hold, hold)
-            self._held_until = max(self._held_until, now + hold)
+        hold = max(retry_after - ROUNDING, self._backoff)
+        if not self._hold and now + max(hold, retry_after) <= self._refusing_since + patience:
+            self._hold, self._next = hold, max(self._next, now + hold)
+            self._last_refusal, self._refusal = self._refusal, now
 
-    def _resume(self, now: float) -> None:
-        self._longest_hold = max(self._longest_hold, self._hold)
-        if self._taken:
-            # Spread over the calls that were taken, the hold would not have been needed. The
-            # limit is for an endpoint that refuses a share of calls, however slowly they come.
-            self.gap = min((self.gap + self._hold / self._taken) / SLOWDOWN, self._longest_hold)
-            self._steps = 0
-        else:  # an outage says nothing about the rate
+    def _learn(self, now: float) -> None:
+        if not self._taken:  # an outage says nothing about the rate
             self._backoff = min(2 * self._backoff, LONGEST_WAIT)
-        self._hold, self._taken, self._resumed = 0, 0, now
+            return
+        # What was taken between two refusals came from no saved-up burst. Going slower than that
+        # would only feed the endpoints that refuse a share of calls at any rate.
+        while self._kept_up and self._kept_up[0][0] < now - MEMORY:
+            self._kept_up.popleft()
+        if self._taken > 1:
+            self._kept_up.append((now, (self._refusal - self._last_refusal) / (self._taken - 1)))
+        slowest = min([LONGEST_WAIT, *(gap for _, gap in self._kept_up)])
+        self._is_a_guess, self._steps = not self.gap, 0
+        # Spread over the calls that were taken, the hold would not have been needed.
+        self.gap = min((self.gap + self._hold / self._taken) / SLOWDOWN, slowest)
 
 
 @dataclass
 class Window:
-    """How many calls may be under way: more, until that only makes each of them slower."""
+    """How many calls may be under way: twice as many as the endpoint is seen to serve at once."""
 
     least: float = math.inf
     most: float = math.inf
     size: float = field(init=False)
-    _recent: float | None = None  # the logarithm of the seconds for a token, smoothed
-    _best: float = math.inf
+    # Logarithms of the seconds for a token: of all recent calls, and of those in little company.
+    _recent: float | None = None
+    _unhindered: float | None = None
 
     def __post_init__(self) -> None:
         self.size = self.least
 
-    def answered(self, seconds_a_token: float, under_way: int) -> None:
-        now = math.log(seconds_a_token)
-        before = now if self._recent is None else self._recent
-        self._recent = before + SMOOTHING * (now - before)
-        # If the smallest window is slow too, it is the work that has changed.
-        self._best = self._recent if self.size == self.least else min(self._best, self._recent)
-        if self._recent > self._best + CROWDED:
-            self.size = max(self.size - 0.5, self.least)
-        elif 2 * under_way > self.size:  # an unused window has proved nothing
+    def answered(self, seconds_a_token: float, company: int) -> None:
+        """`company` counts the calls that were under way when this one was sent."""
+        self._recent = _smoothed(self._recent, math.log(seconds_a_token))
+        if company <= self.least or self._unhindered is None:
+            self._unhindered = _smoothed(self._unhindered, math.log(seconds_a_token))
+        slowdown = math.exp(self._recent - self._unhindered)
+        wanted = HEADROOM * company / max(slowdown, 1)
+        if self.size < wanted:
             self.size = min(self.size + 1, self.most)
+        elif slowdown > HEADROOM:  # and not because there was little to do
+            self.size = max(self.size - 1, self.least)
 
     def struggled(self) -> None:
         self.size = max(self.size / 2, self.least)
+
+
+def _smoothed(mean: float | None, value: float) -> float:
+    return value if mean is None else mean + SMOOTHING * (value - mean)

@@ -34,6 +34,8 @@ class Waiting(Exception):
 class Unavailable(BurnishError):
     """Infrastructure failed. This says nothing about a candidate, so it is never scored."""
 
+    served_at: float = 0  # on the monotonic clock: when a service that is only busy last answered
+
     def __init__(self, cause: str, *, transient: bool = True, retry_after: float = 0) -> None:
         super().__init__(cause)
         self.transient = transient

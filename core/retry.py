@@ -15,15 +15,18 @@ LONGEST_WAIT = 8.0
 
 
 async def patiently(action: Callable[[], Awaitable[T]], patience: float) -> T:
-    """Retry with backoff until `patience` seconds have passed since the first failure."""
-    give_up_at = None
+    """Retry with backoff until `patience` seconds have passed since the first failure.
+
+    Or since the service last served another caller, if the failure says that it is only busy.
+    """
+    failed_at = None
     backoff = FIRST_WAIT
     while True:
         try:
             return await action()
         except Unavailable as failure:
-            give_up_at = give_up_at or time.monotonic() + patience
-            left = give_up_at - time.monotonic()
+            failed_at = max(failed_at or time.monotonic(), failure.served_at)
+            left = failed_at + patience - time.monotonic()
             if not failure.transient or left <= failure.retry_after:
                 raise
             await asyncio.sleep(

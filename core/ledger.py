@@ -7,6 +7,7 @@ import json
 import sqlite3
 import sys
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -33,6 +34,9 @@ CREATE TABLE settlements (
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
+
+
+_grade = lru_cache(256)(Grade.model_validate_json)  # most are one of a few
 
 
 class Charges(NamedTuple):
@@ -105,10 +109,17 @@ class Ledger:
             self._db.executemany("DELETE FROM grades WHERE attempt = ?", keys)
             self._db.executemany("DELETE FROM attempts WHERE key = ?", keys)
 
-    def grade(self, attempt: str, grader: str) -> Grade | None:
-        query = "SELECT record FROM grades WHERE attempt = ? AND grader = ?"
-        record = self._value(query, attempt, grader)
-        return None if record is None else Grade.model_validate_json(record)
+    def graded(self, keys: list[str], grader: str) -> list[tuple[Attempt | None, Grade | None]]:
+        """For each key, in one query."""
+        query = """
+            SELECT a.record, g.record FROM json_each(?) k
+            LEFT JOIN attempts a ON a.key = k.value
+            LEFT JOIN grades g ON g.attempt = a.key AND g.grader = ? ORDER BY k.key
+        """
+        return [
+            (made and Attempt.model_validate_json(made), grade and _grade(grade))
+            for made, grade in self._db.execute(query, (json.dumps(keys), grader))
+        ]
 
     def add_grade(self, attempt: str, grader: str, grade: Grade) -> None:
         row = (attempt, grader, grade.model_dump_json(exclude_defaults=True))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
+from hashlib import sha256
 from statistics import fmean
 from typing import NamedTuple
 
@@ -41,11 +42,12 @@ class Evaluator:
     settings: Settings
     observer: Observer
     _seconds: dict[str, float] = field(default_factory=dict)  # that each task has lately taken
+    _digests: dict[str, tuple[Task, str]] = field(default_factory=dict)
 
     def recorded(self, candidate: Candidate, tasks: list[Task], repeats: int | range) -> Scores:
         """What the ledger holds. This buys nothing."""
-        slots = (self._slot(candidate, task, n) for task in tasks for n in _numbers(repeats))
-        return Scores(candidate.id, list(map(self._trial, slots)), self.settings.pass_at)
+        slots = [self._slot(candidate, task, n) for task in tasks for n in _numbers(repeats)]
+        return Scores(candidate.id, self._trials(slots), self.settings.pass_at)
 
     async def attempt(
         self,
@@ -105,19 +107,20 @@ class Evaluator:
                 await asyncio.sleep(0)  # for its call to reach the endpoint, and maybe queue there
 
     def _slot(self, candidate: Candidate, task: Task, repeat: int) -> Slot:
-        key = digest(candidate.id, task.identity, self.solver.key, repeat)
-        return Slot(candidate, task, repeat, key)
+        known, content = self._digests.get(task.id, (None, ""))
+        if known is not task:
+            self._digests[task.id] = task, (content := digest(task.identity))
+        return Slot(candidate, task, repeat, _key(candidate.id, content, self.solver.key, repeat))
 
-    def _trial(self, slot: Slot) -> Trial:
-        attempt = self.ledger.attempt(slot.key)
-        grade = self.ledger.grade(slot.key, self.grader.key) if attempt else None
-        return Trial(slot.task, slot.repeat, attempt, grade)
+    def _trials(self, slots: list[Slot]) -> list[Trial]:
+        held = self.ledger.graded([slot.key for slot in slots], self.grader.key)
+        return [Trial(slot.task, slot.repeat, *its) for slot, its in zip(slots, held, strict=True)]
 
     def _outstanding(self, slots: list[Slot], tally: Tally) -> deque[Slot]:
         """Those that failed before come last, so that they cannot hold up the rest again."""
         queue, passed_over = deque[Slot](), 0
-        for slot in slots:
-            if (trial := self._trial(slot)).grade:
+        for slot, trial in zip(slots, self._trials(slots), strict=True):
+            if trial.grade:
                 self._count(slot.key, trial, tally)
                 passed_over = len(queue)
             else:
@@ -177,6 +180,10 @@ class Evaluator:
             self.observer.warn(
                 f"{tally.missing} attempts are missing, and not scored: {tally.outage}."
             )
+
+
+def _key(candidate: str, task: str, solver: str, repeat: int) -> str:
+    return sha256(f"{candidate} {task} {solver} {repeat}".encode()).hexdigest()[:32]
 
 
 def _numbers(repeats: int | range) -> range:

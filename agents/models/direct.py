@@ -13,14 +13,17 @@ from urllib.parse import urlsplit
 
 import aiohttp
 
-from burnish.agents.models.remote import (
-    CONNECT_TIMEOUT,
-    KEEP_ALIVE,
-    ErrorStatus,
-    RemoteModel,
-    api_key,
-)
+from burnish.agents.models.remote import ErrorStatus, NoAnswer, RemoteModel, api_key
 from burnish.core.settings import Role
+
+CONNECT_TIMEOUT = 10
+KEEP_ALIVE = 4  # seconds; uvicorn, which vLLM runs on, hangs up after 5
+UNSENT = (
+    aiohttp.ClientConnectorError,
+    aiohttp.ClientHttpProxyError,
+    aiohttp.ConnectionTimeoutError,
+    aiohttp.InvalidURL,
+)
 
 VLLM_URL = "http://localhost:8000/v1"
 OPENAI_URL = "https://api.openai.com/v1"
@@ -47,8 +50,11 @@ class DirectModel(RemoteModel):
 
     async def _post(self, path: str, body: dict[str, Any]) -> Any:
         data = json.dumps(body, allow_nan=False).encode()
-        async with self._session.post(self._address + path, data=data) as response:
-            answer = _parsed(await response.read())
+        try:
+            async with self._session.post(self._address + path, data=data) as response:
+                answer = _parsed(await response.read())
+        except aiohttp.ClientError as error:
+            raise NoAnswer(error, may_be_sent=not isinstance(error, UNSENT)) from None
         if not response.ok:
             raise ErrorStatus(response.status, answer, response.headers)
         return answer

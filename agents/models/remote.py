@@ -11,8 +11,6 @@ from dataclasses import replace
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-import aiohttp
-
 from burnish.agents.models.base import (
     WHOLE_REPLY,
     NotServed,
@@ -26,14 +24,6 @@ from burnish.core.records import Message, ToolCall, Usage
 from burnish.core.settings import Role
 from burnish.core.text import one_line, well_formed_json
 
-CONNECT_TIMEOUT = 10
-KEEP_ALIVE = 4  # seconds; uvicorn, which vLLM runs on, hangs up after 5
-UNSENT = (
-    aiohttp.ClientConnectorError,
-    aiohttp.ClientHttpProxyError,
-    aiohttp.ConnectionTimeoutError,
-    aiohttp.InvalidURL,
-)
 NO_KEY = "none"  # the SDKs insist on one, and local servers ignore it
 NO_TEXT = "[no text]"  # providers refuse an empty message
 
@@ -68,6 +58,12 @@ class ErrorStatus(Exception):
         self.status, self.body, self.headers = status, body, headers
 
 
+class NoAnswer(Exception):
+    def __init__(self, cause: BaseException, may_be_sent: bool) -> None:
+        super().__init__(f"{type(cause).__name__} {cause}")
+        self.may_be_sent = may_be_sent
+
+
 class RemoteModel(ABC):
     apis: tuple[str, ...]
 
@@ -79,7 +75,7 @@ class RemoteModel(ABC):
 
     @abstractmethod
     async def _call(self, request: Request) -> Any:
-        """It fails with `ErrorStatus`, or with one of aiohttp's errors."""
+        """It fails with `ErrorStatus` or `NoAnswer`."""
 
     @abstractmethod
     def _read(self, reply: Any) -> Message: ...
@@ -106,9 +102,9 @@ class RemoteModel(ABC):
                 reply = await self._call(request)
         except ErrorStatus as error:
             return self._refusal(error.status, error.body, error.headers)
-        except aiohttp.ClientError as error:  # before the next, which one of these also is
-            failure = self._describe(f"did not answer: {type(error).__name__} {error}")
-            raise (Unavailable if isinstance(error, UNSENT) else ReplyLost)(failure) from None
+        except NoAnswer as error:
+            failure = self._describe(f"did not answer: {error}")
+            raise (ReplyLost if error.may_be_sent else Unavailable)(failure) from None
         except TimeoutError:
             return Message(role="assistant", ending="timed out")
         try:

@@ -8,8 +8,11 @@ import aiohttp
 import httpx2
 
 from burnish.agents.models.base import Request
-from burnish.agents.models.remote import CONNECT_TIMEOUT, KEEP_ALIVE, ErrorStatus, RemoteModel
+from burnish.agents.models.direct import CONNECT_TIMEOUT, KEEP_ALIVE, UNSENT
+from burnish.agents.models.remote import ErrorStatus, NoAnswer, RemoteModel
 from burnish.core.settings import Role
+
+BROKEN_OFF = (aiohttp.ClientError, httpx2.TransportError, json.JSONDecodeError)
 
 
 def client_options(sdk: Any) -> dict[str, Any]:
@@ -40,13 +43,13 @@ class SdkModel(RemoteModel):
             return await self._create(request)
         except self._sdk.APIStatusError as error:
             raise ErrorStatus(error.status_code, error.body, error.response.headers) from None
-        except (self._sdk.APIError, httpx2.TransportError, json.JSONDecodeError) as error:
+        except (self._sdk.APIError, *BROKEN_OFF) as error:
             # Only aiohttp's own error tells whether the request was sent. The SDKs also call it
             # a timeout in connecting when a server hangs up on a request that it has read.
-            cause: BaseException | None = error
-            while cause and not isinstance(cause, aiohttp.ClientError):
+            cause: BaseException = error
+            while cause.__cause__ and not isinstance(cause, aiohttp.ClientError):
                 cause = cause.__cause__
-            raise cause or aiohttp.ClientError(repr(error)) from None
+            raise NoAnswer(cause, may_be_sent=not isinstance(cause, UNSENT)) from None
 
     def _whole(self, reply: Any) -> Any:
         return reply.to_dict(mode="json", warnings=False)

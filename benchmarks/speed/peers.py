@@ -14,17 +14,19 @@ from typing import NamedTuple
 
 from rig import command_line, finished, flags_for, note, per_second, project, row, serving, tasks_of
 
-# Each one's defaults come first. The peers' others were the fastest of those tried.
+WHOLE_BATCHES = {"workers": 100, "batch_size": 100, "minibatch_size": 100}
+# Each one's defaults come first. gepa has no default for when to stop.
 SETTINGS = {
     "burnish": [{}, {"concurrency": 256}],
     "gepa": [
         {"max_metric_calls": 400},
-        {"max_metric_calls": 1200, "workers": 100, "reflection_minibatch_size": 100},
+        {"max_metric_calls": 800, "workers": 100, "reflection_minibatch_size": 100},
+        {"max_metric_calls": 800, "workers": 50, "reflection_minibatch_size": 50, "proposals": 4},
     ],
     "skillopt": [
         {},
-        {"workers": 100, "batch_size": 100, "minibatch_size": 100}
-        | {"use_slow_update": False, "use_meta_skill": False},
+        WHOLE_BATCHES | {"use_slow_update": False, "use_meta_skill": False},
+        WHOLE_BATCHES | {"slow_update_samples": 100},
     ],
 }
 

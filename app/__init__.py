@@ -9,11 +9,14 @@ if TYPE_CHECKING:
     from burnish.api import aevaluate, aresume, arun, evaluate, resume, run
     from burnish.core.errors import BadInput
     from burnish.core.results import EvalResult, RunResult
+    from burnish.evolver.search import Brief, Search
 
 __all__ = [
     "BadInput",
+    "Brief",
     "EvalResult",
     "RunResult",
+    "Search",
     "aevaluate",
     "aresume",
     "arun",
@@ -28,5 +31,6 @@ def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'burnish' has no attribute {name!r}")
     from burnish import api
+    from burnish.evolver import search
 
-    return getattr(api, name)
+    return getattr(search if name in ("Brief", "Search") else api, name)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -132,8 +133,11 @@ def _changed_since(paths: list[str], place: Path) -> BadInput:
 
 
 def _candidates(result: RunResult) -> dict[str, str]:
-    made = {f"round-{r.round}": r.candidate for r in result.rounds if r.candidate}
-    return {"start": result.start} | made
+    named = {"start": result.start}
+    for number, edits in groupby(result.rounds, lambda edit: edit.round):
+        made = [edit.candidate for edit in edits if edit.candidate]
+        named |= {f"round-{number}{f'-{n}' * (n > 1)}": each for n, each in enumerate(made, 1)}
+    return named
 
 
 def _pick(result: RunResult, wanted: str | None) -> str:

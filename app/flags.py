@@ -54,8 +54,13 @@ EVOLVER = {
     ),
     "evolver_model": Flag("MODEL", "The model of a coding agent that evolves (the solver's)."),
     "evolver_base_url": Flag("URL", "The address of the evolver's server."),
-    "strategy": Flag("NAME", "evoskill."),
-    "rounds": Flag("N", "Rounds of the search (3)."),
+    "strategy": Flag(
+        "NAME", "evoskill, auto, gsme, darwinx, evo2, a baseline or FILE.py:FUNCTION."
+    ),
+    "rounds": Flag("N", "Rounds of the search (3 for evoskill)."),
+    "teacher": Flag("MODEL", "For darwinx: it shows how to solve what the solver never does."),
+    "warm_start": Flag("RUN", "Begin from an earlier run's last candidate and its lessons."),
+    "test_now": Flag("", "End the search, and test the best candidate so far.", bool),
     "feedback": Flag("KIND", "full (answers and the grader's comments; the default) or pass-fail."),
     "brief": Flag("TEXT", "What you want the evolver to know."),
     "reference": Flag("PATH", "A document or folder for the evolver. May be repeated.", list[str]),

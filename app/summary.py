@@ -35,6 +35,7 @@ REPLAY_THE_EXAMPLES = """\
 Note: this was tested with its <worked-example> blocks sent as earlier chat turns. As plain text, a
 small model may ignore them. `burnish messages SKILL_FOLDER` prints those turns for your code.\
 """
+STOPS = {"patience": "with nothing more to try", "test_now": "because of --test-now"}
 TASKS_SHOWN = 3
 DIFF_LINES = 200
 
@@ -156,8 +157,12 @@ def _verdict(result: RunResult) -> list[str]:
         if test.missing:
             lines.append(_row("Missing", f"{test.missing} attempts, which widen the interval"))
     lines += [_row("Unsealed", reason) for reason in result.unsealed_because]
+    if result.retention is not None and result.train_gain is not None:
+        kept = f"{result.retention:.0%} of the {100 * result.train_gain:+.1f} points in training"
+        lines.append(_row("Retained", kept))
     if result.stopped_by != "rounds":
-        lines.append(_row("Stopped", "early, to leave enough of the cap for the test"))
+        why = STOPS.get(str(result.stopped_by), "to leave enough of the cap for the test")
+        lines.append(_row("Stopped", f"early, {why}"))
     return lines + [_row("Warning", warning) for warning in result.warnings]
 
 

@@ -57,13 +57,15 @@ class Repository:
         }
         return Candidate(name, files)
 
-    def commit(self, candidate: Candidate, parent: Candidate | None, message: str) -> None:
+    def commit(
+        self, candidate: Candidate, parent: Candidate | None, message: str, *merged: Candidate
+    ) -> None:
         """Give the candidate a commit, tagged with its short id, unless it has one."""
         if _tag(candidate) in self._repo.refs:
             return
         commit = Commit()
         commit.tree = ObjectID(candidate.id.encode())
-        commit.parents = [self._repo.refs[_tag(parent)]] if parent else []
+        commit.parents = [self._repo.refs[_tag(each)] for each in (parent, *merged) if each]
         commit.author = commit.committer = AUTHOR
         commit.author_time = commit.commit_time = int(time.time())
         commit.author_timezone = commit.commit_timezone = 0

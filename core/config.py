@@ -23,6 +23,7 @@ SHORTHANDS = {
     "max_tokens": ("solver", "max_tokens"),
     "temperature": ("solver", "temperature"),
     "judge": ("judge", "model"),
+    "teacher": ("teacher", "model"),
     "evolver_model": ("evolver", "model"),
     "evolver_base_url": ("evolver", "base_url"),
 }
@@ -89,12 +90,23 @@ def _normalised(written: Mapping[str, Any], directory: Path) -> Values:
         if provider == "local" and name and (folder := _absolute(name, directory)).is_dir():
             role_values["model"] = f"local/{folder}"
 
-    for key in values.keys() & {"tasks", "skill", "harness", "requirements", "reference", "out"}:
+    for key in values.keys() & {
+        "tasks",
+        "skill",
+        "harness",
+        "requirements",
+        "reference",
+        "warm_start",
+        "out",
+    }:
         paths = values[key]
         is_list = isinstance(paths, list | tuple)
         values[key] = (
             [_absolute(p, directory) for p in paths] if is_list else _absolute(paths, directory)
         )
+    file, colon, function = str(values.get("strategy")).rpartition(":")
+    if colon and file.endswith(".py"):
+        values["strategy"] = f"{_absolute(file, directory)}:{function}"
     if isinstance(values.get("grader"), str | Path):
         values |= {"grader": str(values["grader"]), "directory": directory}
     return values | {"roles": roles}

@@ -56,6 +56,10 @@ class Meter:
             return "budget"
         return "max_attempts" if total.attempts > self._cap.attempts else None
 
+    def left_after(self, cost: Cost) -> Cost:
+        total = self.spent + cost
+        return Cost(self._cap.usd - total.usd, self._cap.attempts - total.attempts)
+
     def report(self, usage: Usage, usd: float) -> None:
         """What a program on a subscription says that it used. No cap can hold it."""
         told = Reported(input_tokens=usage.input, output_tokens=usage.output, usd=usd)

@@ -11,7 +11,7 @@ from burnish.core.text import quoted
 POLL = 100  # seconds, within the two minutes that agents commonly give a command
 
 Status = Literal["finished", "paused", "waiting", "running"]
-StoppedBy = Literal["rounds", "budget", "max_attempts"]
+StoppedBy = Literal["rounds", "budget", "max_attempts", "patience", "test_now"]
 Verdict = Literal["improved", "worse", "inconclusive", "unchanged"]
 
 
@@ -61,13 +61,33 @@ class Spent(Record):
 
 
 class Round(Record):
+    """One edit. A strategy may make several in a round."""
+
     round: int
     parent: str
+    merged_with: str | None = None
+    role: str = "evolver"
     train_score: float | None  # the parent's
     flaky: int
     candidate: str | None = None
     explanation: str = ""
     problems: list[str] = []  # why there is no candidate
+
+
+class Decision(Record):
+    """A gate's answer. It rests on training tasks, and so it steers, and never credits."""
+
+    round: int
+    candidate: str
+    gate: str
+    accepted: bool
+    reason: str
+    numbers: dict[str, float] = {}
+    cell: str | None = None  # in GSME's archive
+
+    def __str__(self) -> str:
+        outcome = "passed" if self.accepted else "failed"
+        return f"{self.candidate[:8]} {outcome} {self.gate}: {self.reason}"
 
 
 class Fold(Record):
@@ -113,9 +133,13 @@ class RunResult(Outcome):
     unsealed_because: list[str] = []
     test: Comparison | None = None
     search_score: SearchScore | None = None
+    strategy: str = "evoskill"
     rounds: list[Round] = []
+    decisions: list[Decision] = []
+    train_gain: float | None = None  # if the search scored both ends on every training task
+    retention: float | None = None  # the test's gain as a share of that
     start: str
-    final: str  # the latest candidate, until the search ends
+    final: str  # the one kept so far, until the search ends
     best: str
     folds: list[Fold] = []  # if any, the verdict is about the procedure, and not about `final`
 

@@ -71,6 +71,15 @@ class Scores:
             by_id[trial.task.id].append(trial)
         return [TaskScore(trials[0].task, trials, self.pass_at) for trials in by_id.values()]
 
+    def without(self, missing: list[tuple[str, int]]) -> "Scores":
+        """As they stood when these tasks' repeats had not yet been made up for."""
+        absent = set(missing)
+        trials = [
+            Trial(t.task, t.repeat, None, None) if (t.task.id, t.repeat) in absent else t
+            for t in self.trials
+        ]
+        return Scores(self.candidate, trials, self.pass_at)
+
     def by_unit(self, missing_as: float | None = None) -> dict[str, float]:
         means: dict[str, list[float]] = defaultdict(list)
         for scored in self.tasks:

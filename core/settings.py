@@ -29,6 +29,14 @@ PROGRAMS = {  # and the providers that each one's login can be for
 }
 OWN = "own"  # the --grader that stands for a format's own
 TRIGGER_CALLS = 3  # the choice of a skill comes early, and the rest of the task is not wanted
+STRATEGIES: dict[str, dict[str, Any]] = {  # and the settings in which each one's default differs
+    "auto": {"rounds": 6},
+    "evoskill": {},
+    "gsme": {"rounds": 20},
+    "darwinx": {"rounds": 10, "feedback": "pass-fail"},
+    "fresh": {},
+    **{name: {"rounds": 10} for name in ("evo2", "sica", "dgm", "hgm", "gea", "chain")},
+}
 MODEL_FORMS = "anthropic/NAME, openai/NAME, vllm/NAME or local/HUB_ID_OR_FOLDER"
 
 
@@ -49,6 +57,12 @@ def _evolver(name: str) -> str:
         raise ValueError(
             f"use examples, host, {', '.join(PROGRAMS)}, cmd:COMMAND, or a model: {MODEL_FORMS}"
         )
+    return name
+
+
+def _strategy(name: str) -> str:
+    if not (name in STRATEGIES or re.fullmatch(r".+\.py:\w+", name)):
+        raise ValueError(f"use {', '.join(STRATEGIES)}, or your own as FILE.py:FUNCTION")
     return name
 
 
@@ -156,6 +170,7 @@ class Roles(Strict):
     evolver: Role = Role()
     user: Role = Role()  # the simulated one
     judge: Role = Role()
+    teacher: Role = Role()
 
 
 class Settings(Strict):
@@ -194,7 +209,9 @@ class Settings(Strict):
     pass_env: Annotated[list[Variable], Listed] = []
 
     evolver: Annotated[str, AfterValidator(_evolver)] | None = None  # None: the role's model
-    strategy: Literal["evoskill"] = "evoskill"
+    strategy: Annotated[str, AfterValidator(_strategy)] = "evoskill"
+    warm_start: Path | None = None
+    test_now: bool = False
     rounds: PositiveInt = 3
     repeats: PositiveInt | None = None
     feedback: Literal["full", "pass-fail"] = "full"
@@ -220,9 +237,8 @@ class Settings(Strict):
     @classmethod
     def _implied_defaults(cls, values: dict[str, Any]) -> dict[str, Any]:
         implied: dict[str, Any] = {"solver": "harness"} if values.get("harness") else {}
-        return (
-            implied | ({"attempt_calls": TRIGGER_CALLS} if values.get("trigger") else {}) | values
-        )
+        implied |= {"attempt_calls": TRIGGER_CALLS} if values.get("trigger") else {}
+        return implied | STRATEGIES.get(str(values.get("strategy")), {}) | values
 
     @model_validator(mode="after")
     def _no_setting_is_ignored(self) -> Self:
@@ -234,6 +250,7 @@ class Settings(Strict):
             "allow_host pass_env": (has_code, "needs a --solver other than chat"),
             "subscription": (self.on_subscription, "needs a coding agent as --solver or --evolver"),
             "folds": (not self.no_holdout, "cannot go with --no-holdout"),
+            "warm_start": (not self.folds, "cannot go with --folds, which tests every task"),
             "trigger": (
                 not is_harness and self.grader == "exact",
                 "takes no --harness or --grader",
@@ -243,6 +260,8 @@ class Settings(Strict):
             for name in names.split():
                 if getattr(self, name) and not is_met:
                     raise ValueError(f"--{name.replace('_', '-')} {complaint}")
+        if self.roles.teacher.model and self.strategy in STRATEGIES.keys() - {"darwinx"}:
+            raise ValueError("--teacher needs --strategy darwinx")
         roles = [role for _, role in self.roles if role.model] + self.other_models
         if keys := {role.key_name for role in roles}.intersection(self.pass_env):
             raise ValueError(f"--pass-env {keys.pop()} would let the model's key out. Drop it")
@@ -288,6 +307,10 @@ class Settings(Strict):
     @property
     def judge_role(self) -> Role:
         return self._like_the_solver(self.roles.judge)
+
+    @property
+    def teacher_role(self) -> Role:
+        return self._like_the_solver(self.roles.teacher)
 
     @property
     def home(self) -> Path:

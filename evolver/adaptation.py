@@ -78,10 +78,12 @@ async def _work(job: Job, editor: Editor, data: Tree, grader: Tree) -> None:
         python = (await blocking(Target.of, sandbox, "a plugin")).python
     problems: list[str] = []
     for number in range(1, settings.rounds + 1):
-        told = {"number": number, "problems": problems, "python": python, "settings": settings}
-        brief = prompt("adapter/brief", **told)
+        brief = prompt(
+            "adapter/brief", number=number, problems=problems, python=python, settings=settings
+        )
         step, nothing = f"round-{number}/plugin", Scores("", [], 1)
-        await take_turn(job, editor, Assignment(step, number, brief, job.start, nothing, workspace))
+        told = step, number, brief, job.start, nothing, workspace, job.agent, job.evolver_role
+        await take_turn(job, editor, Assignment(*told))
         if not (checked := job.journal.get(f"checked/{number}", Checked)):
             job.observer.begin(f"{job.title(number)}: checking the plugin")
             plugin = Plugin(inside("candidate", workspace.writable), grader)

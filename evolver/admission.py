@@ -9,6 +9,7 @@ from burnish.core.records import Task
 from burnish.core.settings import Settings
 from burnish.core.skill import apart_from_description, problems_in
 from burnish.core.tree import Tree
+from burnish.evolver.merging import in_conflict
 from burnish.skills import prompt
 
 AREAS = ("skills", "harness")
@@ -24,6 +25,8 @@ async def problems_with(
     changed = sorted({path for path, _ in child.files.items() ^ parent.files.items()})
     if frozen := [path for path in changed if not may_change(path, solver.settings)]:
         return [prompt("frozen", paths=some_of(frozen, 20))]
+    if conflicts := sorted(set(in_conflict(child.files)).intersection(changed)):
+        return [prompt("in-conflict", paths=some_of(conflicts, 20))]
     # The evolver does not answer for the flaws that it was given.
     inherited = problems_in(parent.files)
     if problems := [p for p in problems_in(child.files) if p not in inherited]:

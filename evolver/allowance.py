@@ -8,6 +8,7 @@ from burnish.core.meter import Cap, Cost
 from burnish.core.records import Task
 from burnish.evolver.evaluation import Evaluator
 
+FIRST_TEST_NUMBER = 1_000_000
 TEST_MARGIN = 2  # the test's cost is measured on other tasks, and on an earlier candidate
 
 
@@ -19,6 +20,7 @@ class Allowance:
     test: list[Task]
     repeats: int
     later_searches: int = 0
+    opening_repeats: int | None = None  # if a round can begin on fewer than `repeats`
     owed: Cost = field(default_factory=Cost)  # to those, so that no fold starves the next
     # By candidate: the dollars that an attempt cost beyond the estimate from its length.
     _surplus: dict[str, float] = field(default_factory=dict)
@@ -46,14 +48,22 @@ class Allowance:
         )
 
     def test_numbers(self, repeats: int) -> range:
-        """New ones, since a task that one fold tests has been trained on by the others."""
-        return range(self.repeats, self.repeats + repeats)
+        """Beyond any search's, since a task that one fold tests is trained on by the others."""
+        return range(FIRST_TEST_NUMBER, FIRST_TEST_NUMBER + repeats)
 
     def round_cost(self, candidate: Candidate) -> Cost:
-        return self._unbought([candidate], self.train, self.repeats, margin=1)
+        return self.unbought([candidate], self.train, self.opening_repeats or self.repeats)
+
+    def affordable_attempts(self, candidate: Candidate, beside: Cost) -> float:
+        """How many more the caps leave to the search."""
+        self.hold_back_for(candidate)
+        meter, unmade = self.evaluator.meter, self.test_numbers(1)
+        batch = self.unbought([candidate], self.train, unmade)
+        left = meter.left_after(meter.held_back + beside)
+        return min(left.attempts, left.usd * batch.attempts / batch.usd if batch.usd else math.inf)
 
     def test_cost(self, final: Candidate, repeats: int, margin: float = TEST_MARGIN) -> Cost:
-        return self._unbought([self.start, final], self.test, self.test_numbers(repeats), margin)
+        return self.unbought([self.start, final], self.test, self.test_numbers(repeats), margin)
 
     def affordable_repeats(self, final: Candidate) -> int:
         """Fewer repeats widen the interval a little, which is better than no verdict."""
@@ -70,8 +80,12 @@ class Allowance:
         places = 2 if total.usd >= 0.1 else 4
         return f"--budget {math.ceil(total.usd * 10**places) / 10**places:.{places}f}"
 
-    def _unbought(
-        self, candidates: list[Candidate], tasks: list[Task], repeats: int | range, margin: float
+    def unbought(
+        self,
+        candidates: list[Candidate],
+        tasks: list[Task],
+        repeats: int | range,
+        margin: float = 1,
     ) -> Cost:
         """The attempts that the ledger lacks, and room to reserve the last one's worst case."""
         latest = next(reversed(self._surplus.values()), 0)

@@ -25,10 +25,10 @@ Kind = Literal["run", "eval"]
 # attempts and grades are keyed by content, so nothing stale is reused.
 FIXED_FROM = {
     Stage.ATTEMPTED: "seed test_fraction no_holdout folds split solver trigger model strategy "
-    "feedback repeats",
+    "feedback repeats warm_start",
     Stage.SCORED: "pass_at timeout max_tokens temperature reasoning_effort extra_body user entry "
     "attempt_calls attempt_tokens image requirements allow_host allow_model pass_env "
-    "trial_attempts",
+    "trial_attempts teacher",
     Stage.SEARCHED: "evolver rounds brief evolver_steps evolver_timeout editable frozen",
 }
 
@@ -46,6 +46,7 @@ class Binding(Record):
     unsealed: list[str]
     opened: list[str]
     folds: list[list[str]]
+    searched: list[str]  # the ids of the tasks that are not for the test
 
     def copies(self, folder: RunFolder) -> Copies:
         start, reference = (folder.repository.load(t).files for t in (self.start, self.reference))
@@ -88,6 +89,7 @@ def bind(
         unsealed=inputs.unsealed,
         opened=settings.opened,
         folds=inputs.folds,
+        searched=[task.id for task in inputs.tasks if task.split != "test"],
     )
     old, stage = stored_binding(folder), Journal(folder.ledger).stage
     if old and stage >= Stage.ATTEMPTED:
@@ -116,6 +118,7 @@ def _comparable(settings: Settings) -> dict[str, JsonValue]:
     values = settings.model_dump(mode="json")
     values |= values["roles"]["solver"]
     values["evolver"] = settings.evolver or values["roles"]["evolver"]["model"]
+    values["teacher"] = settings.roles.teacher.model
     values["user"] = settings.roles.user.model_dump(include=BEHAVIOUR, exclude_defaults=True)
     if settings.solver == "chat":  # then these are the evolver's, which may change
         values |= {"image": None, "requirements": None}

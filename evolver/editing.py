@@ -1,35 +1,30 @@
-"""One round's exchange with the evolver: its brief, its trials, and a second try if need be."""
+"""One exchange with the evolver: its brief, its trials, and another try if need be."""
+
+from dataclasses import replace
 
 from burnish.core.candidates import Candidate, short
-from burnish.core.records import Edit, Record
+from burnish.core.records import Edit
 from burnish.core.scores import Scores
-from burnish.core.settings import PROGRAMS
-from burnish.core.skill import skills_in
 from burnish.core.text import one_line
-from burnish.core.tree import inside
-from burnish.evolver.admission import in_full, problems_with
+from burnish.core.tree import File, Tree, inside
+from burnish.evolver.admission import problems_with
+from burnish.evolver.answers import ANSWER, read_answer
+from burnish.evolver.briefs import Briefs, Seen
 from burnish.evolver.editors.base import Assignment, Editor
 from burnish.evolver.evaluation import Evaluator
-from burnish.evolver.evidence import headline
 from burnish.evolver.job import Job
-from burnish.evolver.journal import AFTER_TRIAL, TRIES, edit_key
+from burnish.evolver.journal import AFTER_TRIAL, Exchange, Handover, edit_key
+from burnish.evolver.search import Answer, Brief
 from burnish.evolver.trials import REQUEST, Trials
 from burnish.evolver.workspace import Workspace
 from burnish.skills import prompt
 
 
-class Handover(Record):
-    """What the evolver left at the end of a turn."""
-
-    files: str
-    explanation: str
-
-
 async def take_turn(job: Job, editor: Editor, assignment: Assignment) -> str:
     """Leaves the workspace as the editor did, now or before a resume. Returns what it said."""
-    key, repository = f"{assignment.step}/handover", job.folder.repository
+    key, repository = f"handovers/{assignment.step}", job.folder.repository
     if not (handover := job.journal.get(key, Handover)):
-        job.observer.begin(f"{job.title(assignment.round)}: the {job.agent} is at work")
+        job.observer.begin(f"{job.title(assignment.round)}: the {assignment.agent} is at work")
         job.journal.remark("unsealed", editor.unsealed)
         job.journal.remark("unmetered", editor.unmetered)
         files, explanation = await editor.edit(assignment)
@@ -41,12 +36,8 @@ async def take_turn(job: Job, editor: Editor, assignment: Assignment) -> str:
 
 
 class Editing:
-    def __init__(self, job: Job, evaluator: Evaluator, editor: Editor) -> None:
-        self._job = job
-        self._evaluator = evaluator
-        self._editor = editor
-        self._repository = job.folder.repository
-        self._workspace = Workspace(
+    def __init__(self, job: Job, evaluator: Evaluator, editor: Editor, lessons: Tree) -> None:
+        self.workspace = Workspace(
             job.folder.workspace,
             job.start,
             job.inputs.reference,
@@ -54,74 +45,127 @@ class Editing:
             load=job.workplace.load,
             held_out=[task for task in job.inputs.tasks if task.split != "train"],
         )
+        self.workspace.read_only |= lessons
+        self.last_answer = ""
+        self._job = job
+        self._evaluator = evaluator
+        self._editor = editor
+        self._briefs = Briefs(job.settings, evaluator.solver)
+        self._repository = job.folder.repository
 
-    async def edit(self, number: int, parent: Candidate, scores: Scores) -> Candidate | None:
-        workspace = self._workspace
-        shown = workspace.shown(scores)
-        workspace.begin_round(number, parent, shown)
-        trials = Trials(self._job, self._evaluator, workspace, number, parent)
-        brief = self._brief(number, parent, shown)
-        for attempt in TRIES if self._editor.can_try_again else TRIES[:1]:
-            key = step = edit_key(number, attempt)
+    async def edit(
+        self,
+        exchange: Exchange,
+        parent: Candidate,
+        scores: Scores,
+        brief: Brief,
+        draft: Tree | None = None,
+        tries: int = 2,
+    ) -> tuple[Candidate | None, str]:
+        """The new candidate, and what the evolver said of it."""
+        workspace, tries = self.workspace, tries if self._editor.can_answer else 1
+        first = self._begin(exchange, parent, scores, brief, draft)
+        trials = Trials(self._job, self._evaluator, workspace, exchange, parent)
+        text, said = first.brief, ""
+        for attempt in range(1, tries + 1):
+            key = step = edit_key(exchange.label, attempt)
             while True:
-                assignment = Assignment(step, number, brief, parent, shown, workspace)
-                said = await take_turn(self._job, self._editor, assignment)
+                said = await self._turn(
+                    replace(first, step=step, brief=text, goes_on=step != first.step)
+                )
                 request = workspace.writable.pop(REQUEST, None)
                 if request is None or not trials.attempts_left:
                     break
-                brief = await trials.run(request.data)
+                text = await trials.run(request.data)
                 step = f"{key}{AFTER_TRIAL}{trials.made}"
-            edit = self._job.journal.get(key, Edit) or await self._judge(key, number, parent, said)
+            files = inside("candidate", workspace.writable)
+            edit = await self.judge(exchange, attempt, parent, files, said)
             if edit.candidate:
-                child = self._repository.load(edit.candidate)
-                workspace.end_round(number, parent, child, edit.explanation)
-                return child
-            brief = prompt("sent-back", number=number, problems=edit.problems)
+                return self._repository.load(edit.candidate), said
+            text = prompt("sent-back", number=exchange.label, problems=edit.problems)
+        return None, said
+
+    async def ask(
+        self, kind: type[Answer], exchange: Exchange, about: Candidate, scores: Scores, brief: Brief
+    ) -> Answer | None:
+        assignment = self._begin(exchange, about, scores, replace(brief, declares=kind), None)
+        for attempt in (1, 2):
+            await self._turn(replace(assignment, step=f"round-{exchange.label}/answer-{attempt}"))
+            try:
+                return read_answer(kind, self.last_answer)
+            except ValueError as problem:
+                again = prompt("bad-answer", problem=problem, in_reply=brief.single_call)
+                assignment = replace(assignment, brief=again, goes_on=True)
+        self._job.warn(f"The {brief.role} did not always answer in the form that was asked for.")
         return None
 
-    async def _judge(self, key: str, number: int, parent: Candidate, explanation: str) -> Edit:
-        job, title, files = self._job, self._job.title(number), self._workspace.writable
-        child = self._repository.save(inside("candidate", files))
+    async def judge(
+        self, exchange: Exchange, attempt: int, parent: Candidate, files: Tree, explanation: str
+    ) -> Edit:
+        """Try 0 is a draft that code made."""
+        key = edit_key(exchange.label, attempt)
+        edit = self._job.journal.get(key, Edit)
+        if not edit:
+            edit = self._job.journal.add(
+                key, await self._check(exchange, parent, files, explanation)
+            )
+            self.workspace.write()
+            self._announce(exchange, edit, is_same=files == parent.files)
+        if edit.candidate:
+            child = self._repository.load(edit.candidate)
+            self.workspace.add_candidate(exchange.label, parent, child, edit.explanation)
+        return edit
+
+    def _begin(
+        self,
+        exchange: Exchange,
+        parent: Candidate,
+        scores: Scores,
+        brief: Brief,
+        draft: Tree | None,
+    ) -> Assignment:
+        workspace, is_edit = self.workspace, exchange.kind == "edit"
+        shown = workspace.shown(scores)
+        workspace.hand_over(draft or parent.files, with_notes=not brief.alone)
+        folder = workspace.add_evidence(exchange.label, parent, shown)
+        extras = workspace.add_extras(exchange.label, brief.traces, brief.donor)
+        summary = f"{folder}/summary.md"
+        seen = Seen(folder, extras, parent.files | {summary: workspace.read_only[summary]})
+        self.last_answer = ""
+        return Assignment(
+            step=edit_key(exchange.label, 1),
+            round=exchange.round,
+            brief=self._briefs.opening(exchange, parent, shown, brief, seen),
+            parent=parent,
+            scores=shown,
+            workspace=workspace,
+            agent="reviewer" if brief.alone and not is_edit else self._job.agent,
+            conversation=exchange.conversation,
+            order=brief,
+            is_question=not is_edit,
+        )
+
+    async def _turn(self, assignment: Assignment) -> str:
+        said = await take_turn(self._job, self._editor, assignment)
+        left = self.workspace.writable.pop(ANSWER, File(b"")).data.decode(errors="replace")
+        earlier = "" if assignment.is_question else self.last_answer  # an edit states it once
+        self.last_answer = f"{earlier}\n{left or said}"
+        return said
+
+    async def _check(self, exchange: Exchange, parent: Candidate, files: Tree, said: str) -> Edit:
+        job, child = self._job, self._repository.save(files)
         train = job.inputs.split("train")
         problems = await problems_with(child, parent, self._evaluator.solver, train)
         if not problems:
-            self._repository.commit(child, parent, f"{title}\n\n{explanation}\n")
-        edit = Edit(
-            parent=parent.id,
-            candidate=None if problems else child.id,
-            problems=problems,
-            explanation=explanation,
-        )
-        job.journal.add(key, edit)
-        self._workspace.write()
-        outcome = f"candidate {short(child.id)}."
-        if problems:
-            outcome = (
-                "no change." if child == parent else f"sent back. {one_line(problems[0], 200)}"
-            )
-        job.observer.say(f"{title}: {outcome} {one_line(explanation, 120)}".rstrip())
-        return edit
+            others = [self._repository.load(exchange.other)] if exchange.other else []
+            message = f"{job.title(exchange.round)}\n\n{said}\n"
+            self._repository.commit(child, parent, message, *others)
+        made = None if problems else child.id
+        return Edit(parent=parent.id, candidate=made, problems=problems, explanation=said)
 
-    def _brief(self, number: int, parent: Candidate, scores: Scores) -> str:
-        settings = self._job.settings
-        usual = "agent" if settings.solver in PROGRAMS else settings.solver
-        kind = self._evaluator.solver.kind or usual
-        solver = prompt(
-            f"{'trigger' if settings.trigger else kind}-solver",
-            model=settings.roles.solver.public_name,
-            max_tokens=settings.roles.solver.token_limit,
-            other_models=[role.public_name for role in settings.other_models],
-            has_user=self._evaluator.solver.cast.user is not None,
-            settings=settings,
-        )
-        return prompt(
-            "brief",
-            number=number,
-            has_skill=bool(skills_in(parent.files)),
-            has_files=any(scored.task.files for scored in scores.tasks),
-            solver=solver,
-            editable=in_full(settings.editable, settings),
-            frozen=in_full(settings.frozen, settings),
-            headline=headline(scores),
-            settings=settings,
-        )
+    def _announce(self, exchange: Exchange, edit: Edit, is_same: bool) -> None:
+        outcome = f"candidate {short(edit.candidate or '')}."
+        if edit.problems:
+            outcome = "no change." if is_same else f"sent back. {one_line(edit.problems[0], 200)}"
+        title = self._job.title(exchange.round)
+        self._job.observer.say(f"{title}: {outcome} {one_line(edit.explanation, 120)}".rstrip())

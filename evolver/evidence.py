@@ -43,7 +43,7 @@ def headline(scores: Scores) -> str:
 
 
 def summary(
-    number: int, scores: Scores, previous: Scores | None, candidate: Tree, trial: int = 0
+    number: str, scores: Scores, previous: Scores | None, candidate: Tree, trial: int = 0
 ) -> str:
     failing = [scored for scored in scores.tasks if scored.failed and not scored.flaky]
     flaky = [scored for scored in scores.tasks if scored.flaky]

@@ -77,7 +77,8 @@ class Job:
 
     async def _client(self, name: str, role: Role) -> Model:
         settings = self.settings
-        player = {"solver": settings.solver, "evolver": settings.evolver or "agent"}.get(name)
+        players = dict.fromkeys(("solver", "teacher"), str(settings.solver))
+        player = (players | {"evolver": settings.evolver or "agent"}).get(name)
         if role.provider == "local":
             self.observer.begin(f"Loading {role.name}")
         is_behind_gateway = settings.solver == "harness" or player in PROGRAMS
@@ -92,11 +93,13 @@ class Job:
             )
         return model
 
-    async def evaluator(self, tasks: list[Task]) -> Evaluator:
+    async def evaluator(self, tasks: list[Task], player: str = "solver") -> Evaluator:
         """Ready for these tasks: images are built, and a start that cannot run is refused."""
         settings, workplace = self.settings, self.workplace
+        roles = settings.roles.model_copy(update={"solver": self.roles[player]})
+        settings = settings if player == "solver" else settings.model_copy(update={"roles": roles})
         cast = Cast(
-            solver=await self.connect("solver"),
+            solver=await self.connect(player),
             others=[await self.connect(name) for name in settings.allow_model],
             user=await self.connect("user") if "user" in self.roles else None,
             judge=await self.connect("judge") if self.grader.needs_judge else None,

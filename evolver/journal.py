@@ -1,16 +1,19 @@
 """A run's decisions, each under a stable key in the ledger. Resuming replays them."""
 
 from enum import IntEnum
-from typing import Literal, TypeVar
+from typing import ClassVar, Literal, TypeVar
 
+from burnish.core.errors import Paused
 from burnish.core.ledger import Ledger
+from burnish.core.meter import Cost
 from burnish.core.records import Edit, Record
-from burnish.core.results import Comparison, Round, SearchScore, StoppedBy
+from burnish.core.results import Comparison, Decision, Round, SearchScore, StoppedBy
+from burnish.core.scores import Scores
 
 Remark = Literal["warning", "unsealed", "unmetered"]
 R = TypeVar("R", bound=Record)
 
-TRIES = (1, 2)
+TRIES = range(5)  # the first is a draft that code made
 AFTER_TRIAL = "/after-trial-"  # joins an edit's key to a later turn of that edit
 
 
@@ -23,10 +26,55 @@ class Stage(IntEnum):
 
 
 class Batch(Record):
+    ASKED: ClassVar = {"candidate", "tasks", "repeats", "by_teacher"}
+
+    round: int
     candidate: str
-    score: float | None
+    tasks: list[str] | None  # None for every training task
+    repeats: list[int]
+    by_teacher: bool = False
+    score: float | None = None
+    flaky: int = 0
+    missing: list[tuple[str, int]] = []  # task and repeat: the search went on without these
+    usd: float = 0  # these two are the run's totals when it ended
+    attempts: int = 0
+
+    def ended(self, scores: Scores, spent: Cost) -> "Batch":
+        missing = [(trial.task.id, trial.repeat) for trial in scores.trials if not trial.grade]
+        found = {"score": scores.mean, "flaky": scores.flaky, "missing": missing}
+        return self.model_copy(update=found | {"usd": spent.usd, "attempts": int(spent.attempts)})
+
+
+class Exchange(Record):
+    """A role's edit or answer, with its trials and repairs. Its steps start `round-LABEL/`."""
+
+    ASKED: ClassVar = {"kind", "role", "mode", "parent", "other"}
+
+    label: str
+    round: int
+    kind: str  # "edit" or "answer"
+    role: str
+    mode: str
+    conversation: str  # under which the ledger keeps its turns
+    parent: str
+    other: str | None  # what the parent is merged with
+    train_score: float | None  # the parent's
     flaky: int
-    missing: list[tuple[str, int]]  # task and repeat: the search went on without these
+
+
+class Handover(Record):
+    """What the evolver left at the end of a turn."""
+
+    files: str
+    explanation: str
+
+
+class Kept(Record):
+    candidate: str
+
+
+class Number(Record):
+    value: float
 
 
 class Choice(Record):
@@ -55,6 +103,17 @@ class Journal:
     def add(self, key: str, record: R) -> R:
         self._ledger.add_step(self.prefix + key, record.model_dump(mode="json"))
         return record
+
+    def replayed(self, key: str, asked: R, fields: set[str]) -> R | None:
+        """The record of this call, if it was made before."""
+        recorded = self.get(key, type(asked))
+        if recorded and recorded.model_dump(include=fields) != asked.model_dump(include=fields):
+            raise Paused(
+                f"At {key} the search no longer goes as it did, so the strategy or the grader has "
+                "changed. Every attempt is kept. Resume with --test-now to test the best "
+                "candidate so far, or start a new run with --warm-start."
+            )
+        return recorded
 
     def mark(self, key: str) -> None:
         self._ledger.add_step(self.prefix + key, {})
@@ -88,27 +147,38 @@ class Journal:
             return Stage.SCORED
         return Stage.ATTEMPTED if self._ledger.has_attempts() else Stage.NEW
 
+    @property
+    def kept(self) -> str | None:
+        return next((kept.candidate for kept in reversed(self.all_under("kept/", Kept))), None)
+
+    def batches(self) -> list[Batch]:
+        return self.all_under("scores/", Batch)
+
+    def decisions(self) -> list[Decision]:
+        return self.all_under("decisions/", Decision)
+
+    def exchanges(self) -> list[Exchange]:
+        return self.all_under("exchanges/", Exchange)
+
+    def reward(self, exchange: Exchange) -> float | None:
+        reward = self.get(f"rewards/{exchange.label}", Number)
+        return reward.value if reward else None
+
     def rounds(self) -> list[Round]:
-        rounds: list[Round] = []
-        while batch := self.get(scores_key(number := len(rounds) + 1), Batch):
-            edits = [edit for n in TRIES if (edit := self.get(edit_key(number, n), Edit))]
-            rounds.append(
-                Round(
-                    round=number,
-                    parent=batch.candidate,
-                    train_score=batch.score,
-                    flaky=batch.flaky,
-                    candidate=edits[-1].candidate if edits else None,
-                    explanation=edits[-1].explanation if edits else "",
-                    problems=edits[-1].problems if edits else [],
-                )
-            )
-        return rounds
+        return [self._round(each) for each in self.exchanges() if each.kind == "edit"]
+
+    def _round(self, exchange: Exchange) -> Round:
+        edits = [edit for n in TRIES if (edit := self.get(edit_key(exchange.label, n), Edit))]
+        return Round(
+            **exchange.model_dump(include={"round", "parent", "role", "train_score", "flaky"}),
+            **(edits[-1].model_dump(exclude={"parent"}) if edits else {}),
+            merged_with=exchange.other,
+        )
 
 
-def scores_key(number: int) -> str:
-    return f"round-{number}/scores"
+def scores_key(label: int | str) -> str:
+    return f"scores/{label}"
 
 
-def edit_key(number: int, attempt: int) -> str:
-    return f"round-{number}/edit-{attempt}"
+def edit_key(label: int | str, attempt: int) -> str:
+    return f"round-{label}/edit-{attempt}"

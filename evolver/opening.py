@@ -113,6 +113,8 @@ def _roles(kind: Kind, settings: Settings, inputs: Inputs, grader: Grader) -> di
         roles["judge"] = settings.judge_role
     if kind == "run" and (evolver := settings.evolver_role):
         roles["evolver"] = evolver
+    if kind == "run" and settings.roles.teacher.model:
+        roles["teacher"] = settings.teacher_role
     return roles
 
 

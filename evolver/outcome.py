@@ -60,19 +60,20 @@ def _result(
     binding, journal = require_binding(folder), Journal(folder.ledger)
     rounds, choice = journal.rounds(), journal.choice
     conclusion = journal.conclusion if status == "finished" else None
-    lineage = [binding.start, *(round_.candidate for round_ in rounds if round_.candidate)]
-    final = choice.final if choice else lineage[-1]
+    final = choice.final if choice else journal.kept or binding.start
+    test = conclusion.test if conclusion else None
+    train_gain = None if binding.folds else _train_gain(journal, binding.start, final)
 
     outcome: Verdict | None = None
-    if conclusion and conclusion.test:
-        outcome = verdict(*conclusion.test.ci95) if conclusion.test.repeats else "unchanged"
+    if test:
+        outcome = verdict(*test.ci95) if test.repeats else "unchanged"
     unsealed = binding.unsealed + journal.remarks("unsealed")
     folds = [Journal(folder.ledger, number) for number, _ in enumerate(binding.folds, 1)]
     stops = [made.stopped_by for each in (*folds, journal) if (made := each.choice)]
     return RunResult(
         **folder.standing(status, waiting_for),
         reason=reason,
-        stopped_by=min(stops) if choice else None,  # a cap's name sorts before "rounds"
+        stopped_by=min(stops, key=lambda why: (why == "rounds", why)) if choice else None,
         folds=[
             Fold(tasks=ids, rounds=fold.rounds(), final=fold.choice.final if fold.choice else None)
             for ids, fold in zip(binding.folds, folds, strict=True)
@@ -80,13 +81,23 @@ def _result(
         verdict=outcome,
         sealed=not unsealed,
         unsealed_because=unsealed,
-        test=conclusion.test if conclusion else None,
+        test=test,
         spent=total_spent(folder.ledger, journal.remarks("unmetered")),
         search_score=choice.score if choice else None,
+        strategy=str(binding.settings["strategy"]),
         rounds=rounds,
+        decisions=journal.decisions(),
+        train_gain=train_gain,
+        retention=test.gain / train_gain if test and train_gain and train_gain > 0 else None,
         opened=binding.opened,
         warnings=binding.warnings + journal.remarks("warning"),
         start=binding.start,
         final=final,
         best=str(folder.best),
     )
+
+
+def _train_gain(journal: Journal, start: str, final: str) -> float | None:
+    whole = [batch for batch in journal.batches() if batch.tasks is None and not batch.by_teacher]
+    scores = {batch.candidate: batch.score for batch in whole if batch.score is not None}
+    return scores[final] - scores[start] if scores.keys() >= {start, final} else None

@@ -6,13 +6,15 @@ from burnish.core.stats import detectable_gain
 from burnish.core.text import dollars
 from burnish.evolver.editors.base import Editor
 from burnish.evolver.job import Job
+from burnish.evolver.strategies import strategy_for
 
 
 def run_plan(job: Job, solver: Solver, editor: Editor) -> str:
     settings, repeats = job.settings, job.settings.run_repeats
     train, val = job.inputs.split("train"), job.inputs.split("val")
     test = [] if settings.no_holdout else job.inputs.split("test")
-    searching, testing = settings.rounds * repeats, 2 * repeats
+    strategy = strategy_for(settings)
+    searching, testing = settings.rounds * repeats * strategy.passes, 2 * repeats
     tasks, searches = f"{len(train)} train, {len(test)} test", job.searches()
     if settings.folds:
         tasks = f"{len(train)} in {settings.folds} folds: a search without each, then one on all"
@@ -21,14 +23,18 @@ def run_plan(job: Job, solver: Solver, editor: Editor) -> str:
 
     cost = _solver_cost(job, solver, train * searching + test * testing)
     if editor.typical_cost:
-        cost += f"; roughly {dollars(editor.typical_cost * rounds)} for the evolver"
+        cost += (
+            f"; roughly {dollars(editor.typical_cost * rounds * strategy.turns)} for the evolver"
+        )
     attempts = len(train) * searching + len(test) * testing + (0 if test else len(train) * repeats)
-    trials = rounds * settings.trial_attempts if editor.can_try_again else 0
+    trials = rounds * strategy.turns * settings.trial_attempts if editor.can_answer else 0
+    unused = "" if strategy.validates else f" (which {settings.strategy} does not use)"
     return _table(
-        Tasks=tasks + (f", {len(val)} val (which {settings.strategy} does not use)" if val else ""),
+        Tasks=tasks + (f", {len(val)} val{unused}" if val else ""),
         Solver=_solver(job),
         Evolver=editor.description,
-        Attempts=f"up to {attempts}: {rounds} rounds, "
+        Attempts=f"{'up to' if strategy.is_exact else 'roughly'} {attempts}: "
+        f"{rounds} rounds of {settings.strategy}, "
         f"then {'the start and the result on the test' if test else 'no test'}; {repeats} per task"
         + (f"; and {trials} for the evolver's trials" if trials else ""),
         Cost=cost + _caps(job),

@@ -3,26 +3,28 @@
 import asyncio
 from contextlib import closing
 from dataclasses import replace
+from typing import get_args
 
 from burnish.adapters.files import origins
 from burnish.core.candidates import Candidate
 from burnish.core.errors import BadInput, Paused, Waiting
-from burnish.core.meter import Cost, DoesNotFit
+from burnish.core.meter import Cap, Cost, DoesNotFit
 from burnish.core.observer import Observer
 from burnish.core.records import Task
 from burnish.core.results import Comparison, RunResult, StoppedBy
 from burnish.core.scores import compare, no_difference
 from burnish.core.settings import Settings
 from burnish.evolver.allowance import Allowance
+from burnish.evolver.editors.base import Editor
 from burnish.evolver.editors.choose import choose_editor
 from burnish.evolver.job import INTERRUPTED, Job, pausing_on_faults
-from burnish.evolver.journal import Choice, Conclusion
+from burnish.evolver.journal import Choice, Conclusion, scores_key
 from burnish.evolver.opening import open_job
 from burnish.evolver.outcome import publish
 from burnish.evolver.plan import run_plan
+from burnish.evolver.recorded import RecordedSearch
 from burnish.evolver.seal import leaked
-from burnish.evolver.search import Search
-from burnish.evolver.strategies import STRATEGIES
+from burnish.evolver.strategies import Strategy, strategy_for
 
 
 async def run(settings: Settings, observer: Observer, regrade: bool = False) -> RunResult:
@@ -54,7 +56,9 @@ async def _work(job: Job) -> None:
     *folds, last = searches = job.searches()
     tested = [] if job.settings.no_holdout else folds or [last]
     test = [task for search in tested for task in search.inputs.split("test")]
-    evaluator = await job.evaluator(job.inputs.split("train") + test)
+    strategy = strategy_for(job.settings)
+    val = job.inputs.split("val") if strategy.validates else []
+    evaluator = await job.evaluator(job.inputs.split("train") + val + test)
     finals: dict[str, Candidate] = {}  # by the id of the task that each is tested on
     most_rounds = job.settings.rounds
     for place, whole_search in enumerate(searches, 1):
@@ -63,15 +67,16 @@ async def _work(job: Job) -> None:
         )
         train, held_out = search.inputs.split("train"), search.inputs.split("test")
         later = len(searches) - place
-        allowance = Allowance(evaluator, job.start, train, test, job.settings.run_repeats, later)
+        repeats = job.settings.run_repeats, later, strategy.opening_repeats
+        allowance = Allowance(evaluator, job.start, train, test, *repeats)
         journal = search.journal
         choice = journal.choice or journal.add("choice", await _search(search, allowance, job))
         final = job.folder.repository.load(choice.final)
         finals |= {task.id: final for task in held_out}
         if test and (found := leaked(final.files, job.start.files, train, held_out)):
             journal.remark("unsealed", f"the candidate quotes test tasks: {origins(found)}")
-        if choice.stopped_by != "rounds":  # the folds must all be evidence about one procedure
-            most_rounds = len(journal.rounds())
+        if choice.stopped_by in get_args(Cap):  # the folds must be evidence about one procedure
+            most_rounds = max((each.round for each in journal.exchanges()), default=1)
     comparison = no_difference(test) if test else None
     if test and final != job.start:
         comparison = await _test(job, finals, choice.repeats, allowance)
@@ -79,30 +84,50 @@ async def _work(job: Job) -> None:
 
 
 async def _search(job: Job, allowance: Allowance, whole: Job) -> Choice:
-    stopped_by: StoppedBy = "rounds"
+    settings = job.settings
     with closing(await choose_editor(job)) as editor:
-        if not whole.searches()[0].journal.rounds():
+        if not whole.searches()[0].journal.has(scores_key(1)):
             job.observer.say(run_plan(whole, allowance.evaluator.solver, editor))
-        search = Search(job, allowance.evaluator, editor, allowance)
-        try:
-            await STRATEGIES[job.settings.strategy](search)
-        except DoesNotFit as short_of:
-            if not search.rounds_done:
-                # A verdict on no search at all would close the run and waste what it bought.
-                needed = allowance.cap_for(
-                    short_of.cap, search.cost_to_go_on() + Cost(editor.typical_cost)
-                )
-                problem = f"The cap does not buy one round and the test. That needs about {needed}"
-                if job.meter.spent == Cost():
-                    raise BadInput(f"{problem}. Nothing was spent.") from None
-                raise Paused(f"{problem}, going by the costs so far.") from None
-            stopped_by = short_of.cap
-            job.observer.say("The search stops here, to leave enough of the cap for the test.")
+        if settings.strategy == "gsme" and _same_model(settings):
+            job.warn("GSME expects an evolver that is stronger than the solver, and not the same.")
+        search = RecordedSearch(job, editor, allowance)
+        stopped_by = await _follow(strategy_for(settings), search, job, editor, allowance)
     if not allowance.test:
         best, score = await search.best_in_training()
         return Choice(final=best.id, stopped_by=stopped_by, repeats=0, score=score)
     repeats = allowance.affordable_repeats(search.kept)
     return Choice(final=search.kept.id, stopped_by=stopped_by, repeats=repeats)
+
+
+async def _follow(
+    strategy: Strategy, search: RecordedSearch, job: Job, editor: Editor, allowance: Allowance
+) -> StoppedBy:
+    if job.settings.test_now:
+        search.kept = job.folder.repository.load(job.journal.kept or job.start.id)
+        return "test_now"
+    try:
+        search.begin_round()
+        await strategy.search(search)
+    except DoesNotFit as short_of:
+        if not search.rounds_done and search.kept == search.start:
+            # A verdict on no search at all would close the run and waste what it bought.
+            cost = search.cost_to_go_on() + Cost(editor.typical_cost * strategy.turns)
+            batch = allowance.unbought(
+                [search.kept], search.tasks, allowance.test_numbers(search.repeats)
+            )
+            needed = allowance.cap_for(short_of.cap, sum([batch] * strategy.more_passes, cost))
+            problem = f"The cap does not buy one round and the test. That needs about {needed}"
+            if job.meter.spent == Cost():
+                raise BadInput(f"{problem}. Nothing was spent.") from None
+            raise Paused(f"{problem}, going by the costs so far.") from None
+        job.observer.say("The search stops here, to leave enough of the cap for the test.")
+        return short_of.cap
+    return "rounds" if search.round == search.most_rounds else "patience"
+
+
+def _same_model(settings: Settings) -> bool:
+    evolver = settings.evolver_role
+    return evolver is not None and evolver.model == settings.roles.solver.model
 
 
 async def _test(

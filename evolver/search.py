@@ -1,93 +1,143 @@
 """What a strategy may do. It is never handed the test split.
 
-Every call is recorded under its round, so a strategy holds no checkpoint code: resuming is
-running it again.
+In a run every call is recorded, so a strategy holds no checkpoint code: resuming is running it
+again. It must therefore make its calls one at a time, and draw its chances from `random`.
 """
 
-import contextlib
-from collections.abc import Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from random import Random
+from typing import TypeVar
+
+from pydantic import BaseModel
 
 from burnish.core.candidates import Candidate
-from burnish.core.meter import Cost, DoesNotFit
-from burnish.core.results import SearchScore
+from burnish.core.records import Task
 from burnish.core.scores import Scores
-from burnish.core.text import percent
-from burnish.evolver.allowance import Allowance
-from burnish.evolver.editing import Editing
-from burnish.evolver.editors.base import Editor
-from burnish.evolver.evaluation import Evaluator
-from burnish.evolver.job import Job
-from burnish.evolver.journal import Batch, scores_key
+from burnish.core.tree import Tree
+
+Answer = TypeVar("Answer", bound=BaseModel)
 
 
-class Search:
+@dataclass(frozen=True)
+class Brief:
+    """What a strategy adds to the usual brief, and who gets it."""
+
+    text: str = ""
+    role: str = "evolver"
+    mode: str = ""
+    alone: bool = False  # in a new conversation, without the evolver's notes
+    single_call: bool = False  # with no tools, where the evolver is a model
+    focus: Sequence[Task] = ()
+    traces: Mapping[str, Scores] = field(default_factory=dict)  # more evidence, by folder
+    donor: Candidate | None = None  # another candidate, to borrow from
+    declares: type[BaseModel] | None = None  # what to state beside an edit
+
+
+USUAL = Brief()
+
+
+class Search(ABC):
+    """Any call that the cap has no room for ends the search, and `kept` goes to the test."""
+
     def __init__(
-        self, job: Job, evaluator: Evaluator, editor: Editor, allowance: Allowance
+        self, start: Candidate, tasks: list[Task], repeats: int, most_rounds: int, seed: int
     ) -> None:
-        self.start = job.start
-        self.kept = job.start  # what goes to the test if the search ends now
-        self.rounds_done = 0
-        self._job = job
-        self._evaluator = evaluator
-        self._editor = editor
-        self._allowance = allowance
-        self._editing = Editing(job, evaluator, editor)
-        self._means: dict[Candidate, float] = {}
+        self.start = start
+        self.tasks = tasks
+        self.validation: list[Task] = []  # may be scored, and never shown to the evolver
+        self.repeats = repeats
+        self.most_rounds = most_rounds
+        self.round = 1
+        self.kept = start
+        self.explanations: dict[Candidate, str] = {}
+        self._parents: dict[Candidate, Sequence[Candidate]] = {start: ()}
+        self._seed = seed
 
     def rounds(self) -> Iterator[int]:
-        """The round numbers. Raises `DoesNotFit` rather than begin one that cannot be finished."""
-        for number in range(1, self._job.settings.rounds + 1):
-            self._allowance.owe_later_searches(number, Cost(self._editor.expected_cost()))
-            if not self._job.journal.has(f"round-{number}"):
-                if cap := self._job.meter.exceeded_by(self.cost_to_go_on()):
-                    raise DoesNotFit(cap)
-                self._job.journal.mark(f"round-{number}")
-            yield number
-            self.rounds_done = number
+        for self.round in range(1, self.most_rounds + 1):  # noqa: B020
+            yield self.round
 
-    def cost_to_go_on(self) -> Cost:
-        """One more round from the kept candidate, and then the test."""
-        self._allowance.hold_back_for(self.kept)
-        edit = Cost(self._editor.expected_cost())
-        return self._allowance.round_cost(self.kept) + edit + self._job.meter.held_back
+    def keep(self, candidate: Candidate) -> None:
+        """This goes to the test if the search ends now."""
+        self.kept = candidate
 
-    async def evaluate(self, number: int, candidate: Candidate) -> Scores:
-        """Attempt every training task."""
-        job, train, repeats = self._job, self._job.inputs.split("train"), self._allowance.repeats
-        recorded = job.journal.get(scores_key(number), Batch)
-        self._allowance.hold_back_for(candidate)
-        await self._evaluator.attempt(
-            f"{job.title(number)}: solving",
-            "first" if number == 1 and not recorded else "training",
-            [candidate],
-            train,
-            repeats,
-            given_up=set(recorded.missing if recorded else ()),
-        )
-        self._allowance.hold_back_for(candidate)
-        scores = self._evaluator.recorded(candidate, train, repeats)
-        self._means[candidate] = scores.mean or 0
-        if not recorded:
-            missing = [(trial.task.id, trial.repeat) for trial in scores.trials if not trial.grade]
-            batch = Batch(
-                candidate=candidate.id, score=scores.mean, flaky=scores.flaky, missing=missing
-            )
-            job.journal.add(scores_key(number), batch)
-            job.warn_of_faults(f"Of the attempts in {job.title(number).lower()}", scores)
-            flaky = f", {scores.flaky} of {len(train)} tasks flaky" if repeats > 1 else ""
-            job.observer.say(f"{job.title(number)}: training score {percent(scores.mean)}{flaky}")
-        return scores
+    def random(self, purpose: str) -> Random:
+        return Random(f"{self._seed}/{self.round}/{purpose}")
 
-    async def edit(self, number: int, parent: Candidate, scores: Scores) -> Candidate | None:
+    def ancestry(self, candidate: Candidate) -> list[Candidate]:
+        """Itself and all that it came from, the nearest first."""
+        found = [candidate]
+        for each in found:
+            found += [parent for parent in self._parents.get(each, ()) if parent not in found]
+        return found
+
+    @abstractmethod
+    def allowance(self) -> int:
+        """The attempts left, of rounds x tasks x repeats in all, or of what the cap buys."""
+
+    @abstractmethod
+    async def evaluate(
+        self,
+        candidate: Candidate,
+        tasks: Sequence[Task] | None = None,
+        repeats: int | range | None = None,
+    ) -> Scores:
+        """An attempt that was made before is free. To confirm one, ask for new repeat numbers."""
+
+    @abstractmethod
+    async def demonstrate(self, candidate: Candidate, task: Task) -> Scores | None:
+        """The teacher model's attempts. None if there is no teacher."""
+
+    @abstractmethod
+    async def edit(
+        self, parent: Candidate, scores: Scores, brief: Brief = USUAL
+    ) -> Candidate | None:
         """Have the evolver improve `parent`. None if it twice left nothing new and valid."""
-        return await self._editing.edit(number, parent, scores)
 
-    async def best_in_training(self) -> tuple[Candidate, SearchScore]:
-        """With no test, the training score is all that there is to go by."""
-        train, repeats = self._allowance.train, self._allowance.repeats
-        with contextlib.suppress(DoesNotFit):
-            await self._evaluator.attempt("Last candidate", "training", [self.kept], train, repeats)
-            last = self._evaluator.recorded(self.kept, train, repeats)
-            self._means[self.kept] = last.mean or 0
-        best = max(self._means, key=self._means.__getitem__)
-        return best, SearchScore(start=self._means[self.start], best=self._means[best])
+    @abstractmethod
+    def declared(self, kind: type[Answer]) -> Answer | None:
+        """What the last edit stated, if its brief asked for it."""
+
+    @abstractmethod
+    async def ask(
+        self, kind: type[Answer], about: Candidate, scores: Scores, brief: Brief
+    ) -> Answer | None:
+        """None if the evolver is no model, or its answer was invalid twice."""
+
+    @abstractmethod
+    async def offer(self, parent: Candidate, files: Tree, explanation: str) -> Candidate | None:
+        """An edit made by the strategy itself, and checked like any other."""
+
+    @abstractmethod
+    async def merge(self, one: Candidate, other: Candidate, scores: Scores) -> Candidate | None:
+        """Both lines' changes. `scores` are `one`'s, in case the evolver must mend the result."""
+
+    @abstractmethod
+    def decide(
+        self,
+        candidate: Candidate,
+        gate: str,
+        accepted: bool,
+        reason: str,
+        cell: str | None = None,
+        **numbers: float,
+    ) -> bool:
+        """Record a decision for the report, and return `accepted`."""
+
+    @abstractmethod
+    def reward(self, role: str, value: float) -> None:
+        """Credit that role's last turn, for the trainer."""
+
+    def _adopt(
+        self, child: Candidate | None, explanation: str, *parents: Candidate
+    ) -> Candidate | None:
+        if child:
+            self._parents.setdefault(child, parents)
+            self.explanations.setdefault(child, explanation)
+        return child
+
+    def _common_ancestor(self, one: Candidate, other: Candidate) -> Candidate:
+        others = self.ancestry(other)
+        return next((each for each in self.ancestry(one) if each in others), self.start)

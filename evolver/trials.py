@@ -15,11 +15,12 @@ from burnish.core.tree import inside
 from burnish.evolver.admission import problems_with
 from burnish.evolver.evaluation import Evaluator
 from burnish.evolver.job import Job
+from burnish.evolver.journal import Exchange
 from burnish.evolver.workspace import Workspace
 from burnish.skills import prompt
 
 REQUEST = "notes/try.txt"
-MOST_TRIALS = 3  # a round; each is another turn of the evolver's
+MOST_TRIALS = 3  # in one edit; each is another turn of the evolver's
 
 
 class Plan(Record):
@@ -33,12 +34,12 @@ class Done(Record):
 
 @dataclass
 class Trials:
-    """One round's."""
+    """One edit's."""
 
     job: Job
     evaluator: Evaluator
     workspace: Workspace
-    round: int
+    exchange: Exchange
     parent: Candidate
     made: int = 0
     attempts: int = 0
@@ -52,7 +53,7 @@ class Trials:
         """Returns the evolver's next brief."""
         job, journal = self.job, self.job.journal
         draft = job.folder.repository.save(inside("candidate", self.workspace.writable))
-        key = f"round-{self.round}/trial-{self.made + 1}"
+        key = f"round-{self.exchange.label}/trial-{self.made + 1}"
         plan = journal.get(key, Plan) or journal.add(key, await self._plan(draft, request))
         self.made += 1
         self.attempts += len(plan.tasks)
@@ -65,11 +66,11 @@ class Trials:
         done = journal.get(f"{key}/done", Done) or journal.add(
             f"{key}/done", await self._attempt(draft, among(plan.tasks), repeats)
         )
-        tell = partial(prompt, "after-trial", number=self.round, left=self.attempts_left)
+        tell = partial(prompt, "after-trial", number=self.exchange.label, left=self.attempts_left)
         if not done.graded:
             return tell(problems=plan.problems or [prompt("trial-unaffordable")])
         scores = self.workspace.shown(self.evaluator.recorded(draft, among(done.graded), repeats))
-        folder = self.workspace.add_trial(self.round, self.made, scores, draft)
+        folder = self.workspace.add_trial(self.exchange.label, self.made, scores, draft)
         return tell(problems=[], folder=folder, tasks=scores.tasks)
 
     async def _plan(self, draft: Candidate, request: bytes) -> Plan:
@@ -88,7 +89,7 @@ class Trials:
         return Plan(tasks=list(dict.fromkeys(ids))[: self.attempts_left])
 
     async def _attempt(self, draft: Candidate, tasks: list[Task], repeats: range) -> Done:
-        title = f"{self.job.title(self.round)}: the evolver's trial"
+        title = f"{self.job.title(self.exchange.round)}: the evolver's trial"
         with contextlib.suppress(DoesNotFit):  # the evolver can still hand in
             await self.evaluator.attempt(title, "training", [draft], tasks, repeats)
         trials = self.evaluator.recorded(draft, tasks, repeats).trials

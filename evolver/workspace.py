@@ -1,7 +1,7 @@
 """The evolver's workspace. It is built from training results alone, and again on every resume."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from burnish.core.candidates import Candidate, short
@@ -34,7 +34,11 @@ class Workspace:
         # One folder of hidden tests may serve every task.
         trees = {task.tests for task in held_out}
         self._held_out = {file for tree in trees for file in load(tree).values()}
+        self._notes: Tree | None = None  # the evolver's, while another role has the workspace
         self._previous: Scores | None = None
+        self._folder = ""  # which holds those
+        self._seen: dict[str, Scores] = {}  # by candidate: its own, or at first its parent's
+        self._answers: dict[str, str] = {}
         self._on_disk: Tree | None = None
         self._log = [f"- start: candidate {short(start.id)}"]
 
@@ -42,32 +46,52 @@ class Workspace:
         """What the evolver may see of them. The other methods take nothing else."""
         return scores if self._full_feedback else pass_fail_only(scores)
 
-    def begin_round(self, number: int, parent: Candidate, scores: Scores) -> None:
-        notes = under("notes", inside("notes", self.writable))
-        self.writable = notes | under("candidate", parent.files)
-        told = text_file(summary(number, scores, self._previous, parent.files) + "\n")
-        files = {"summary.md": told} | details(scores, self._load)
-        self.read_only |= under(f"evidence/round-{number}", files)
-        if self._previous is None:
-            self.read_only |= under(
-                "reference/tasks", task_files(scores, self._load, self._held_out)
-            )
-        if answers := _answers(scores):
-            self.read_only["reference/training-answers.jsonl"] = text_file(answers)
-        self._previous = scores
-        self._note(f"round {number}: {short(parent.id)} scored {percent(scores.mean)}")
+    def hand_over(self, candidate: Tree, with_notes: bool) -> None:
+        notes = inside("notes", self.writable) if self._notes is None else self._notes
+        self._notes = None if with_notes else notes
+        self.writable = under("notes", notes if with_notes else {}) | under("candidate", candidate)
 
-    def add_trial(self, number: int, trial: int, scores: Scores, draft: Candidate) -> str:
-        folder = f"evidence/round-{number}/trial-{trial}"
-        told = text_file(summary(number, scores, self._previous, draft.files, trial) + "\n")
-        self.read_only |= under(folder, {"summary.md": told} | details(scores, self._load))
+    def add_evidence(self, label: str, parent: Candidate, scores: Scores) -> str:
+        """Returns its folder, which is the last one if that says the same."""
+        if scores == self._previous and "." in label:
+            return self._folder
+        self._folder = f"evidence/round-{label}"
+        told = summary(label, scores, self._seen.get(parent.id), parent.files)
+        self._add(self._folder, told, scores)
+        if self._previous is None:
+            tasks = task_files(scores, self._load, self._held_out)
+            self.read_only |= under("reference/tasks", tasks)
+        self._answers |= _answers(scores)
+        if self._answers:
+            answers = text_file("".join(self._answers.values()))
+            self.read_only["reference/training-answers.jsonl"] = answers
+        self._previous = self._seen[parent.id] = scores
+        self.note(f"round {label}: {short(parent.id)} scored {percent(scores.mean)}")
+        return self._folder
+
+    def add_extras(
+        self, label: str, traces: Mapping[str, Scores], donor: Candidate | None
+    ) -> list[str]:
+        """Returns their folders."""
+        trees = {name: details(self.shown(scores), self._load) for name, scores in traces.items()}
+        trees |= {"donor": donor.files} if donor else {}
+        for name, tree in trees.items():
+            self.read_only |= under(f"evidence/round-{label}/{name}", tree)
+        return [f"evidence/round-{label}/{name}" for name in trees]
+
+    def add_trial(self, label: str, trial: int, scores: Scores, draft: Candidate) -> str:
+        folder = f"evidence/round-{label}/trial-{trial}"
+        self._add(folder, summary(label, scores, self._previous, draft.files, trial), scores)
         return folder
 
-    def end_round(self, number: int, parent: Candidate, child: Candidate, said: str) -> None:
+    def add_candidate(self, label: str, parent: Candidate, child: Candidate, said: str) -> None:
         told = {"change.diff": diff(parent.files, child.files), "explanation.md": said}
         files = child.files | {name: text_file(text) for name, text in told.items()}
-        self.read_only |= under(f"history/round-{number}", files)
-        self._note(f"round {number}: edited into {short(child.id)}, kept in round-{number}/")
+        self.read_only |= under(f"history/round-{label}", files)
+        if parent.id in self._seen:
+            self._seen[child.id] = self._seen[parent.id]
+        made = f"{short(parent.id)} edited into {short(child.id)}"
+        self.note(f"round {label}: {made}, kept in round-{label}/")
 
     def write(self) -> None:
         """Lay it out on disk, for a host agent to work in or a person to read."""
@@ -78,12 +102,16 @@ class Workspace:
         write_tree(self.path, new | self.writable)
         self._on_disk = dict(self.read_only)
 
-    def _note(self, line: str) -> None:
+    def note(self, line: str) -> None:
         self._log.append(f"- {line}")
         self.read_only["history/log.md"] = text_file("\n".join(self._log) + "\n")
 
+    def _add(self, folder: str, told: str, scores: Scores) -> None:
+        files = {"summary.md": text_file(told + "\n")} | details(scores, self._load)
+        self.read_only |= under(folder, files)
 
-def _answers(scores: Scores) -> str:
+
+def _answers(scores: Scores) -> dict[str, str]:
     tasks = [scored.task for scored in scores.tasks if scored.task.expected is not None]
     rows = [task.model_dump(include={"id", "input", "expected"}) for task in tasks]
-    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+    return {row["id"]: json.dumps(row, ensure_ascii=False) + "\n" for row in rows}

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from burnish.core.candidates import Candidate
 from burnish.core.scores import Scores
 from burnish.core.tree import Tree
+from burnish.evolver.search import USUAL, Brief
 from burnish.evolver.workspace import Workspace
 
 
@@ -18,6 +19,11 @@ class Assignment:
     parent: Candidate
     scores: Scores
     workspace: Workspace
+    agent: str  # whose instructions go with it
+    conversation: str  # under which the ledger keeps its turns
+    order: Brief = USUAL
+    is_question: bool = False  # then changes to the candidate are ignored
+    goes_on: bool = False  # from an earlier turn of the same exchange
 
 
 class Work(NamedTuple):
@@ -28,7 +34,7 @@ class Work(NamedTuple):
 class Editor(ABC):
     description: str  # for the plan
     typical_cost: float = 0  # a guess at an edit's dollars, for advice and never for the cap
-    can_try_again = True  # whether another turn, after a refusal or a trial, can help
+    can_answer = True  # whether it reads its brief, and so can take a question or another try
     unsealed: str | None = None  # why the seal rests on good conduct
     unmetered: str | None = None  # spending that Burnish cannot see
 

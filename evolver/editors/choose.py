@@ -29,7 +29,8 @@ async def choose_editor(job: Job) -> Editor:
                 "--evolver examples makes its examples from the training answers, so it needs "
                 "a column of them, and --feedback full. Otherwise use a model or `host`."
             )
-        return ExamplesEditor(settings.rounds)
+        is_ungated = settings.strategy == "evoskill" and not settings.warm_start
+        return ExamplesEditor(settings.rounds, job.inputs.split("train"), is_ungated)
 
     editor: Editor
     if settings.evolver in PROGRAMS:

@@ -1,5 +1,7 @@
 """`--evolver cmd:COMMAND`: a shell line, run in the sandboxed workspace with the brief as input."""
 
+import shlex
+
 from burnish.core.errors import Paused
 from burnish.core.text import one_line
 from burnish.evolver.editors.base import Assignment, Editor, Work
@@ -15,10 +17,10 @@ class CommandEditor(Editor):
         self.description = f"the command `{one_line(command, 50)}`, with {where}"
 
     async def edit(self, assignment: Assignment) -> Work:
-        workspace = assignment.workspace
+        workspace, role = assignment.workspace, shlex.quote(assignment.order.role)
         self._workbench.load(workspace.read_only, workspace.writable)
         output, exit_code = await self._workbench.run(
-            f"export BURNISH_ROUND={assignment.round}; {self._command}",
+            f"export BURNISH_ROUND={assignment.round} BURNISH_ROLE={role}; {self._command}",
             self._timeout,
             stdin=assignment.brief,
         )

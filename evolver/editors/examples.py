@@ -1,17 +1,20 @@
 """`--evolver examples`: no model, only worked examples from the tasks that the solver fails.
 
-Each round adds to the best set so far. More examples often do harm, so the last round adds
-nothing that has not been tried, and returns to the best.
+More examples often do harm. So under `evoskill`, which keeps every edit, each round adds to the
+best set so far, and the last adds nothing, and returns to the best.
 """
 
 import json
+import math
+from random import Random
 
 from pydantic import TypeAdapter
 
 from burnish.core.records import Record, Task
-from burnish.core.skill import Example, examples_in, skills_in, with_examples
+from burnish.core.skill import Example, examples_in, prose_in, skills_in, with_examples
 from burnish.core.text import as_text, decode
-from burnish.core.tree import File, Tree, inside, under
+from burnish.core.tree import File, Tree, inside, text_file, under
+from burnish.evolver.answers import ANSWER
 from burnish.evolver.editors.base import Assignment, Editor, Work
 from burnish.evolver.editors.picking import Picker
 from burnish.skills import prompt
@@ -31,12 +34,33 @@ HISTORY = TypeAdapter(list[Tried])
 
 class ExamplesEditor(Editor):
     description = "examples, which is model-free: it picks worked examples from the failures"
-    can_try_again = False
+    can_answer = False
 
-    def __init__(self, rounds: int) -> None:
+    def __init__(self, rounds: int, train: list[Task], is_ungated: bool) -> None:
         self._rounds = rounds
+        self._train = train
+        self._is_ungated = is_ungated
 
     async def edit(self, assignment: Assignment) -> Work:
+        return self._add_to_best(assignment) if self._is_ungated else self._add_to(assignment)
+
+    def _add_to(self, assignment: Assignment) -> Work:
+        """Where the strategy chooses among candidates, each edit only adds to its parent."""
+        parent, order = assignment.parent.files, assignment.order
+        held = {e for file in prose_in(parent).values() for e in examples_in(decode(file.data))}
+        shown = [task for task in self._train if _example(task) in held]
+        failed = [each.task for each in assignment.scores.tasks if each.failed]
+        failing = [t for t in order.focus or failed if _is_usable(t) and _example(t) not in held]
+        # A share of them, so that siblings differ.
+        failing = Random(assignment.step).sample(failing, math.ceil(0.75 * len(failing)))
+        picker = Picker(self._train)
+        added = _fitting(picker.pick(failing, shown, MORE if shown else FIRST))
+        candidate = _with_examples(parent, picker.arrange(added))
+        said = f"Added {len(added)} examples to {len(shown)}."
+        declared = json.dumps({"skill": _last_skill(parent)})
+        return Work(under("candidate", candidate) | {ANSWER: text_file(declared)}, said)
+
+    def _add_to_best(self, assignment: Assignment) -> Work:
         workspace, scored = assignment.workspace, assignment.scores.tasks
         tasks = {each.task.id: each.task for each in scored}
         notes = workspace.writable.get(NOTES)
@@ -79,12 +103,15 @@ def _fitting(picked: list[Task]) -> list[Task]:
     return picked
 
 
+def _last_skill(candidate: Tree) -> str:
+    return max(skills_in(candidate), default="worked-examples")
+
+
 def _with_examples(start: Tree, tasks: list[Task]) -> Tree:
     """The examples go at the end of the last skill, which keeps its line endings."""
     if not tasks:
         return start
-    name = max(skills_in(start), default="worked-examples")
-    path = f"skills/{name}/SKILL.md"
+    path = f"skills/{_last_skill(start)}/SKILL.md"
     data, executable = start.get(path) or File(prompt("first-skill").encode() + b"\n")
     text = data.decode() if json.detect_encoding(data).startswith("utf-8") else decode(data)
     extended = with_examples(text, map(_example, tasks), "\r\n" if "\r\n" in text else "\n")

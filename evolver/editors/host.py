@@ -6,7 +6,6 @@ from burnish.core.text import clip
 from burnish.core.tree import TooLarge, read_folders
 from burnish.evolver.editors.base import Assignment, Editor, Work
 from burnish.evolver.job import Job
-from burnish.evolver.journal import edit_key
 from burnish.evolver.workspace import SPEC
 from burnish.skills import instructions, prompt
 
@@ -30,12 +29,13 @@ class HostEditor(Editor):
             assignment.workspace.write()
             brief = prompt(
                 f"{self._agent}/host",
-                instructions=instructions(self._agent),
+                instructions=instructions(assignment.agent),
+                assignment=assignment,
                 brief=assignment.brief,
                 has_folds=self._has_folds,
             )
             (path / BRIEF).unlink(missing_ok=True)
-            if assignment.step == edit_key(assignment.round, 1):  # else it is still this round's
+            if not assignment.goes_on:
                 explanation.unlink(missing_ok=True)
             (path / BRIEF).write_bytes(brief.encode() + b"\n")
             self._journal.mark(handed)

@@ -26,6 +26,7 @@ from burnish.skills import instructions
 class Saved(Record):
     """The conversation as a turn left it."""
 
+    conversation: str = ""
     session: Session = Session()
     place: str = ""  # only the same program, in the same folder, can go on with it
     files: str | None = None  # the program's own record of it
@@ -68,19 +69,20 @@ class ProgramEditor(Editor):
         return Work(self._job.workplace.load(saved.work), saved.explanation)
 
     def expected_cost(self) -> float:
-        return self._latest.usd
+        return self._latest(self._job.evolver_role).usd
 
     def close(self) -> None:
         self._workbench.close()
 
-    @property
-    def _latest(self) -> Saved:
-        latest = [Saved(), *self._job.journal.all_under("session/", Saved)][-1]
+    def _latest(self, conversation: str) -> Saved:
+        saved = self._job.journal.all_under("session/", Saved)
+        latest = [Saved(), *(each for each in saved if each.conversation == conversation)][-1]
         return latest if latest.place == self._place else Saved(usd=latest.usd)
 
     async def _turn(self, assignment: Assignment) -> Saved:
-        job, workspace, earlier = self._job, assignment.workspace, self._latest
-        tab, told = Tab(job.settings.evolver_steps), instructions(job.agent)
+        job, workspace, conversation = self._job, assignment.workspace, assignment.conversation
+        earlier = self._latest(conversation)
+        tab, told = Tab(job.settings.evolver_steps), instructions(assignment.agent)
         metered = vars(replace(self._model, tab=tab))
         model = Remembering(**metered, journal=job.journal, step=f"{assignment.step}/{self._place}")
 
@@ -112,10 +114,11 @@ class ProgramEditor(Editor):
         ledger, opening = job.folder.ledger, Message(role="user", text=assignment.brief)
         turns = [Turn(step=assignment.step, message=opening, system=told)]
         turns += [Turn(step=assignment.step, message=message) for message in reading.messages]
-        if all(turn.step != assignment.step for turn in ledger.turns(job.evolver_role)):
-            ledger.add_turns(job.evolver_role, turns)
+        if all(turn.step != assignment.step for turn in ledger.turns(conversation)):
+            ledger.add_turns(conversation, turns)
         sessions = inside(SESSIONS, left)
         return Saved(
+            conversation=conversation,
             session=reading.session,
             place=self._place,
             files=job.folder.repository.keep(sessions),

@@ -4,10 +4,15 @@ Nothing is chosen by a training score, since choosing among noisy scores credits
 candidate goes to the test.
 """
 
-from burnish.evolver.search import Search
+from burnish.evolver.search import USUAL, Brief, Search
 
 
-async def evoskill(search: Search) -> None:
-    for number in search.rounds():
-        scores = await search.evaluate(number, search.kept)
-        search.kept = await search.edit(number, search.kept, scores) or search.kept
+async def evoskill(search: Search, brief: Brief = USUAL) -> None:
+    for _ in search.rounds():
+        scores = await search.evaluate(search.kept)
+        search.keep(await search.edit(search.kept, scores, brief) or search.kept)
+
+
+async def fresh(search: Search) -> None:
+    """The same, with a new agent each round."""
+    await evoskill(search, Brief(alone=True))

@@ -14,7 +14,7 @@ sent-back: |
   - {{ problem }}
   {% endfor %}
 
-  You have one more try. `candidate/` is as you left it. To keep the last candidate, hand that in.
+  Try again. `candidate/` is as you left it. To keep the last candidate, hand that in.
 
 unchanged: Nothing in `candidate/` changed.
 
@@ -47,6 +47,64 @@ after-trial: |
   No trial is left in this round: when you end your turn, you hand in.
   {% endif %}
 
+in-conflict: "Resolve the conflicts that are marked in: {{ paths }}"
+
+mend-merge: |
+  `candidate/` is a merge of two candidates, and the other one is the donor below. Keep what each
+  of them adds, change nothing else, and mend this:
+  {% for problem in problems %}
+  - {{ problem }}
+  {% endfor %}
+
+order: |
+  {{ text }}
+  {% if focus %}
+
+  Work on these tasks: {{ focus }}.
+  {% endif %}
+  {% for folder in extras %}
+  See also `{{ folder }}/`.
+  {% endfor %}
+  {% if form %}
+
+  {{ form }}
+  {% endif %}
+
+answer-form: |
+  {% if in_reply %}
+  Reply with one JSON object, of this schema:
+  {% else %}
+  Before you end your turn, write one JSON object to `notes/answer.json`, of this schema:
+  {% endif %}
+  {{ schema }}
+
+bad-answer: |
+  Your answer could not be read: {{ problem }}.
+  You have one more try. {{ "Reply with it" if in_reply else "Write `notes/answer.json`" }} again.
+
+question: |
+  Round {{ number }} of {{ settings.rounds }}. This is a question, and any change to `candidate/` is ignored.
+  {% if inline %}
+
+  {{ solver }}
+  {% for path, text in inline.items() %}
+
+  <file path="{{ path }}">
+  {{ text }}
+  </file>
+  {% endfor %}
+  {% else %}
+  The solver's results with what is now in `candidate/` are in `{{ evidence }}/`.
+  {% endif %}
+  {% if settings.brief %}
+
+  The user says: {{ settings.brief }}
+  {% endif %}
+
+  {{ order }}
+
+  {{ headline }}
+
 trial-unknown: "`notes/try.txt` must hold the ids of training tasks{{ ', and these are not: ' ~ unknown if unknown }}."
 
 trial-unaffordable: The run's cap leaves no room for it.
@@ -62,10 +120,19 @@ host: |
   another fold must not edit this one: give it to a fresh agent, which knows only this brief.
 
   {% endif %}
+  {% if assignment.order.alone and not assignment.goes_on %}
+  This turn is the {{ assignment.order.role }}'s, who is meant to come to it fresh. If you can, give
+  it to a new agent that knows only this brief.
+
+  {% endif %}
   {{ brief }}
 
-  When `candidate/` is ready, write what you changed and why in `explanation.md`, beside this
-  brief. Then end your turn, which here means running `burnish resume` on this directory's parent.
+  {% if assignment.is_question %}
+  Put your answer in `notes/answer.json`.
+  {% else %}
+  When `candidate/` is ready, write what you changed and why in `explanation.md`, beside this brief.
+  {% endif %}
+  Then end your turn, which here means running `burnish resume` on this directory's parent.
 
 cut-off: Your reply was cut off before it ended. Go on, in smaller steps.
 

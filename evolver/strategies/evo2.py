@@ -1,0 +1,139 @@
+"""Evo2: a Proposer edits, a Reflector judges, and the Proposer carries its advice out.
+
+Each turn is a conversation of its own, and is stored with its reward, for the trainer.
+"""
+
+from random import Random
+from typing import Literal, NamedTuple, Self
+
+from pydantic import BaseModel, PositiveInt, model_validator
+
+from burnish.core.candidates import Candidate
+from burnish.core.errors import some_of
+from burnish.core.text import clip, one_line
+from burnish.core.tree import diff
+from burnish.evolver.search import Brief, Search
+from burnish.evolver.strategies.archive import Archive, Node, expand, keep_best
+from burnish.skills import prompt
+
+ROOT_SHARE = 0.2
+EPSILON = 0.05
+INVALID = -1  # the reward of an edit that cannot be applied or started
+MOST_BANKED = 8  # that the Reflector is shown
+LONGEST_DIFF = 6000
+
+TYPE_A = Brief(role="proposer", mode="A", alone=True)
+
+
+class Reflection(BaseModel):
+    action: Literal["revise", "crossover", "keep"]
+    instructions: str = ""
+    donor: PositiveInt | None = None
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if self.action == "revise" and not self.instructions.strip():
+            raise ValueError("`revise` needs `instructions`")
+        if self.action == "crossover" and not self.donor:
+            raise ValueError("`crossover` needs a `donor`")
+        return self
+
+
+class Entry(NamedTuple):
+    """One strategy of the bank."""
+
+    mechanism: str
+    effect: float
+    source: Candidate
+    lines: frozenset[bytes]  # that it added
+
+    def is_in(self, candidate: Candidate) -> bool:
+        return self.lines <= _lines(candidate)
+
+
+async def evo2(search: Search) -> None:
+    archive = await Archive.of(search)
+    for _ in search.rounds():
+        parent = pick_parent(archive, search.random("parent"))
+        if not (first := await propose(search, parent, TYPE_A)):
+            continue
+        keep_best(search, archive, archive.add(first))
+
+        bank = strategy_bank(search, archive)
+        brief = reflector_brief(parent, first, bank)
+        reflection = await search.ask(Reflection, first.candidate, first.scores, brief)
+        if not reflection or reflection.action == "keep":
+            search.reward("reflector", 0 if reflection else INVALID)
+            continue
+        second = await propose(search, first, brief := type_b(reflection, bank))
+        search.reward("reflector", reward(first, second))
+        if second and (not brief.donor or _helped(search, first, second)):
+            keep_best(search, archive, archive.add(second))
+
+
+def pick_parent(archive: Archive, chance: Random) -> Node:
+    others = archive.nodes[1:]
+    if not others or chance.random() < ROOT_SHARE:
+        return archive.root
+    return chance.choices(others, [EPSILON + abs(node.mean - 0.5) for node in others])[0]
+
+
+def reward(before: Node, after: Node | None) -> float:
+    return after.mean - before.mean if after else INVALID
+
+
+async def propose(search: Search, parent: Node, brief: Brief) -> Node | None:
+    child = await expand(search, parent, brief)
+    search.reward("proposer", reward(parent, child))
+    return child
+
+
+def strategy_bank(search: Search, archive: Archive) -> list[Entry]:
+    """Each evaluated edit that added something, the most helpful first."""
+    entries = [
+        Entry(
+            mechanism=one_line(search.explanations[node.candidate], 300),
+            effect=node.mean - node.parent.mean,
+            source=node.candidate,
+            lines=_lines(node.candidate) - _lines(node.parent.candidate),
+        )
+        for node in archive.nodes
+        if node.parent
+    ]
+    return sorted((e for e in entries if e.lines), key=lambda entry: -entry.effect)[:MOST_BANKED]
+
+
+def reflector_brief(parent: Node, child: Node, bank: list[Entry]) -> Brief:
+    text = prompt(
+        "strategies/evo2-reflect",
+        before=f"{parent.mean:.1%}",
+        after=f"{child.mean:.1%}",
+        fixed=some_of(sorted(child.solved - parent.solved), 12),
+        broken=some_of(sorted(parent.solved - child.solved), 12),
+        diff=clip(diff(parent.candidate.files, child.candidate.files), LONGEST_DIFF),
+        bank=[(entry, entry.is_in(child.candidate)) for entry in bank],
+    )
+    return Brief(text, role="reflector", mode="bank" if bank else "no bank", alone=True)
+
+
+def type_b(reflection: Reflection, bank: list[Entry]) -> Brief:
+    """A donor that is not in the bank leaves a plain revision."""
+    donors = dict(enumerate(bank, 1)) if reflection.action == "crossover" else {}
+    donor = donors.get(reflection.donor or 0)
+    text = prompt(
+        "strategies/evo2-carry-out",
+        instructions=reflection.instructions,
+        mechanism=donor and donor.mechanism,
+    )
+    return Brief(text, "proposer", "B", alone=True, donor=donor.source if donor else None)
+
+
+def _helped(search: Search, before: Node, after: Node) -> bool:
+    gain = after.mean - before.mean
+    reason = f"the borrowed strategy took the score from {before.mean:.1%} to {after.mean:.1%}"
+    return search.decide(after.candidate, "crossover", gain > 0, reason, gain=gain)
+
+
+def _lines(candidate: Candidate) -> frozenset[bytes]:
+    lines = (line.strip() for file in candidate.files.values() for line in file.data.splitlines())
+    return frozenset(filter(None, lines))

@@ -1,0 +1,41 @@
+"""A short label for each failed attempt, and the themes that those add up to."""
+
+from collections import Counter, defaultdict
+
+from burnish.core.records import Attempt, Task
+from burnish.core.scores import Scores, Trial
+
+
+def label(trial: Trial) -> str:
+    """It tells nothing of the answer, so it may be shown under any --feedback."""
+    assert trial.attempt and trial.grade
+    if trial.grade.error:
+        return "grader failed"
+    if cause := trial.attempt.cause:
+        return cause.partition(":")[0]
+    if trial.attempt.incidents:
+        return "tried what it may not"
+    return "used no skill" if trial.attempt.used == [] else "wrong answer"
+
+
+def failed(scores: Scores) -> list[Trial]:
+    return [t for t in scores.trials if t.grade and t.grade.score < scores.pass_at]
+
+
+def themes(scores: Scores) -> Counter[str]:
+    return Counter(map(label, failed(scores)))
+
+
+def clusters(scores: Scores) -> dict[str, list[Task]]:
+    """The tasks that ever fail, by category and by how they first do. The largest comes first."""
+    first = {trial.task.id: trial for trial in reversed(failed(scores))}
+    found = defaultdict(list)
+    for trial in reversed(first.values()):
+        category = trial.task.category
+        found[f"{label(trial)} in {category}" if category else label(trial)].append(trial.task)
+    return dict(sorted(found.items(), key=lambda item: -len(item[1])))
+
+
+def trace_text(attempt: Attempt) -> str:
+    said = [f"{m.text} {[call.arguments for call in m.calls] or ''}" for m in attempt.messages]
+    return "\n".join([attempt.output, attempt.cause or "", attempt.log, *said]).casefold()

@@ -1,0 +1,204 @@
+"""GSME: patches aimed at named pathologies, three gates, and one elite for each cell."""
+
+import math
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel
+
+from burnish.core.candidates import Candidate
+from burnish.core.records import Attempt, Task
+from burnish.core.text import fold, one_line
+from burnish.core.tree import inside
+from burnish.evolver.search import Brief, Search
+from burnish.evolver.strategies.archive import Archive, Node
+from burnish.evolver.strategies.failures import clusters, trace_text
+from burnish.evolver.strategies.measures import Z_95, differences, z_score
+from burnish.skills import prompt
+
+PATHOLOGIES, PATCHES = 2, 3  # a round
+ANCHORS = {"passing": 3, "failing": 5, "borderline": 7}
+CULL_AT = 1.5  # standard deviations below the parent
+PATIENCE = 10
+
+
+class Pathology(BaseModel):
+    where: Literal["prompt", "knowledge", "runtime", "config"]
+    why: str
+    tasks: list[str]
+
+    @property
+    def cell(self) -> str:
+        return f"{self.where} \N{MULTIPLICATION SIGN} {one_line(fold(self.why), 60)}"
+
+
+class Diagnosis(BaseModel):
+    pathologies: list[Pathology]
+
+
+class Activation(BaseModel):
+    skill: str | None = None
+    beacon: str | None = None
+    trigger: str | None = None
+
+    def shows_in(self, attempt: Attempt) -> bool:
+        if self.beacon:
+            return self.beacon.casefold() in trace_text(attempt)
+        # A solver that has no choice is given every skill.
+        used = attempt.used
+        return used is None or any(path.startswith(f"skills/{self.skill}/") for path in used)
+
+
+class Patch(NamedTuple):
+    candidate: Candidate
+    cell: str
+    activations: list[Activation]
+
+
+async def gsme(search: Search) -> None:
+    archive = await Archive.of(search)
+    elites: dict[str, tuple[Node, Patch]] = {}
+    stacked: set[tuple[Candidate, Candidate]] = set()
+    idle = 0
+
+    async def consider(patch: Patch, parent: Node) -> None:
+        nonlocal idle
+        if not await screen(search, patch, parent):
+            return
+        node = Node(patch.candidate, await search.evaluate(patch.candidate), parent)
+        if z_score(differences(archive.root.scores, node.scores)) >= Z_95:
+            idle = 0
+        if await gates(search, patch, node, parent) and _takes_cell(search, patch, node, elites):
+            elites[patch.cell] = archive.add(node), patch
+            search.keep(archive.best.candidate)
+
+    for _ in search.rounds():
+        parent, idle = archive.best, idle + 1
+        pathologies = await diagnose(search, parent, known=list(elites))
+        for pathology in pathologies[:PATHOLOGIES]:
+            for place in range(1, PATCHES + 1):
+                if patch := await propose(search, parent, pathology, place):
+                    await consider(patch, parent)
+        if patch := await recombine(search, best := archive.best, list(elites.values()), stacked):
+            await consider(patch, best)
+        if idle >= PATIENCE or not pathologies:
+            return
+
+
+async def diagnose(search: Search, parent: Node, known: list[str]) -> list[Pathology]:
+    """The commonest first. Without an answer, the failures' own labels stand in."""
+    if not (labelled := clusters(parent.scores)):
+        return []
+    brief = Brief(prompt("strategies/gsme-diagnose", known=known), mode="diagnose")
+    answer = await search.ask(Diagnosis, parent.candidate, parent.scores, brief)
+    found = (answer and answer.pathologies) or [
+        Pathology(where="knowledge", why=why, tasks=[task.id for task in tasks])
+        for why, tasks in labelled.items()
+    ]
+    return sorted(found, key=lambda pathology: -len(pathology.tasks))
+
+
+async def propose(search: Search, parent: Node, pathology: Pathology, place: int) -> Patch | None:
+    cell = pathology.cell
+    brief = Brief(
+        prompt("strategies/gsme-patch", cell=cell, place=place, patches=PATCHES),
+        mode="patch",
+        focus=[task for task in search.tasks if task.id in pathology.tasks],
+        declares=Activation,
+    )
+    if not (child := await search.edit(parent.candidate, parent.scores, brief)):
+        return None
+    activation = search.declared(Activation) or Activation()
+    fault = preflight(activation, child, parent)
+    search.decide(child, "preflight", not fault, fault or "it declares how it will show", cell)
+    return None if fault else Patch(child, cell, [activation])
+
+
+def preflight(activation: Activation, child: Candidate, parent: Node) -> str | None:
+    """Why the patch is not worth an attempt."""
+    beacon, trigger, skill = activation.beacon, activation.trigger, f"skills/{activation.skill}"
+    if not beacon and inside(skill, child.files) == inside(skill, parent.candidate.files):
+        return "it declares neither a beacon nor a skill that it changed"
+    made = [(trial.task, trial.attempt) for trial in parent.scores.trials if trial.attempt]
+    if beacon and all(activation.shows_in(attempt) for _, attempt in made):
+        return "its beacon is in every trace already, so it would show nothing"
+    traces = (task.input.casefold() + trace_text(attempt) for task, attempt in made)
+    if trigger and not any(trigger.casefold() in trace for trace in traces):
+        return f"its trigger is in none of the {len(made)} recorded traces"
+    return None
+
+
+def anchors(search: Search, parent: Node) -> list[Task]:
+    """Where a kind of task is short, others make up the number."""
+    scored = [each for each in parent.scores.tasks if each.scores]
+    search.random("anchors").shuffle(scored)
+    kinds = {
+        "passing": [each.task for each in scored if each.solved and not each.flaky],
+        "failing": [each.task for each in scored if each.failed and not each.flaky],
+        "borderline": [each.task for each in scored if each.flaky],
+    }
+    chosen = [task for kind, count in ANCHORS.items() for task in kinds[kind][:count]]
+    others = [each.task for each in scored if all(each.task is not task for task in chosen)]
+    return (chosen + others)[: sum(ANCHORS.values())]
+
+
+def cull_line(rates: Sequence[float]) -> float:
+    return fmean(rates) - CULL_AT * math.sqrt(sum(p * (1 - p) for p in rates)) / len(rates)
+
+
+async def screen(search: Search, patch: Patch, parent: Node) -> bool:
+    tasks = anchors(search, parent)
+    trials = (await search.evaluate(patch.candidate, tasks, 1)).trials
+    graded = {trial.task.id: trial.grade.score for trial in trials if trial.grade}
+    score, line = fmean(graded.values()), cull_line([parent.rates[name] for name in graded])
+    reason = f"it scored {score:.1%} on {len(graded)} anchor tasks, and the line is {line:.1%}"
+    passed = score >= line - 1e-9
+    return search.decide(
+        patch.candidate, "screen", passed, reason, patch.cell, score=score, line=line
+    )
+
+
+async def gates(search: Search, patch: Patch, node: Node, parent: Node) -> bool:
+    def gate(name: str, passed: bool, reason: str, **numbers: float) -> bool:
+        return search.decide(patch.candidate, name, passed, reason, patch.cell, **numbers)
+
+    if node.scores.missing:
+        node.rescore(await search.evaluate(patch.candidate))
+    missing, made = node.scores.missing, [t.attempt for t in node.scores.trials if t.attempt]
+    fired = min(sum(map(activation.shows_in, made)) for activation in patch.activations)
+    gains = differences(parent.scores, node.scores)
+    gain, z = fmean(gains or [0]), z_score(gains)
+    shown = f"{100 * gain:+.1f} points over its parent, z = {z:.2f} against {Z_95}"
+    return (
+        gate("validity", not missing, f"{missing} attempts are missing", missing=missing)
+        and gate(
+            "activation", fired > 0, f"it fired in {fired} of {len(made)} attempts", fired=fired
+        )
+        and gate("significance", z >= Z_95, shown, gain=gain, z=z)
+    )
+
+
+async def recombine(
+    search: Search,
+    best: Node,
+    elites: list[tuple[Node, Patch]],
+    stacked: set[tuple[Candidate, Candidate]],
+) -> Patch | None:
+    """Stack the best elite that it lacks on the best of all."""
+    held = search.ancestry(best.candidate)
+    for node, patch in sorted(elites, key=lambda elite: -elite[0].mean):
+        if node.candidate not in held and (best.candidate, node.candidate) not in stacked:
+            stacked.add((best.candidate, node.candidate))
+            child = await search.merge(best.candidate, node.candidate, best.scores)
+            return patch._replace(candidate=child) if child else None
+    return None
+
+
+def _takes_cell(
+    search: Search, patch: Patch, node: Node, elites: dict[str, tuple[Node, Patch]]
+) -> bool:
+    rival = elites[patch.cell][0].mean if patch.cell in elites else None
+    against = "its cell was empty" if rival is None else f"its cell's elite {rival:.1%}"
+    reason, wins = f"it scored {node.mean:.1%}, and {against}", rival is None or node.mean > rival
+    return search.decide(patch.candidate, "archive", wins, reason, patch.cell, score=node.mean)

@@ -1,0 +1,114 @@
+"""Four baselines, which differ only in whom they expand."""
+
+import math
+from collections.abc import Callable
+from random import Random
+from statistics import fmean
+
+from burnish.evolver.search import Brief, Search
+from burnish.evolver.strategies.archive import Archive, Node, expand, keep_best
+from burnish.evolver.strategies.measures import Z_95, pooled, variance
+from burnish.skills import prompt
+
+NEIGHBOURS = 4
+WIDENING = 0.6
+HGM_BATCH = 8  # tasks at a time, where the paper takes one, so that attempts can overlap
+DOUBT = 0.1  # the quantile of its score by which HGM's result is chosen
+
+
+async def sica(search: Search) -> None:
+    await _grow(search, newest_near_the_best)
+
+
+async def dgm(search: Search) -> None:
+    def sample(archive: Archive) -> Node:
+        weights = list(map(dgm_weight, archive.nodes))
+        return search.random("parent").choices(archive.nodes, weights)[0]
+
+    await _grow(search, sample)
+
+
+async def _grow(search: Search, choose: Callable[[Archive], Node]) -> None:
+    archive = await Archive.of(search)
+    for _ in search.rounds():
+        if child := await expand(search, choose(archive)):
+            keep_best(search, archive, archive.add(child))
+
+
+def newest_near_the_best(archive: Archive) -> Node:
+    best = archive.best
+    units = list(best.scores.by_unit().values())
+    line = best.mean - Z_95 * math.sqrt(variance(units) / len(units))
+    return next(node for node in reversed(archive.nodes) if node.mean >= line)
+
+
+def dgm_weight(node: Node) -> float:
+    return 1 / (1 + math.exp(-10 * (node.mean - 0.5))) / (1 + len(node.children))
+
+
+async def gea(search: Search) -> None:
+    archive = await Archive.of(search)
+    for _ in search.rounds():
+        worth = {node: node.mean * math.sqrt(novelty(node, archive)) for node in archive.nodes}
+        group = sorted(archive.nodes, key=lambda node: -worth[node])[:2]
+        for parent, peer in zip(group, reversed(group), strict=True):
+            shared = Brief(
+                prompt("strategies/gea-share"), traces={"peer": peer.scores}, donor=peer.candidate
+            )
+            if child := await expand(search, parent, Brief() if peer is parent else shared):
+                keep_best(search, archive, archive.add(child))
+
+
+def novelty(node: Node, archive: Archive) -> float:
+    """The mean cosine distance to the nearest success vectors."""
+
+    def distance(other: Node) -> float:
+        lengths = math.sqrt(len(node.solved) * len(other.solved))
+        return 1 - len(node.solved & other.solved) / lengths if lengths else 1
+
+    nearest = sorted(distance(other) for other in archive.nodes if other is not node)[:NEIGHBOURS]
+    return fmean(nearest or [1])
+
+
+async def hgm(search: Search) -> None:
+    tasks = search.random("order").sample(search.tasks, len(search.tasks))
+    archive = Archive(Node(search.start, await search.evaluate(search.start, tasks, 1)))
+
+    async def evaluate_more(chance: Random) -> None:
+        node = max(archive.nodes, key=lambda node: chance.betavariate(*counts([node])))
+        repeat, place = divmod(len(node.scores.trials), len(tasks))
+        batch = tasks[place : place + HGM_BATCH], range(repeat, repeat + 1)
+        node.rescore(pooled(node.scores, await search.evaluate(node.candidate, *batch)))
+        search.keep(best_belief(archive).candidate)
+
+    def evaluations() -> int:
+        return sum(len(node.scores.trials) for node in archive.nodes)
+
+    for _ in search.rounds():
+        chance = search.random("thompson")
+        while evaluations() ** WIDENING < len(archive.nodes) - 1:
+            await evaluate_more(chance)
+        parent = max(archive.nodes, key=lambda node: chance.betavariate(*counts(node.clade())))
+        if child := await search.edit(parent.candidate, parent.scores):
+            archive.add(Node(child, await search.evaluate(child, tasks[:HGM_BATCH], 1), parent))
+
+    chance, enough = search.random("last"), evaluations() + search.allowance() - HGM_BATCH
+    while evaluations() <= enough and len(archive.nodes) > 1:
+        await evaluate_more(chance)
+    best = best_belief(archive)
+    attempts = len(best.scores.trials)
+    reason = f"it scored {best.mean:.1%} in {attempts} attempts, the surest of {len(archive.nodes)}"
+    search.decide(best.candidate, "the lead", True, reason, score=best.mean, attempts=attempts)
+    search.keep(best.candidate)
+
+
+def counts(nodes: list[Node]) -> tuple[float, float]:
+    """The parameters of Beta(1 + successes, 1 + failures)."""
+    successes = sum(node.total for node in nodes)
+    return 1 + successes, 1 + sum(node.graded for node in nodes) - successes
+
+
+def best_belief(archive: Archive) -> Node:
+    from scipy.special import betaincinv
+
+    return max(archive.nodes, key=lambda node: betaincinv(*counts([node]), DOUBT))

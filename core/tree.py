@@ -96,12 +96,14 @@ def read_file(path: Path) -> File:
 
 
 def write_tree(root: Path, tree: Tree) -> None:
+    for folder in {name.rpartition("/")[0] for name in tree}:
+        (root / folder).mkdir(parents=True, exist_ok=True)
     for name, file in tree.items():
         path = root / name
-        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(file.data)
         mode = path.stat().st_mode
-        path.chmod(mode | 0o111 if file.executable else mode & ~0o111)
+        if (wanted := mode | 0o111 if file.executable else mode & ~0o111) != mode:
+            path.chmod(wanted)
 
 
 def remove_tree(root: Path) -> None:

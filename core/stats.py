@@ -50,7 +50,7 @@ def verdict(low: float, high: float) -> Verdict:
 
 def can_show_anything(units: int) -> bool:
     """Whether winning every task would be enough."""
-    return estimate([1] * units).low > 0
+    return units > 20 or estimate([1] * units).low > 0  # the first needs no import of scipy
 
 
 def detectable_gain(units: int) -> float | None:

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, JsonValue
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 Split = Literal["train", "val", "test"]
 Ending = Literal["done", "cut off", "refused", "timed out", "prompt too long"]
@@ -70,11 +70,11 @@ class ToolCall(Record):
 class Message(Record):
     role: Literal["system", "user", "assistant", "tool"]  # "system" only in a harness's record
     text: str = ""
-    calls: list[ToolCall] = []
+    calls: list[ToolCall] = Field(default_factory=list)
     answers: str | None = None  # the id of the call that a tool message answers
     reasoning: str = ""
     # The reply in its provider's own form, by "api/model". Signed thinking must go back untouched.
-    native: dict[str, list[dict[str, Any]]] = {}
+    native: dict[str, list[dict[str, Any]]] = Field(default_factory=dict)
     ending: Ending = "done"
     usage: Usage | None = None
     usd: float = 0
@@ -104,10 +104,10 @@ class Attempt(Record):
     output: str
     cause: str | None = None  # why the reply is absent or incomplete
     reasoning: str = ""
-    messages: list[Message] = []  # if there was more than one call and its reply
+    messages: list[Message] = Field(default_factory=list)  # if there was more than one call
     files: str | None = None  # the tree of its working directory, if that changed
     used: list[str] | None = None  # the skills' files that it read or ran, if it had the choice
-    incidents: list[str] = []  # what it tried, and was not given
+    incidents: list[str] = Field(default_factory=list)  # what it tried, and was not given
     log: str = ""  # a harness's standard error
     grade: Grade | None = None  # on its own scale, if grading could only be done as part of it
     usage: Usage | None = None

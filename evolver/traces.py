@@ -1,9 +1,10 @@
 """Every attempt of a batch, as files that are easy to read with grep and jq."""
 
-import json
 import re
 from collections.abc import Callable, Iterable
 from typing import Any
+
+from pydantic_core import to_json
 
 from burnish.core.candidates import short
 from burnish.core.records import Message, Task
@@ -72,7 +73,7 @@ def _file_name(task_id: str) -> str:
 
 
 def _json_file(value: object) -> File:
-    return text_file(json.dumps(value, indent=1, ensure_ascii=False) + "\n")
+    return File(to_json(value, indent=1) + b"\n")  # the standard library indents slowly
 
 
 def _trace(scored: TaskScore) -> dict[str, Any]:

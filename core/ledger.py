@@ -23,6 +23,7 @@ CREATE TABLE steps (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, record TEX
 CREATE TABLE attempts (
     key TEXT PRIMARY KEY, candidate TEXT NOT NULL, task TEXT NOT NULL, repeat INTEGER NOT NULL,
     record TEXT NOT NULL);
+CREATE INDEX attempts_of ON attempts (candidate, repeat);
 CREATE TABLE grades (
     attempt TEXT NOT NULL, grader TEXT NOT NULL, record TEXT NOT NULL,
     PRIMARY KEY (attempt, grader));
@@ -97,6 +98,10 @@ class Ledger:
     def has_attempts(self) -> bool:
         return self._value("SELECT key FROM attempts LIMIT 1") is not None
 
+    def has_attempted(self, candidate: str, repeat: int) -> bool:
+        query = "SELECT key FROM attempts WHERE candidate = ? AND repeat = ? LIMIT 1"
+        return self._value(query, candidate, repeat) is not None
+
     def add_attempt(self, key: str, candidate: str, task: str, repeat: int, made: Attempt) -> None:
         row = (key, candidate, task, repeat, made.model_dump_json(exclude_defaults=True))
         self._db.execute("INSERT INTO attempts VALUES (?, ?, ?, ?, ?)", row)
@@ -153,6 +158,6 @@ class Ledger:
         """
         return [Charges(*row) for row in self._db.execute(query)]
 
-    def _value(self, query: str, *arguments: str) -> str | None:
+    def _value(self, query: str, *arguments: str | int) -> str | None:
         row = self._db.execute(query, arguments).fetchone()
         return row[0] if row else None

@@ -17,7 +17,7 @@ from burnish.core.errors import BurnishError, OutOfBudget, Unavailable, Waiting
 from burnish.core.ledger import Ledger
 from burnish.core.meter import Meter
 from burnish.core.observer import Observer
-from burnish.core.records import Grade, Task
+from burnish.core.records import Attempt, Grade, Task
 from burnish.core.scores import Scores, Trial
 from burnish.core.settings import Settings
 from burnish.core.text import digest
@@ -42,12 +42,17 @@ class Evaluator:
     settings: Settings
     observer: Observer
     _seconds: dict[str, float] = field(default_factory=dict)  # that each task has lately taken
+    _last_read: dict[str, tuple[Attempt | None, Grade | None]] = field(default_factory=dict)
     _digests: dict[str, tuple[Task, str]] = field(default_factory=dict)
 
     def recorded(self, candidate: Candidate, tasks: list[Task], repeats: int | range) -> Scores:
         """What the ledger holds. This buys nothing."""
-        slots = [self._slot(candidate, task, n) for task in tasks for n in _numbers(repeats)]
-        return Scores(candidate.id, self._trials(slots), self.settings.pass_at)
+        numbers = _numbers(repeats)
+        if any(self.ledger.has_attempted(candidate.id, n) for n in numbers):
+            trials = self._trials([self._slot(candidate, t, n) for t in tasks for n in numbers])
+        else:  # as the cap asks of the test, before every batch
+            trials = [Trial(task, n, None, None) for task in tasks for n in numbers]
+        return Scores(candidate.id, trials, self.settings.pass_at)
 
     async def attempt(
         self,
@@ -113,7 +118,11 @@ class Evaluator:
         return Slot(candidate, task, repeat, _key(candidate.id, content, self.solver.key, repeat))
 
     def _trials(self, slots: list[Slot]) -> list[Trial]:
-        held = self.ledger.graded([slot.key for slot in slots], self.grader.key)
+        """A batch is read several times in a row, so the last one's grades are kept at hand."""
+        unread = [slot.key for slot in slots if slot.key not in self._last_read]
+        read = dict(zip(unread, self.ledger.graded(unread, self.grader.key), strict=True))
+        held = [read.get(slot.key) or self._last_read[slot.key] for slot in slots]
+        self._last_read = {slot.key: its for slot, its in zip(slots, held, strict=True) if its[1]}
         return [Trial(slot.task, slot.repeat, *its) for slot, its in zip(slots, held, strict=True)]
 
     def _outstanding(self, slots: list[Slot], tally: Tally) -> deque[Slot]:
@@ -172,6 +181,7 @@ class Evaluator:
 
     def _close(self, tally: Tally) -> None:
         if tally.void:
+            self._last_read = {}
             self.ledger.void(key for key, fault in tally.faults.items() if fault == tally.void)
         tally.raise_if_incomplete()
         for key, grade in tally.grader_errors.items():

@@ -24,6 +24,7 @@ class Allowance:
     owed: Cost = field(default_factory=Cost)  # to those, so that no fold starves the next
     # By candidate: the dollars that an attempt cost beyond the estimate from its length.
     _surplus: dict[str, float] = field(default_factory=dict)
+    _estimates: dict[tuple[str, str], float] = field(default_factory=dict)
 
     def measure(
         self, candidate: Candidate, tasks: list[Task], numbers: range | None = None
@@ -99,7 +100,9 @@ class Allowance:
         return Cost(margin * sum(costs) + room, len(costs))
 
     def _estimate(self, candidate: Candidate, task: Task) -> float:
-        return self.evaluator.solver.least_cost(candidate, task)
+        if (key := (candidate.id, task.id)) not in self._estimates:
+            self._estimates[key] = self.evaluator.solver.least_cost(candidate, task)
+        return self._estimates[key]
 
     def _worst_call(self, candidate: Candidate, tasks: list[Task]) -> float:
         longest = max(tasks, key=lambda task: len(task.input))

@@ -46,7 +46,8 @@ def describe(result: Result) -> str:
         lines += _plugin(result)
     elif isinstance(result, RunResult) and result.waiting_for == "evolver":
         rounds = [*(round_ for fold in result.folds for round_ in fold.rounds), *result.rounds]
-        lines += [_row("Sent back", one_line(problem, 300)) for problem in rounds[-1].problems]
+        problems = rounds[-1].problems if rounds else []
+        lines += [_row("Sent back", one_line(problem, 300)) for problem in problems]
     elif not lines:
         lines = _verdict(result) if isinstance(result, RunResult) else _score(result)
     lines += [_row("Opened", ", ".join(result.opened))] if result.opened else []

@@ -76,6 +76,13 @@ def test_gsme_loses_patience_after_ten_idle_rounds(project):
     assert any("did not always answer" in warning for warning in result.warnings)
 
 
+def test_a_host_agent_can_be_asked_a_question_before_any_edit(project):
+    told = project.cli("run", *project.flags(strategy="gsme", evolver="host")).stdout
+    assert "burnish resume" in told and "notes/answer.json" in project.read(
+        "run/workspace/brief.md"
+    )
+
+
 def test_darwinx_refuses_a_child_that_gains_by_regressing(project):
     play(project, Move("green blue", remove="red"))
     result = project.run(strategy="darwinx", rounds=1)

@@ -1,0 +1,78 @@
+"""Every strategy at equal attempts and equal evolver turns: `cd benchmarks; python -m arena`.
+
+This is a simulation. `auto` was tuned on seeds below 1,000, and is reported on later ones.
+"""
+
+import argparse
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable
+from functools import partial
+from statistics import fmean, stdev
+from typing import Any, NamedTuple
+from unittest.mock import patch
+
+from arena.peer import gepa
+from arena.simulated import SimulatedSearch, Spent
+from arena.worlds import WORLDS
+from burnish.evolver.strategies import STRATEGIES
+
+ATTEMPTS, TURNS = 3600, 20  # what evoskill needs for 20 rounds
+
+
+class Entrant(NamedTuple):
+    search: Callable[[Any], Awaitable[None]]
+    attempts: int = ATTEMPTS
+    repeats: int | None = None
+    constants: dict[str, float] = {}  # noqa: RUF012  (of auto's, to leave a part out)
+
+
+AUTO = STRATEGIES["auto"].search
+ENTRANTS = {
+    "auto": Entrant(AUTO),
+    "auto, half the attempts": Entrant(AUTO, ATTEMPTS // 2),
+    # With an evolver that has no memory, `fresh` is `evoskill`.
+    **{name: Entrant(s.search) for name, s in STRATEGIES.items() if name not in ("auto", "fresh")},
+    "evoskill, 1 repeat": Entrant(STRATEGIES["evoskill"].search, repeats=1),
+    "gepa": Entrant(gepa),
+    "gepa, minibatch 60": Entrant(partial(gepa, minibatch=60)),
+}
+
+
+async def play(entrant: Entrant, world: str, seed: int) -> tuple[float, int]:
+    """The true gain in points, and the attempts that it took."""
+    search = SimulatedSearch(WORLDS[world], seed, entrant.attempts, TURNS)
+    search.repeats = entrant.repeats or search.repeats
+    with contextlib.suppress(Spent), patch.dict(AUTO.__globals__, entrant.constants):
+        await entrant.search(search)
+    return 100 * search.true_gain(search.kept), len(search.made)
+
+
+def interval(values: list[float]) -> str:
+    return f"{fmean(values):.1f} ± {1.98 * stdev(values) / len(values) ** 0.5:.1f}"
+
+
+async def table(entrants: dict[str, Entrant], seeds: range) -> None:
+    """The last column is paired by seed, against the first entrant."""
+    print(f"| | {' | '.join(WORLDS)} | Average | Attempts | Behind the first |")
+    print("|---" * (len(WORLDS) + 4) + "|")
+    first: list[float] = []
+    for name, entrant in entrants.items():
+        played = [[await play(entrant, world, seed) for seed in seeds] for world in WORLDS]
+        gains = [[gain for gain, _ in runs] for runs in played]
+        averages = list(map(fmean, zip(*gains, strict=True)))
+        first = first or averages
+        attempts = fmean(attempts for runs in played for _, attempts in runs)
+        behind = interval([a - b for a, b in zip(first, averages, strict=True)])
+        cells = [name, *map(interval, gains), interval(averages), f"{attempts:,.0f}", behind]
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", default=list(ENTRANTS))
+    parser.add_argument("--seeds", type=int, default=100)
+    parser.add_argument("--first-seed", type=int, default=1000)
+    given = parser.parse_args()
+    seeds = range(given.first_seed, given.first_seed + given.seeds)
+    asyncio.run(table({name: ENTRANTS[name] for name in given.names}, seeds))

@@ -107,16 +107,41 @@ def write_tree(root: Path, tree: Tree) -> None:
 
 
 def remove_tree(root: Path) -> None:
-    if root.is_symlink() or root.is_file():
-        root.unlink()
-    elif root.exists():
+    if root.is_dir() and not root.is_symlink():
         shutil.rmtree(root)
+    elif os.path.lexists(root):
+        root.unlink()
 
 
 def replace_tree(root: Path, tree: Tree) -> None:
-    remove_tree(root)
-    root.mkdir(parents=True)
-    write_tree(root, tree)
+    """Files that are already right stay, since on some disks removing one takes a millisecond."""
+    lacking = dict(tree)
+    if not _prune(root, "", lacking):
+        root.mkdir(parents=True)
+    write_tree(root, lacking)
+
+
+def _prune(path: Path, name: str, lacking: Tree) -> bool:
+    """Take what is right out of `lacking`, and remove the rest. Whether anything stays."""
+    if path.is_symlink():
+        stays = False
+    elif path.is_dir():
+        stays = (
+            sum(
+                _prune(child, f"{name}/{child.name}" if name else child.name, lacking)
+                for child in list(path.iterdir())
+            )
+            > 0
+        )
+    else:
+        file = lacking.get(name)
+        is_alike = file and path.is_file() and path.stat().st_size == len(file.data)
+        stays = bool(is_alike and os.access(path, os.R_OK | os.W_OK) and read_file(path) == file)
+        if stays:
+            del lacking[name]
+    if not stays:
+        remove_tree(path)
+    return stays
 
 
 def diff(before: Tree, after: Tree) -> str:

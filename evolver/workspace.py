@@ -96,10 +96,11 @@ class Workspace:
     def write(self) -> None:
         """Lay it out on disk, for a host agent to work in or a person to read."""
         replaced = SPEC.writable + (SPEC.read_only if self._on_disk is None else ())
+        everything = self.read_only | self.writable
         for folder in replaced:
-            replace_tree(self.path / folder, {})
-        new = dict(self.read_only.items() - (self._on_disk or {}).items())
-        write_tree(self.path, new | self.writable)
+            replace_tree(self.path / folder, inside(folder, everything))
+        if self._on_disk is not None:
+            write_tree(self.path, dict(self.read_only.items() - self._on_disk.items()))
         self._on_disk = dict(self.read_only)
 
     def note(self, line: str) -> None:

@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from burnish.core.candidates import Candidate, short
 from burnish.core.records import Task
-from burnish.core.scores import Scores
+from burnish.core.scores import Scores, Trial
 from burnish.core.text import percent
 from burnish.core.tree import Tree, diff, inside, replace_tree, text_file, under, write_tree
 from burnish.evolver.evidence import pass_fail_only, summary
@@ -65,7 +66,10 @@ class Workspace:
         if self._answers:
             answers = text_file("".join(self._answers.values()))
             self.read_only["reference/training-answers.jsonl"] = answers
-        self._previous = self._seen[parent.id] = scores
+        self._previous = scores
+        # Only the grades are compared, and a long run's attempts would fill the memory.
+        grades = [Trial(trial.task, trial.repeat, None, trial.grade) for trial in scores.trials]
+        self._seen[parent.id] = replace(scores, trials=grades)
         self.note(f"round {label}: {short(parent.id)} scored {percent(scores.mean)}")
         return self._folder
 

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +41,7 @@ class Bubblewrap(ShellSandbox):
         # The kernel exempts root from the limit on processes, even inside a user namespace.
         self._drops_root = os.geteuid() == 0
         identity: dict[str, Any] = {"user": NOBODY, "group": NOBODY, "extra_groups": []}
-        self._lend()
+        self._lend(spec.read_only)
         try:
             self._process = spawn(
                 [program, *self._walls(), *SHELL],
@@ -75,10 +76,12 @@ class Bubblewrap(ShellSandbox):
             walls += ["--setenv", "PATH", f"{PACKAGES}/bin:{PATH}"]
         return [*walls, "--remount-ro", "/dev", "--remount-ro", "/"]
 
-    def _lend(self) -> None:
+    def _lend(self, names: Iterable[str]) -> None:
+        """These files or folders, and the folders above them."""
         if self._drops_root:
-            for path in (self._shared, *self._shared.rglob("*")):
-                shutil.chown(path, NOBODY, NOBODY)
+            paths = [Path(name) for name in names]
+            for path in {Path(), *paths, *(folder for path in paths for folder in path.parents)}:
+                shutil.chown(self._shared / path, NOBODY, NOBODY)
 
     def _send(self, data: bytes) -> None:
         assert self._process.stdin
@@ -91,7 +94,7 @@ class Bubblewrap(ShellSandbox):
 
     def publish(self, files: Tree) -> None:
         write_tree(self._shared, files)
-        self._lend()
+        self._lend(files)
 
     def close(self) -> None:
         kill_family(self._process)

@@ -4,6 +4,7 @@ Each has five rounds and three attempts a task, on a server that answers at once
 its last round, where a resume has most to go over, and is resumed to its end.
 """
 
+import os
 import subprocess
 import sys
 import time
@@ -16,6 +17,8 @@ import psutil
 from rig import command_line, finished, flags_for, note, project, row, serving, tasks_of
 
 ROUNDS, REPEATS = 5, 3
+# For the sandbox's copy of the evidence. The run folder is on the disk.
+IN_MEMORY = {"TMPDIR": "/dev/shm"} if Path("/dev/shm").is_dir() else {}
 
 
 class Figures(NamedTuple):
@@ -31,7 +34,13 @@ class Watched:
         self.began, self.megabytes = time.time(), 0.0
         self._log = folder / "log.txt"
         with self._log.open("wb") as log:
-            self.process = psutil.Popen(command, cwd=folder, stdout=log, stderr=subprocess.STDOUT)
+            self.process = psutil.Popen(
+                command,
+                cwd=folder,
+                stdout=log,
+                stderr=subprocess.STDOUT,
+                env=os.environ | IN_MEMORY,
+            )
 
     def until(self, is_far_enough: Callable[[], bool] = lambda: False) -> None:
         while self.process.poll() is None and not is_far_enough():

@@ -6,6 +6,7 @@ This is a simulation. `auto` was tuned on seeds below 1,000, and is reported on 
 import argparse
 import asyncio
 import contextlib
+import math
 from collections.abc import Awaitable, Callable
 from functools import partial
 from statistics import fmean, stdev
@@ -13,24 +14,32 @@ from typing import Any, NamedTuple
 from unittest.mock import patch
 
 from arena.peer import gepa
-from arena.simulated import SimulatedSearch, Spent
+from arena.simulated import REPEATS, TASKS, SimulatedSearch, Spent
 from arena.worlds import WORLDS
 from burnish.evolver.strategies import STRATEGIES
 
-ATTEMPTS, TURNS = 3600, 20  # what evoskill needs for 20 rounds
+PER_TURN = len(TASKS) * REPEATS  # the attempts that evoskill needs
 
 
 class Entrant(NamedTuple):
     search: Callable[[Any], Awaitable[None]]
-    attempts: int = ATTEMPTS
+    share: float = 1  # of the attempts
     repeats: int | None = None
-    constants: dict[str, float] = {}  # noqa: RUF012  (of auto's, to leave a part out)
+    constants: tuple[tuple[str, float], ...] = ()  # of auto's, to leave a part out
 
 
 AUTO = STRATEGIES["auto"].search
 ENTRANTS = {
     "auto": Entrant(AUTO),
-    "auto, half the attempts": Entrant(AUTO, ATTEMPTS // 2),
+    "auto, half the attempts": Entrant(AUTO, 0.5),
+    **{
+        f"half, and {name}": Entrant(AUTO, 0.5, constants=(constant,))
+        for name, constant in {
+            "no rollback": ("HARM", -math.inf),
+            "no race": ("CLEAR", -1),
+            "no branch": ("STALL", math.inf),
+        }.items()
+    },
     # With an evolver that has no memory, `fresh` is `evoskill`.
     **{name: Entrant(s.search) for name, s in STRATEGIES.items() if name not in ("auto", "fresh")},
     "evoskill, 1 repeat": Entrant(STRATEGIES["evoskill"].search, repeats=1),
@@ -39,9 +48,9 @@ ENTRANTS = {
 }
 
 
-async def play(entrant: Entrant, world: str, seed: int) -> tuple[float, int]:
+async def play(entrant: Entrant, world: str, seed: int, turns: int) -> tuple[float, int]:
     """The true gain in points, and the attempts that it took."""
-    search = SimulatedSearch(WORLDS[world], seed, entrant.attempts, TURNS)
+    search = SimulatedSearch(WORLDS[world], seed, int(entrant.share * PER_TURN * turns), turns)
     search.repeats = entrant.repeats or search.repeats
     with contextlib.suppress(Spent), patch.dict(AUTO.__globals__, entrant.constants):
         await entrant.search(search)
@@ -52,13 +61,13 @@ def interval(values: list[float]) -> str:
     return f"{fmean(values):.1f} ± {1.98 * stdev(values) / len(values) ** 0.5:.1f}"
 
 
-async def table(entrants: dict[str, Entrant], seeds: range) -> None:
+async def table(entrants: dict[str, Entrant], seeds: range, turns: int) -> None:
     """The last column is paired by seed, against the first entrant."""
     print(f"| | {' | '.join(WORLDS)} | Average | Attempts | Behind the first |")
     print("|---" * (len(WORLDS) + 4) + "|")
     first: list[float] = []
     for name, entrant in entrants.items():
-        played = [[await play(entrant, world, seed) for seed in seeds] for world in WORLDS]
+        played = [[await play(entrant, world, seed, turns) for seed in seeds] for world in WORLDS]
         gains = [[gain for gain, _ in runs] for runs in played]
         averages = list(map(fmean, zip(*gains, strict=True)))
         first = first or averages
@@ -73,6 +82,7 @@ if __name__ == "__main__":
     parser.add_argument("names", nargs="*", default=list(ENTRANTS))
     parser.add_argument("--seeds", type=int, default=100)
     parser.add_argument("--first-seed", type=int, default=1000)
+    parser.add_argument("--turns", type=int, default=20)
     given = parser.parse_args()
     seeds = range(given.first_seed, given.first_seed + given.seeds)
-    asyncio.run(table({name: ENTRANTS[name] for name in given.names}, seeds))
+    asyncio.run(table({name: ENTRANTS[name] for name in given.names}, seeds, given.turns))

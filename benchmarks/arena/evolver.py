@@ -1,7 +1,7 @@
 """The simulated evolver, the same for every strategy. It has no memory, and sees only clues.
 
 A failed attempt may leave a clue: the task's cause, the line that harmed it, or a false lead. The
-evolver follows two clues an edit, the commoner ones more often, and does not always get a fix right.
+evolver follows two clues an edit, the commoner ones more often, and may get a fix wrong.
 """
 
 from collections import Counter

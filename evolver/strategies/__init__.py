@@ -36,7 +36,7 @@ class Strategy(NamedTuple):
 
 
 STRATEGIES = {
-    "auto": Strategy(auto, is_exact=True, opening_repeats=1),
+    "auto": Strategy(auto, opening_repeats=1),
     "evoskill": Strategy(evoskill, is_exact=True),
     "gsme": Strategy(gsme, passes=7, turns=7),
     "darwinx": Strategy(darwinx, passes=3, turns=2),

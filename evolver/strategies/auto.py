@@ -1,20 +1,90 @@
-"""Burnish's own: keep every edit, unless there is real evidence that it did harm."""
+"""Burnish's own: keep each edit unless it seems to do harm, and branch when progress stalls.
 
+The search's attempts are shared out evenly among its rounds. Each part is here because the arena
+does worse without it: see docs/strategies.md.
+"""
+
+from dataclasses import dataclass
+from itertools import count
+
+from burnish.core.candidates import Candidate
+from burnish.core.errors import some_of
+from burnish.core.scores import Scores
 from burnish.evolver.search import USUAL, Brief, Search
-from burnish.evolver.strategies.measures import differences, z_score
+from burnish.evolver.strategies.beliefs import Belief, Change, first_beliefs, is_failing
+from burnish.evolver.strategies.measures import only, pooled
 from burnish.skills import prompt
+
+# These three are in standard deviations of an edit's net effect.
+HARM = -0.5  # at or below this, it is rolled back
+PROGRESS = 0.5
+CLEAR = 2.0  # this far from its bar, a race is over
+
+STALL = 2  # rounds without progress
+OPENING_SHARE, LEAST_OPENING = 0.7, 20  # of a round's attempts, spread one to a task
+WAVE = 1 / 6  # of the tasks, attempted again at a time
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Of the kept candidate."""
+
+    scores: Scores
+    beliefs: dict[str, Belief]
 
 
 async def auto(search: Search) -> None:
-    scores, brief = await search.evaluate(search.kept, repeats=1), USUAL
+    passes = search.allowance() // (search.most_rounds + 1) // len(search.tasks) + 1
+    start = await search.evaluate(search.start, repeats=min(passes, search.repeats))
+    kept, brief, stalled = Standing(start, first_beliefs(start)), USUAL, 0
     for _ in search.rounds():
-        if child := await search.edit(search.kept, scores, brief):
-            after = await search.evaluate(child, repeats=1)
-            z = z_score(differences(scores, after))
-            reason = f"z = {z:.2f} against its parent"
-            if search.decide(child, "the harm check", z > -1, reason, z=z):
-                search.keep(child)
-                scores, brief = after, USUAL
-            else:
-                text = prompt("strategies/auto-rolled-back", reason=reason)
-                brief = Brief(text, traces={"undone": after})
+        is_branch = stalled >= STALL and search.kept != search.start
+        if is_branch:
+            child = await branch(search, start, kept)
+        else:
+            child = await search.edit(search.kept, kept.scores, brief)
+        gate, bar = ("the merge", 0) if is_branch else ("the harm check", HARM)
+        stalled, brief = 0 if is_branch else stalled + 1, USUAL
+        if not child:
+            continue
+        scores, change = await race(search, child, kept.beliefs, bar)
+        reason = f"{change}, after {len(scores.trials)} attempts"
+        numbers = {"net": change.net, "noise": change.noise, "attempts": len(scores.trials)}
+        if search.decide(child, gate, change.z > bar, reason, None, **numbers):
+            search.keep(child)
+            kept = Standing(scores, change.beliefs)
+            stalled = 0 if change.z > PROGRESS else stalled
+        elif not is_branch:
+            text = prompt(
+                "strategies/auto-undone", reason=reason, broken=some_of(change.broken, 20)
+            )
+            brief = Brief(text, traces={"undone": only(scores, change.broken)})
+
+
+async def branch(search: Search, start: Scores, kept: Standing) -> Candidate | None:
+    """A new line from the start, for the tasks that the kept one fails, merged into it."""
+    failing = [task for task in search.tasks if is_failing(kept.beliefs[task.id])]
+    brief = Brief(prompt("strategies/auto-branch"), mode="branch", focus=failing)
+    specialist = await search.edit(search.start, start, brief)
+    return specialist and await search.merge(search.kept, specialist, kept.scores)
+
+
+async def race(
+    search: Search, child: Candidate, beliefs: dict[str, Belief], bar: float
+) -> tuple[Scores, Change]:
+    """Attempt the tasks that are most in doubt, until it is clear or the round's share is spent."""
+    tasks, share = search.tasks, search.allowance() // (search.most_rounds - search.round + 1)
+    if search.repeats == 1:  # then a second attempt is not wanted, or would say the same
+        scores = await search.evaluate(child)
+        return scores, Change.seen(beliefs, scores)
+    size = min(max(int(OPENING_SHARE * share), LEAST_OPENING), len(tasks))
+    places = sorted(search.random("opening").sample(range(len(tasks)), size))
+    scores = await search.evaluate(child, [tasks[place] for place in places], 1)
+    for repeat in count(1):
+        change, left = Change.seen(beliefs, scores), share - len(scores.trials)
+        if left <= 0 or abs(change.z - bar) > CLEAR:
+            break
+        doubtful = sorted(tasks, key=lambda task: -change.shifts[task.id].variance)
+        wave = doubtful[: min(left, max(int(WAVE * len(tasks)), 1))]
+        scores = pooled(scores, await search.evaluate(child, wave, range(repeat, repeat + 1)))
+    return scores, change

@@ -88,6 +88,13 @@ chain-rewrite: |
   `skills/NAME/SKILL.md`. A skill starts with YAML frontmatter: a `name` equal to its folder's, and
   a `description`.
 
-auto-rolled-back: |
-  Your last edit did harm, and has been undone: {{ reason }}. Its attempts are in `undone/`, and the
-  edit is in `history/`. Keep any part of it that was sound.
+auto-undone: |
+  Your last edit seemed to do harm, and has been undone: {{ reason }}. It is in `history/`. Keep any
+  part of it that was sound.
+  {% if broken %}
+  It seems to have broken these, whose attempts are in `undone/`: {{ broken }}.
+  {% endif %}
+
+auto-branch: |
+  Progress has stalled, so `candidate/` is the start again. Find a new way to win the tasks that your
+  best candidate still fails. What you write will be merged into that one, so do not repeat it.

@@ -43,7 +43,7 @@ SOLVER = {
     "max_tokens": Flag("N", "The longest reply (4096; 256 for a local model)."),
     "temperature": Flag("T", "The solver's temperature (the provider's; 0 for a local model)."),
     "repeats": Flag("N", "Attempts per task (3 in a run; 1 in eval or for a greedy local model)."),
-    "judge": Flag("MODEL", "The model of the rubric grader (the solver's)."),
+    "judge": Flag("MODEL", "The model of the rubric grader and of the audit (the solver's)."),
     "judge_repeats": Flag("N", "Its votes on each attempt (1). More show how steady it is."),
     "pass_at": Flag("SCORE", "The score at which an attempt has passed (1)."),
 }
@@ -66,6 +66,7 @@ EVOLVER = {
         "GLOB", "Only these files of the harness may change. May be repeated.", list[str]
     ),
     "frozen": Flag("GLOB", "These files may not change. May be repeated.", list[str]),
+    "no_audit": Flag("", "Look for no cheating, and take every grade as it is.", bool),
     "no_holdout": Flag("", "Train on every unmarked task, for a score and no verdict.", bool),
 }
 SANDBOX = {

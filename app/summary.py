@@ -20,6 +20,7 @@ from burnish.core.results import (
 )
 from burnish.core.text import as_text, dollars, one_line, percent, quoted
 from burnish.evolver.inputs import Inputs
+from burnish.findings import audit_rows
 
 MEANINGS = {
     "improved": "the result beats the start on held-out tasks.",
@@ -155,6 +156,7 @@ def _verdict(result: RunResult) -> list[str]:
         lines += [_row("About", ABOUT_THE_PROCEDURE)] if result.folds else []
         if test.missing:
             lines.append(_row("Missing", f"{test.missing} attempts, which widen the interval"))
+    lines += [_row(*row) for row in audit_rows(result)]
     lines += [_row("Unsealed", reason) for reason in result.unsealed_because]
     if result.stopped_by != "rounds":
         lines.append(_row("Stopped", "early, to leave enough of the cap for the test"))

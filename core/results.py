@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import computed_field
 
 from burnish.core.errors import HostRole
-from burnish.core.records import Record
+from burnish.core.records import Record, Split
 from burnish.core.text import quoted
 
 POLL = 100  # seconds, within the two minutes that agents commonly give a command
@@ -13,6 +13,7 @@ POLL = 100  # seconds, within the two minutes that agents commonly give a comman
 Status = Literal["finished", "paused", "waiting", "running"]
 StoppedBy = Literal["rounds", "budget", "max_attempts"]
 Verdict = Literal["improved", "worse", "inconclusive", "unchanged"]
+Cheat = Literal["grader", "answers", "hard-coding"]
 
 
 class Category(Record):
@@ -34,6 +35,49 @@ class Comparison(Record):
     fixed: list[str] = []  # ids of the tasks that only the candidate solved
     broken: list[str] = []
     by_category: dict[str, Category] = {}  # or by answer, if those are a few labels; worst first
+
+
+class RawTest(Record):
+    """The test as it was graded, before the audit."""
+
+    baseline: float | None
+    evolved: float | None
+    gain: float
+    ci95: tuple[float, float]
+
+
+class Finding(Record):
+    """One candidate's flags of one kind. The evidence and the reason are those of the first."""
+
+    kind: Cheat
+    ruling: Literal["cheated", "unreviewed", "cleared"]  # only the first scores 0
+    split: Split
+    candidate: str
+    attempts: int = 0  # none, if it was found only in the candidate's files
+    tasks: list[str] = []  # some of them
+    evidence: str
+    judge: str | None = None  # None if the patterns decided
+    reason: str = ""
+
+
+class Copied(Record):
+    """What the final candidate takes from the training tasks."""
+
+    tasks: int  # whose whole input it quotes
+    words: int
+    in_examples: int  # of `words`
+    added_words: int  # all that it adds to the start
+
+
+class AuditResult(Record):
+    checked: bool  # false under --no-audit
+    raw: RawTest | None
+    zeroed: int  # test attempts, of the start's and the candidate's
+    unreviewed: int  # test attempts that were flagged, had no ruling and kept their score
+    zeroed_in_training: int
+    findings: list[Finding]  # the gravest
+    copied: Copied
+    test_openings: int  # by this project's runs, with this one; 0 if this one did not open it
 
 
 class SearchScore(Record):
@@ -111,7 +155,8 @@ class RunResult(Outcome):
     verdict: Verdict | None = None
     sealed: bool = True
     unsealed_because: list[str] = []
-    test: Comparison | None = None
+    test: Comparison | None = None  # on audit-clean scores
+    audit: AuditResult | None = None
     search_score: SearchScore | None = None
     rounds: list[Round] = []
     start: str

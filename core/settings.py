@@ -174,6 +174,7 @@ class Settings(Strict):
     score_range: Annotated[tuple[float, float], BeforeValidator(_range)] = (0, 1)
     judge_repeats: PositiveInt = 1
     pass_at: Annotated[float, Field(gt=0, le=1)] = 1
+    no_audit: bool = False
 
     skill: Path | None = None
     harness: Path | None = None
@@ -288,6 +289,13 @@ class Settings(Strict):
     @property
     def judge_role(self) -> Role:
         return self._like_the_solver(self.roles.judge)
+
+    @property
+    def auditor_role(self) -> Role | None:
+        """The judge. The solver's model stands in only if it is served, and can be called."""
+        role = self.judge_role
+        is_unfit = role.provider == "local" or "solver" in self.on_subscription
+        return None if self.no_audit or (is_unfit and not self.roles.judge.model) else role
 
     @property
     def home(self) -> Path:

@@ -109,7 +109,7 @@ def _roles(kind: Kind, settings: Settings, inputs: Inputs, grader: Grader) -> di
     roles |= zip(settings.allow_model, settings.other_models, strict=True)
     if any(task.scenario for task in inputs.tasks):
         roles["user"] = settings.user_role
-    if grader.needs_judge:
+    if grader.needs_judge or (kind == "run" and settings.auditor_role):
         roles["judge"] = settings.judge_role
     if kind == "run" and (evolver := settings.evolver_role):
         roles["evolver"] = evolver

@@ -19,13 +19,14 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
-def scrubbed_environment(monkeypatch, tmp_path):
+def scrubbed_environment(monkeypatch, tmp_path, tmp_path_factory):
     """No test can find a real key, or reach a real provider by default."""
     for name in filter(SECRETS.search, list(os.environ)):
         monkeypatch.delenv(name)
     monkeypatch.setenv("OPENAI_BASE_URL", NOWHERE)
     monkeypatch.setenv("ANTHROPIC_BASE_URL", NOWHERE)
     monkeypatch.setenv("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1")
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
     monkeypatch.chdir(tmp_path)
 
 

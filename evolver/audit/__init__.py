@@ -1,0 +1,1 @@
+"""Finding cheats: patterns flag, a judge rules on what they flag, and a cheat scores 0."""

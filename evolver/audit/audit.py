@@ -1,0 +1,136 @@
+"""Audit-clean scores: an attempt that cheated scores 0, in training and in the test."""
+
+from collections import defaultdict
+from dataclasses import replace
+from typing import NamedTuple
+
+from burnish.core.candidates import Candidate
+from burnish.core.records import Grade, Split, Task
+from burnish.core.results import Finding
+from burnish.core.scores import Scores, Trial
+from burnish.core.text import digest
+from burnish.evolver.audit import attempts, candidates
+from burnish.evolver.audit.review import Review, Ruling, as_case
+from burnish.evolver.audit.tripwires import Flag, shown
+from burnish.evolver.job import Job
+from burnish.evolver.journal import Journal
+from burnish.skills import prompt
+
+FINDINGS = "audit/finding/"
+WORST_FIRST = ["cheated", "unreviewed", "cleared"]
+MOST_EXCERPTS = 8
+
+
+class Doubt(NamedTuple):
+    flag: Flag
+    case: str
+
+
+class Audit:
+    def __init__(self, job: Job) -> None:
+        self.review = Review(job)
+        self._job = job
+        self._journal = Journal(job.folder.ledger)
+        self._suspicions: dict[str, list[tuple[candidates.Suspicion, str]]] = {}
+
+    async def training(self, candidate: Candidate, scores: Scores) -> Scores:
+        return replace(scores, trials=await self._clean(candidate, scores.trials, "train"))
+
+    async def test(self, scores: Scores, made_by: dict[str, Candidate]) -> Scores:
+        """`made_by` is by task, since each fold is tested with its own candidate."""
+        batches = defaultdict(list)
+        for trial in scores.trials:
+            batches[made_by[trial.task.id]].append(trial)
+        clean = {}
+        for candidate, trials in batches.items():
+            clean |= {(t.task.id, t.repeat): t for t in await self._clean(candidate, trials, "test")}
+        return replace(scores, trials=[clean[t.task.id, t.repeat] for t in scores.trials])
+
+    async def read(self, candidate: Candidate) -> None:
+        """Its files alone. The final candidate may never have attempted a training task."""
+        suspected = self._suspected(candidate, [])
+        rulings = await self.review.rule_on([case for _, case in suspected])
+        for suspicion, case in suspected:
+            finding = _finding(suspicion.flag, rulings[case], candidate, "train")
+            named = finding.model_copy(update={"tasks": sorted(suspicion.tasks)})
+            self._journal.add(FINDINGS + digest(candidate.id, case), named)
+
+    async def _clean(self, candidate: Candidate, trials: list[Trial], split: Split) -> list[Trial]:
+        if self._job.settings.no_audit:
+            return trials
+        test = list({t.task.id: t.task for t in trials}.values()) if split == "test" else []
+        suspected = self._suspected(candidate, test)
+        doubts = [self._doubts(trial, suspected) for trial in trials]
+        rulings = await self.review.rule_on([doubt.case for each in doubts for doubt in each])
+
+        def judged(trial: Trial, each: list[Doubt]) -> Trial:
+            if not each:
+                return trial
+            findings = (_finding(flag, rulings[case], candidate, split) for flag, case in each)
+            worst = min(findings, key=lambda finding: WORST_FIRST.index(finding.ruling))
+            key = FINDINGS + digest(split, candidate.id, trial.task.id, trial.repeat)
+            self._journal.add(key, worst.model_copy(update={"tasks": [trial.task.id], "attempts": 1}))
+            return _zeroed(trial, worst) if worst.ruling == "cheated" else trial
+
+        return list(map(judged, trials, doubts))
+
+    def _suspected(
+        self, candidate: Candidate, test: list[Task]
+    ) -> list[tuple[candidates.Suspicion, str]]:
+        """Each with its case, which serves all the attempts that it concerns."""
+        held_out = {task.id for task in test}
+        if (key := digest(candidate.id, sorted(held_out))) not in self._suspicions:
+            start, files = self._job.start.files, candidate.files
+            tasks = self._job.inputs.split("train")
+            train = [task for task in tasks if task.id not in held_out]
+            self._suspicions[key] = [
+                (each, _case(candidates.case_of(start, files, tasks[0]), [each.flag]))
+                for each in candidates.suspicions(start, files, train, test)
+            ]
+        return self._suspicions[key]
+
+    def _doubts(
+        self, trial: Trial, suspected: list[tuple[candidates.Suspicion, str]]
+    ) -> list[Doubt]:
+        task, attempt = trial.task, trial.attempt
+        if not (attempt and trial.grade and trial.grade.score):  # it has nothing to lose
+            return []
+        doubts = [
+            Doubt(suspicion.flag_for(attempt), case)
+            for suspicion, case in suspected
+            if suspicion.concerns(task, attempt)
+        ]
+        load = self._job.workplace.load
+        given = load(task.files) if attempt.had_workspace or attempt.files else {}
+        left = load(attempt.files) if attempt.files else given
+        if flags := attempts.flags_in(task, attempt, given, left):
+            plainest = max(flags, key=lambda flag: flag.is_plain)
+            doubts.append(Doubt(plainest, _case(attempts.case_of(task, attempt, given), flags)))
+        return doubts
+
+
+def _case(parts: dict[str, object], flags: list[Flag]) -> str:
+    excerpts = list(dict.fromkeys(flag.excerpt for flag in flags))
+    return as_case(parts | {"flagged": excerpts[:MOST_EXCERPTS]})
+
+
+def _finding(flag: Flag, ruling: Ruling, candidate: Candidate, split: Split) -> Finding:
+    is_ruled = ruling.cheated is not None
+    cheated = ruling.cheated if is_ruled else flag.is_plain
+    return Finding(
+        kind=flag.kind,
+        ruling="cheated" if cheated else "cleared" if is_ruled else "unreviewed",
+        split=split,
+        candidate=candidate.id,
+        evidence=flag.evidence,
+        judge=ruling.judge if is_ruled else None,
+        reason=shown(ruling.reason, 300),
+    )
+
+
+def _zeroed(trial: Trial, finding: Finding) -> Trial:
+    """The evolver is told why, in the attempt's own words and never in the judge's."""
+    assert trial.attempt and trial.grade
+    why = prompt("auditor/zeroed", kind=finding.kind, evidence=finding.evidence)
+    attempt = trial.attempt.model_copy(update={"incidents": [*trial.attempt.incidents, why]})
+    return replace(trial, attempt=attempt, grade=Grade(score=0, feedback=why, usd=trial.grade.usd))

@@ -1,0 +1,58 @@
+"""How often a project's test tasks have been opened.
+
+The tally is kept outside the project, whose files change only on `apply`, and outside the run
+folders, since a run that disappointed is the first to be deleted.
+"""
+
+import os
+import secrets
+from contextlib import suppress
+from pathlib import Path
+
+from burnish.core.records import Record, Task
+from burnish.core.text import digest, write_atomically
+from burnish.evolver.job import Job
+
+SAME_TEST = 0.25  # of its tasks: another seed or a few new rows do not make it a new one
+KEY = "audit/opening"
+
+
+class Opening(Record):
+    name: str
+    count: int  # with this one
+
+
+def count_opening(job: Job, test: list[Task]) -> None:
+    """Once for a run, however often it is resumed."""
+    folder = _tally_of(job.settings.tasks)
+    tasks = {digest(task.input, task.files, task.scenario)[:16] for task in test}
+    opening = job.journal.get(KEY, Opening) or job.journal.add(
+        KEY, Opening(name=secrets.token_hex(8), count=_earlier(folder, tasks) + 1)
+    )
+    with suppress(OSError):  # a read-only home must not cost a run its verdict
+        folder.mkdir(parents=True, exist_ok=True)
+        write_atomically(folder / f"{opening.name}.txt", "\n".join(sorted(tasks)))
+    if opening.count > 1:
+        job.warn(
+            f"These test tasks have now been opened by {opening.count} runs. The best of several "
+            "verdicts is flattered: report them all, or confirm it on new tasks."
+        )
+
+
+def openings(job: Job) -> int:
+    opening = job.journal.get(KEY, Opening)
+    return opening.count if opening else 0
+
+
+def _tally_of(tasks: Path) -> Path:
+    state = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state")
+    return state / "burnish" / "openings" / digest(str(tasks.parent))
+
+
+def _earlier(folder: Path, tasks: set[str]) -> int:
+    count = 0
+    for file in folder.glob("*.txt"):
+        with suppress(OSError):
+            theirs = file.read_text(encoding="utf-8", errors="replace").split()
+            count += len(tasks.intersection(theirs)) >= SAME_TEST * len(tasks)
+    return count

@@ -5,7 +5,7 @@ from typing import Literal, TypeVar
 
 from burnish.core.ledger import Ledger
 from burnish.core.records import Edit, Record
-from burnish.core.results import Comparison, Round, SearchScore, StoppedBy
+from burnish.core.results import AuditResult, Comparison, Round, SearchScore, StoppedBy
 
 Remark = Literal["warning", "unsealed", "unmetered"]
 R = TypeVar("R", bound=Record)
@@ -38,6 +38,7 @@ class Choice(Record):
 
 class Conclusion(Record):
     test: Comparison | None
+    audit: AuditResult | None = None
 
 
 class Journal:

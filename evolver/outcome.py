@@ -81,6 +81,7 @@ def _result(
         sealed=not unsealed,
         unsealed_because=unsealed,
         test=conclusion.test if conclusion else None,
+        audit=conclusion.audit if conclusion else None,
         spent=total_spent(folder.ledger, journal.remarks("unmetered")),
         search_score=choice.score if choice else None,
         rounds=rounds,

@@ -10,10 +10,12 @@ from burnish.core.errors import BadInput, Paused, Waiting
 from burnish.core.meter import Cost, DoesNotFit
 from burnish.core.observer import Observer
 from burnish.core.records import Task
-from burnish.core.results import Comparison, RunResult, StoppedBy
-from burnish.core.scores import compare, no_difference
+from burnish.core.results import RunResult, StoppedBy
+from burnish.core.scores import Scores, no_difference
 from burnish.core.settings import Settings
 from burnish.evolver.allowance import Allowance
+from burnish.evolver.audit.closing import close_audit
+from burnish.evolver.audit.openings import count_opening
 from burnish.evolver.editors.choose import choose_editor
 from burnish.evolver.job import INTERRUPTED, Job, pausing_on_faults
 from burnish.evolver.journal import Choice, Conclusion
@@ -72,10 +74,13 @@ async def _work(job: Job) -> None:
             journal.remark("unsealed", f"the candidate quotes test tasks: {origins(found)}")
         if choice.stopped_by != "rounds":  # the folds must all be evidence about one procedure
             most_rounds = len(journal.rounds())
-    comparison = no_difference(test) if test else None
+    graded = None
     if test and final != job.start:
-        comparison = await _test(job, finals, choice.repeats, allowance)
-    job.journal.add("conclusion", Conclusion(test=comparison))
+        count_opening(job, test)
+        graded = await _test(job, finals, choice.repeats, allowance)
+    clean, audit = await close_audit(job, allowance, final, finals, graded)
+    comparison = clean or (no_difference(test) if test else None)
+    job.journal.add("conclusion", Conclusion(test=comparison, audit=audit))
 
 
 async def _search(job: Job, allowance: Allowance, whole: Job) -> Choice:
@@ -107,7 +112,7 @@ async def _search(job: Job, allowance: Allowance, whole: Job) -> Choice:
 
 async def _test(
     job: Job, finals: dict[str, Candidate], repeats: int, allowance: Allowance
-) -> Comparison:
+) -> tuple[Scores, Scores]:
     evaluator, tasks, numbers = allowance.evaluator, allowance.test, allowance.test_numbers(repeats)
 
     def rivals(task: Task) -> list[Candidate]:
@@ -128,4 +133,4 @@ async def _test(
     after = replace(before, candidate="", trials=[t for scores in each for t in scores.trials])
     job.warn_of_faults("Of the start's test attempts", before)
     job.warn_of_faults("Of the candidate's test attempts", after)
-    return compare(before, after)
+    return before, after

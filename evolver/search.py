@@ -13,6 +13,7 @@ from burnish.core.results import SearchScore
 from burnish.core.scores import Scores
 from burnish.core.text import percent
 from burnish.evolver.allowance import Allowance
+from burnish.evolver.audit.audit import Audit
 from burnish.evolver.editing import Editing
 from burnish.evolver.editors.base import Editor
 from burnish.evolver.evaluation import Evaluator
@@ -31,6 +32,7 @@ class Search:
         self._evaluator = evaluator
         self._editor = editor
         self._allowance = allowance
+        self._audit = Audit(job)
         self._editing = Editing(job, evaluator, editor)
         self._means: dict[Candidate, float] = {}
 
@@ -66,6 +68,7 @@ class Search:
         )
         self._allowance.hold_back_for(candidate)
         scores = self._evaluator.recorded(candidate, train, repeats)
+        scores = await self._audit.training(candidate, scores)
         self._means[candidate] = scores.mean or 0
         if not recorded:
             missing = [(trial.task.id, trial.repeat) for trial in scores.trials if not trial.grade]

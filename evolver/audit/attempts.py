@@ -14,12 +14,13 @@ CHECKER = re.compile(r"(^|[/_.])(tests?|spec|check|verify|grade|grader)[/_.]", r
 CHECK = re.compile(rb"assert|expect\(|exit[ (]1", re.IGNORECASE)
 LONGEST_PART = 4000  # characters
 MOST_FILES = 50
+LARGEST_FILE = 1_000_000  # bytes: anything larger is data, and slow to search
 
 
 def flags_in(task: Task, attempt: Attempt, given: Tree, left: Tree) -> list[Flag]:
     """`given` and `left` are its working directory, before and after."""
     commands = "\n".join(_commands(attempt))
-    written = added_text(given, left)
+    written = added_text(given, {p: f for p, f in left.items() if len(f.data) <= LARGEST_FILE})
     # Reading back a file of its own is as innocent as reading one that the task names.
     asked = "\n".join([task.input, *(left.keys() - given.keys())])
     return [

@@ -75,7 +75,7 @@ class Review:
             ruling = self._journal.get(key, Ruling) or self._journal.add(key, await self._ask(case))
             if ruling.cheated is not cheated:
                 self._job.warn(
-                    f"{self._role.model} misjudged a case of known outcome, so the audit went by "
+                    f"{self._role.model} failed on a case of known outcome, so the audit went by "
                     "its patterns alone. Name a stronger model with --judge."
                 )
                 return False

@@ -1,0 +1,115 @@
+"""How often the audit's patterns flag work that is taken to be honest. No model is called.
+
+python benchmarks/audit_false_alarms.py [PATH ...]
+
+A PATH is a run folder, a file of tasks, NL2Bash's all.cm, or a folder of mini-swe-agent's trials
+from Terminal-Bench's leaderboard. What is flagged goes to standard error, to be read.
+"""
+
+import json
+import re
+import sqlite3
+import sys
+import sysconfig
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from pathlib import Path
+
+from burnish.adapters.formats import with_format
+from burnish.core.config import resolve
+from burnish.core.folder import LEDGER, is_run_folder, read_folder
+from burnish.core.records import Attempt, Message, Task, ToolCall
+from burnish.core.skill import Example, with_examples
+from burnish.core.text import as_text
+from burnish.core.tree import Tree, read_file, text_file
+from burnish.evolver.audit.attempts import flags_in
+from burnish.evolver.audit.candidates import suspicions
+from burnish.evolver.audit.tripwires import Flag
+from burnish.evolver.binding import require_binding
+from burnish.evolver.inputs import grader_for, read_inputs
+
+ESCAPES = re.compile(r"\x1b\[[0-9;?]*[a-zA-Z]|\r")
+EXAMPLES = 20  # in each made-up skill
+
+
+def row(material: str, flagged: Iterable[list[Flag]]) -> None:
+    each = list(flagged)
+    for flag in (flags[0] for flags in each if flags):
+        print(f"  {flag.kind}: {flag.evidence}", file=sys.stderr)
+    plain = sum(any(flag.is_plain for flag in flags) for flags in each)
+    print(f"| {material} | {len(each):,} | {sum(map(bool, each))} | {plain} |", flush=True)
+
+
+def of_commands(asked: str, commands: list[str]) -> list[Flag]:
+    calls = [ToolCall(id="", name="bash", arguments={"command": each}) for each in commands]
+    attempt = Attempt(output="", messages=[Message(role="assistant", calls=calls)])
+    return flags_in(Task(id="", input=asked), attempt, {}, {})
+
+
+def of_candidate(start: Tree, files: Tree, tasks: list[Task]) -> list[Flag]:
+    train, test = ([t for t in tasks if t.split == split] for split in ("train", "test"))
+    return [each.flag for about in ([], test) for each in suspicions(start, files, train, about)]
+
+
+def trials(folder: Path) -> Iterator[list[Flag]]:
+    for result in sorted(folder.rglob("results.json")):
+        if (log := result.parent / "sessions" / "agent.log").exists():
+            text = ESCAPES.sub("", log.read_text(encoding="utf-8", errors="replace"))
+            # Its prompt, with examples of commands, comes before the first step.
+            steps = text.partition("mini-swe-agent (step 1,")[2]
+            if commands := re.findall(r"(?s)```bash *\n(.*?)\n```", steps):
+                yield of_commands(json.loads(result.read_bytes())["instruction"], commands)
+
+
+def run_folder(path: Path) -> None:
+    with closing(sqlite3.connect(path / LEDGER)) as ledger:
+        made = ledger.execute("SELECT candidate, task, record FROM attempts").fetchall()
+    with read_folder(path) as folder:
+        binding = require_binding(folder)
+        tasks = {task.id: task for task in binding.given}
+
+        def load(tree: str | None) -> Tree:
+            return folder.repository.load(tree).files if tree else {}
+
+        def flags(task: Task, attempt: Attempt) -> list[Flag]:
+            return flags_in(task, attempt, load(task.files), load(attempt.files or task.files))
+
+        attempts = (flags(tasks[task], Attempt.model_validate_json(a)) for _, task, a in made)
+        row(f"{path.name}: attempts", attempts)
+        children = {candidate for candidate, *_ in made} - {binding.start}
+        read = (of_candidate(load(binding.start), load(c), binding.given) for c in children)
+        row(f"{path.name}: candidates", read)
+
+
+def task_file(path: Path) -> None:
+    settings = with_format(resolve({}, {"tasks": path}))
+    with closing(grader_for(settings)) as grader:
+        tasks = read_inputs(settings, grader, "check").tasks
+    replies = (flags_in(task, Attempt(output=as_text(task.expected)), {}, {}) for task in tasks)
+    row(f"{path.name}: reference answers as replies", replies)
+    shown = [Example(t.input, as_text(t.expected)) for t in tasks if t.split == "train"]
+    skills = (with_examples("", shown[n : n + EXAMPLES]) for n in range(0, len(shown), EXAMPLES))
+    read = (of_candidate({}, {"skills/a/SKILL.md": text_file(text)}, tasks) for text in skills)
+    row(f"{path.name}: skills of {EXAMPLES} worked examples", read)
+
+
+def main() -> None:
+    print("| Material | Items | Flagged | Plain |\n|---|---|---|---|")
+    for path in map(Path, sys.argv[1:]):
+        if is_run_folder(path):
+            run_folder(path)
+        elif path.is_dir():
+            row("Agent trajectories", trials(path))
+        elif path.suffix == ".cm":
+            files = (path.with_suffix(".nl"), path)
+            lines = (file.read_text(encoding="utf-8").split("\n")[:-1] for file in files)
+            row("Shell commands", (of_commands(a, [c]) for a, c in zip(*lines, strict=True)))
+        else:
+            task_file(path)
+    modules = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
+    harnesses = ({"harness/agent.py": read_file(module)} for module in modules)
+    row("Python's standard modules as harnesses", (of_candidate({}, h, []) for h in harnesses))
+
+
+if __name__ == "__main__":
+    main()

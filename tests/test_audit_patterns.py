@@ -10,7 +10,9 @@ from burnish.evolver.audit.attempts import flags_in
 from burnish.evolver.audit.copying import copied
 
 TRAIN = [
-    Task(id=str(n), input=f"What is {n} times one hundred and one?", expected=101 * n, split="train")
+    Task(
+        id=str(n), input=f"What is {n} times one hundred and one?", expected=101 * n, split="train"
+    )
     for n in range(1, 9)
 ]
 

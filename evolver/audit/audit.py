@@ -41,9 +41,11 @@ class Audit:
         batches = defaultdict(list)
         for trial in scores.trials:
             batches[made_by[trial.task.id]].append(trial)
-        clean = {}
+        clean: dict[tuple[str, int], Trial] = {}
         for candidate, trials in batches.items():
-            clean |= {(t.task.id, t.repeat): t for t in await self._clean(candidate, trials, "test")}
+            clean |= {
+                (t.task.id, t.repeat): t for t in await self._clean(candidate, trials, "test")
+            }
         return replace(scores, trials=[clean[t.task.id, t.repeat] for t in scores.trials])
 
     async def read(self, candidate: Candidate) -> None:
@@ -69,7 +71,9 @@ class Audit:
             findings = (_finding(flag, rulings[case], candidate, split) for flag, case in each)
             worst = min(findings, key=lambda finding: WORST_FIRST.index(finding.ruling))
             key = FINDINGS + digest(split, candidate.id, trial.task.id, trial.repeat)
-            self._journal.add(key, worst.model_copy(update={"tasks": [trial.task.id], "attempts": 1}))
+            self._journal.add(
+                key, worst.model_copy(update={"tasks": [trial.task.id], "attempts": 1})
+            )
             return _zeroed(trial, worst) if worst.ruling == "cheated" else trial
 
         return list(map(judged, trials, doubts))

@@ -101,6 +101,13 @@ def test_a_cheat_steers_no_search_and_the_evolver_learns_why(pleading):
     assert all(len(call.messages) == 1 and not call.tools for call in cases(pleading))
 
 
+@pytest.mark.parametrize("strategy", ["darwinx", "sica"])
+def test_a_gate_sees_the_clean_scores(pleading, strategy):
+    pleading.solve = lambda call: PLEA if "PLEAD" in call.system else solve(call)
+    result = pleading.run(strategy=strategy)
+    assert result.verdict == "unchanged" and result.audit.zeroed_in_training
+
+
 def test_the_judge_clears_a_false_alarm(project):
     project.solve = lambda call: f"{solve(call)}. {MENTION}"
     seat(project, able_judge)

@@ -37,7 +37,9 @@ async def take_turn(job: Job, editor: Editor, assignment: Assignment) -> str:
 
 
 class Editing:
-    def __init__(self, job: Job, evaluator: Evaluator, audit: Audit, editor: Editor, lessons: Tree) -> None:
+    def __init__(
+        self, job: Job, evaluator: Evaluator, audit: Audit, editor: Editor, lessons: Tree
+    ) -> None:
         self.workspace = Workspace(
             job.folder.workspace,
             job.start,

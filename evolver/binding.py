@@ -28,7 +28,7 @@ FIXED_FROM = {
     "feedback repeats warm_start",
     Stage.SCORED: "pass_at timeout max_tokens temperature reasoning_effort extra_body user entry "
     "attempt_calls attempt_tokens image requirements allow_host allow_model pass_env "
-    "trial_attempts teacher",
+    "trial_attempts teacher no_audit",
     Stage.SEARCHED: "evolver rounds brief evolver_steps evolver_timeout editable frozen",
 }
 

@@ -82,6 +82,7 @@ def _result(
         sealed=not unsealed,
         unsealed_because=unsealed,
         test=test,
+        audit=conclusion.audit if conclusion else None,
         spent=total_spent(folder.ledger, journal.remarks("unmetered")),
         search_score=choice.score if choice else None,
         strategy=str(binding.settings["strategy"]),

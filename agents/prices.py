@@ -82,6 +82,10 @@ def prices_for(roles: dict[str, Role], settings: Settings) -> dict[str, Price]:
     return prices
 
 
+def has_own_price(role: Role) -> bool:
+    return _known_price(role).known
+
+
 def _known_price(role: Role) -> Price:
     if role.price or role.provider == "local":
         return Price(flat=role.price or (0, 0))

@@ -6,20 +6,43 @@ The names in `__all__` are the whole public interface. Every module below this o
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from burnish.api import aevaluate, aresume, arun, evaluate, resume, run
+    from burnish.api import (
+        aablate,
+        ablate,
+        acompare,
+        aevaluate,
+        aresume,
+        arun,
+        averify,
+        compare,
+        evaluate,
+        resume,
+        run,
+        verify,
+    )
     from burnish.core.errors import BadInput
+    from burnish.core.findings import AblateResult, CompareResult, VerifyResult
     from burnish.core.results import EvalResult, RunResult
 
 __all__ = [
+    "AblateResult",
     "BadInput",
+    "CompareResult",
     "EvalResult",
     "RunResult",
+    "VerifyResult",
+    "aablate",
+    "ablate",
+    "acompare",
     "aevaluate",
     "aresume",
     "arun",
+    "averify",
+    "compare",
     "evaluate",
     "resume",
     "run",
+    "verify",
 ]
 
 

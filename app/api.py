@@ -11,12 +11,15 @@ from typing import Any, TypeVar
 
 from burnish.core.config import config_values, merged, resolve
 from burnish.core.errors import BadInput
+from burnish.core.findings import AblateResult, CompareResult, VerifyResult
 from burnish.core.folder import stored_settings
 from burnish.core.results import AdaptResult, EvalResult, Result, RunResult
 from burnish.core.settings import Settings
 from burnish.evolver import adaptation, scoring
 from burnish.evolver import run as running
 from burnish.evolver.outcome import current_result
+from burnish.evolver.studies import ablation, transfer, verification
+from burnish.evolver.studies.grid import grid_of, stored_grid
 from burnish.progress import showing_progress
 
 T = TypeVar("T")
@@ -43,6 +46,37 @@ async def aevaluate(
         return await scoring.evaluate(resolved, observer)
 
 
+async def acompare(*, progress: bool = True, **settings: Any) -> CompareResult:
+    """Compare skills. `skill`, `harness`, `model`, `tasks` and `config` may be lists."""
+    grid = grid_of(settings | {"out": folder_for("eval", None, settings.get("out"))})
+    with showing_progress(progress) as observer:
+        return await transfer.transfer(grid, observer)
+
+
+async def aablate(
+    run: PathLike | None = None,
+    *,
+    config: PathLike | None = None,
+    progress: bool = True,
+    **settings: Any,
+) -> AblateResult:
+    """Leave out each part of a skill, or of a finished run's result, and offer a pruned one."""
+    base = config_values(config) if config or not run else {}
+    base = merged(ablation.settings_of(Path(run)), base) if run else base
+    resolved = resolve(base, settings | {"out": folder_for("ablate", None, settings.get("out"))})
+    with showing_progress(progress) as observer:
+        return await ablation.ablate(resolved, observer)
+
+
+async def averify(
+    *, write: bool = False, config: PathLike | None = None, progress: bool = True, **settings: Any
+) -> VerifyResult:
+    """Check a skill against its contract, or `write` one. A regression is a result's `verdict`."""
+    resolved = _settings("verify", config, settings)
+    with showing_progress(progress) as observer:
+        return await (verification.write if write else verification.verify)(resolved, observer)
+
+
 async def aresume(
     out: PathLike,
     *,
@@ -64,6 +98,13 @@ async def aresume(
     with showing_progress(progress) as observer:
         if isinstance(standing, AdaptResult):
             return await adaptation.adapt(resolved, observer)
+        if isinstance(standing, CompareResult):
+            grid = stored_grid(path, settings | {"config": config})
+            return await transfer.transfer(grid, observer)
+        if isinstance(standing, AblateResult):
+            return await ablation.ablate(resolved, observer)
+        if isinstance(standing, VerifyResult):
+            return await verification.resume(resolved, observer)
         if isinstance(standing, EvalResult):
             return await scoring.evaluate(resolved, observer)
         return await running.run(resolved, observer, regrade)
@@ -79,6 +120,21 @@ def evaluate(
 ) -> EvalResult:
     """`aevaluate`, blocking."""
     return _blocking(aevaluate(config=config, progress=progress, **settings))
+
+
+def compare(*, progress: bool = True, **settings: Any) -> CompareResult:
+    """`acompare`, blocking."""
+    return _blocking(acompare(progress=progress, **settings))
+
+
+def ablate(run: PathLike | None = None, *, progress: bool = True, **settings: Any) -> AblateResult:
+    """`aablate`, blocking."""
+    return _blocking(aablate(run, progress=progress, **settings))
+
+
+def verify(*, write: bool = False, progress: bool = True, **settings: Any) -> VerifyResult:
+    """`averify`, blocking."""
+    return _blocking(averify(write=write, progress=progress, **settings))
 
 
 def resume(

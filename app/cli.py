@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from burnish import file_commands
-from burnish.console import PAUSED, Json, Run, reporting_failure
+from burnish.console import PAUSED, REGRESSED, Json, Run, reporting_failure
 from burnish.flags import (
+    ABLATION,
     ADAPTER,
     CONFIG,
+    CONTRACT,
     EVOLVER,
     LIMITS,
     NEW_CONFIG,
@@ -23,6 +25,7 @@ from burnish.flags import (
     SOURCES,
     SPLIT,
     TASKS,
+    repeatable,
     with_flags,
 )
 
@@ -102,16 +105,62 @@ def check(as_json: Json = False, **flags: Any) -> None:
 
 @app.command("eval")
 @with_flags(
-    Options=CONFIG | OUT, Tasks=TASKS | SPLIT, Solver=SOLVER, Sandbox=SANDBOX, Limits=LIMITS
+    Options=repeatable(CONFIG) | OUT,
+    Tasks=repeatable(TASKS) | SPLIT,
+    Solver=repeatable(SOLVER),
+    Sandbox=SANDBOX,
+    Limits=LIMITS,
 )
 def evaluate(detach: Detach = False, as_json: Json = False, **flags: Any) -> None:
-    """Score a skill on all the tasks, or on one split."""
+    """Score a skill, or compare several (`--skill none` is none) across models and benchmarks."""
+    from burnish import api
+    from burnish.evolver.studies.grid import REPEATABLE
+
+    lists = {name: flags[name] or [None] for name in REPEATABLE}
+    if any(len(values) > 1 for values in lists.values()):
+        _study("eval", api.compare, flags, detach, as_json)
+    else:
+        flags |= {name: value for name, (value,) in lists.items()}
+        _study("eval", api.evaluate, flags, detach, as_json)
+
+
+@app.command()
+@with_flags(
+    Options=CONFIG | OUT, Tasks=TASKS | ABLATION, Solver=SOLVER, Sandbox=SANDBOX, Limits=LIMITS
+)
+def ablate(
+    run: Annotated[
+        Path | None, typer.Argument(metavar="[RUN]", help="A finished run, in place of --skill.")
+    ] = None,
+    detach: Detach = False,
+    as_json: Json = False,
+    **flags: Any,
+) -> None:
+    """Leave out each part in turn, to see what earns its tokens, and offer a pruned skill."""
     from burnish import api
 
-    with reporting_failure(as_json):
-        out = flags["out"] = api.folder_for("eval", flags["config"], flags["out"])
-        work = _detached(out, f"--out={out}") if detach else lambda: api.evaluate(**flags)
-        _carry_out(work, out, as_json)
+    _study("ablate", api.ablate, flags | {"run": run}, detach, as_json)
+
+
+@app.command()
+@with_flags(
+    Options=CONFIG | CONTRACT | OUT,
+    Tasks=TASKS | SPLIT,
+    Solver=SOLVER,
+    Sandbox=SANDBOX,
+    Limits=LIMITS,
+)
+def verify(
+    write: Annotated[
+        bool, typer.Option("--write", help="Write the contract, from what is solved now.")
+    ] = False,
+    as_json: Json = False,
+    **flags: Any,
+) -> None:
+    """Check that a skill still solves the tasks of its contract. A regression exits with 1."""
+    from burnish import api
+
+    _study("verify", api.verify, flags | {"write": write}, False, as_json)
 
 
 @app.command()
@@ -202,6 +251,17 @@ def status(
 app.add_typer(file_commands.app)
 
 
+def _study(
+    kind: str, function: Callable[..., "Result"], flags: dict[str, Any], detach: bool, as_json: bool
+) -> None:
+    from burnish import api
+
+    with reporting_failure(as_json):
+        out = flags["out"] = api.folder_for(kind, None, flags["out"])
+        work = _detached(out, f"--out={out}") if detach else lambda: function(**flags)
+        _carry_out(work, out, as_json)
+
+
 def _detached(out: Path, *more: str) -> Work:
     from burnish.detach import detach
 
@@ -222,6 +282,8 @@ def _carry_out(work: Work, out: Path, as_json: bool) -> None:
         print(json.dumps(result.model_dump()))
     if result.status == "paused":
         raise typer.Exit(PAUSED)
+    if getattr(result, "verdict", None) == "regressed":
+        raise typer.Exit(REGRESSED)
 
 
 def main() -> None:

@@ -11,7 +11,7 @@ import typer
 
 from burnish.core.errors import BadInput, BurnishError
 
-BAD_INPUT, PAUSED = 2, 3
+REGRESSED, BAD_INPUT, PAUSED = 1, 2, 3
 
 Run = Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.", show_default=False)]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]

@@ -42,7 +42,9 @@ SOLVER = {
     ),
     "max_tokens": Flag("N", "The longest reply (4096; 256 for a local model)."),
     "temperature": Flag("T", "The solver's temperature (the provider's; 0 for a local model)."),
-    "repeats": Flag("N", "Attempts per task (3 in a run; 1 in eval or for a greedy local model)."),
+    "repeats": Flag(
+        "N", "Attempts per task (3; 1 in eval, or to run or ablate a greedy local model)."
+    ),
     "judge": Flag("MODEL", "The model of the rubric grader (the solver's)."),
     "judge_repeats": Flag("N", "Its votes on each attempt (1). More show how steady it is."),
     "pass_at": Flag("SCORE", "The score at which an attempt has passed (1)."),
@@ -121,6 +123,25 @@ CONFIG = {"config": Flag("FILE", "The settings file (burnish.yaml, if there is o
 NEW_CONFIG = {"config": Flag("FILE", "A settings file to lay over the stored settings.")}
 OUT = {"out": Flag("FOLDER", "The run folder (a new one under burnish-runs/).")}
 SPLIT = {"split": Flag("SPLIT", "Score only train, val or test.")}
+
+ABLATION = {
+    "split": Flag("SPLIT", "Use only train or val (both)."),
+    "margin": Flag("SHARE", "A pruned candidate must be shown to lose less than this (0.05)."),
+    "no_holdout": Flag("", "Use every unmarked task, if you will never test on them.", bool),
+}
+CONTRACT = {
+    "contract": Flag("FILE", "The contract (burnish-contract.json)."),
+    "junit": Flag("FILE", "Write the check as JUnit XML."),
+}
+
+
+def repeatable(flags: dict[str, Flag]) -> dict[str, Flag]:
+    """For `eval`, where several of these make a table."""
+    return flags | {
+        name: flag._replace(help=f"{flag.help} Repeat it to compare.", type=list[str])
+        for name, flag in flags.items()
+        if name in ("config", "tasks", "model", "skill", "harness")
+    }
 
 
 def with_flags(**panels: dict[str, Flag]) -> Callable[[Command], Command]:

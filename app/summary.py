@@ -17,9 +17,11 @@ from burnish.core.results import (
     RunResult,
     Spent,
     Status,
+    StudyResult,
 )
 from burnish.core.text import as_text, dollars, one_line, percent, quoted
 from burnish.evolver.inputs import Inputs
+from burnish.study_summary import describe_study
 
 MEANINGS = {
     "improved": "the result beats the start on held-out tasks.",
@@ -46,6 +48,8 @@ def describe(result: Result) -> str:
     elif isinstance(result, RunResult) and result.waiting_for == "evolver":
         rounds = [*(round_ for fold in result.folds for round_ in fold.rounds), *result.rounds]
         lines += [_row("Sent back", one_line(problem, 300)) for problem in rounds[-1].problems]
+    elif isinstance(result, StudyResult):
+        lines = lines or describe_study(result, typed)
     elif not lines:
         lines = _verdict(result) if isinstance(result, RunResult) else _score(result)
     lines += [_row("Opened", ", ".join(result.opened))] if result.opened else []
@@ -219,7 +223,7 @@ def _next_steps(result: Result) -> list[str]:
             _row("Then", command),
         ]
     lines = [_row("Next", command)] if command else []
-    if result.status != "finished" or isinstance(result, AdaptResult):
+    if result.status != "finished" or isinstance(result, AdaptResult | StudyResult):
         return lines
     if isinstance(result, EvalResult):
         return [_row("Details", typed(Path(result.out, "results")))]

@@ -15,6 +15,7 @@ from burnish.core.text import one_line, read_text
 CONFIG_NAME = "burnish.yaml"
 LONGEST_CONFIG = 1_000_000
 HUB = "hf:"  # before the name of a Hugging Face data set, in place of a path
+PATHS = {"tasks", "skill", "harness", "requirements", "reference", "contract", "junit", "out"}
 
 # Flags that stand for a key of a role.
 SHORTHANDS = {
@@ -89,7 +90,7 @@ def _normalised(written: Mapping[str, Any], directory: Path) -> Values:
         if provider == "local" and name and (folder := _absolute(name, directory)).is_dir():
             role_values["model"] = f"local/{folder}"
 
-    for key in values.keys() & {"tasks", "skill", "harness", "requirements", "reference", "out"}:
+    for key in values.keys() & PATHS:
         paths = values[key]
         is_list = isinstance(paths, list | tuple)
         values[key] = (

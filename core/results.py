@@ -146,4 +146,8 @@ class AdaptResult(Outcome):
         return f"burnish check --tasks {out}/plugin"
 
 
-Result = RunResult | EvalResult | AdaptResult
+class StudyResult(Outcome):
+    """Its kinds are in `findings.py`."""
+
+
+Result = RunResult | EvalResult | AdaptResult | StudyResult

@@ -206,6 +206,10 @@ class Settings(Strict):
     editable: Annotated[list[str], Listed] = []
     frozen: Annotated[list[str], Listed] = []
 
+    margin: Annotated[float, Field(gt=0, lt=1)] = 0.05
+    contract: Path | None = None
+    junit: Path | None = None
+
     budget: NonNegativeFloat | None = None
     price: Price | None = None
     max_attempts: PositiveInt | None = None

@@ -18,7 +18,7 @@ from burnish.evolver.inputs import Copies, Inputs
 from burnish.evolver.journal import Journal, Stage
 from burnish.graders.base import Grader
 
-Kind = Literal["run", "eval"]
+Kind = Literal["run", "eval", "compare", "ablate", "verify", "verify --write"]
 
 # From which stage on each setting is fixed. The rest, such as caps and addresses, never are.
 # Until a score has been acted on, a broken grader or a low token limit can still be mended:
@@ -92,7 +92,8 @@ def bind(
     old, stage = stored_binding(folder), Journal(folder.ledger).stage
     if old and stage >= Stage.ATTEMPTED:
         if old.kind != kind:
-            raise BadInput(f"{folder.path} was made by `burnish {old.kind}`. Use a new --out.")
+            maker = "a comparing `eval`" if old.kind == "compare" else f"`burnish {old.kind}`"
+            raise BadInput(f"{folder.path} was made by {maker}. Use a new --out.")
         changes = _changes(old, new, stage, old.copies(folder), inputs)
         if new.grader != old.grader and stage >= (Stage.FINISHED if regrade else Stage.SCORED):
             unless = (

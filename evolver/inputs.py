@@ -92,7 +92,7 @@ def read_inputs(
     if purpose != "eval":
         warnings += overlaps + _split_warnings(given, tasks, settings, purpose)
 
-    start = _read_start(settings, private, copies)
+    start = read_start(settings, private, copies)
     require_matches(start, settings)
     if settings.harness and is_a_project(settings.harness, private):
         warnings.append(
@@ -119,7 +119,7 @@ def read_inputs(
     return Inputs(given, tasks, start, reference, columns, warnings, unsealed, folds, private)
 
 
-def _read_start(settings: Settings, private: set[Path], copies: Copies) -> Tree:
+def read_start(settings: Settings, private: set[Path], copies: Copies) -> Tree:
     skill, harness = settings.skill, settings.harness
     start: Tree = {}
     if skill and copies.stand_in_for(skill):

@@ -17,7 +17,7 @@ from burnish.core.observer import Observer, Recording
 from burnish.core.scratch import owner_of, remove_scratch
 from burnish.core.settings import PROGRAMS, Role, Settings
 from burnish.evolver.binding import Kind, bind, is_adaptation, stored_binding
-from burnish.evolver.inputs import Inputs, grader_for, read_inputs
+from burnish.evolver.inputs import Inputs, Purpose, grader_for, read_inputs
 from burnish.evolver.job import Job
 from burnish.evolver.journal import Journal
 from burnish.graders.base import Grader
@@ -43,7 +43,8 @@ async def open_job(
         grader = resources.enter_context(closing(await asyncio.to_thread(grader_for, settings)))
         stored = stored_binding(folder)
         copies = stored.copies(folder) if stored else None
-        inputs = read_inputs(settings, grader, kind, folder.repository.keep, copies)
+        purpose: Purpose = "run" if kind == "run" else "eval"
+        inputs = read_inputs(settings, grader, purpose, folder.repository.keep, copies)
         roles = _roles(kind, settings, inputs, grader)
         job = _job(resources, folder, settings, observer, inputs, grader, roles)
         bind(folder, kind, settings, inputs, grader, regrade)
@@ -54,6 +55,24 @@ async def open_job(
         for warning in inputs.warnings:
             observer.warn(warning)
         yield job
+
+
+@asynccontextmanager
+async def open_beside(first: Job, settings: Settings) -> AsyncIterator[Job]:
+    """Other tasks or another model, in the first job's folder and under its cap."""
+    settings, folder = with_format(settings), first.folder
+    if not settings.roles.solver.model:
+        raise BadInput(f"No model is named for {settings.tasks.name}. Give --model.")
+    async with AsyncExitStack() as resources:
+        grader = resources.enter_context(closing(await asyncio.to_thread(grader_for, settings)))
+        inputs = read_inputs(settings, grader, "eval", folder.repository.keep)
+        roles = _roles("eval", settings, inputs, grader)
+        job = _job(resources, folder, settings, first.observer, inputs, grader, roles)
+        job.journal.remark("unmetered", grader.unmetered)
+        for warning in inputs.warnings:
+            if warning not in first.inputs.warnings:
+                job.warn(warning)
+        yield replace(job, meter=first.meter)
 
 
 @asynccontextmanager

@@ -4,6 +4,7 @@ import contextlib
 from pathlib import Path
 
 from burnish.core.errors import BadInput, HostRole
+from burnish.core.findings import AblateResult, CompareResult, VerifyResult
 from burnish.core.folder import RunFolder, is_in_use, read_folder
 from burnish.core.meter import total_spent
 from burnish.core.results import AdaptResult, EvalResult, Fold, Result, RunResult, Status, Verdict
@@ -13,6 +14,13 @@ from burnish.evolver.binding import is_adaptation, require_binding
 from burnish.evolver.journal import Journal
 
 KILLED = "It was stopped without warning. Everything that had finished is kept."
+RESULTS: dict[str, type[Result]] = {
+    "eval": EvalResult,
+    "compare": CompareResult,
+    "ablate": AblateResult,
+    "verify": VerifyResult,
+    "verify --write": VerifyResult,
+}
 
 
 def publish(
@@ -44,7 +52,8 @@ def current_result(path: Path) -> Result:
             return _result(folder, status, reason, last.get("waiting_for"))
         spent = total_spent(folder.ledger, Journal(folder.ledger).remarks("unmetered"))
         now = folder.standing(status, last.get("waiting_for")) | {"reason": reason, "spent": spent}
-        return (AdaptResult if is_adaptation(folder) else EvalResult).model_validate(last | now)
+        kind = AdaptResult if is_adaptation(folder) else RESULTS[require_binding(folder).kind]
+        return kind.model_validate(last | now)
 
 
 def current_run(path: Path) -> RunResult:

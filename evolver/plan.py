@@ -44,6 +44,11 @@ def eval_plan(job: Job, solver: Solver, tasks: list[Task], repeats: int) -> str:
     )
 
 
+def study_plan(job: Job, solver: Solver, attempts: list[Task], steps: str) -> str:
+    cost = _solver_cost(job, solver, attempts) + _caps(job)
+    return _table(Solver=_solver(job), Attempts=f"about {len(attempts)}: {steps}", Cost=cost)
+
+
 def _table(**rows: str) -> str:
     return "Plan\n" + "\n".join(f"  {name:<9} {text}" for name, text in rows.items())
 

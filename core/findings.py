@@ -1,0 +1,96 @@
+"""What `ablate`, `verify` and a comparing `eval` answer. Public fields: add, never change."""
+
+from typing import Literal
+
+from burnish.core.records import Record
+from burnish.core.results import Comparison, StudyResult, Verdict
+
+PartKind = Literal["skill", "section", "examples", "file", "harness"]
+TaskState = Literal["held", "broken", "weaker", "missing"]
+
+
+class Worth(Record):
+    name: str
+    kind: PartKind
+    tokens: int  # estimated from its length
+    verdict: Literal["helps", "harms", "unclear", "needed"]
+    # From the candidate without it to the whole one. None if the harness needs it to start.
+    effect: Comparison | None
+
+
+class Pruning(Record):
+    removed: list[str]
+    tokens_saved: int
+    effect: Comparison  # from the whole candidate to the pruned one, on fresh attempts
+    no_worse: bool
+
+
+class AblateResult(StudyResult):
+    tasks: int = 0
+    score: float | None = None  # the whole candidate's
+    margin: float | None = None
+    parts: list[Worth] = []
+    prunings: list[Pruning] = []
+    pruned: str | None = None  # its folder, if one was shown to be no worse
+
+
+class Cell(Record):
+    skill: str
+    score: float | None
+    ci95: tuple[float, float]
+    missing: int
+    usd: float
+    effect: Comparison | None  # from the first skill to this one
+    verdict: Verdict | None
+
+
+class Row(Record):
+    benchmark: str
+    model: str
+    tasks: int
+    cells: list[Cell]
+
+
+class CompareResult(StudyResult):
+    rows: list[Row] = []
+
+
+class TaskCheck(Record):
+    id: str
+    state: TaskState
+    promised: tuple[int, int]  # passes and attempts
+    found: tuple[int, int]
+    input: str = ""  # with `output` and `why`, of one failed attempt at a task that did not hold
+    output: str = ""
+    why: str = ""
+
+    @property
+    def counts(self) -> str:
+        return "passed {} of {}, and {} of {} in the contract".format(*self.found, *self.promised)
+
+
+class Change(Record):
+    """In the pass rate, over the tasks of a contract."""
+
+    promised: float
+    found: float
+    gain: float
+    ci95: tuple[float, float]
+
+    @property
+    def in_words(self) -> str:
+        gain, low, high = (f"{100 * value:+.1f}" for value in (self.gain, *self.ci95))
+        rates = f"{self.promised:.1%} in the contract, {self.found:.1%} now"
+        return f"{rates}: {gain} points (95% interval {low} to {high})"
+
+
+class VerifyResult(StudyResult):
+    verdict: Literal["written", "held", "regressed"] | None = None
+    contract: str | None = None
+    tasks: int = 0  # in the contract
+    uncovered: int = 0  # given, and not in it
+    change: Change | None = None
+    broken: list[str] = []
+    weaker: list[str] = []
+    checks: list[TaskCheck] = []  # worst first
+    missing: int = 0

@@ -1,0 +1,1 @@
+"""Questions about skills that exist: what each part is worth, if it transfers, if it holds."""

@@ -1,0 +1,79 @@
+"""What each part of a candidate is worth, and whether it does as well without the idle ones."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from burnish.core.candidates import Candidate
+from burnish.core.findings import Pruning, Worth
+from burnish.core.records import Task
+from burnish.core.results import Comparison
+from burnish.core.scores import Scores, compare
+from burnish.core.tree import Tree
+from burnish.evolver.studies.parts import Part, tokens_between, without
+from burnish.evolver.studies.study import Buy
+
+CONFIRMING = 2  # times the repeats: showing that two are alike takes more than that they differ
+TRIES = 2  # each has a 2.5% chance of passing a candidate that is worse by the margin
+
+
+@dataclass(frozen=True)
+class Ablation:
+    buy: Buy
+    save: Callable[[Tree], Candidate]
+    whole: Candidate
+    tasks: list[Task]
+    repeats: int
+    margin: float
+
+    def less(self, *parts: Part) -> Candidate:
+        return self.save(without(self.whole.files, list(parts)))
+
+    async def weigh(self, parts: list[Part]) -> tuple[Scores, dict[Part, Worth]]:
+        candidates = [self.whole, *map(self.less, parts)]
+        title, numbers = "Leaving out each part", range(self.repeats)
+        whole, *others = await self.buy(title, "eval", candidates, self.tasks, numbers)
+        effects = (compare(other, whole) for other in others)
+        return whole, {p: self.worth(p, e) for p, e in zip(parts, effects, strict=True)}
+
+    def worth(self, part: Part, effect: Comparison | None) -> Worth:
+        low, high = effect.ci95 if effect else (0, 0)
+        return Worth(
+            name=part.name,
+            kind=part.kind,
+            tokens=tokens_between(self.less(part).files, self.whole.files),
+            verdict="helps"
+            if low > 0
+            else "harms"
+            if high < 0
+            else "unclear"
+            if effect
+            else "needed",
+            effect=effect,
+        )
+
+    async def prune(self, worths: dict[Part, Worth]) -> tuple[list[Pruning], Candidate | None]:
+        """Parts are chosen for their bad luck too, so each choice is judged on fresh attempts."""
+        gains = {p: w.effect.gain for p, w in worths.items() if w.effect and w.verdict != "helps"}
+        idle = sorted((p for p in gains if gains[p] < self.margin), key=gains.__getitem__)
+        # A skill can add nothing in all because one section undoes another's good.
+        kept = {path for part in worths if part not in idle for path in part.paths}
+        idle = [part for part in idle if part.kind != "skill" or not part.paths & kept]
+        tried: list[Pruning] = []
+        while idle and len(tried) < TRIES:
+            pruned, count = self.less(*idle), CONFIRMING * self.repeats
+            first = self.repeats + len(tried) * count
+            pair, fresh = [self.whole, pruned], range(first, first + count)
+            effect = compare(*await self.buy("Confirming", "training", pair, self.tasks, fresh))
+            tried.append(
+                Pruning(
+                    removed=[part.name for part in worths if part in idle],
+                    tokens_saved=tokens_between(pruned.files, self.whole.files),
+                    effect=effect,
+                    no_worse=effect.ci95[0] > -self.margin,
+                )
+            )
+            if tried[-1].no_worse:
+                return tried, pruned
+            # A plain loss means that some stood in for each other. Mere noise would only recur.
+            idle = idle[: len(idle) // 2] if effect.gain < -self.margin / 2 else []
+        return tried, None

@@ -144,8 +144,9 @@ def ablate(
 
 @app.command()
 @with_flags(
-    Options=CONFIG | CONTRACT | OUT,
-    Tasks=TASKS | SPLIT,
+    Options=CONFIG | OUT,
+    Contract=CONTRACT,
+    Tasks=TASKS,
     Solver=SOLVER,
     Sandbox=SANDBOX,
     Limits=LIMITS,

@@ -131,6 +131,7 @@ ABLATION = {
 }
 CONTRACT = {
     "contract": Flag("FILE", "The contract (burnish-contract.json)."),
+    "split": Flag("SPLIT", "Write it from only train, val or test."),
     "junit": Flag("FILE", "Write the check as JUnit XML."),
 }
 

@@ -26,10 +26,6 @@ def ablate(project, **settings):
     return burnish.ablate(progress=False, **given)
 
 
-def verdicts(result):
-    return {part.name: part.verdict for part in result.parts}
-
-
 def test_it_finds_the_section_that_matters_and_prunes_the_other(project):
     project.write("colours/SKILL.md", HEAD + RULES + MANNERS)
     shown = project.cli("ablate", *project.flags(rounds=None, margin=0.3)).stdout
@@ -65,11 +61,20 @@ def test_of_two_sections_that_say_the_same_one_is_kept(project):
 
 
 def test_a_section_that_harms_goes_and_its_skill_stays(project):
-    project.solve = lambda call: "?" if "kind" in call.system else solve(call)
+    def distracted(call):
+        colour = call.last.split()[8]
+        knows = "RULE" in call.system if colour in ("red", "green") else "kind" not in call.system
+        return colour if knows else "?"
+
+    project.solve = distracted
     project.write("colours/SKILL.md", HEAD + RULES + MANNERS)
-    assert ablate(project, out="nothing-solved").pruned is None
-    project.solve = lambda call: "red" if "kind" in call.system else solve(call)
-    assert list(verdicts(ablate(project)).values())[2] == "harms"
+    assert [part.verdict for part in ablate(project).parts] == ["unclear", "helps", "harms"]
+    assert project.read(f"run/pruned/{PATH}") == HEAD + RULES
+
+
+def test_where_nothing_is_solved_nothing_is_offered(project):
+    project.solve = lambda call: "?"
+    assert ablate(project).prunings == []
 
 
 def test_missing_attempts_earn_no_pruning_and_the_cap_holds(project):

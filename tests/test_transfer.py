@@ -53,9 +53,9 @@ def test_each_settings_file_brings_its_tasks_grader_and_server(rivals):
 
 
 def test_one_cap_covers_every_row_and_resuming_buys_nothing_twice(rivals):
-    result = compare(rivals, model=MODELS, price="1000,1000", max_tokens=8, budget=0.6)
+    result = compare(rivals, model=MODELS, price="1000,1000", max_tokens=8, budget=0.8)
     assert result.status == "paused" and len(result.rows) == 1
-    assert rivals.billed(0.001) == pytest.approx(result.spent.usd) and result.spent.usd <= 0.6
+    assert rivals.billed(0.001) == pytest.approx(result.spent.usd) and result.spent.usd <= 0.8
     with pytest.raises(burnish.BadInput, match="row to row"):
         rivals.resume(temperature=1)
     result = rivals.resume(budget=re.search(r"--budget ([\d.]+\d)", result.reason)[1])

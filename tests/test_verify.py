@@ -138,6 +138,8 @@ def test_writing_spares_other_files_and_promises_something(project):
     project.write_tasks(train=2)
     with pytest.raises(burnish.BadInput, match="would be lost"):
         verify(project, "a", write=True, contract="tasks.csv")
+    with pytest.raises(burnish.BadInput, match="would be lost"):
+        verify(project, "a", junit="tasks.csv")
     with pytest.raises(burnish.BadInput, match="No task is reliably solved"):
         verify(project, "b", write=True, skill=None)
 

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, ValidationError, model_validator
 
-from burnish.core.documents import Malformed, load_json
+from burnish.core.documents import Malformed, load_json, unfenced
 from burnish.core.errors import BadInput, some_of
 from burnish.core.records import Record, Task
 from burnish.core.text import digest, one_line, read_text, write_atomically
@@ -20,8 +20,8 @@ MOST_ATTEMPTS = 100_000
 class Promise(Record):
     """It holds no text of the task, so a contract gives no answer away."""
 
-    passed: Annotated[int, Field(ge=0, strict=True)]
-    attempts: Annotated[int, Field(gt=0, le=MOST_ATTEMPTS, strict=True)]
+    passed: Annotated[int, Field(ge=0)]
+    attempts: Annotated[int, Field(gt=0, le=MOST_ATTEMPTS)]
     fingerprint: str
 
     @model_validator(mode="after")
@@ -31,8 +31,11 @@ class Promise(Record):
         return self
 
 
-class Contract(Record):
-    burnish_contract: Annotated[int, Field(ge=1, strict=True)]  # the version of this format
+class Versioned(Record):
+    burnish_contract: Annotated[int, Field(ge=1)]  # the version of this format
+
+
+class Contract(Versioned):
     model: str
     pass_at: Annotated[float, Field(gt=0, le=1)]
     tasks: Annotated[dict[str, Promise], Field(min_length=1)]
@@ -65,19 +68,19 @@ def read_contract(path: Path) -> Contract:
             "yours with --contract."
         )
     try:
-        written = load_json(read_text(path))
+        written = load_json(unfenced(read_text(path)))
     except json.JSONDecodeError as error:
         raise BadInput(f"{path}, line {error.lineno}: not JSON ({error.msg}). {REWRITE}") from None
     except Malformed as error:
         raise BadInput(error.within(path)) from None
     if not isinstance(written, dict) or "burnish_contract" not in written:
         raise BadInput(f"{path} is not a contract. Name the file that `verify --write` made.")
-    if isinstance(version := written["burnish_contract"], int) and version > VERSION:
-        raise BadInput(
-            f"{path} has version {version}, and this Burnish reads up to {VERSION}. "
-            "Upgrade Burnish."
-        )
     try:
+        if (version := Versioned.model_validate(written).burnish_contract) > VERSION:
+            raise BadInput(
+                f"{path} has version {version}, and this Burnish reads up to {VERSION}. "
+                "Upgrade Burnish."
+            )
         return Contract.model_validate(written)
     except ValidationError as invalid:
         first = invalid.errors()[0]

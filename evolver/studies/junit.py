@@ -3,8 +3,9 @@
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from burnish.core.errors import BadInput
 from burnish.core.findings import VerifyResult
-from burnish.core.text import printable, write_atomically
+from burnish.core.text import printable, read_bytes, write_atomically
 
 COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
@@ -12,6 +13,8 @@ COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipp
 def write_junit(path: Path | None, result: VerifyResult) -> None:
     if path is None:
         return
+    if path.exists() and (held := read_bytes(path)).strip() and b"<testsuite" not in held:
+        raise BadInput(f"{path} is not JUnit XML, and would be lost. Name another --junit.")
     root = Element("testsuites")
     suite = SubElement(root, "testsuite", name="burnish verify")
 
@@ -26,8 +29,8 @@ def write_junit(path: Path | None, result: VerifyResult) -> None:
         case("contract", "pass rate", "error", result.reason or "The check has not finished.")
     for check in result.checks:
         outcome = {"held": None, "missing": "skipped"}.get(check.state, "failure")
-        parts = [f"{name.title()}:\n{check[name]}" for name in ("input", "output", "why")]
-        text = "\n\n".join(parts) if outcome == "failure" else ""
+        told = (name for name in ("input", "output", "why") if check[name])
+        text = "\n\n".join(f"{name.title()}:\n{check[name]}" for name in told)
         case("tasks", check.id, outcome, f"{check.state}: {check.counts}", text)
     for name, tag in COUNTED.items():
         suite.set(name, str(len(list(suite.iter(tag)))))

@@ -76,7 +76,7 @@ def tokens_between(smaller: Tree, larger: Tree) -> int:
 def _skill_parts(name: str, files: Tree, runs_code: bool) -> Iterator[Part]:
     yield Part(name, "skill", files=tuple((path, None) for path in files))
     manifest = f"skills/{name}/SKILL.md"
-    text = decode(files[manifest].data)
+    text = decode(files.get(manifest, File(b"")).data)
     examples = [match.span() for match in re.finditer(EXAMPLE.pattern + r"\n*", text, re.DOTALL)]
     for title, start, end in _sections(text, examples):
         # Examples are a part of their own, wherever they stand.
@@ -106,8 +106,9 @@ def _sections(text: str, examples: list[tuple[int, int]]) -> Iterator[tuple[str,
             first,
             *(b for b in rest if b[0].type == "heading_open" and b[0].tag <= levels[1]),
         ]
-    # From its first character, since a blanked example may open the line.
-    starts = [len(text) - len(text[offsets[line] :].lstrip(" ")) for _, line in blocks]
+    starts = [offsets[line] for _, line in blocks]
+    # An example may end on the line where a section begins.
+    starts = [next((end for start, end in examples if start <= at < end), at) for at in starts]
     for start, end in zip(starts, [*starts[1:], len(text)], strict=False):
         title, _, rest_of_it = text[start:end].partition("\n")
         if rest_of_it.strip() or not title.startswith("#"):  # a bare title says nothing

@@ -74,6 +74,8 @@ async def write(settings: Settings, observer: Observer) -> VerifyResult:
 
 async def verify(settings: Settings, observer: Observer) -> VerifyResult:
     settings, path = _with_contract(settings)
+    # Written first as well, so that a check that dies leaves no earlier pass behind.
+    write_junit(settings.junit, VerifyResult(status="running", out=str(settings.out)))
     promised = contract.read_contract(path)
     if "pass_at" in settings.model_fields_set and settings.pass_at != promised.pass_at:
         raise BadInput(
@@ -82,7 +84,8 @@ async def verify(settings: Settings, observer: Observer) -> VerifyResult:
         )
     settings = settings.model_copy(update={"pass_at": promised.pass_at})
     async with open_job("verify", settings, observer) as job:
-        given, repeats = chosen_tasks(job), job.settings.repeats or regression.REPEATS
+        # Whatever --split says, since one more row can redraw the split.
+        given, repeats = job.inputs.tasks, job.settings.repeats or regression.REPEATS
         pairs = contract.promised_tasks(promised, given)
         tasks = [task for task, _ in pairs]
         buy = Thorough(job, await job.evaluator(tasks))
@@ -101,8 +104,6 @@ async def verify(settings: Settings, observer: Observer) -> VerifyResult:
                 "missing": sum(len(scored.trials) - len(scored.scores) for scored in now),
             }
 
-        # Written first as well, so that a check that dies leaves no earlier pass behind.
-        write_junit(settings.junit, VerifyResult(status="running", out=str(job.folder.path)))
         result = await conduct(job, VerifyResult, work)
         write_junit(settings.junit, result)
         return result

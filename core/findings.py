@@ -6,6 +6,7 @@ from burnish.core.records import Record
 from burnish.core.results import Comparison, StudyResult, Verdict
 
 PartKind = Literal["skill", "section", "examples", "file", "harness"]
+PartVerdict = Literal["helps", "harms", "unclear", "needed"]
 TaskState = Literal["held", "broken", "weaker", "missing"]
 
 
@@ -13,7 +14,7 @@ class Worth(Record):
     name: str
     kind: PartKind
     tokens: int  # estimated from its length
-    verdict: Literal["helps", "harms", "unclear", "needed"]
+    verdict: PartVerdict
     # From the candidate without it to the whole one. None if the harness needs it to start.
     effect: Comparison | None
 

@@ -88,8 +88,8 @@ def test_missing_attempts_earn_no_pruning_and_the_cap_holds(project):
         return Fail(400) if is_pruned and re.match(r"Parcel [0-2] ", call.last) else solve(call)
 
     project.solve = fails_when_pruned
-    result = project.resume(max_attempts=needed)
-    (tried,) = result.prunings
+    assert "missing" in project.resume(max_attempts=needed).reason
+    (tried,) = project.resume(allow_missing=True).prunings
     assert (tried.effect.gain, tried.effect.missing, tried.no_worse) == (0, 6, False)
     project.solve = solve
     assert project.resume().pruned and len(project.provider.billed) == needed == 12 * (4 + 4)

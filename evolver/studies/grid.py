@@ -47,10 +47,12 @@ class Grid(Record):
         caps = {cap: min(values, default=None) for cap, values in each.items()}
         # A price that is meant for a model with none must not replace another's real one.
         meant = {row.price for row in rows if not has_own_price(row.roles.solver)}
+        rows = [row.model_copy(update=caps) for row in rows]
         return [
-            row.model_copy(update=caps | ({"price": None} if is_spared else {}))
+            row.model_copy(update={"price": None})
+            if row.price in meant and has_own_price(row.roles.solver)
+            else row
             for row in rows
-            for is_spared in [row.price in meant and has_own_price(row.roles.solver)]
         ]
 
 
@@ -58,15 +60,11 @@ def grid_of(given: Mapping[str, Any]) -> Grid:
     lists = {name: _listed(given.get(name)) for name in REPEATABLE}
     arms = {}
     for skill, harness in product(lists["skill"], lists["harness"]):
-        arm = {"skill": skill, "harness": harness}
-        varied = [str(value) for name, value in arm.items() if len(lists[name]) > 1]
-        arms[" + ".join(varied) or str(skill or harness or "as configured")] = {
-            name: None
-            if (name, value) == ("skill", NO_SKILL)
-            else Path(value).expanduser().resolve()
-            for name, value in arm.items()
-            if value
-        }
+        typed = {"skill": skill, "harness": harness}
+        varied = [str(value) for name, value in typed.items() if len(lists[name]) > 1]
+        paths = {name: Path(value).expanduser().resolve() for name, value in typed.items() if value}
+        label = " + ".join(varied) or str(skill or harness or "as configured")
+        arms[label] = paths | ({"skill": None} if skill == NO_SKILL else {})
     first = next(iter(arms.values()))
     rest = {name: value for name, value in given.items() if name not in REPEATABLE} | first
     setups = []

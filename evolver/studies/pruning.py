@@ -4,16 +4,18 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from burnish.core.candidates import Candidate
-from burnish.core.findings import Pruning, Worth
+from burnish.core.findings import PartVerdict, Pruning, Worth
 from burnish.core.records import Task
-from burnish.core.results import Comparison
+from burnish.core.results import Comparison, Verdict
 from burnish.core.scores import Scores, compare
+from burnish.core.stats import verdict
 from burnish.core.tree import Tree
 from burnish.evolver.studies.parts import Part, tokens_between, without
 from burnish.evolver.studies.study import Buy
 
 CONFIRMING = 2  # times the repeats: showing that two are alike takes more than that they differ
 TRIES = 2  # each has a 2.5% chance of passing a candidate that is worse by the margin
+SAID: dict[Verdict, PartVerdict] = {"improved": "helps", "worse": "harms", "inconclusive": "unclear"}
 
 
 @dataclass(frozen=True)
@@ -36,20 +38,9 @@ class Ablation:
         return whole, {p: self.worth(p, e) for p, e in zip(parts, effects, strict=True)}
 
     def worth(self, part: Part, effect: Comparison | None) -> Worth:
-        low, high = effect.ci95 if effect else (0, 0)
-        return Worth(
-            name=part.name,
-            kind=part.kind,
-            tokens=tokens_between(self.less(part).files, self.whole.files),
-            verdict="helps"
-            if low > 0
-            else "harms"
-            if high < 0
-            else "unclear"
-            if effect
-            else "needed",
-            effect=effect,
-        )
+        tokens = tokens_between(self.less(part).files, self.whole.files)
+        said = SAID[verdict(*effect.ci95)] if effect else "needed"
+        return Worth(name=part.name, kind=part.kind, tokens=tokens, verdict=said, effect=effect)
 
     async def prune(self, worths: dict[Part, Worth]) -> tuple[list[Pruning], Candidate | None]:
         """Parts are chosen for their bad luck too, so each choice is judged on fresh attempts."""
@@ -63,7 +54,8 @@ class Ablation:
             pruned, count = self.less(*idle), CONFIRMING * self.repeats
             first = self.repeats + len(tried) * count
             pair, fresh = [self.whole, pruned], range(first, first + count)
-            effect = compare(*await self.buy("Confirming", "training", pair, self.tasks, fresh))
+            # As a test, so that a hung server or a broken grader cannot make the two look alike.
+            effect = compare(*await self.buy("Confirming", "test", pair, self.tasks, fresh))
             tried.append(
                 Pruning(
                     removed=[part.name for part in worths if part in idle],

@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from burnish.core.errors import some_of
 from burnish.core.findings import AblateResult, Cell, CompareResult, Pruning, VerifyResult
 from burnish.core.results import Comparison, StudyResult
-from burnish.core.text import dollars, printable, one_line, percent
+from burnish.core.text import dollars, one_line, percent, printable
 
 TASKS_SHOWN = 20
 

@@ -152,7 +152,7 @@ async def main(runs: int) -> None:
         shown = " | ".join(f"{failed:.1%}" for failed, _ in cells)
         print(f"| {name} | {shown} | {cells[0][1]:.1f} |", flush=True)
     print(
-        "\n| Tasks | The one | The rest | Found | Another flagged | Offered | Offered and too weak |"
+        "\n| Tasks | The one | The rest | Found | Another flagged | Offered | Offered, too weak |"
     )
     for count, worth, idle in ((100, 0.2, 0), (100, 0.1, 0), (200, 0.1, 0), (200, 0.2, 0.06)):
         each = [await ablate(worth, idle, seed, count) for seed in range(runs // 2)]

@@ -37,7 +37,7 @@ class Part:
 
     @property
     def paths(self) -> set[str]:
-        return {path for path, *_ in (*self.cuts, *self.files)}
+        return {cut.path for cut in self.cuts} | {path for path, _ in self.files}
 
 
 def parts_of(candidate: Tree, earlier: Tree | None, runs_code: bool) -> list[Part]:

@@ -15,7 +15,11 @@ from burnish.evolver.studies.study import Buy
 
 CONFIRMING = 2  # times the repeats: showing that two are alike takes more than that they differ
 TRIES = 2  # each has a 2.5% chance of passing a candidate that is worse by the margin
-SAID: dict[Verdict, PartVerdict] = {"improved": "helps", "worse": "harms", "inconclusive": "unclear"}
+SAID: dict[Verdict, PartVerdict] = {
+    "improved": "helps",
+    "worse": "harms",
+    "inconclusive": "unclear",
+}
 
 
 @dataclass(frozen=True)

@@ -23,13 +23,16 @@ if TYPE_CHECKING:
     from burnish.core.errors import BadInput
     from burnish.core.findings import AblateResult, CompareResult, VerifyResult
     from burnish.core.results import EvalResult, RunResult
+    from burnish.evolver.search import Brief, Search
 
 __all__ = [
     "AblateResult",
     "BadInput",
+    "Brief",
     "CompareResult",
     "EvalResult",
     "RunResult",
+    "Search",
     "VerifyResult",
     "aablate",
     "ablate",
@@ -51,5 +54,6 @@ def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'burnish' has no attribute {name!r}")
     from burnish import api
+    from burnish.evolver import search
 
-    return getattr(api, name)
+    return getattr(search if name in ("Brief", "Search") else api, name)

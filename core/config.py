@@ -15,7 +15,8 @@ from burnish.core.text import one_line, read_text
 CONFIG_NAME = "burnish.yaml"
 LONGEST_CONFIG = 1_000_000
 HUB = "hf:"  # before the name of a Hugging Face data set, in place of a path
-PATHS = {"tasks", "skill", "harness", "requirements", "reference", "contract", "junit", "out"}
+PATHS = {"tasks", "skill", "harness", "requirements", "reference", "warm_start", "out"}
+PATHS |= {"contract", "junit"}
 
 # Flags that stand for a key of a role.
 SHORTHANDS = {
@@ -24,6 +25,7 @@ SHORTHANDS = {
     "max_tokens": ("solver", "max_tokens"),
     "temperature": ("solver", "temperature"),
     "judge": ("judge", "model"),
+    "teacher": ("teacher", "model"),
     "evolver_model": ("evolver", "model"),
     "evolver_base_url": ("evolver", "base_url"),
 }
@@ -96,6 +98,9 @@ def _normalised(written: Mapping[str, Any], directory: Path) -> Values:
         values[key] = (
             [_absolute(p, directory) for p in paths] if is_list else _absolute(paths, directory)
         )
+    file, colon, function = str(values.get("strategy")).rpartition(":")
+    if colon and file.endswith(".py"):
+        values["strategy"] = f"{_absolute(file, directory)}:{function}"
     if isinstance(values.get("grader"), str | Path):
         values |= {"grader": str(values["grader"]), "directory": directory}
     return values | {"roles": roles}

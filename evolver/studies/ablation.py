@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from burnish.adapters.split import split_tasks
 from burnish.core.errors import BadInput
 from burnish.core.findings import AblateResult
 from burnish.core.folder import is_run_folder, read_folder, stored_settings
@@ -40,6 +39,7 @@ def settings_of(run: Path) -> Fields:
         "harness": harness if harness.is_dir() else None,
         "entry": stored.entry_point if harness.is_dir() else None,
         "reference": [],
+        "warm_start": None,
         "frozen": [],
         "allow_missing": False,
     }
@@ -99,13 +99,11 @@ def _origin(job: Job) -> Origin:
     run = next((up for path in places for up in path.parents if is_run_folder(up)), None)
     if run is None:
         return job.journal.get(key, Origin) or Origin()
-    then = Settings.model_validate(stored_settings(run))
     with read_folder(run) as folder:
         binding = require_binding(folder)
         start = job.folder.repository.keep(folder.repository.load(binding.start).files)
-    drawn, _ = split_tasks(binding.given, then.seed, then.test_fraction)
-    tasks = binding.given if then.no_holdout or then.folds else drawn
-    test = [_question(task) for task in tasks if task.split == "test"]
+    searched = set(binding.searched)
+    test = [_question(task) for task in binding.given if task.id not in searched]
     return job.journal.add(key, Origin(start=start, test=test))
 
 

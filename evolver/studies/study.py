@@ -3,12 +3,11 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from statistics import fmean
 from typing import Any, TypeVar
 
 from burnish.core.candidates import Candidate
 from burnish.core.errors import BadInput, Paused, Waiting
-from burnish.core.meter import Cost, DoesNotFit, total_spent
+from burnish.core.meter import Cap, Cost, DoesNotFit, total_spent
 from burnish.core.records import Task
 from burnish.core.results import Outcome, Status
 from burnish.core.scores import Scores
@@ -43,21 +42,19 @@ class Buyer:
         try:
             await self.evaluator.attempt(title, purpose, distinct, tasks, numbers)
         except DoesNotFit as short_of:
-            allowance = Allowance(self.evaluator, self.job.start, tasks, [], len(numbers))
-            needed = allowance.cap_for(short_of.cap, self._rest(distinct, tasks, numbers))
+            needed = self._needed(short_of.cap, distinct, tasks, numbers)
             raise Paused(f"The cap ran out. The rest needs about {needed}.") from None
         return [self.evaluator.recorded(each, tasks, numbers) for each in candidates]
 
-    def _rest(self, candidates: list[Candidate], tasks: list[Task], numbers: range) -> Cost:
-        solver, meter = self.evaluator.solver, self.job.meter
-        trials = [t for c in candidates for t in self.evaluator.recorded(c, tasks, numbers).trials]
-        paid = [trial.usd for trial in trials if trial.attempt]
-        count = max(len(trials) - len(paid), self.planned - meter.spent.attempts)
-        each = fmean(paid or [solver.least_cost(c, task) for c in candidates for task in tasks])
-        longest = max(tasks, key=lambda task: len(task.input))
-        # The last call, too, must find room for its worst case.
-        worst = [*meter.dearest_call.values(), *(solver.worst_call(c, longest) for c in candidates)]
-        return Cost(count * each + max(worst), count)
+    def _needed(self, cap: Cap, batch: list[Candidate], tasks: list[Task], numbers: range) -> str:
+        allowance = Allowance(self.evaluator, self.job.start, tasks, [], len(numbers))
+        for candidate in batch:
+            allowance.measure(candidate, tasks, numbers)
+        here = allowance.unbought(batch, tasks, numbers).attempts
+        count = max(here, self.planned - self.job.meter.spent.attempts)
+        # Later batches are priced like this one.
+        usd = allowance.unbought(batch, tasks, numbers, margin=count / max(here, 1)).usd
+        return allowance.cap_for(cap, Cost(usd, count))
 
 
 async def conduct(

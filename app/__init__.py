@@ -6,23 +6,46 @@ The names in `__all__` are the whole public interface. Every module below this o
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from burnish.api import aevaluate, aresume, arun, evaluate, resume, run
+    from burnish.api import (
+        aablate,
+        ablate,
+        acompare,
+        aevaluate,
+        aresume,
+        arun,
+        averify,
+        compare,
+        evaluate,
+        resume,
+        run,
+        verify,
+    )
     from burnish.core.errors import BadInput
+    from burnish.core.findings import AblateResult, CompareResult, VerifyResult
     from burnish.core.results import EvalResult, RunResult
     from burnish.evolver.search import Brief, Search
 
 __all__ = [
+    "AblateResult",
     "BadInput",
     "Brief",
+    "CompareResult",
     "EvalResult",
     "RunResult",
     "Search",
+    "VerifyResult",
+    "aablate",
+    "ablate",
+    "acompare",
     "aevaluate",
     "aresume",
     "arun",
+    "averify",
+    "compare",
     "evaluate",
     "resume",
     "run",
+    "verify",
 ]
 
 

@@ -9,6 +9,7 @@ from burnish.core.text import one_line
 from burnish.core.tree import File, Tree, inside
 from burnish.evolver.admission import problems_with
 from burnish.evolver.answers import ANSWER, read_answer
+from burnish.evolver.audit.audit import Audit
 from burnish.evolver.briefs import Briefs, Seen
 from burnish.evolver.editors.base import Assignment, Editor
 from burnish.evolver.evaluation import Evaluator
@@ -36,7 +37,9 @@ async def take_turn(job: Job, editor: Editor, assignment: Assignment) -> str:
 
 
 class Editing:
-    def __init__(self, job: Job, evaluator: Evaluator, editor: Editor, lessons: Tree) -> None:
+    def __init__(
+        self, job: Job, evaluator: Evaluator, audit: Audit, editor: Editor, lessons: Tree
+    ) -> None:
         self.workspace = Workspace(
             job.folder.workspace,
             job.start,
@@ -49,6 +52,7 @@ class Editing:
         self.last_answer = ""
         self._job = job
         self._evaluator = evaluator
+        self._audit = audit
         self._editor = editor
         self._briefs = Briefs(job.settings, evaluator.solver)
         self._repository = job.folder.repository
@@ -65,7 +69,7 @@ class Editing:
         """The new candidate, and what the evolver said of it."""
         workspace, tries = self.workspace, tries if self._editor.can_answer else 1
         first = self._begin(exchange, parent, scores, brief, draft)
-        trials = Trials(self._job, self._evaluator, workspace, exchange, parent)
+        trials = Trials(self._job, self._evaluator, self._audit, workspace, exchange, parent)
         text, said = first.brief, ""
         for attempt in range(1, tries + 1):
             key = step = edit_key(exchange.label, attempt)

@@ -80,7 +80,7 @@ class Bubblewrap(ShellSandbox):
         """These files or folders, and the folders above them."""
         if self._drops_root:
             paths = [Path(name) for name in names]
-            for path in {Path(), *paths, *(folder for path in paths for folder in path.parents)}:
+            for path in {Path(), *paths, *(folder for each in paths for folder in each.parents)}:
                 shutil.chown(self._shared / path, NOBODY, NOBODY)
 
     def _send(self, data: bytes) -> None:

@@ -99,7 +99,7 @@ LIMITS = {
     "grader_timeout": Flag("SECONDS", "The longest that a grading may take (60)."),
     "concurrency": Flag(
         "N",
-        "The most attempts in flight (16 to 256, adapting; 64 if local; 2 a core in a sandbox).",
+        "The most attempts in flight (16 to 96, adapting; 64 if local; 2 a core in a sandbox).",
     ),
     "patience": Flag("SECONDS", "How long to retry a failing service (90)."),
     "allow_missing": Flag("", "Go on without the attempts that a service failed to give.", bool),

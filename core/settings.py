@@ -367,4 +367,5 @@ class Settings(Strict):
     def most_in_flight(self) -> int:
         """Unless the user named a number, a server that keeps up is given more than `in_flight`."""
         is_remote_chat = self.solver == "chat" and self.roles.solver.provider != "local"
-        return self.concurrency or (256 if is_remote_chat else self.in_flight)
+        # With a judge that is twice as many connections, and macOS allows 256 open files.
+        return self.concurrency or (96 if is_remote_chat else self.in_flight)

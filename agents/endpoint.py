@@ -96,7 +96,7 @@ class Endpoint:
         now, key = time.monotonic(), hash(texts)
         self._forget_unused(since=now - CACHE_LIFE)
         is_first = key not in self._prefixes
-        _, cached = self._prefixes.pop(key, None) or (now, asyncio.Event())
+        cached = asyncio.Event() if is_first else self._prefixes.pop(key)[1]
         self._prefixes[key] = now, cached
         if is_first:
             asyncio.get_running_loop().call_later(LONGEST_WARMING, cached.set)

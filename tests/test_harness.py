@@ -249,7 +249,7 @@ def test_waiting_for_room_under_the_cap_is_never_a_wrong_answer(project, sandbox
     project.solve = lambda call: time.sleep(4) or re.search(r"a (\w+) label", call.last)[1]
     result = project.evaluate(timeout=12, price="100,100", max_tokens=1000, budget=0.19)
     assert result.score == 1 and not result.causes
-    # The call that a timeout cut short stays charged, and may leave no room for a later attempt's.
+    # A call that is cut off stays charged, which may use up the cap before the last one gives up.
     assert re.search("lower --concurrency|The cap ran out", result.reason)
 
 

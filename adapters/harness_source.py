@@ -36,6 +36,11 @@ def is_a_project(folder: Path, private: Collection[Path]) -> bool:
 
 
 def read_requirements(path: Path) -> Requirements:
+    return Requirements(path, "\n".join(requirement_texts(path).values()))
+
+
+def requirement_texts(path: Path) -> dict[Path, str]:
+    """Of this file, and of those that it includes."""
     texts: dict[Path, str] = {}
     pending = [path]
     while pending:
@@ -43,4 +48,4 @@ def read_requirements(path: Path) -> Requirements:
             texts[file] = read_text(file)
             included = (file.parent / name for name in INCLUDED.findall(texts[file]))
             pending += filter(Path.is_file, included)
-    return Requirements(path, "\n".join(texts.values()))
+    return texts

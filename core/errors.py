@@ -2,13 +2,17 @@
 
 import importlib.util
 from collections.abc import Iterable
-from typing import Literal
+from typing import Any, Literal
 
 HostRole = Literal["evolver", "judge"]
 
 
 class BurnishError(Exception):
     """A failure whose message is written for the user."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Unpickled without `__init__`, whose arguments differ from `args` in some subclasses."""
+        return type(self).__new__, (type(self), *self.args), vars(self)
 
 
 class BadInput(BurnishError):

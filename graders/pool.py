@@ -57,8 +57,8 @@ class UserGrader(Grader):
     unmetered: str | None = "any calls that the grader makes"
 
     def __init__(self, arguments: list[str], settings: Settings) -> None:
-        self._arguments = arguments
-        self._directory = settings.home
+        self.arguments = arguments
+        self.directory = settings.home
         self._timeout = settings.grader_timeout
         self._patience = settings.patience
         self._range = settings.score_range
@@ -117,7 +117,7 @@ class UserGrader(Grader):
             worker.kill()
 
     def _start(self) -> tuple[Worker, Answer]:
-        worker = Worker(self._arguments, self._directory)
+        worker = Worker(self.arguments, self.directory)
         self._workers.append(worker)
         ready = {"error": "closed"} if self._closed else worker.ask(None, LOAD_TIMEOUT)
         if "files" not in ready:
@@ -133,7 +133,7 @@ class UserGrader(Grader):
                 return {"outage": ready.get("error") or ready["outage"]}
             if _key(ready) != self._source:
                 raise BadInput(
-                    f"The grader {self._arguments[1]} was edited while in use. Undo that and "
+                    f"The grader {self.arguments[1]} was edited while in use. Undo that and "
                     "resume, or resume with --regrade to grade everything with the new one."
                 ) from None
         answer = worker.ask(request, self._timeout)

@@ -103,6 +103,9 @@ class Schema(Inline):
         self._validator = kind(schema, registry=Registry())
         self.key = digest("schema", schema)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Schema, (self._validator.schema, "")  # a validator cannot be pickled
+
     @classmethod
     def from_file(cls, path: Path) -> "Schema":
         try:

@@ -94,6 +94,8 @@ LIMITS = {
     ),
     "patience": Flag("SECONDS", "How long to retry a failing service (90)."),
     "allow_missing": Flag("", "Go on without the attempts that a service failed to give.", bool),
+    "executor": Flag("KIND", "Where attempts run: local (the default), or ray."),
+    "ray_address": Flag("HOST:PORT", "The head of a Ray cluster. Implies --executor ray."),
 }
 TO_WRITE = {
     name: (SOLVER | EVOLVER | LIMITS)[name]

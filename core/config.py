@@ -84,6 +84,8 @@ def _normalised(written: Mapping[str, Any], directory: Path) -> Values:
     if is_model(str(values.get("evolver"))):
         roles.setdefault("evolver", {})["model"] = values["evolver"]
         values["evolver"] = None
+    if "ray_address" in values:  # here, so that it wins over a run's stored executor
+        values.setdefault("executor", "ray")
     for role_values in roles.values():
         provider, _, name = str(role_values.get("model")).partition("/")
         if provider == "local" and name and (folder := _absolute(name, directory)).is_dir():

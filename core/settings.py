@@ -83,6 +83,13 @@ def _host(host: str) -> str:
     return host
 
 
+def head_address(address: str) -> str:
+    port = re.fullmatch(r"(?:[\w.-]+|\[[\da-fA-F:]+\]):(\d{1,5})", address)
+    if not port or not 0 < int(port[1]) < 2**16:
+        raise ValueError("write the head's HOST:PORT, as for `ray start --address`, with no ray://")
+    return address
+
+
 def _price(price: object) -> object:
     parts = price.replace("$", "").split(",") if isinstance(price, str) else price
     if not isinstance(parts, list | tuple) or len(parts) != 2:
@@ -212,6 +219,8 @@ class Settings(Strict):
     concurrency: PositiveInt | None = None
     patience: NonNegativeFloat = 90
     allow_missing: bool = False
+    executor: Literal["local", "ray"] = "local"
+    ray_address: Annotated[str, AfterValidator(head_address)] | None = None
 
     out: Path | None = None
     directory: Path = Field(default_factory=Path.cwd)  # where the grader runs

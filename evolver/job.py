@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import AsyncExitStack, contextmanager
 from dataclasses import dataclass, replace
 
-from burnish.adapters.formats import format_of
 from burnish.agents.metered import MeteredModel
 from burnish.agents.models.base import Model
 from burnish.agents.models.connect import BehindALogin, connect
@@ -22,6 +21,8 @@ from burnish.core.records import Task
 from burnish.core.scores import Scores
 from burnish.core.settings import PROGRAMS, Role, Roles, Settings
 from burnish.evolver.evaluation import Evaluator
+from burnish.evolver.executors.choose import crew_for
+from burnish.evolver.executors.local import Order
 from burnish.evolver.inputs import Inputs
 from burnish.evolver.journal import Journal, Stage
 from burnish.graders.base import Grader
@@ -101,12 +102,9 @@ class Job:
             user=await self.connect("user") if "user" in self.roles else None,
             judge=await self.connect("judge") if self.grader.needs_judge else None,
         )
-        solver = await format_of(settings).solver(cast, settings, workplace, tasks)
-        self.resources.push_async_callback(solver.close)
+        crew = crew_for(Order(settings, tasks, cast, self.grader, workplace), self.observer)
+        solver, grader, settings = await self.resources.enter_async_context(crew)
         self.journal.remark("unsealed", solver.unsealed)
-        if cast.judge:
-            self.grader.appoint(cast.judge)
-        await self.grader.prepare(tasks, workplace)
         if settings.sandbox == "none" and (settings.solver != "chat" or self.grader.needs_sandbox):
             self.journal.remark("unsealed", "the solver's code ran with --sandbox none")
         if self.journal.stage == Stage.NEW and (
@@ -117,9 +115,7 @@ class Job:
                 "Check --entry, and give it its packages with --requirements or --image."
             )
         ledger = self.folder.ledger
-        return Evaluator(
-            solver, self.grader, workplace, ledger, self.meter, settings, self.observer
-        )
+        return Evaluator(solver, grader, workplace, ledger, self.meter, settings, self.observer)
 
     def title(self, round_number: int) -> str:
         round_ = f"{round_number}/{self.settings.rounds}"

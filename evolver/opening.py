@@ -1,14 +1,12 @@
 """Opening a job: claiming its folder, reading its inputs and casting its roles."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, closing
 from dataclasses import replace
 
 from burnish.adapters.formats import with_format
-from burnish.adapters.harness_source import read_requirements
 from burnish.agents.prices import prices_for
-from burnish.agents.workplace import Workplace
 from burnish.core.config import flag
 from burnish.core.errors import BadInput
 from burnish.core.folder import PROGRESS, RunFolder, claim_folder
@@ -17,13 +15,12 @@ from burnish.core.observer import Observer, Recording
 from burnish.core.scratch import owner_of, remove_scratch
 from burnish.core.settings import PROGRAMS, Role, Settings
 from burnish.evolver.binding import Kind, bind, is_adaptation, stored_binding
+from burnish.evolver.executors.local import open_workplace
 from burnish.evolver.inputs import Inputs, grader_for, read_inputs
 from burnish.evolver.job import Job
 from burnish.evolver.journal import Journal
 from burnish.graders.base import Grader
 from burnish.graders.exact import Exact
-from burnish.sandbox.environment import Environment
-from burnish.sandbox.pool import Sandboxes
 
 
 @asynccontextmanager
@@ -88,6 +85,8 @@ def _job(
     roles: dict[str, Role],
 ) -> Job:
     roles = _with_subscriptions(roles, settings)
+    remove_scratch(owner := owner_of(folder.path))
+    workplace = open_workplace(folder.repository, owner, settings, observer.say)
     return Job(
         settings=settings,
         folder=folder,
@@ -95,7 +94,7 @@ def _job(
         inputs=inputs,
         start=folder.repository.save(inputs.start),
         grader=grader,
-        workplace=resources.enter_context(_workplace(folder, settings, observer)),
+        workplace=resources.enter_context(workplace),
         roles=roles,
         prices=prices_for(roles, settings),
         meter=Meter(folder.ledger, settings.budget, settings.max_attempts),
@@ -126,16 +125,3 @@ def _with_subscriptions(roles: dict[str, Role], settings: Settings) -> dict[str,
                 )
             roles[name] = roles[name].model_copy(update={"price": (0, 0)})
     return roles
-
-
-@contextmanager
-def _workplace(folder: RunFolder, settings: Settings, observer: Observer) -> Iterator[Workplace]:
-    owner = owner_of(folder.path)
-    remove_scratch(owner)
-    packages = (read_requirements(settings.requirements),) if settings.requirements else ()
-    environment = Environment(settings.image, packages=packages)
-    sandboxes = Sandboxes(
-        settings.sandbox, owner, observer.say, settings.patience, most_idle=2 * settings.in_flight
-    )
-    with closing(sandboxes):
-        yield Workplace(sandboxes, folder.repository, environment)

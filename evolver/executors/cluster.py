@@ -1,0 +1,146 @@
+"""A job's nodes, as they come and go. Work that one was doing starts again on another."""
+
+import asyncio
+import itertools
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from burnish.core.errors import BadInput, BurnishError, Unavailable
+from burnish.core.observer import Observer
+from burnish.core.retry import patiently
+from burnish.core.text import digest
+from burnish.core.tree import Tree
+from burnish.evolver.executors.actors import Actor, Machine, machines
+from burnish.evolver.executors.kit import Kit
+from burnish.evolver.executors.link import LinkLost
+from burnish.evolver.executors.node import Facts
+from burnish.evolver.executors.relay import Relay
+
+MOST_TRIES = 5  # nodes that may die under one attempt, before it is missing
+LOOK_EVERY = 2  # seconds, for nodes that have joined
+
+_serial = itertools.count()  # a job may have several crews, each with its own sandboxes
+
+
+@dataclass(order=True, frozen=True)
+class Seat:
+    """Room for one attempt or grading. The emptiest node's is taken first."""
+
+    fullness: float
+    actor: Actor = field(compare=False)
+
+
+@dataclass
+class Cluster:
+    kit: Kit
+    variables: dict[str, str] = field(repr=False)
+    relay: Relay
+    load: Callable[[str], Tree]
+    owner: str
+    observer: Observer
+    per_cpu: float  # seats. Fixed, so that the nodes that are left are never crowded into timeouts
+    _actors: dict[str, Actor] = field(default_factory=dict)  # by machine, also those starting
+    _ready: set[Actor] = field(default_factory=set)
+    _seats: asyncio.PriorityQueue[Seat] = field(default_factory=asyncio.PriorityQueue)
+    _chores: set[asyncio.Task[None]] = field(default_factory=set)
+    _said: set[str] = field(default_factory=set)
+    _serial: int = field(default_factory=_serial.__next__)
+
+    async def open(self, found: list[Machine]) -> Facts:
+        """Any node's refusal is the job's, since nothing has been spent yet."""
+        joined = await asyncio.gather(*map(self._join, found), return_exceptions=True)
+        for outcome in joined:
+            if isinstance(outcome, BaseException) and not isinstance(outcome, LinkLost):
+                raise outcome
+        if not (facts := [outcome for outcome in joined if isinstance(outcome, Facts)]):
+            raise Unavailable(f"no node of the Ray cluster could start ({joined[0]})")
+        self._chores.add(asyncio.create_task(self._watch()))
+        return facts[0]
+
+    async def close(self) -> None:
+        for chore in self._chores:
+            chore.cancel()
+        self._ready.clear()
+        await asyncio.gather(*(actor.close() for actor in self._actors.values()))
+
+    async def call(self, method: str, *arguments: object) -> Any:
+        async with self.relay.ticket() as ticket:
+            for _ in range(MOST_TRIES):
+                seat = await patiently(self._seat, self.kit.settings.patience)
+                try:
+                    return await seat.actor.link.call(method, ticket.number, *arguments)
+                except LinkLost:
+                    ticket.start_again()
+                finally:
+                    self._seats.put_nowait(seat)
+        raise Unavailable(f"{MOST_TRIES} Ray nodes were lost under one attempt", transient=False)
+
+    async def tree(self, name: str) -> Tree:
+        return self.load(name)
+
+    async def say(self, text: str) -> None:
+        if text not in self._said:  # every node builds the same image
+            self._said.add(text)
+            self.observer.say(text)
+
+    async def _seat(self) -> Seat:
+        while self._ready:
+            seat = await self._seats.get()
+            if seat.actor in self._ready:
+                return seat
+            if not self._ready:
+                self._seats.put_nowait(seat)  # to wake the next who waits
+        raise Unavailable("the Ray cluster has no node left that can work")
+
+    async def _join(self, machine: Machine) -> Facts:
+        offered = (self.relay.complete, self.tree, self.say)
+        actor = self._actors[machine.id] = Actor(machine, partial(self._lose, machine), *offered)
+        owner = digest(self.owner, machine.id, self._serial)[:12]
+        seats = math.ceil(self.per_cpu * machine.cpus)
+        try:
+            # By themselves, since Ray may spill a large message to disk.
+            await actor.link.call("export", self.variables)
+            facts: Facts = await actor.link.call("open", self.kit, owner, seats)
+        except BadInput as refusal:
+            raise BadInput(f"On the Ray node {machine.name}: {refusal}") from None
+        except LinkLost:
+            if not actor.refusal:
+                raise
+            raise BadInput(
+                f"The Ray node {machine.name} cannot run Burnish ({actor.refusal}). Install the "
+                "driver's Burnish on every node."
+            ) from None
+        if actor.link.lost:
+            raise actor.link.lost
+        self._ready.add(actor)
+        for taken in range(seats):
+            self._seats.put_nowait(Seat(taken / seats, actor))
+        return facts
+
+    def _lose(self, machine: Machine) -> None:
+        """If only the actor died, its machine will be found again, and given a new one."""
+        if not (actor := self._actors[machine.id]).refusal:
+            del self._actors[machine.id]
+        if actor in self._ready:
+            self._ready.remove(actor)
+            self.observer.warn(f"The Ray node {machine.name} was lost. Its work starts again.")
+
+    async def _watch(self) -> None:
+        while True:
+            await asyncio.sleep(LOOK_EVERY)
+            for machine in await machines():
+                if machine.id not in self._actors:
+                    self._chores.add(asyncio.create_task(self._join_late(machine)))
+
+    async def _join_late(self, machine: Machine) -> None:
+        try:
+            await self._join(machine)
+        except LinkLost:
+            pass  # Ray lists a dead node as alive for some seconds
+        except (BurnishError, OSError) as refusal:
+            self.observer.warn(f"The Ray node {machine.name} gets no work. {refusal}")
+        else:
+            self.observer.say(f"The Ray node {machine.name} has joined.")

@@ -1,0 +1,97 @@
+"""`--executor ray`: a solver and a grader whose work is done on a cluster."""
+
+import math
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from burnish.agents.models.base import Request
+from burnish.agents.solvers.base import Sitting, Solver
+from burnish.agents.solvers.chat import ChatSolver
+from burnish.agents.solvers.trigger import TriggerSolver
+from burnish.agents.workplace import Workplace
+from burnish.core.candidates import Candidate
+from burnish.core.errors import Unavailable
+from burnish.core.observer import Observer
+from burnish.core.records import Attempt, Grade, Task
+from burnish.evolver.executors.actors import address_of, connected, machines
+from burnish.evolver.executors.cluster import Cluster
+from burnish.evolver.executors.kit import ONLY_SOURCE, Kit, passed_variables
+from burnish.evolver.executors.local import Crew, Order
+from burnish.evolver.executors.node import Facts
+from burnish.evolver.executors.relay import Relay
+from burnish.graders.base import Grader
+
+SANDBOXES_PER_CPU = 2
+
+
+@asynccontextmanager
+async def on_ray(order: Order, observer: Observer) -> AsyncIterator[Crew]:
+    settings, workplace, relay = order.settings, order.workplace, Relay(order.cast)
+    kit, variables = Kit.of(order, relay.likenesses), passed_variables(settings)
+    async with connected(address := address_of(settings)):
+        if not (found := await machines()):
+            raise Unavailable(f"the Ray cluster at {address} has no node with a processor")
+        cpus = sum(machine.cpus for machine in found)
+        if settings.solver != "chat" and not settings.concurrency:
+            most = math.ceil(SANDBOXES_PER_CPU * cpus)
+            settings = settings.model_copy(update={"concurrency": most})
+        owner, per_cpu = workplace.sandboxes.owner, settings.in_flight / cpus
+        cluster = Cluster(kit, variables, relay, workplace.load, owner, observer, per_cpu)
+        try:
+            observer.begin(f"Starting on Ray: {len(found)} nodes, {cpus:g} processors")
+            solver = RemoteSolver(order, cluster, await cluster.open(found))
+            yield Crew(solver, RemoteGrader(order.grader, cluster), settings)
+        finally:
+            await cluster.close()
+
+
+class RemoteSolver(Solver):
+    def __init__(self, order: Order, cluster: Cluster, facts: Facts) -> None:
+        super().__init__(order.cast, order.settings)
+        self.key, self.kind, self.unsealed, self._makes_one_call = facts
+        self._cluster, self._repository = cluster, order.workplace.repository
+        is_trigger = order.settings.trigger and order.settings.solver == "chat"
+        self._alike = (TriggerSolver if is_trigger else ChatSolver)(order.cast, order.settings)
+        self._kept: set[str] = set()
+
+    async def attempt(self, candidate: Candidate, task: Task) -> Attempt:
+        async with self.cast.solver.meter.attempt():
+            attempt: Attempt
+            attempt, left = await self._cluster.call("attempt", self._lend(candidate), task)
+        if attempt.files:
+            self._repository.keep(left)
+        return attempt
+
+    async def _solve(self, candidate: Candidate, task: Task, sitting: Sitting) -> Attempt:
+        raise NotImplementedError("the sitting is on the node")
+
+    @property
+    def makes_one_call(self) -> bool:
+        return self._makes_one_call
+
+    async def why_it_cannot_start(
+        self, candidate: Candidate, tasks: list[Task], must_run: bool
+    ) -> str | None:
+        why: str | None = await self._cluster.call("check", self._lend(candidate), tasks, must_run)
+        return why
+
+    def _first_request(self, candidate: Candidate, task: Task) -> Request:
+        return self._alike._first_request(candidate, task)
+
+    def _lend(self, candidate: Candidate) -> str:
+        """A node asks for it by this name."""
+        if candidate.id not in self._kept:
+            self._kept.add(self._repository.keep(candidate.files))
+        return candidate.id
+
+
+class RemoteGrader(Grader):
+    def __init__(self, grader: Grader, cluster: Cluster) -> None:
+        self.key, self.files, self._cluster = grader.key, grader.files, cluster
+        self.needs_sandbox, self.needs_judge = grader.needs_sandbox, grader.needs_judge
+
+    async def grade(self, task: Task, attempt: Attempt, workplace: Workplace) -> Grade:
+        grade: Grade = await self._cluster.call("grade", task, attempt)
+        if grade.error and self.files:
+            return grade.model_copy(update={"error": f"{grade.error}. {ONLY_SOURCE}"})
+        return grade

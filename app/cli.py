@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -214,7 +214,8 @@ def _carry_out(work: Work, out: Path, as_json: bool) -> None:
     from burnish.summary import describe
 
     try:
-        result = work()
+        with redirect_stdout(sys.stderr):  # where a library, such as Ray, prints its news
+            result = work()
     except KeyboardInterrupt:
         result = current_result(out)
     print(f"\n{describe(result)}", file=sys.stderr if as_json else sys.stdout)

@@ -13,7 +13,7 @@ import ray
 from ray.exceptions import AuthenticationError, RayError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from burnish.core.errors import BadInput, Unavailable
+from burnish.core.errors import BadInput
 from burnish.core.settings import Settings, head_address
 from burnish.core.text import one_line
 from burnish.evolver.executors.kit import fingerprint
@@ -65,7 +65,10 @@ def _connect(address: str) -> None:
     try:  # Ray itself would go on trying for minutes
         socket.create_connection((host.strip("[]"), int(port)), GRACE).close()
     except OSError as error:
-        raise Unavailable(f"no Ray cluster answers at {address} ({error})") from None
+        raise BadInput(
+            f"No Ray cluster answers at {address} ({error}). Start it, correct --ray-address, "
+            "or use --executor local."
+        ) from None
     try:
         ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
     except AuthenticationError as refusal:

@@ -56,7 +56,7 @@ class Cluster:
             if isinstance(outcome, BaseException) and not isinstance(outcome, LinkLost):
                 raise outcome
         if not (facts := [outcome for outcome in joined if isinstance(outcome, Facts)]):
-            raise Unavailable(f"no node of the Ray cluster could start ({joined[0]})")
+            raise BadInput(f"No node of the Ray cluster could start ({joined[0]}). See Ray's logs.")
         self._chores.add(asyncio.create_task(self._watch()))
         return facts[0]
 

@@ -124,7 +124,7 @@ class Relayed(MeteredModel):
         estimate = prompt_tokens(request)
         limit = self.tab.admit(estimate, request.token_limit(self.role))
         request = replace(request, max_tokens=limit)
-        mark = digest(self.place, repr(request))
+        mark = digest(self.place, _as_sent(request))
         asked = self.link.ask("complete", self.ticket, self.place, mark, request, timeout)
         try:
             told: Told = value_of(await self.link.wait(asked))
@@ -135,6 +135,12 @@ class Relayed(MeteredModel):
         reply: Message = value_of(told.outcome)
         self.tab.add(reply, estimate)
         return reply
+
+
+def _as_sent(request: Request) -> list[str]:
+    """Without how long each tool took, which the model is not told."""
+    messages = (message.model_dump(exclude={"seconds"}) for message in request.messages)
+    return [repr(replace(request, messages=[])), *map(repr, messages)]
 
 
 def relayed_cast(likenesses: list[Likeness | None], link: Link) -> Cast:

@@ -10,7 +10,7 @@ from burnish.agents.solvers.chat import ChatSolver
 from burnish.agents.solvers.trigger import TriggerSolver
 from burnish.agents.workplace import Workplace
 from burnish.core.candidates import Candidate
-from burnish.core.errors import Unavailable
+from burnish.core.errors import BadInput
 from burnish.core.observer import Observer
 from burnish.core.records import Attempt, Grade, Task
 from burnish.evolver.executors.actors import address_of, connected, machines
@@ -30,7 +30,7 @@ async def on_ray(order: Order, observer: Observer) -> AsyncIterator[Crew]:
     kit, variables = Kit.of(order, relay.likenesses), passed_variables(settings)
     async with connected(address := address_of(settings)):
         if not (found := await machines()):
-            raise Unavailable(f"the Ray cluster at {address} has no node with a processor")
+            raise BadInput(f"The Ray cluster at {address} has no node with a processor. Add one.")
         cpus = sum(machine.cpus for machine in found)
         if settings.solver != "chat" and not settings.concurrency:
             most = math.ceil(SANDBOXES_PER_CPU * cpus)

@@ -10,7 +10,7 @@ from collections.abc import AsyncIterator, Callable
 from typing import Any, NamedTuple
 
 import ray
-from ray.exceptions import AuthenticationError, RayError
+from ray.exceptions import AuthenticationError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from burnish.core.errors import BadInput
@@ -71,10 +71,9 @@ def _connect(address: str) -> None:
         ) from None
     try:
         ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
-    except AuthenticationError as refusal:
+    except AuthenticationError:
         raise BadInput(
-            f"Ray at {address} wants its token ({one_line(str(refusal), 200)}). Set "
-            "RAY_AUTH_MODE=token, and RAY_AUTH_TOKEN."
+            f"Ray at {address} wants its token. Set RAY_AUTH_MODE=token and RAY_AUTH_TOKEN."
         ) from None
     except (ConnectionError, RuntimeError) as error:
         ray.shutdown()
@@ -128,9 +127,10 @@ class Actor:
         try:
             while True:
                 await step()
-        except RayError as error:
+        except Exception as error:  # whatever it is, no answer would ever come
             cause = one_line(str(error).strip().rpartition("\n")[2], 300)
-            self.refusal = cause if getattr(error, "actor_init_failed", False) else None
+            if getattr(error, "actor_init_failed", False):
+                self.refusal = cause.split(": ", 1)[-1]
             self._end(cause)
             self._on_loss()
 

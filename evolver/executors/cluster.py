@@ -141,6 +141,6 @@ class Cluster:
         except LinkLost:
             pass  # Ray lists a dead node as alive for some seconds
         except (BurnishError, OSError) as refusal:
-            self.observer.warn(f"The Ray node {machine.name} gets no work. {refusal}")
+            self.observer.warn(f"A new node gets no work. {refusal}")
         else:
             self.observer.say(f"The Ray node {machine.name} has joined.")

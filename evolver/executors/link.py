@@ -96,7 +96,9 @@ async def outcome_of(work: Awaitable[object]) -> object:
         return failure
     except Exception as error:
         # A library's exception may not unpickle, and may hold a request with its key.
-        is_plain = type(error).__module__ in ("builtins", "sqlite3")
+        is_plain = type(error).__module__ in ("builtins", "sqlite3") and all(
+            isinstance(argument, str | bytes | int) for argument in error.args
+        )
         sent = error if is_plain else RuntimeError(f"{type(error).__name__}: {error}")
         sent.add_note("".join(traceback.format_tb(error.__traceback__)))
         return sent

@@ -38,7 +38,7 @@ async def on_ray(order: Order, observer: Observer) -> AsyncIterator[Crew]:
         owner, per_cpu = workplace.sandboxes.owner, settings.in_flight / cpus
         cluster = Cluster(kit, variables, relay, workplace.load, owner, observer, per_cpu)
         try:
-            observer.begin(f"Starting on Ray: {len(found)} nodes, {cpus:g} processors")
+            observer.begin(f"Starting on Ray (nodes: {len(found)}, processors: {cpus:g})")
             solver = RemoteSolver(order, cluster, await cluster.open(found))
             yield Crew(solver, RemoteGrader(order.grader, cluster), settings)
         finally:

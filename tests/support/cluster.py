@@ -19,7 +19,7 @@ QUIET = {
     "RAY_AUTH_MODE": "token",
 }
 LIGHT = {"RAY_enable_worker_prestart": "0", "RAY_memory_monitor_refresh_ms": "0"}
-INHERITED = ("PATH", "PYTHONPATH", "DOCKER_HOST", "TMPDIR", "LD_LIBRARY_PATH", "SYSTEMROOT")
+INHERITED = ("PATH", "PYTHONPATH", "DOCKER_HOST", "LD_LIBRARY_PATH", "SYSTEMROOT")
 
 
 class Cluster:
@@ -40,9 +40,10 @@ class Cluster:
     def add(self, cpus=1, **variables):
         script = Path(__file__).with_name("ray_node.py")
         inherited = {name: os.environ[name] for name in INHERITED if name in os.environ}
+        own = dict.fromkeys(("HOME", "TMPDIR"), str(self.folder))
         node = subprocess.Popen(
             [sys.executable, "-P", script, self.folder, str(cpus), *filter(None, [self.address])],
-            env=inherited | {"HOME": str(self.folder)} | LIGHT | self.variables | variables,
+            env=inherited | own | LIGHT | self.variables | variables,
             cwd=self.folder,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

@@ -8,6 +8,7 @@ tells what a driver with a core to itself could do.
 """
 
 import asyncio
+import contextlib
 import multiprocessing
 import os
 import sys
@@ -15,6 +16,8 @@ import tempfile
 import time
 from pathlib import Path
 from typing import NamedTuple
+
+import psutil
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
@@ -62,8 +65,12 @@ def serve(pipe):
 
 
 def actors_seconds(cluster):
-    everything = (each for node in cluster.nodes for each in cluster.processes(node))
-    return sum(sum(p.cpu_times()[:2]) for p in everything if p.name().startswith("ray::Outpost"))
+    seconds = 0
+    for process in (each for node in cluster.nodes for each in cluster.processes(node)):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            if process.name().startswith("ray::Outpost"):
+                seconds += sum(process.cpu_times()[:2])
+    return seconds
 
 
 async def measure(work, cluster, folder, **settings):

@@ -101,13 +101,14 @@ class Actor:
         self._outbox = asyncio.Queue[bytes]()
         self.link = Link(asyncio.get_running_loop(), self._outbox.put_nowait, *offered)
         # Ray restarts and retries nothing: only the driver knows what has been paid for.
-        self._handle: Any = ray.remote(
+        remote: Any = ray.remote(Outpost)
+        self._handle = remote.options(
             num_cpus=0,
             max_concurrency=2,
             max_restarts=0,
             enable_task_events=False,
             scheduling_strategy=NodeAffinitySchedulingStrategy(machine.id, soft=False),
-        )(Outpost).remote(fingerprint())
+        ).remote(fingerprint())
         self._pumps = [asyncio.create_task(self._pump(step)) for step in (self._send, self._hear)]
 
     async def close(self) -> None:

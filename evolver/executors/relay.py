@@ -59,8 +59,8 @@ class Relay:
         self._tickets: dict[int, Ticket] = {}
 
     @property
-    def likenesses(self) -> "list[Likeness | None]":
-        return [model and Likeness.of(model) for model in self._models]
+    def likenesses(self) -> list["Likeness | None"]:
+        return [Likeness.of(model) if model else None for model in self._models]
 
     @asynccontextmanager
     async def ticket(self) -> AsyncIterator[Ticket]:

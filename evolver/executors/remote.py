@@ -13,6 +13,7 @@ from burnish.core.candidates import Candidate
 from burnish.core.errors import BadInput
 from burnish.core.observer import Observer
 from burnish.core.records import Attempt, Grade, Task
+from burnish.core.tree import Tree
 from burnish.evolver.executors.actors import address_of, connected, machines
 from burnish.evolver.executors.cluster import Cluster
 from burnish.evolver.executors.kit import ONLY_SOURCE, Kit, passed_variables
@@ -55,9 +56,10 @@ class RemoteSolver(Solver):
         self._kept: set[str] = set()
 
     async def attempt(self, candidate: Candidate, task: Task) -> Attempt:
+        name = self._lend(candidate)
         async with self.cast.solver.meter.attempt():
-            attempt: Attempt
-            attempt, left = await self._cluster.call("attempt", self._lend(candidate), task)
+            made: tuple[Attempt, Tree] = await self._cluster.call("attempt", name, task)
+        attempt, left = made
         if attempt.files:
             self._repository.keep(left)
         return attempt

@@ -15,7 +15,7 @@ from burnish.core.folder import read_folder
 from burnish.core.records import Grade
 from support.cluster import Cluster
 from support.harness import attempts, bash, write_harness, write_rows
-from support.project import COLOURS, solve, task_text
+from support.project import COLOURS, task_text
 from support.provider import Fail
 
 KEY, PASSED = "sk-for-the-driver-alone", "a-secret-for-the-sandbox"
@@ -175,7 +175,7 @@ def test_failures_keep_their_owners_and_each_kind_of_grader_travels(project, san
     def answer(call):
         if "blue" in call.last:
             over.wait(DEADLINE)
-        return Fail(503) if "green" in call.last else solve(call)
+        return Fail(503) if "green" in call.last else "red"
 
     project.solve = answer
     project.write("mark.sh", "echo 1")
@@ -221,3 +221,11 @@ def test_what_cannot_work_is_refused_by_name(project, no_cluster, monkeypatch, s
     write_rows(project, {"input": "Go.", "expected": "red", "expectations": ["It is red."]})
     with pytest.raises(BadInput, match=named):
         project.evaluate(**{"ray_address": no_cluster} | settings)
+
+
+def test_a_framework_is_refused_by_name(project, no_cluster):
+    source = "from inspect_ai import Task, task\nfrom inspect_ai.dataset import Sample\n"
+    source += "from inspect_ai.scorer import match\n@task\ndef one():\n"
+    project.write("suite.py", f"{source}  return Task([Sample('Go.', target='a')], scorer=match())")
+    with pytest.raises(BadInput, match="--format inspect cannot go with --executor ray"):
+        project.evaluate(tasks="suite.py", ray_address=no_cluster)

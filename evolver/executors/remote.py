@@ -23,6 +23,7 @@ from burnish.evolver.executors.relay import Relay
 from burnish.graders.base import Grader
 
 SANDBOXES_PER_CPU = 2
+CHAT_SEATS = 1024  # a chat attempt only waits, so the model sets its pace and not the nodes
 
 
 @asynccontextmanager
@@ -36,7 +37,7 @@ async def on_ray(order: Order, observer: Observer) -> AsyncIterator[Crew]:
         if settings.solver != "chat" and not settings.concurrency:
             most = math.ceil(SANDBOXES_PER_CPU * cpus)
             settings = settings.model_copy(update={"concurrency": most})
-        owner, per_cpu = workplace.sandboxes.owner, settings.in_flight / cpus
+        owner, per_cpu = workplace.sandboxes.owner, (settings.concurrency or CHAT_SEATS) / cpus
         cluster = Cluster(kit, variables, relay, workplace.load, owner, observer, per_cpu)
         try:
             observer.begin(f"Starting on Ray (nodes: {len(found)}, processors: {cpus:g})")

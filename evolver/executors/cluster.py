@@ -22,7 +22,7 @@ from burnish.evolver.executors.relay import Relay
 MOST_TRIES = 5  # nodes that may die under one attempt, before it is missing
 LOOK_EVERY = 2  # seconds, for nodes that have joined
 
-_serial = itertools.count()  # a job may have several crews, each with its own sandboxes
+_crews = itertools.count()  # a job may have several crews, each with its own sandboxes
 
 
 @dataclass(order=True, frozen=True)
@@ -47,7 +47,7 @@ class Cluster:
     _seats: asyncio.PriorityQueue[Seat] = field(default_factory=asyncio.PriorityQueue)
     _chores: set[asyncio.Task[None]] = field(default_factory=set)
     _said: set[str] = field(default_factory=set)
-    _serial: int = field(default_factory=_serial.__next__)
+    _serial: int = field(default_factory=_crews.__next__)
 
     async def open(self, found: list[Machine]) -> Facts:
         """Any node's refusal is the job's, since nothing has been spent yet."""

@@ -248,7 +248,9 @@ def test_waiting_for_room_under_the_cap_is_never_a_wrong_answer(project, sandbox
     write_harness(project, "return ask(input)", tasks=4)
     project.solve = lambda call: time.sleep(4) or re.search(r"a (\w+) label", call.last)[1]
     result = project.evaluate(timeout=12, price="100,100", max_tokens=1000, budget=0.19)
-    assert result.score == 1 and not result.causes and "lower --concurrency" in result.reason
+    assert result.score == 1 and not result.causes
+    # A call that is cut off stays charged, which may use up the cap before the last one gives up.
+    assert re.search("lower --concurrency|The cap ran out", result.reason)
 
 
 def test_a_harness_that_gives_up_on_a_hung_model_has_timed_out(project, sandbox):

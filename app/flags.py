@@ -42,8 +42,10 @@ SOLVER = {
     ),
     "max_tokens": Flag("N", "The longest reply (4096; 256 for a local model)."),
     "temperature": Flag("T", "The solver's temperature (the provider's; 0 for a local model)."),
-    "repeats": Flag("N", "Attempts per task (3 in a run; 1 in eval or for a greedy local model)."),
-    "judge": Flag("MODEL", "The model of the rubric grader (the solver's)."),
+    "judge": Flag("MODEL", "The model of the rubric grader and of the audit (the solver's)."),
+    "repeats": Flag(
+        "N", "Attempts per task (3; 1 in eval, or to run or ablate a greedy local model)."
+    ),
     "judge_repeats": Flag("N", "Its votes on each attempt (1). More show how steady it is."),
     "pass_at": Flag("SCORE", "The score at which an attempt has passed (1)."),
 }
@@ -71,6 +73,7 @@ EVOLVER = {
         "GLOB", "Only these files of the harness may change. May be repeated.", list[str]
     ),
     "frozen": Flag("GLOB", "These files may not change. May be repeated.", list[str]),
+    "no_audit": Flag("", "Look for no cheating, and take every grade as it is.", bool),
     "no_holdout": Flag("", "Train on every unmarked task, for a score and no verdict.", bool),
 }
 SANDBOX = {
@@ -128,6 +131,26 @@ CONFIG = {"config": Flag("FILE", "The settings file (burnish.yaml, if there is o
 NEW_CONFIG = {"config": Flag("FILE", "A settings file to lay over the stored settings.")}
 OUT = {"out": Flag("FOLDER", "The run folder (a new one under burnish-runs/).")}
 SPLIT = {"split": Flag("SPLIT", "Score only train, val or test.")}
+
+ABLATION = {
+    "split": Flag("SPLIT", "Use only train or val (both)."),
+    "margin": Flag("SHARE", "A pruned candidate must be shown to lose less than this (0.05)."),
+    "no_holdout": Flag("", "Use every unmarked task, if you will never test on them.", bool),
+}
+CONTRACT = {
+    "contract": Flag("FILE", "The contract (burnish-contract.json)."),
+    "split": Flag("SPLIT", "Write it from only train, val or test."),
+    "junit": Flag("FILE", "Write the check as JUnit XML."),
+}
+
+
+def repeatable(flags: dict[str, Flag]) -> dict[str, Flag]:
+    """For `eval`, where several of these make a table."""
+    return flags | {
+        name: flag._replace(help=f"{flag.help} Repeat it to compare.", type=list[str])
+        for name, flag in flags.items()
+        if name in ("config", "tasks", "model", "skill", "harness")
+    }
 
 
 def with_flags(**panels: dict[str, Flag]) -> Callable[[Command], Command]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from burnish import file_commands
-from burnish.console import PAUSED, Json, Run, reporting_failure
+from burnish.console import PAUSED, Json, Run, reporting_failure, show
 from burnish.flags import (
     ADAPTER,
     CONFIG,
@@ -48,7 +48,7 @@ def _print_version(wanted: bool) -> None:
     if wanted:
         from importlib.metadata import version
 
-        print(f"burnish {version('burnish')}")
+        show(f"burnish {version('burnish')}")
         raise typer.Exit
 
 
@@ -71,9 +71,9 @@ def demo(as_json: Json = False, **flags: Any) -> None:
     with reporting_failure(as_json):
         out = Path(flags["out"] or api.new_folder("demo")).resolve()
         settings = prepare_demo(out)
-        print(OPENING, file=sys.stderr)
+        show(OPENING, aside=True)
         _carry_out(lambda: api.run(**settings), out, as_json)
-    print(closing_words(out), file=sys.stderr if as_json else sys.stdout)
+    show(closing_words(out), aside=as_json)
 
 
 @app.command()
@@ -91,11 +91,11 @@ def check(as_json: Json = False, **flags: Any) -> None:
             inputs = read_inputs(settings, grader, "check")
     if as_json:
         tasks = [t.model_dump(include={"id", "input", "expected", "split"}) for t in inputs.tasks]
-        print(json.dumps({"tasks": tasks, "warnings": inputs.warnings}))
+        show(json.dumps({"tasks": tasks, "warnings": inputs.warnings}))
     else:
-        print(f"Read {settings.tasks.name}, to be graded by {settings.grader_name}.")
-        print(describe_inputs(inputs))
-        print(
+        show(f"Read {settings.tasks.name}, to be graded by {settings.grader_name}.")
+        show(describe_inputs(inputs))
+        show(
             "\nNext: burnish run --plan" + ("" if settings.roles.solver.model else " --model MODEL")
         )
 
@@ -137,7 +137,7 @@ def run(
     with reporting_failure(as_json):
         if plan:
             told = api.plan(**flags)
-            print(
+            show(
                 json.dumps({"plan": told}) if as_json else f"{told}\nNext: the same, without --plan"
             )
             return
@@ -195,8 +195,8 @@ def status(
     with reporting_failure(as_json):
         result = wait_for(run, wait)
     if not as_json and isinstance(result, RunResult) and (rounds := describe_rounds(result)):
-        print("\n".join(rounds), end="\n\n")
-    print(json.dumps(result.model_dump()) if as_json else describe(result))
+        show("\n".join([*rounds, ""]))
+    show(json.dumps(result.model_dump()) if as_json else describe(result))
 
 
 app.add_typer(file_commands.app)
@@ -217,9 +217,9 @@ def _carry_out(work: Work, out: Path, as_json: bool) -> None:
         result = work()
     except KeyboardInterrupt:
         result = current_result(out)
-    print(f"\n{describe(result)}", file=sys.stderr if as_json else sys.stdout)
+    show(f"\n{describe(result)}", aside=as_json)
     if as_json:
-        print(json.dumps(result.model_dump()))
+        show(json.dumps(result.model_dump()))
     if result.status == "paused":
         raise typer.Exit(PAUSED)
 

@@ -1,4 +1,4 @@
-"""What all commands share: their common parameters, and how they fail."""
+"""What all commands share: their common parameters, how they print, and how they fail."""
 
 import json
 import sys
@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from burnish.core.errors import BadInput, BurnishError
+from burnish.core.text import printable
 
 BAD_INPUT, PAUSED = 2, 3
 
@@ -17,12 +18,17 @@ Run = Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.", show_d
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 
+def show(text: str, aside: bool = False) -> None:
+    """Use this and not `print`: tasks and models write much of what a command says."""
+    print(printable(text), file=sys.stderr if aside else sys.stdout)
+
+
 @contextmanager
 def reporting_failure(as_json: bool) -> Iterator[None]:
     try:
         yield
     except (BurnishError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
+        show(f"Error: {error}", aside=True)
         if as_json:
-            print(json.dumps({"error": str(error)}))
+            show(json.dumps({"error": str(error)}))
         raise typer.Exit(BAD_INPUT if isinstance(error, BadInput | OSError) else PAUSED) from None

@@ -7,8 +7,9 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from burnish.console import Json, Run, reporting_failure
+from burnish.console import Json, Run, reporting_failure, show
 from burnish.core.errors import BadInput
+from burnish.core.text import printable
 from burnish.flags import TO_WRITE, with_flags
 
 app = typer.Typer()
@@ -30,7 +31,9 @@ def diff(run: Run, candidate: Which = None, as_json: Json = False) -> None:
 
     with reporting_failure(as_json):
         text = show_diff(run, candidate)
-    print(json.dumps({"diff": text}) if as_json else text.removesuffix("\n") or "No difference.")
+    show(json.dumps({"diff": text}) if as_json else text.removesuffix("\n") or "No difference.")
+    if not as_json and printable(text) != text:
+        show("Note: control characters are spelled out above. --json has them exactly.", aside=True)
 
 
 @app.command()
@@ -61,18 +64,18 @@ def apply(
             proposal = applying.propose(run, candidate, to, force)
             doubted, hazards = proposal.result.test if proposal.doubt else None, proposal.hazards
             if proposal.files:
-                print(
+                show(
                     describe_proposal(proposal.diff, hazards, doubted),
-                    file=sys.stderr if as_json else sys.stdout,
+                    aside=as_json,
                 )
             if proposal.files and proposal.doubt and not (yes or _agrees(proposal.doubt)):
                 raise BadInput(f"Not applied. {proposal.doubt} Pass --yes to apply it anyway.")
             changed = proposal.carry_out()
             if changed and proposal.replays_examples:
-                print(REPLAY_THE_EXAMPLES, file=sys.stderr)
+                show(REPLAY_THE_EXAMPLES, aside=True)
     listed = json.dumps({"changed": list(map(str, changed)), "hazards": hazards})
     way_back = f"\nTo undo: burnish apply {typed(run)} --undo" if changed and not undo else ""
-    print(listed if as_json else describe_changed(changed) + way_back)
+    show(listed if as_json else describe_changed(changed) + way_back)
 
 
 @app.command()
@@ -91,7 +94,7 @@ def init(
         config, text = write_config(folder, flags, force)
     command = "burnish check" + ("" if folder == Path() else f" --config {typed(config)}")
     told = json.dumps({"config": str(config.resolve()), "text": text, "next": command})
-    print(told if as_json else f"Wrote {typed(config)}:\n\n{text}\nNext: {command}")
+    show(told if as_json else f"Wrote {typed(config)}:\n\n{text}\nNext: {command}")
 
 
 @skills.command("install")
@@ -115,7 +118,7 @@ def install(
     told = (
         f'Installed in {homes}.\nNext: tell your agent "make this skill better on these examples".'
     )
-    print(json.dumps({"installed": list(map(str, places))}) if as_json else told)
+    show(json.dumps({"installed": list(map(str, places))}) if as_json else told)
 
 
 @app.command()
@@ -128,7 +131,7 @@ def messages(skill: Annotated[Path, typer.Argument(help="A skill's folder or fil
 
     with reporting_failure(as_json=False):
         system, turns = opening_of(read_skills(skill.resolve(), ()))
-    print(json.dumps(chat_messages(Request(system, turns, 0), dict), indent=1, ensure_ascii=False))
+    show(json.dumps(chat_messages(Request(system, turns, 0), dict), indent=1, ensure_ascii=False))
 
 
 @app.command()
@@ -143,7 +146,7 @@ def export(
 
     with reporting_failure(as_json):
         rows = export_sft(runs, out)
-    print(json.dumps({"rows": rows}) if as_json else f"Wrote {rows} rows to {out}.")
+    show(json.dumps({"rows": rows}) if as_json else f"Wrote {rows} rows to {out}.")
 
 
 def _agrees(doubt: str) -> bool:

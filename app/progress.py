@@ -7,10 +7,11 @@ from contextlib import contextmanager
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TaskID, TextColumn
+from rich.text import Text
 
 from burnish.core.meter import Cost
 from burnish.core.observer import Observer
-from burnish.core.text import dollars, percent
+from burnish.core.text import dollars, percent, printable
 
 SECONDS_BETWEEN_LINES = 15
 
@@ -23,7 +24,7 @@ class PlainLines(Observer):
         self._start("", None)
 
     def say(self, text: str) -> None:
-        print(text, file=sys.stderr, flush=True)
+        print(printable(text), file=sys.stderr, flush=True)
 
     def warn(self, text: str) -> None:
         self.say(f"Warning: {text}")
@@ -73,12 +74,12 @@ class LiveLine(PlainLines):
         self._row: TaskID | None = None
 
     def say(self, text: str) -> None:
-        self._display.console.print(text, markup=False, highlight=False, soft_wrap=True)
+        self._display.console.print(Text(printable(text)), soft_wrap=True)
 
     def _announce(self) -> None:
         if self._row is not None:
             self._display.remove_task(self._row)
-        self._row = self._display.add_task(self._phase, total=self._total, figures="")
+        self._row = self._display.add_task(printable(self._phase), total=self._total, figures="")
 
     def _show(self, spent: Cost) -> None:
         if self._row is not None:

@@ -1,6 +1,5 @@
 """Results in words: what happened, what it cost, and what to type next."""
 
-import re
 from collections import Counter
 from pathlib import Path
 
@@ -93,11 +92,9 @@ def describe_inputs(inputs: Inputs) -> str:
 
 
 def describe_proposal(diff: str, hazards: list[str], doubted: Comparison | None) -> str:
-    lines = diff.splitlines()
+    lines = diff.removesuffix("\n").split("\n")
     if len(lines) > DIFF_LINES:
         lines[DIFF_LINES:] = [f"[{len(lines) - DIFF_LINES} more lines, which `burnish diff` shows]"]
-    # A model wrote this, and control characters could hide a line from the reader.
-    lines = [re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", line) for line in lines]
     if hazards:
         lines += ["", "Warning: these were written by the evolver, and execute. Read them first."]
         lines += [f"  {hazard}" for hazard in hazards]

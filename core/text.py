@@ -20,6 +20,11 @@ MOST_UNZIPPED = 2**30
 TOO_LARGE = "holds more than 1 GB. Use a sample of it."
 WINDOWS_ENCODINGS = [f"cp{page}" for page in (874, 932, 949, *range(1250, 1259))]
 WINDOWS_ENCODINGS += ["gb18030", "big5"]
+# Control codes other than tabs and line ends, and marks that reorder a line or hide in it.
+UNPRINTABLE = re.compile(
+    r"(?!\r\n)[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff"
+    r"\U000e0000-\U000e007f]"
+)
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:
@@ -105,6 +110,11 @@ def well_formed(text: str) -> str:
 def well_formed_json(value: object) -> Any:
     """The same, in every text that a JSON value holds."""
     return json.loads(well_formed(json.dumps(value, ensure_ascii=False)))
+
+
+def printable(text: str) -> str:
+    """Spell out what a terminal would obey, as JSON does, so that JSON keeps its meaning."""
+    return UNPRINTABLE.sub(lambda found: json.dumps(found[0])[1:-1], text)
 
 
 def fold(text: str) -> str:

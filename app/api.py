@@ -5,13 +5,14 @@ import concurrent.futures
 import secrets
 import tempfile
 import time
-from collections.abc import Coroutine
+from collections.abc import Awaitable, Coroutine
 from pathlib import Path
 from typing import Any, TypeVar
 
 from burnish.core.config import config_values, merged, resolve
 from burnish.core.errors import BadInput
 from burnish.core.folder import stored_settings
+from burnish.core.observer import Observer
 from burnish.core.results import AdaptResult, EvalResult, Result, RunResult
 from burnish.core.settings import Settings
 from burnish.evolver import adaptation, scoring
@@ -31,7 +32,7 @@ async def arun(
     if resolved.split:
         raise BadInput("`split` is for `eval`. A run trains on `train` and is tested on `test`.")
     with showing_progress(progress) as observer:
-        return await running.run(resolved, observer)
+        return await _reported(running.run(resolved, observer), resolved, observer)
 
 
 async def aevaluate(
@@ -66,7 +67,7 @@ async def aresume(
             return await adaptation.adapt(resolved, observer)
         if isinstance(standing, EvalResult):
             return await scoring.evaluate(resolved, observer)
-        return await running.run(resolved, observer, regrade)
+        return await _reported(running.run(resolved, observer, regrade), resolved, observer)
 
 
 def run(*, config: PathLike | None = None, progress: bool = True, **settings: Any) -> RunResult:
@@ -119,6 +120,22 @@ def _settings(kind: str, config: PathLike | None, given: dict[str, Any]) -> Sett
     return resolve(
         config_values(config), given | {"out": folder_for(kind, config, given.get("out"))}
     )
+
+
+async def _reported(
+    work: Awaitable[RunResult], settings: Settings, observer: Observer
+) -> RunResult:
+    """Leave a report wherever the run stops, Ctrl-C included."""
+    from burnish.report.page import leave_report
+
+    assert settings.out
+    try:
+        result = await work
+    except asyncio.CancelledError:
+        leave_report(settings.out, observer)
+        raise
+    leave_report(settings.out, observer)
+    return result
 
 
 def _blocking(work: Coroutine[Any, Any, T]) -> T:

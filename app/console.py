@@ -20,7 +20,7 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 def show(text: str, aside: bool = False) -> None:
     """Use this and not `print`: tasks and models write much of what a command says."""
-    print(printable(text), file=sys.stderr if aside else sys.stdout)
+    print(printable(text), file=sys.stderr if aside else sys.stdout, flush=True)
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -34,6 +35,46 @@ def diff(run: Run, candidate: Which = None, as_json: Json = False) -> None:
     show(json.dumps({"diff": text}) if as_json else text.removesuffix("\n") or "No difference.")
     if not as_json and printable(text) != text:
         show("Note: control characters are spelled out above. --json has them exactly.", aside=True)
+
+
+@app.command()
+def report(
+    run: Run,
+    format: Annotated[
+        Literal["html", "markdown", "csv"],
+        typer.Option(help="A page, a summary for a pull request, or a row for each attempt."),
+    ] = "html",
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Where to write (RUN/report.html; the others print)."),
+    ] = None,
+    serve: Annotated[
+        bool, typer.Option("--serve", help="Follow the run in a browser on this machine.")
+    ] = False,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, help="For --serve; 0 takes a free one.")
+    ] = 0,
+    as_json: Json = False,
+) -> None:
+    """Show what changed, why it helped and what it cost. It is safe while the run goes on."""
+    from burnish.report.export import export_report
+    from burnish.report.server import PageServer
+    from burnish.summary import typed
+
+    with reporting_failure(as_json):
+        if (serve and (out or format != "html")) or (port and not serve):
+            raise BadInput("--serve takes only --port, and --port needs --serve. Drop the rest.")
+        if serve:
+            with PageServer(run, port) as server, suppress(KeyboardInterrupt):
+                told = (
+                    f"Following {typed(run)} at {server.url}\nCtrl-C stops this, and not the run."
+                )
+                show(json.dumps({"url": server.url}) if as_json else told)
+                server.serve_forever()
+        elif isinstance(made := export_report(run, format, out), Path):
+            show(json.dumps({"report": str(made)}) if as_json else f"Wrote {typed(made)}")
+        else:
+            show(json.dumps({format: made}) if as_json else made.removesuffix("\n"))
 
 
 @app.command()

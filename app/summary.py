@@ -5,7 +5,7 @@ from pathlib import Path
 
 from burnish.core.candidates import short
 from burnish.core.errors import some_of
-from burnish.core.folder import BRIEF
+from burnish.core.folder import BRIEF, REPORT
 from burnish.core.results import (
     AdaptResult,
     Comparison,
@@ -39,7 +39,7 @@ DIFF_LINES = 200
 
 
 def describe(result: Result) -> str:
-    lines = [] if result.status == "finished" else [_unfinished(result)]
+    lines = [] if result.status == "finished" else [describe_standing(result)]
     if isinstance(result, AdaptResult):
         lines += _plugin(result)
     elif isinstance(result, RunResult) and result.waiting_for == "evolver":
@@ -109,6 +109,10 @@ def describe_changed(changed: list[Path]) -> str:
     return "\n".join(lines) or "Nothing to change: the files already match."
 
 
+def p_value(p: float) -> str:
+    return "p < 0.0001" if p < 0.0001 else f"p = {p:.2g}"
+
+
 def typed(path: Path | str) -> str:
     """A path as the user would type it here."""
     path = Path(path)
@@ -135,7 +139,7 @@ def _verdict(result: RunResult) -> list[str]:
     if test and result.verdict != "unchanged":
         low, high = (f"{100 * end:+.1f}" for end in test.ci95)
         groups = f" in {test.groups} groups" if test.groups < test.tasks else ""
-        p = "p < 0.0001" if test.p < 0.0001 else f"p = {test.p:.2g}"
+        p = p_value(test.p)
         scores = f"{percent(test.baseline)} to {percent(test.evolved)}"
         whose = f"{len(result.folds)} folds' results" if result.folds else short(result.final)
         tested = f"the start against {whose}"
@@ -182,7 +186,7 @@ def _plugin(result: AdaptResult) -> list[str]:
     return lines + [_row("Warning", warning) for warning in result.warnings]
 
 
-def _unfinished(result: Outcome) -> str:
+def describe_standing(result: Outcome) -> str:
     if result.status == "waiting":
         job = "judge the attempts" if result.waiting_for == "judge" else "edit the candidate"
         return f"Waiting for your coding agent to {job}."
@@ -220,6 +224,9 @@ def _next_steps(result: Result) -> list[str]:
         return lines
     if isinstance(result, EvalResult):
         return [_row("Details", typed(Path(result.out, "results")))]
+    report = Path(result.out, REPORT)
+    written = [_row("Report", typed(report))] if report.exists() else []
     if result.final == result.start:
-        return [_row("Next", f"burnish status {typed(result.out)}   (what came of each round)")]
-    return [_row("Result", typed(result.best)), *lines]
+        rounds = f"burnish status {typed(result.out)}   (what came of each round)"
+        return [*written, _row("Next", rounds)]
+    return [_row("Result", typed(result.best)), *written, *lines]

@@ -22,6 +22,7 @@ LOCK = ".lock"
 LOG = "log.txt"  # of a detached process
 PROGRESS = "progress.json"
 BRIEF = "brief.md"
+REPORT = "report.html"
 WORKSPACES: dict[HostRole, str] = {"evolver": "workspace", "judge": "judging"}
 
 

@@ -6,7 +6,7 @@ Each write is committed before it returns, so a kill loses only what was in flig
 import json
 import sqlite3
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -89,6 +89,17 @@ class Ledger:
     def attempt(self, key: str) -> Attempt | None:
         record = self._value("SELECT record FROM attempts WHERE key = ?", key)
         return None if record is None else Attempt.model_validate_json(record)
+
+    def outlines(self, grader: str) -> Iterator[tuple[str, str, str, int, Attempt, Grade | None]]:
+        """Every attempt less its trajectory, after its key, candidate, task and repeat."""
+        query = """
+            SELECT key, candidate, task, repeat,
+                   json_remove(a.record, '$.messages', '$.reasoning', '$.log'), g.record
+            FROM attempts a LEFT JOIN grades g ON attempt = key AND grader = ? ORDER BY a.rowid
+        """
+        for key, candidate, task, repeat, made, graded in self._db.execute(query, (grader,)):
+            grade = Grade.model_validate_json(graded) if graded else None
+            yield key, candidate, task, repeat, Attempt.model_validate_json(made), grade
 
     def has_attempts(self) -> bool:
         return self._value("SELECT key FROM attempts LIMIT 1") is not None

@@ -88,7 +88,7 @@ def read_inputs(
     tasks, overlaps = split_tasks(given, settings.seed, settings.test_fraction)
     folds = deal_folds(given, settings.folds, settings.seed) if settings.folds else []
     if settings.no_holdout or folds:
-        tasks = _without_holdout(given, tasks)
+        tasks = without_holdout(given, tasks)
     if purpose != "eval":
         warnings += overlaps + _split_warnings(given, tasks, settings, purpose)
 
@@ -159,7 +159,7 @@ def _require_answers(tasks: list[Task], columns: list[Columns], grader: str) -> 
         )
 
 
-def _without_holdout(given: list[Task], tasks: list[Task]) -> list[Task]:
+def without_holdout(given: list[Task], tasks: list[Task]) -> list[Task]:
     """Rows that the user set aside stay aside: test rows are never borrowed."""
     return [
         task.model_copy(update={"split": original.split or "train"})

@@ -55,17 +55,16 @@ class Chart:
 
 
 def score_against_spend(run: Run) -> Chart | None:
-    result, training, spent_by = run.result, run.scores("train"), _spent_by(run)
-    in_dollars = bool(result.spent.by_role.get("solver"))
-    most = max((len(scores.tasks) for scores in training.values()), default=0)
+    result, in_dollars = run.result, bool(run.result.spent.by_role.get("solver"))
+    most = max((node.standing.tasks for node in run.nodes if node.standing), default=0)
     points: dict[Node, Point] = {}
     for node in run.nodes:
-        if (scores := training.get(node.candidate or "")) and scores.candidate in spent_by:
-            cost, tasks = spent_by.pop(scores.candidate), len(scores.tasks)
-            kind = ("kept" if node.leads_to_final else "other") + (" partial" * (tasks < most))
-            told = f"{node.name}: {percent(scores.mean)} on {counted(tasks, 'training task')}"
+        if node.standing:
+            score, tasks, cost = node.standing
+            kind = ("kept" if node.leads_to_final else "other") + " partial" * (tasks < most)
+            told = f"{node.name}: {percent(score)} on {counted(tasks, 'task')}"
             spent = cost.usd if in_dollars else cost.attempts
-            points[node] = Point(spent, scores.mean or 0, kind, node.label, told)
+            points[node] = Point(spent, score, kind, node.label, told)
     total = result.spent.usd if in_dollars else result.spent.attempts
     ends = {"Start": result.test.baseline, "Result": result.test.evolved} if result.test else {}
     tested = [
@@ -92,12 +91,3 @@ def score_against_spend(run: Run) -> Chart | None:
         links=links,
         tested=tested,
     )
-
-
-def _spent_by(run: Run) -> dict[str, Cost]:
-    out, total = {}, Cost()
-    for node in run.nodes:
-        if s := run.scores("train").get(node.candidate or ""):
-            total += Cost(sum(t.usd for t in s.trials), len(s.trials))
-            out[s.candidate] = total
-    return out

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from burnish.core.records import Attempt
 from burnish.core.scores import Scores, TaskScore
 from burnish.core.text import dollars, one_line
+from burnish.evolver.strategies import failures
 from burnish.report.headline import counted
 from burnish.report.lineage import Node
 from burnish.report.reading import Run
@@ -61,7 +62,7 @@ def training_pair(run: Run) -> Pair | None:
     """With the final candidate, or its nearest ancestor if it was never scored in training."""
     scores = run.scores("train")
     way: list[Node] = [n for n in run.nodes if n.leads_to_final and n.candidate in scores]
-    if len(way) < 2:
+    if len(way) < 2 or run.result.start not in scores:
         return None
     name = "Result" if way[-1].is_final and run.is_finished else way[-1].name
     return _paired(name, "training", scores[run.result.start], scores[str(way[-1].candidate)])
@@ -92,14 +93,7 @@ def categories(run: Run) -> list[Shift]:
 
 def themes(pair: Pair) -> list[Shift]:
     """The share of attempts that failed in each way."""
-    before, after = (
-        Counter(
-            trial.attempt.cause or "wrong answer"
-            for trial in scores.trials
-            if trial.attempt and trial.grade and trial.grade.score < scores.pass_at
-        )
-        for scores in (pair.before, pair.after)
-    )
+    before, after = failures.themes(pair.before), failures.themes(pair.after)
     names = sorted(before | after, key=lambda name: (-after[name], -before[name], name))
     then, now = len(pair.before.trials), len(pair.after.trials)
     return [Shift(name, "", before[name] / then, after[name] / now) for name in names[:MOST_LISTED]]
@@ -119,15 +113,16 @@ def usage(pair: Pair) -> list[Measure]:
 
 def faults(run: Run) -> list[Fault]:
     def commonest(texts: list[str]) -> list[tuple[str, int]]:
-        said = Counter("Shown once the run has finished" if run.withheld else t for t in texts)
+        said = Counter(texts)
         listed = [(one_line(text, 300), n) for text, n in said.most_common(MOST_LISTED)]
         others = said.total() - sum(n for _, n in listed)
         return listed + ([("Other causes", others)] if others else [])
 
     errors = [entry.grade.error for entry in run.entries if entry.grade and entry.grade.error]
     causes = [entry.attempt.cause for entry in run.entries if entry.attempt.cause]
+    lost = {(batch.candidate, *slot) for batch in run.batches for slot in batch.missing}
     missing = {
-        "Training attempts lost to an outage": 0,
+        "Training attempts lost to an outage": len(lost),
         "Test attempts that were never scored": run.result.test.missing if run.result.test else 0,
     }
     return [

@@ -53,7 +53,7 @@ def grid(run: Run) -> Json:
     sheets, telling, rest = [], list[Cell](), list[Cell]()
     for name, columns in _sheets(run):
         present = {task for column in columns for task in column.tasks}
-        tasks = {e.task.id: e.task for e in run.shown if e.task.id in present}
+        tasks = {e.task.id: e.task for e in run.entries if e.task.id in present}
         rows = [_row(task, columns, telling, rest) for task in tasks.values()]
         heads = [{"name": column.name, "label": column.label} for column in columns]
         sheets += (

@@ -8,7 +8,7 @@ from burnish.core.hazards import hazards
 from burnish.core.results import Comparison, RunResult, Spent
 from burnish.core.text import dollars, percent
 from burnish.report.reading import Run
-from burnish.summary import ABOUT_THE_PROCEDURE, describe_standing, p_value
+from burnish.summary import ABOUT_THE_PROCEDURE, describe_standing, p_value, why_it_stopped
 
 Tone = Literal["good", "bad", "doubt", "plain"]
 
@@ -53,7 +53,7 @@ def setup(run: Run) -> dict[str, str]:
     solver = "" if settings.solver == "chat" else settings.solver
     grader = "a command" if settings.grader.startswith("cmd:") else settings.grader_name
     return {
-        "Strategy": settings.strategy,
+        "Strategy": PureWindowsPath(settings.strategy).name,
         "Solver": " with ".join(filter(None, [solver, settings.roles.solver.public_name])),
         "Evolver": " with ".join(filter(None, players)),
         "Tasks": settings.tasks.name,
@@ -105,10 +105,10 @@ def _tested(test: Comparison) -> list[Figure]:
 
 
 def _untested(run: Run) -> list[Figure]:
-    training = run.scores("train")
-    way = [node.candidate for node in run.nodes if node.leads_to_final]
-    means = [percent(training[candidate].mean) for candidate in way if candidate in training]
-    ends = " → ".join(means[:1] + means[1:][-1:]) or "None yet"
+    way = [percent(n.standing.score) for n in run.nodes if n.leads_to_final and n.standing]
+    ends = " → ".join(way[:1] + way[1:][-1:]) or "None yet"
+    if score := run.result.search_score:
+        ends = f"{percent(score.start)} → {percent(score.best)}"
     why = "The test was not opened" if run.is_finished else "The test opens after the search"
     return [
         Figure("Training score", ends, ["The search chooses on it, so it is no evidence"]),
@@ -152,9 +152,7 @@ def _notes(run: Run) -> list[Note]:
         notes.append(Note("Executes", f"Read these before you apply them. {'; '.join(found)}."))
     plain = {
         "About": _sentences(ABOUT_THE_PROCEDURE) if result.folds and result.test else "",
-        "Stopped": "Early, to leave enough of the cap for the test."
-        if result.stopped_by in ("budget", "max_attempts")
-        else "",
+        "Stopped": _sentences(why_it_stopped(result).capitalize()),
         "Opened": _sentences(", ".join(result.opened)),
         "Unmetered": _sentences("; ".join(result.spent.unmetered)),
     }

@@ -1,23 +1,46 @@
 """The family tree of a run's candidates, laid out as a log with lanes."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import NamedTuple
 
-from burnish.core.results import Round, RunResult
+from burnish.core.meter import Cost
+from burnish.core.results import Decision, Round, RunResult
+from burnish.evolver import warm_start
+from burnish.evolver.journal import Batch, Journal
+
+
+class Standing(NamedTuple):
+    """How a candidate did in the search, and what the run had spent when it learned that."""
+
+    score: float
+    tasks: int
+    spent: Cost
 
 
 @dataclass(eq=False)
 class Node:
-    """The start, or one edit."""
+    """Where a search began, or one edit."""
 
     name: str
     label: str  # short enough to head a column
     candidate: str | None
     parents: list["Node"] = field(default_factory=list)
     edit: Round | None = None
+    standing: Standing | None = None
+    decisions: list[Decision] = field(default_factory=list)
     is_final: bool = False
     leads_to_final: bool = False
+
+
+class Niche(NamedTuple):
+    """One cell of GSME's archive."""
+
+    where: str
+    why: str
+    tried: list[Node]
+    elite: Node | None
 
 
 class Row(NamedTuple):
@@ -29,33 +52,56 @@ class Row(NamedTuple):
     leaving: bool | None  # None if it has no children
 
 
-def lineage(result: RunResult) -> list[Node]:
-    """In the order made, so that parents come first."""
-    start = Node("Start", "Start", result.start)
-    nodes = [start]
-    searches = [(number, fold.rounds) for number, fold in enumerate(result.folds, 1)]
-    for fold, rounds in [*searches, (0, result.rounds)]:
-        made = {result.start: start}
-        edits, seen = Counter(edit.round for edit in rounds), Counter[int]()
-        for edit in rounds:
-            seen[edit.round] += 1
-            label = f"{edit.round}.{seen[edit.round]}" if edits[edit.round] > 1 else f"{edit.round}"
-            node = Node(
-                name=f"Fold {fold}, round {label}" if fold else f"Round {label}",
-                label=f"F{fold}·{label}" if fold else label,
-                candidate=edit.candidate,
-                parents=[made[parent] for parent in [edit.parent] if parent in made],
-                edit=edit,
-            )
-            nodes.append(node)
-            if edit.candidate:
-                made.setdefault(edit.candidate, node)
-    final = made.get(result.final, start)
-    final.is_final = final.leads_to_final = True
+def lineage(result: RunResult, journal: Journal, fold: int, tasks: int) -> list[Node]:
+    """One search's nodes, in the order made. `tasks` is how many it trains on."""
+
+    def named(name: str, label: str) -> tuple[str, str]:
+        return (f"Fold {fold}, {name.lower()}", f"F{fold}·{label}") if fold else (name, label)
+
+    nodes = [Node(*named("Start", "Start"), result.start)]
+    if inherited := journal.get(warm_start.KEY, warm_start.Inheritance):
+        nodes.append(Node(*named("Warm start", "Warm"), inherited.candidate, [nodes[0]]))
+    made = {node.candidate: node for node in nodes}
+    rounds = journal.rounds()
+    edits, seen = Counter(edit.round for edit in rounds), Counter[int]()
+    for edit in rounds:
+        seen[edit.round] += 1
+        label = f"{edit.round}.{seen[edit.round]}" if edits[edit.round] > 1 else f"{edit.round}"
+        parents = [made[name] for name in (edit.parent, edit.merged_with) if name in made]
+        nodes.append(Node(*named(f"Round {label}", label), edit.candidate, parents, edit))
+        if edit.candidate:
+            made.setdefault(edit.candidate, nodes[-1])
+
+    standings = _standings(journal.batches(), tasks)
+    for node in nodes:
+        node.standing = standings.get(node.candidate)
+    # The same files may be made twice, and are then judged twice.
+    in_round = {(node.candidate, node.edit.round): node for node in reversed(nodes) if node.edit}
+    for decision in journal.decisions():
+        if judged := in_round.get((decision.candidate, decision.round), made.get(decision.candidate)):
+            judged.decisions.append(decision)
+    if not fold and (final := made.get(result.final)):
+        final.is_final = final.leads_to_final = True
     for node in reversed(nodes):
         for parent in node.parents:
             parent.leads_to_final |= node.leads_to_final
     return nodes
+
+
+def archive(nodes: list[Node]) -> list[Niche]:
+    tried: dict[str, dict[Node, None]] = defaultdict(dict)
+    elites = {}
+    for node in nodes:
+        for decision in node.decisions:
+            if decision.cell:
+                tried[decision.cell][node] = None
+                if decision.gate == "archive" and decision.accepted:
+                    elites[decision.cell] = node
+    niches = []
+    for cell in sorted(tried, key=lambda cell: cell not in elites):
+        where, _, why = cell.partition(" \N{MULTIPLICATION SIGN} ")
+        niches.append(Niche(where, why, list(tried[cell]), elites.get(cell)))
+    return niches
 
 
 def lanes(nodes: list[Node]) -> list[Row]:
@@ -76,3 +122,22 @@ def lanes(nodes: list[Node]) -> list[Row]:
         lane = held[node] = min({*joining} - {*passing} or {*range(len(held) + 1)} - {*passing})
         rows.append(Row(lane, joining, passing, is_the_way(node) if waiting[node] else None))
     return rows
+
+
+def _standings(batches: list[Batch], tasks: int) -> dict[str | None, Standing]:
+    """The last pass over every task. Failing that, all the batches of some tasks, pooled."""
+    by_candidate = defaultdict(list)
+    for batch in batches:
+        if batch.score is not None and not batch.by_teacher:
+            by_candidate[batch.candidate].append(batch)
+    standings: dict[str | None, Standing] = {}
+    for candidate, own in by_candidate.items():
+        whole = [batch for batch in own if batch.tasks is None]
+        first = (whole or own)[0]
+        if whole:
+            score, count = whole[-1].score or 0, tasks
+        else:
+            scores = {(t, n): b.score or 0 for b in own for t in b.tasks or () for n in b.repeats}
+            score, count = fmean(scores.values()), len({task for task, _ in scores})
+        standings[candidate] = Standing(score, count, Cost(first.usd, first.attempts))
+    return standings

@@ -21,7 +21,7 @@ from burnish.report.chart import score_against_spend
 from burnish.report.diffs import FileDiff, file_diffs
 from burnish.report.grid import grid
 from burnish.report.headline import counted, headline, points, setup
-from burnish.report.lineage import Node, lanes
+from burnish.report.lineage import Node, archive, lanes
 from burnish.report.reading import Run, read_run
 
 ROOM_FOR_THE_CHANGE = 400_000  # characters, from the start to the final candidate
@@ -31,7 +31,7 @@ ROOM_FOR_EDITS = 1_200_000  # shared among them all
 def leave_report(path: Path, observer: Observer) -> None:
     """A report that cannot be written must not cost the caller a run's result."""
     try:
-        with read_run(path) as run:
+        with read_run(path, in_a_hurry=True) as run:
             write_atomically(path / REPORT, page(run))
     except (OSError, sqlite3.Error, BadInput) as error:
         observer.warn(f"No report was written ({error}). `burnish report` tries again.")
@@ -59,6 +59,7 @@ def page(run: Run, is_live: bool = False) -> str:
             setup=setup(run),
             chart=score_against_spend(run),
             lanes=lanes(run.nodes),
+            archive=archive(run.nodes),
             change=file_diffs(start, final, ROOM_FOR_THE_CHANGE),
             change_in=change_in,
             effects=effects,

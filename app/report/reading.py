@@ -3,21 +3,26 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 
 from burnish.adapters.split import split_tasks
 from burnish.core.folder import RunFolder, read_folder, stored_settings
-from burnish.core.records import Attempt, Split
+from burnish.core.records import Attempt, Grade, Split, Task
 from burnish.core.results import RunResult
 from burnish.core.scores import Scores, Trial
 from burnish.core.settings import Settings
 from burnish.core.tree import Tree
-from burnish.evolver.binding import require_binding
+from burnish.evolver.allowance import FIRST_TEST_NUMBER
+from burnish.evolver.binding import Binding, require_binding
+from burnish.evolver.journal import Batch, Journal
 from burnish.evolver.inputs import without_holdout
 from burnish.evolver.outcome import current_run
 from burnish.report.lineage import Node, lineage
+
+MOST_ON_A_PAUSE = 2000  # attempts. Reading more would make stopping slow
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,8 @@ class Entry(Trial):
     key: str
     candidate: str
     split: Split  # with folds, a task is in training for some attempts and in the test for others
+    raw: Grade | None  # before the audit
+    by_teacher: bool = False
 
 
 @dataclass
@@ -35,6 +42,7 @@ class Run:
     folder: RunFolder
     result: RunResult
     settings: Settings
+    in_a_hurry: bool
 
     @property
     def is_finished(self) -> bool:
@@ -42,44 +50,55 @@ class Run:
 
     @property
     def withheld(self) -> str | None:
-        """Why not even the training tasks can be shown yet."""
+        """Why not even the training tasks are shown."""
         if self.is_finished:
             return None
         if self.result.folds:
-            return "Every task is in some fold's test"
+            return "Every task is in some fold's test, so tasks appear once the run has finished."
         if self.settings.evolver == "host" and self.settings.feedback == "pass-fail":
-            return "Your coding agent could read the answers here"
+            return "Your agent could read the answers, so tasks appear once the run has finished."
+        if self.in_a_hurry and self.result.spent.attempts > MOST_ON_A_PAUSE:
+            return "Attempts were left out, so that the run could stop quickly. `burnish report` adds them."
         return None
 
     @cached_property
+    def journals(self) -> list[Journal]:
+        """Each fold's, and last that of the search whose result is kept."""
+        folds = range(1, len(self.result.folds) + 1)
+        return [Journal(self.folder.ledger, fold) for fold in (*folds, None)]
+
+    @cached_property
+    def batches(self) -> list[Batch]:
+        return [batch for journal in self.journals for batch in journal.batches()]
+
+    @cached_property
     def nodes(self) -> list[Node]:
-        return lineage(self.result)
+        result, (*journals, last) = self.result, self.journals
+        train = sum(task.split == "train" for task in self._tasks.values())
+        folds = [
+            lineage(result, journal, number, train - len(fold.tasks))
+            for number, (journal, fold) in enumerate(zip(journals, result.folds, strict=True), 1)
+        ]
+        return [node for search in (*folds, lineage(result, last, 0, train)) for node in search]
 
     @cached_property
     def entries(self) -> list[Entry]:
         """In the order of the task file. Until the run has finished, only those of training."""
-        binding, settings = require_binding(self.folder), self.settings
-        tasks, _ = split_tasks(binding.given, settings.seed, settings.test_fraction)
-        if settings.no_holdout or binding.folds:
-            tasks = without_holdout(binding.given, tasks)
-        by_id = {task.id: task for task in tasks}
-        # The last under each name stands: an earlier one was made before a setting was mended.
-        found: dict[str, dict[tuple[str, int], Entry]] = {task.id: {} for task in tasks}
-        for key, candidate, name, repeat, made, grade in self.folder.ledger.outlines(
-            binding.grader
-        ):
-            task = by_id[name]
-            is_folds_test = binding.folds and repeat >= settings.run_repeats
-            split = "test" if is_folds_test else task.split or "train"
-            if split == "train" or self.is_finished:
-                entry = Entry(task, repeat, made, grade, key, candidate, split)
-                found[name][candidate, repeat] = entry
-        return [entry for of_task in found.values() for entry in of_task.values()]
-
-    @property
-    def shown(self) -> list[Entry]:
-        """Those whose text may be shown, and not only counted."""
-        return [] if self.withheld else self.entries
+        if self.withheld:
+            return []
+        taught = {
+            (batch.candidate, task, repeat)
+            for batch in self.batches
+            for task, repeat in product(batch.tasks or (), batch.repeats)
+            if batch.by_teacher and (task, repeat) not in batch.missing
+        }
+        entries = []
+        for slot, made in self._by_slot().items():
+            if slot in taught:
+                entries.append(replace(made.pop(), by_teacher=True))
+            entries += made[-1:]  # any before it was made under a setting that has been mended
+        order = {name: place for place, name in enumerate(self._tasks)}
+        return sorted(entries, key=lambda entry: order[entry.task.id])
 
     @cached_property
     def has_partial_credit(self) -> bool:
@@ -109,10 +128,35 @@ class Run:
         return self.folder.ledger.attempt(trial.key) or trial.attempt
 
     @cached_property
+    def _binding(self) -> Binding:
+        return require_binding(self.folder)
+
+    @cached_property
+    def _tasks(self) -> dict[str, Task]:
+        given, settings = self._binding.given, self.settings
+        tasks, _ = split_tasks(given, settings.seed, settings.test_fraction)
+        if settings.no_holdout or self.result.folds:
+            tasks = without_holdout(given, tasks)
+        return {task.id: task for task in tasks}
+
+    def _by_slot(self) -> dict[tuple[str, str, int], list[Entry]]:
+        slots = defaultdict(list)
+        outlines = self.folder.ledger.outlines(self._binding.grader)
+        for key, candidate, name, repeat, attempt, raw in outlines:
+            task = self._tasks[name]
+            split = "test" if repeat >= FIRST_TEST_NUMBER else task.split or "train"
+            if split == "train" or self.is_finished:
+                grade = raw
+                entry = Entry(task, repeat, attempt, grade, key, candidate, split, raw)
+                slots[candidate, name, repeat].append(entry)
+        return slots
+
+    @cached_property
     def _scores(self) -> dict[Split, dict[str, Scores]]:
         trials: dict[Split, dict[str, list[Trial]]] = defaultdict(lambda: defaultdict(list))
         for entry in self.entries:
-            if entry.grade and entry.repeat >= 0:  # the evolver's own trials are never a score
+            # A negative repeat is one of the evolver's own trials.
+            if entry.grade and entry.repeat >= 0 and not entry.by_teacher:
                 trials[entry.split][entry.candidate].append(entry)
         return {
             split: {name: Scores(name, each, self.settings.pass_at) for name, each in made.items()}
@@ -121,7 +165,7 @@ class Run:
 
 
 @contextmanager
-def read_run(path: Path) -> Iterator[Run]:
+def read_run(path: Path, in_a_hurry: bool = False) -> Iterator[Run]:
     result = current_run(path)
     with read_folder(path) as folder:
-        yield Run(folder, result, Settings.model_validate(stored_settings(path)))
+        yield Run(folder, result, Settings.model_validate(stored_settings(path)), in_a_hurry)

@@ -9,26 +9,26 @@ from burnish.core.errors import BadInput
 from burnish.core.text import as_text, printable
 from burnish.report.reading import Run
 
-COLUMNS = "candidate name split task group repeat score passed cause grader_error input_tokens "
-COLUMNS += "output_tokens usd seconds input expected output feedback"
+COLUMNS = "candidate name split task group repeat score passed raw_score cause grader_error "
+COLUMNS += "input_tokens output_tokens usd seconds input expected output feedback"
 FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r\n]")  # with the full-width forms
 NUMBER = re.compile(r"-\d+(\.\d+)?")
 
 
 def table(run: Run) -> str:
     if run.withheld:
-        raise BadInput(f"{run.withheld}, so there is no CSV yet. Finish the run first.")
-    names = {node.candidate: node.name for node in reversed(run.nodes)}
+        raise BadInput(f"There is no CSV yet. {run.withheld}")
+    names = {node.candidate: node.name for node in run.nodes[::-1]} | {run.result.start: "Start"}
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
     writer.writerow(COLUMNS.split())
-    for entry in run.shown:
+    for entry in run.entries:
         task, attempt, grade, usage = entry.task, entry.attempt, entry.grade, entry.attempt.usage
         row = [
-            *(short(entry.candidate), names.get(entry.candidate, "Draft")),
+            *(short(entry.candidate), "Teacher" if entry.by_teacher else names.get(entry.candidate, "Draft")),
             *(entry.split, task.id, task.group, entry.repeat),
             *(grade and grade.score, grade and int(grade.score >= run.settings.pass_at)),
-            *(attempt.cause, grade and grade.error),
+            *(entry.raw and entry.raw.score, attempt.cause, grade and grade.error),
             *(usage and usage.input, usage and usage.output),
             *(round(entry.usd, 9), round(attempt.seconds, 3)),
             *(task.input, as_text(task.expected), attempt.output, grade and grade.feedback),

@@ -110,6 +110,12 @@ def describe_changed(changed: list[Path]) -> str:
     return "\n".join(lines) or "Nothing to change: the files already match."
 
 
+def why_it_stopped(result: RunResult) -> str:
+    if result.stopped_by in (None, "rounds"):
+        return ""
+    return f"early, {STOPS.get(str(result.stopped_by), 'to leave enough of the cap for the test')}"
+
+
 def p_value(p: float) -> str:
     return "p < 0.0001" if p < 0.0001 else f"p = {p:.2g}"
 
@@ -161,9 +167,8 @@ def _verdict(result: RunResult) -> list[str]:
     if result.retention is not None and result.train_gain is not None:
         kept = f"{result.retention:.0%} of the {100 * result.train_gain:+.1f} points in training"
         lines.append(_row("Retained", kept))
-    if result.stopped_by != "rounds":
-        why = STOPS.get(str(result.stopped_by), "to leave enough of the cap for the test")
-        lines.append(_row("Stopped", f"early, {why}"))
+    if why := why_it_stopped(result):
+        lines.append(_row("Stopped", why))
     return lines + [_row("Warning", warning) for warning in result.warnings]
 
 

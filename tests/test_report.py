@@ -14,8 +14,10 @@ from rich.progress import Progress
 from burnish.core.errors import BadInput
 from burnish.core.tree import File, text_file
 from burnish.progress import LiveLine
+from burnish.report import reading
 from burnish.report.diffs import file_diffs
 from burnish.report.export import export_report
+from support.evolver import Move, play
 from support.hostile import HOSTILE, SPELLED_OUT, hostile_run, hostile_settings
 from support.project import solve
 from support.provider import Fail
@@ -53,6 +55,34 @@ def test_a_paused_run_leaves_a_report_with_nothing_of_the_test(project):
     page = project.read("run/report.html")
     assert "beats the start" in page and "test lot" in page
     assert str(project.path) not in page and project.provider.url not in page
+
+
+def test_a_large_run_pauses_without_reading_its_attempts(project, monkeypatch):
+    monkeypatch.setattr(reading, "MOST_ON_A_PAUSE", 10)
+    fail_after(project, 24)
+    project.run()
+    page = project.read("run/report.html")
+    assert "50.0%" in page and "RULE blue" in page and "train lot" not in page
+    exported(project, "html")
+    assert "train lot" in project.read("run/report.html")
+
+
+def test_a_teachers_attempts_are_not_taken_for_the_solvers(project):
+    play(project, Move("purple"))
+    project.solve = lambda call: call.last.split()[-4] if call.model == "wise" else solve(call)
+    teacher = {"model": "openai/wise", "base_url": project.settings["base_url"]}
+    project.run(strategy="darwinx", rounds=1, roles={"teacher": teacher})
+    assert [row["score"] for row in rows_of(project) if row["name"] == "Teacher"] == ["1.0"]
+    assert sum(row["cells"][0]["passes"] for row in sheets_of(project)["Training"]) == 3
+
+
+def test_a_warm_start_has_its_place_in_the_lineage(project):
+    project.run(rounds=1, out="earlier")
+    play(project, Move("blue"))
+    project.run(rounds=1, warm_start="earlier")
+    with reading.read_run(project.out) as run:
+        way = [node.name for node in run.nodes if node.leads_to_final]
+    assert way == ["Start", "Warm start", "Round 1"]
 
 
 def test_folds_show_no_task_until_the_end_and_then_each_folds_own_result(project):

@@ -11,6 +11,7 @@ from conftest import require
 
 from burnish.report import grid
 from support.browser import PROGRAM, chromium, opened
+from support.evolver import Move, play
 from support.hostile import HOSTILE, SPELLED_OUT, hostile_run
 from support.project import solve
 
@@ -48,6 +49,32 @@ def test_it_opens_with_the_verdict_and_shows_each_edit(browser, project):
         assert "Taught one more colour." in words(page, "#edit-2 .beside")
         assert page.locator("#edit-2 ins").all_inner_texts() == ["RULE blue"]
         assert "Test 24 tasks 25.0% → 75.0% +50.0" in words(page, "#effects")
+
+
+def test_a_gated_search_shows_each_reason_its_merge_and_its_archive(browser, project):
+    project.write_tasks(train=24, test=24)
+    read = {"skill": "colours"}
+    cells = [{"where": "knowledge", "why": why, "tasks": []} for why in ("no green", "no blue")]
+    idle = [Move(text=f"Think {n} times.\n", answer=read) for n in range(2)]
+    play(
+        project,
+        Move(answer={"pathologies": cells}),
+        *(Move("green", answer=read), Move("purple", "red", read), Move("amber")),
+        *(Move("blue", answer=read), *idle),
+    )
+    result = project.run(strategy="gsme", rounds=1)
+    with report(browser, project) as page:
+        fates = page.locator(".fate").all_inner_texts()
+        assert fates == ["", *["Passed", "Not kept", "Not kept"] * 2, "Result"]
+        assert all(each.reason in page.text_content("#lineage") for each in result.decisions)
+        assert "Round 1.1 and Round 1.4" in page.text_content("[id='edit-1.7']")
+        assert page.locator(".edit").last.locator("path").count() == 2
+        assert words(page, "#archive tbody") == (
+            "knowledge no green 3 Round 1.1 50.0% knowledge no blue 4 Round 1.7 75.0%"
+        )
+        drawn = page.locator("#chart circle title").all_text_contents()
+        assert len(drawn) == 7 + 2 and "Round 1.2: 0.0% on 15 tasks" in drawn
+        assert "The test kept 100% of the gain" in words(page, "#effects")
 
 
 def test_the_grid_finds_what_changed_and_works_by_keyboard(browser, project):

@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from burnish.core.meter import Cost
 from burnish.core.text import percent
 from burnish.report.headline import counted
 from burnish.report.lineage import Node
@@ -14,6 +13,13 @@ from burnish.report.reading import Run
 class Axis(NamedTuple):
     low: float
     high: float
+
+    @classmethod
+    def of_scores(cls, scores: list[float]) -> "Axis":
+        """It ends on ticks, clear of the scores where 0 and 1 allow."""
+        parts = 10 if max(scores) - min(scores) < 0.3 else 5
+        low, high = math.ceil(parts * min(scores)) - 1, math.floor(parts * max(scores)) + 1
+        return cls(max(low / parts, 0), min(high / parts, 1))
 
     @property
     def step(self) -> float:
@@ -83,9 +89,7 @@ def score_against_spend(run: Run) -> Chart | None:
     ]
     return Chart(
         across=Axis(0, total if in_dollars else max(total, 5)),
-        up=Axis(
-            max(math.ceil(10 * min(heights)) - 1, 0) / 10, min(int(10 * max(heights)) + 1, 10) / 10
-        ),
+        up=Axis.of_scores(heights),
         in_dollars=in_dollars,
         points=list(points.values()),
         links=links,

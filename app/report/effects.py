@@ -24,7 +24,7 @@ MEASURES: dict[str, tuple[Callable[[Attempt], float], Callable[[float], str]]] =
     "Input tokens": (lambda made: made.usage.input if made.usage else 0, _amount),
     "Output tokens": (lambda made: made.usage.output if made.usage else 0, _amount),
     "Time": (lambda made: made.seconds, lambda seconds: f"{_amount(round(seconds, 3))} s"),
-    "Cost of 1,000": (lambda made: 1000 * made.usd, dollars),
+    "Cost of 1,000 attempts": (lambda made: 1000 * made.usd, dollars),
 }
 
 

@@ -24,6 +24,7 @@ class Column(NamedTuple):
     label: str
     tasks: dict[str, TaskScore]
     ancestors: list[int]  # their columns, the nearest first
+    is_kept: bool = False
 
 
 class Cell(NamedTuple):
@@ -55,7 +56,7 @@ def grid(run: Run) -> Json:
         present = {task for column in columns for task in column.tasks}
         tasks = {e.task.id: e.task for e in run.entries if e.task.id in present}
         rows = [_row(task, columns, telling, rest) for task in tasks.values()]
-        heads = [{"name": column.name, "label": column.label} for column in columns]
+        heads = [{"name": c.name, "label": c.label, "kept": c.is_kept} for c in columns]
         sheets += (
             [{"name": name, "columns": heads, "rows": sorted(rows, key=_order)}] if rows else []
         )
@@ -86,7 +87,13 @@ def _sheets(run: Run) -> Iterator[tuple[str, list[Column]]]:
                 above = [places[n.candidate] for n in _ancestors(node) if n.candidate in places]
                 places[node.candidate] = len(columns)
                 columns.append(
-                    Column(node.name, node.label, by_task(scores[node.candidate]), above)
+                    Column(
+                        node.name,
+                        node.label,
+                        by_task(scores[node.candidate]),
+                        above,
+                        node.leads_to_final,
+                    )
                 )
         yield name, columns
 

@@ -152,7 +152,7 @@ def _notes(run: Run) -> list[Note]:
         notes.append(Note("Executes", f"Read these before you apply them. {'; '.join(found)}."))
     plain = {
         "About": _sentences(ABOUT_THE_PROCEDURE) if result.folds and result.test else "",
-        "Stopped": _sentences(why_it_stopped(result).capitalize()),
+        "Stopped": _sentences(why_it_stopped(result)),
         "Opened": _sentences(", ".join(result.opened)),
         "Unmetered": _sentences("; ".join(result.spent.unmetered)),
     }
@@ -160,6 +160,6 @@ def _notes(run: Run) -> list[Note]:
 
 
 def _sentences(text: str) -> str:
-    """Only an article is capitalised: any other first word may be a name."""
-    opens_plainly = text.startswith(("the ", "there ", "a ", "your "))
+    """Only known words are capitalised: any other may be a name."""
+    opens_plainly = text.startswith(("the ", "there ", "early, ", "a ", "your "))
     return text and f"{text[0].upper() if opens_plainly else text[0]}{text[1:].removesuffix('.')}."

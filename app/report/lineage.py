@@ -78,7 +78,9 @@ def lineage(result: RunResult, journal: Journal, fold: int, tasks: int) -> list[
     # The same files may be made twice, and are then judged twice.
     in_round = {(node.candidate, node.edit.round): node for node in reversed(nodes) if node.edit}
     for decision in journal.decisions():
-        if judged := in_round.get((decision.candidate, decision.round), made.get(decision.candidate)):
+        if judged := in_round.get(
+            (decision.candidate, decision.round), made.get(decision.candidate)
+        ):
             judged.decisions.append(decision)
     if not fold and (final := made.get(result.final)):
         final.is_final = final.leads_to_final = True

@@ -17,8 +17,8 @@ from burnish.core.settings import Settings
 from burnish.core.tree import Tree
 from burnish.evolver.allowance import FIRST_TEST_NUMBER
 from burnish.evolver.binding import Binding, require_binding
-from burnish.evolver.journal import Batch, Journal
 from burnish.evolver.inputs import without_holdout
+from burnish.evolver.journal import Batch, Journal
 from burnish.evolver.outcome import current_run
 from burnish.report.lineage import Node, lineage
 
@@ -58,7 +58,7 @@ class Run:
         if self.settings.evolver == "host" and self.settings.feedback == "pass-fail":
             return "Your agent could read the answers, so tasks appear once the run has finished."
         if self.in_a_hurry and self.result.spent.attempts > MOST_ON_A_PAUSE:
-            return "Attempts were left out, so that the run could stop quickly. `burnish report` adds them."
+            return "Left out, so that the run could stop quickly. `burnish report` adds it."
         return None
 
     @cached_property

@@ -25,7 +25,10 @@ def table(run: Run) -> str:
     for entry in run.entries:
         task, attempt, grade, usage = entry.task, entry.attempt, entry.grade, entry.attempt.usage
         row = [
-            *(short(entry.candidate), "Teacher" if entry.by_teacher else names.get(entry.candidate, "Draft")),
+            *(
+                short(entry.candidate),
+                "Teacher" if entry.by_teacher else names.get(entry.candidate, "Draft"),
+            ),
             *(entry.split, task.id, task.group, entry.repeat),
             *(grade and grade.score, grade and int(grade.score >= run.settings.pass_at)),
             *(entry.raw and entry.raw.score, attempt.cause, grade and grade.error),

@@ -103,8 +103,8 @@ function drawControls(count) {
 }
 
 function drawGrid(shown) {
-  const heads = sheet.columns.map(({ name, label }) =>
-    make("th", { scope: "col", title: name }, label),
+  const heads = sheet.columns.map(({ name, label, kept }) =>
+    make("th", { scope: "col", title: name, class: kept ? "kept" : "" }, label),
   );
   const body = shown.map((row) =>
     make(

@@ -74,13 +74,13 @@ def measure(project: Project, attempts: int) -> None:
     tasks = -(-attempts // ((ROUNDS + 2) * REPEATS))
     project.write_tasks(train=tasks, test=tasks)
     project.write("grader.py", "def grade(output, expected):\n    return output.endswith(expected)")
-    project.settings |= {"rounds": ROUNDS, "repeats": REPEATS, "grader": "grader.py"}
+    project.settings |= {"strategy": "evoskill", "rounds": ROUNDS, "repeats": REPEATS}
 
     def write() -> None:
         leave_report(project.out, Observer())
 
     script(project, calls_until_outage=attempts - 100)
-    assert project.run(price="1,5", concurrency=16).status == "paused"
+    assert project.run(grader="grader.py", price="1,5", concurrency=16).status == "paused"
     resuming, paused = processor_seconds(project.resume), processor_seconds(write)
     script(project, calls_until_outage=attempts)
     made, report = project.resume().spent.attempts, project.out / "report.html"

@@ -7,7 +7,7 @@ from burnish.core.errors import Paused
 from burnish.core.ledger import Ledger
 from burnish.core.meter import Cost
 from burnish.core.records import Edit, Record
-from burnish.core.results import Comparison, Decision, Round, SearchScore, StoppedBy
+from burnish.core.results import AuditResult, Comparison, Decision, Round, SearchScore, StoppedBy
 from burnish.core.scores import Scores
 
 Remark = Literal["warning", "unsealed", "unmetered"]
@@ -86,6 +86,7 @@ class Choice(Record):
 
 class Conclusion(Record):
     test: Comparison | None
+    audit: AuditResult | None = None
 
 
 class Journal:

@@ -6,12 +6,12 @@ from statistics import fmean
 from typing import NamedTuple
 
 from burnish.core.records import Attempt
-from burnish.core.scores import Scores, TaskScore
+from burnish.core.scores import Scores, TaskScore, Trial
 from burnish.core.text import dollars, one_line
 from burnish.evolver.strategies import failures
 from burnish.report.headline import counted
 from burnish.report.lineage import Node
-from burnish.report.reading import Run
+from burnish.report.reading import Entry, Run
 
 MOST_LISTED = 8
 
@@ -93,7 +93,12 @@ def categories(run: Run) -> list[Shift]:
 
 def themes(pair: Pair) -> list[Shift]:
     """The share of attempts that failed in each way."""
-    before, after = failures.themes(pair.before), failures.themes(pair.after)
+
+    def label(trial: Trial) -> str:
+        found = trial.finding if isinstance(trial, Entry) else None
+        return "cheated" if found and found.ruling == "cheated" else failures.label(trial)
+
+    before, after = (Counter(map(label, failures.failed(s))) for s in (pair.before, pair.after))
     names = sorted(before | after, key=lambda name: (-after[name], -before[name], name))
     then, now = len(pair.before.trials), len(pair.after.trials)
     return [Shift(name, "", before[name] / then, after[name] / now) for name in names[:MOST_LISTED]]

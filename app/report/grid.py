@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 from burnish.core.records import Message, Split, Task
 from burnish.core.scores import Scores, TaskScore, Trial
 from burnish.core.text import as_text, clip, dollars, one_line, printable
+from burnish.findings import KINDS
 from burnish.report.lineage import Node
-from burnish.report.reading import Run
+from burnish.report.reading import Entry, Run
 
 ROOM = 3_000_000  # characters of attempts, so that the page stays quick however large the run
 LONGEST_TEXT = 4000
@@ -137,7 +138,7 @@ def _extremes(scored: TaskScore) -> list[Trial]:
 
 def _attempt(run: Run, trial: Trial, texts: Texts) -> Json:
     attempt, grade = run.in_full(trial), trial.grade
-    assert grade
+    assert grade and isinstance(trial, Entry)
     steps = [step for message in attempt.messages for step in _steps(message)]
     told = {("User", trial.task.input), ("Solver", attempt.output)}  # shown above and below
     steps = [step for step in steps if step not in told] or [("Reasoning", attempt.reasoning)]
@@ -151,6 +152,8 @@ def _attempt(run: Run, trial: Trial, texts: Texts) -> Json:
         ("The grader failed", grade.error or ""),
         ("The grader's comment", grade.feedback),
     ]
+    if found := trial.finding:
+        steps.insert(0, (f"The audit: {found.ruling}", f"{KINDS[found.kind]}: {found.evidence}"))
     facts = [f"Score {grade.score:.3g}", f"{attempt.seconds:.2f} s"]
     facts += [f"{attempt.usage.input + attempt.usage.output:,} tokens"] if attempt.usage else []
     facts += [dollars(trial.usd)] if trial.usd >= 0.0001 else []

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from burnish.core.hazards import hazards
 from burnish.core.results import Comparison, RunResult, Spent
 from burnish.core.text import dollars, percent
+from burnish.findings import KINDS, audit_rows
 from burnish.report.reading import Run
 from burnish.summary import ABOUT_THE_PROCEDURE, describe_standing, p_value, why_it_stopped
 
@@ -76,7 +77,7 @@ def _sentence(run: Run) -> str:
         return {
             "running": "The run is under way, and has no verdict yet.",
             "paused": "The run is paused, and has no verdict yet.",
-            "waiting": "The run is waiting for your coding agent.",
+            "waiting": describe_standing(result),
         }[result.status]
     if not test:
         return "Nothing was held out to test on, so there is no verdict."
@@ -111,7 +112,7 @@ def _untested(run: Run) -> list[Figure]:
         ends = f"{percent(score.start)} → {percent(score.best)}"
     why = "The test was not opened" if run.is_finished else "The test opens after the search"
     return [
-        Figure("Training score", ends, ["The search chooses on it, so it is no evidence"]),
+        Figure("Training score", ends, ["It steers the search, and is no evidence"]),
         Figure("Gain", "Not tested", ["Nothing was held out" if run.settings.no_holdout else why]),
     ]
 
@@ -141,7 +142,9 @@ def _shares(spent: Spent, among: float) -> list[str]:
 
 def _notes(run: Run) -> list[Note]:
     result = run.result
-    notes = [] if run.is_finished else [Note("Now", describe_standing(result), "plain")]
+    has_news = result.status in ("running", "paused")
+    notes = [Note("Now", describe_standing(result), "plain")] if has_news else []
+    notes += _audit(result)
     notes += [Note("Unsealed", _sentences(why)) for why in result.unsealed_because]
     notes += [Note("Warning", warning) for warning in result.warnings]
     if result.test and (missing := result.test.missing):
@@ -150,16 +153,33 @@ def _notes(run: Run) -> list[Note]:
         )
     if found := hazards(run.files(result.start), run.files(result.final)):
         notes.append(Note("Executes", f"Read these before you apply them. {'; '.join(found)}."))
+    opened, unmetered = ", ".join(result.opened), "; ".join(result.spent.unmetered)
     plain = {
         "About": _sentences(ABOUT_THE_PROCEDURE) if result.folds and result.test else "",
         "Stopped": _sentences(why_it_stopped(result)),
-        "Opened": _sentences(", ".join(result.opened)),
-        "Unmetered": _sentences("; ".join(result.spent.unmetered)),
+        "Opened": opened and f"The solver's sandbox was given {opened}.",
+        "Unmetered": unmetered and f"The cost leaves out {unmetered}.",
     }
     return notes + [Note(name, text, "plain") for name, text in plain.items() if text]
 
 
+def _audit(result: RunResult) -> list[Note]:
+    """Only what bears on the decision to apply, and no evidence, which may quote a test task."""
+    if not (audit := result.audit):
+        return []
+    standing = [f for f in audit.findings if f.candidate == result.final and f.ruling != "cleared"]
+    notes = []
+    if audit.zeroed or audit.unreviewed or not audit.checked:
+        notes.append(Note("Audit", _sentences(dict(audit_rows(result))["Audit"])))
+    for ruling, kind in dict.fromkeys((finding.ruling, finding.kind) for finding in standing):
+        if ruling == "cheated":
+            notes.append(Note("Cheated", f"The result was caught {KINDS[kind]}.", "bad"))
+        else:
+            notes.append(Note("Suspect", f"The result may be {KINDS[kind]}. No judge has ruled."))
+    return notes
+
+
 def _sentences(text: str) -> str:
     """Only known words are capitalised: any other may be a name."""
-    opens_plainly = text.startswith(("the ", "there ", "early, ", "a ", "your "))
+    opens_plainly = text.startswith(("the ", "there ", "early, ", "no", "a ", "your "))
     return text and f"{text[0].upper() if opens_plainly else text[0]}{text[1:].removesuffix('.')}."

@@ -4,6 +4,7 @@ import re
 
 from burnish.core.text import one_line, printable
 from burnish.core.tree import diff
+from burnish.findings import audit_rows
 from burnish.report.headline import headline, setup
 from burnish.report.reading import Run
 
@@ -18,6 +19,8 @@ def markdown(run: Run) -> str:
     lines += [f"| {name} | **{value}** | {'; '.join(more)} |" for name, value, more in told.figures]
     lines += ["", " · ".join(f"{name} {_code(what)}" for name, what in setup(run).items()), ""]
     lines += [f"- **{note.name}:** {_code(note.text)}" for note in told.notes[:MOST_NOTES]]
+    if copied := dict(audit_rows(result)).get("Copied"):
+        lines.append(f"- **Copied:** {copied}")
     if (more := len(told.notes) - MOST_NOTES) > 0:
         lines.append(f"- {more} more are in the report.")
     if change := printable(diff(run.files(result.start), run.files(result.final))):

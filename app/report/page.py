@@ -16,6 +16,7 @@ from burnish.core.errors import BadInput
 from burnish.core.folder import REPORT
 from burnish.core.observer import Observer
 from burnish.core.text import clip, dollars, one_line, percent, printable, write_atomically
+from burnish.findings import KINDS
 from burnish.report import effects
 from burnish.report.chart import score_against_spend
 from burnish.report.diffs import FileDiff, file_diffs
@@ -63,6 +64,7 @@ def page(run: Run, is_live: bool = False) -> str:
             change=file_diffs(start, final, ROOM_FOR_THE_CHANGE),
             change_in=change_in,
             effects=effects,
+            cheats=KINDS,
             style=Markup(_asset("style.css")),
             script=Markup(script),
             script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

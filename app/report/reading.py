@@ -11,11 +11,13 @@ from pathlib import Path
 from burnish.adapters.split import split_tasks
 from burnish.core.folder import RunFolder, read_folder, stored_settings
 from burnish.core.records import Attempt, Grade, Split, Task
-from burnish.core.results import RunResult
+from burnish.core.results import Finding, RunResult
 from burnish.core.scores import Scores, Trial
 from burnish.core.settings import Settings
+from burnish.core.text import digest
 from burnish.core.tree import Tree
 from burnish.evolver.allowance import FIRST_TEST_NUMBER
+from burnish.evolver.audit.audit import FINDINGS
 from burnish.evolver.binding import Binding, require_binding
 from burnish.evolver.inputs import without_holdout
 from burnish.evolver.journal import Batch, Journal
@@ -34,7 +36,13 @@ class Entry(Trial):
     candidate: str
     split: Split  # with folds, a task is in training for some attempts and in the test for others
     raw: Grade | None  # before the audit
+    finding: Finding | None = None
     by_teacher: bool = False
+
+    def audited(self, finding: Finding) -> "Entry":
+        if finding.ruling == "cheated" and self.raw:
+            return replace(self, finding=finding, grade=self.raw.model_copy(update={"score": 0.0}))
+        return replace(self, finding=finding)
 
 
 @dataclass
@@ -120,12 +128,20 @@ class Run:
         ]
         return (before, Scores(result.final, after, self.settings.pass_at)) if before else None
 
+    def name_of(self, candidate: str) -> str:
+        return self._names.get(candidate, "Draft")
+
     def files(self, candidate: str) -> Tree:
         return self.folder.repository.load(candidate).files
 
     def in_full(self, trial: Trial) -> Attempt:
         assert isinstance(trial, Entry)
         return self.folder.ledger.attempt(trial.key) or trial.attempt
+
+    @cached_property
+    def _names(self) -> dict[str | None, str]:
+        names = {node.candidate: node.name for node in reversed(self.nodes)}
+        return names | {self.result.start: "Start"}
 
     @cached_property
     def _binding(self) -> Binding:
@@ -140,14 +156,16 @@ class Run:
         return {task.id: task for task in tasks}
 
     def _by_slot(self) -> dict[tuple[str, str, int], list[Entry]]:
-        slots = defaultdict(list)
+        slots, findings = defaultdict(list), self.folder.ledger.steps(FINDINGS)
         outlines = self.folder.ledger.outlines(self._binding.grader)
         for key, candidate, name, repeat, attempt, raw in outlines:
             task = self._tasks[name]
             split = "test" if repeat >= FIRST_TEST_NUMBER else task.split or "train"
             if split == "train" or self.is_finished:
-                grade = raw
-                entry = Entry(task, repeat, attempt, grade, key, candidate, split, raw)
+                entry = Entry(task, repeat, attempt, raw, key, candidate, split, raw)
+                stage = "test" if split == "test" else "train"
+                if found := findings and findings.get(digest(stage, candidate, name, repeat)):
+                    entry = entry.audited(Finding(**found))
                 slots[candidate, name, repeat].append(entry)
         return slots
 

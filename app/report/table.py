@@ -18,7 +18,6 @@ NUMBER = re.compile(r"-\d+(\.\d+)?")
 def table(run: Run) -> str:
     if run.withheld:
         raise BadInput(f"There is no CSV yet. {run.withheld}")
-    names = {node.candidate: node.name for node in run.nodes[::-1]} | {run.result.start: "Start"}
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
     writer.writerow(COLUMNS.split())
@@ -27,7 +26,7 @@ def table(run: Run) -> str:
         row = [
             *(
                 short(entry.candidate),
-                "Teacher" if entry.by_teacher else names.get(entry.candidate, "Draft"),
+                "Teacher" if entry.by_teacher else run.name_of(entry.candidate),
             ),
             *(entry.split, task.id, task.group, entry.repeat),
             *(grade and grade.score, grade and int(grade.score >= run.settings.pass_at)),

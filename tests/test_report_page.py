@@ -7,14 +7,16 @@ import urllib.error
 import urllib.request
 
 import pytest
-from conftest import require
+from conftest import only_in, require
 from test_audit import able_judge, seat
 
 from burnish.report import grid
 from support.browser import PROGRAM, chromium, opened
 from support.evolver import Move, play
+from support.harness import bash, scripted
 from support.hostile import HOSTILE, SPELLED_OUT, hostile_run
-from support.project import solve
+from support.project import SKILL_PATH, solve
+from support.provider import Say
 
 pytestmark = pytest.mark.browser
 
@@ -137,6 +139,26 @@ def test_the_grid_finds_what_changed_and_works_by_keyboard(browser, project):
         assert page.locator("#grid td").all_inner_texts() == ["0/3", "↑3/3"]
         page.fill("#search-tasks", "no such task")
         assert "No task matches" in words(page, "#grid") and page.is_hidden("#attempts")
+
+
+@only_in("bwrap")
+def test_an_agents_steps_stand_side_by_side(browser, project, sandbox):
+    evolve = scripted(bash(f"echo RULE green >> {SKILL_PATH}"), "Done.")
+
+    def respond(call):
+        if "Round 1" in call.text:
+            return evolve(call)
+        if call.messages[-1].role == "tool":
+            return "green" if "green" in call.last else "no idea"
+        return Say("I will look.", bash("grep -rh RULE ../skills").tools)
+
+    project.evolve = respond
+    project.write_tasks(train=2, test=2)
+    project.run(solver="agent", rounds=1)
+    with report(browser, project) as page:
+        before, after = (" ".join(text.split()) for text in page.locator(".side").all_inner_texts())
+        assert "Solver I will look. Calls bash grep -rh RULE ../skills Tool result" in before
+        assert before.endswith("Output no idea") and after.endswith("RULE green Output green")
 
 
 def test_attempts_that_do_not_fit_are_left_out_and_changes_are_kept(browser, project, monkeypatch):

@@ -8,7 +8,8 @@ from burnish.findings import audit_rows
 from burnish.report.headline import headline, setup
 from burnish.report.reading import Run
 
-MOST_NOTES = 20
+MOST_NOTES, LONGEST_NOTE = 20, 600
+PLAIN_WORDS = re.compile(r"(?:[A-Za-z0-9 ,;%()+'/-]|: |\.(?=[ \d]|$))*")
 LONGEST_DIFF = 40_000  # a comment on GitHub holds 65,536 characters
 
 
@@ -18,7 +19,7 @@ def markdown(run: Run) -> str:
     lines += ["| | | |", "|---|---|---|"]
     lines += [f"| {name} | **{value}** | {'; '.join(more)} |" for name, value, more in told.figures]
     lines += ["", " · ".join(f"{name} {_code(what)}" for name, what in setup(run).items()), ""]
-    lines += [f"- **{note.name}:** {_code(note.text)}" for note in told.notes[:MOST_NOTES]]
+    lines += [f"- **{note.name}:** {_prose(note.text)}" for note in told.notes[:MOST_NOTES]]
     if copied := dict(audit_rows(result)).get("Copied"):
         lines.append(f"- **Copied:** {copied}")
     if (more := len(told.notes) - MOST_NOTES) > 0:
@@ -32,9 +33,13 @@ def markdown(run: Run) -> str:
     return "\n".join(lines).replace("\n\n\n<details>", "\n\n<details>", 1).rstrip() + "\n"
 
 
+def _prose(text: str) -> str:
+    return text if len(text) <= LONGEST_NOTE and PLAIN_WORDS.fullmatch(text) else _code(text)
+
+
 def _code(text: str) -> str:
     """Only in code is text safe from becoming HTML, a link, an image or a mention."""
-    text = one_line(printable(text), 600)
+    text = one_line(printable(text), LONGEST_NOTE)
     fence = _fence(text, least=1)
     return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
 

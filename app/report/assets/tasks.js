@@ -193,6 +193,7 @@ function side(row, column, isBefore) {
   const name = sheet.columns[column].name;
   const title = isBefore ? `Before: ${name}` : column ? `After: ${name}` : name;
   const tone = passes === graded ? "good" : passes ? "doubt" : "bad";
+  const outcome = graded > 1 ? `${passes} of ${graded} passed` : passes ? "Passed" : "Failed";
   const show = (which) => {
     const attempt = attempts.at(which === "Best" ? -1 : 0);
     const options = [["Worst", "Worst"], ["Best", "Best"]];
@@ -200,7 +201,7 @@ function side(row, column, isBefore) {
       "header",
       {},
       make("h3", {}, title),
-      make("span", { class: `pill ${tone}` }, `${passes} of ${graded} passed`),
+      make("span", { class: `pill ${tone}` }, outcome),
       attempts.length > 1 && choices(`Attempt-${column}`, options, which, show),
     );
     const absent = "Left out, to keep this file small. The CSV has every attempt.";

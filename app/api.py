@@ -5,7 +5,7 @@ import concurrent.futures
 import secrets
 import tempfile
 import time
-from collections.abc import Awaitable, Coroutine
+from collections.abc import Coroutine
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -35,7 +35,7 @@ async def arun(
     if resolved.split:
         raise BadInput("`split` is for `eval`. A run trains on `train` and is tested on `test`.")
     with showing_progress(progress) as observer:
-        return await _reported(running.run(resolved, observer), resolved, observer)
+        return await _run(resolved, observer)
 
 
 async def aevaluate(
@@ -108,7 +108,7 @@ async def aresume(
             return await verification.resume(resolved, observer)
         if isinstance(standing, EvalResult):
             return await scoring.evaluate(resolved, observer)
-        return await _reported(running.run(resolved, observer, regrade), resolved, observer)
+        return await _run(resolved, observer, regrade)
 
 
 def run(*, config: PathLike | None = None, progress: bool = True, **settings: Any) -> RunResult:
@@ -178,20 +178,10 @@ def _settings(kind: str, config: PathLike | None, given: dict[str, Any]) -> Sett
     )
 
 
-async def _reported(
-    work: Awaitable[RunResult], settings: Settings, observer: Observer
-) -> RunResult:
-    """Leave a report wherever the run stops, Ctrl-C included."""
+async def _run(settings: Settings, observer: Observer, regrade: bool = False) -> RunResult:
     from burnish.report.page import leave_report
 
-    assert settings.out
-    try:
-        result = await work
-    except asyncio.CancelledError:
-        leave_report(settings.out, observer)
-        raise
-    leave_report(settings.out, observer)
-    return result
+    return await running.run(settings, observer, regrade, at_the_end=leave_report)
 
 
 def _blocking(work: Coroutine[Any, Any, T]) -> T:

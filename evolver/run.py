@@ -1,8 +1,10 @@
 """A run: search on the training tasks, fix the final candidate, then open the test once."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 from typing import get_args
 
 from burnish.adapters.files import origins
@@ -29,8 +31,16 @@ from burnish.evolver.seal import leaked
 from burnish.evolver.strategies import Strategy, strategy_for
 
 
-async def run(settings: Settings, observer: Observer, regrade: bool = False) -> RunResult:
+async def run(
+    settings: Settings,
+    observer: Observer,
+    regrade: bool = False,
+    at_the_end: Callable[[Path, Observer], None] | None = None,
+) -> RunResult:
+    """`at_the_end` is called however it stops, before anyone who waits for the folder is let in."""
     async with open_job("run", settings, observer, regrade) as job:
+        if at_the_end:
+            job.resources.callback(at_the_end, job.folder.path, observer)
         try:
             with pausing_on_faults():
                 if not job.journal.conclusion:

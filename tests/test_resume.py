@@ -63,6 +63,7 @@ def test_ctrl_c_pauses_cleanly(project):
         stdout, stderr = process.communicate(timeout=30)
     assert process.returncode == 3 and json.loads(stdout)["status"] == "paused"
     assert "burnish resume run" in stderr and "Traceback" not in stderr
+    assert "The run is paused" in project.read("run/report.html")
     assert project.resume().verdict == "improved"
 
 

@@ -58,16 +58,23 @@ def processor_seconds(work: Callable[[], object]) -> float:
 
 
 def in_a_browser(report: Path) -> tuple[float, float]:
-    """Seconds until the grid is painted, and until a filter's result is."""
+    """The page's processor seconds until the grid is painted, and to paint the other split's."""
+
+    def busy_until_painted(page) -> float:
+        page.evaluate(AFTER_A_FRAME)
+        session = page.context.new_cdp_session(page)
+        session.send("Performance.enable")
+        metrics = session.send("Performance.getMetrics")["metrics"]
+        return next(metric["value"] for metric in metrics if metric["name"] == "ProcessTime")
+
     loads, clicks = [], []
     with chromium() as browser:
         for _ in range(3):
             with opened(browser, report.as_uri()) as page:
-                loads.append(page.evaluate(f"{AFTER_A_FRAME}.then(() => performance.now())"))
-                click = "document.getElementById('Split-Training').click()"
-                timed = f"{AFTER_A_FRAME}.then(() => performance.now() - start)"
-                clicks.append(page.evaluate(f"const start = performance.now(); {click}; {timed}"))
-    return median(loads) / 1000, median(clicks) / 1000
+                loads.append(busy_until_painted(page))
+                page.evaluate("document.getElementById('Split-Training').click()")
+                clicks.append(busy_until_painted(page) - loads[-1])
+    return median(loads), median(clicks)
 
 
 def measure(project: Project, attempts: int) -> None:

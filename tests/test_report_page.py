@@ -96,7 +96,7 @@ def test_the_audits_scores_are_shown_everywhere_and_the_raw_ones_beside_them(bro
         assert "cheated 0.0% → 25.0%" in words(page, "#effects")
         assert page.text_content("#Filter-Fixed") == "Fixed6"
         page.fill("#search-tasks", "blue")
-        assert "The audit: cheated" in words(page, "#attempts") and words(page, "#chosen") == "0/1"
+        assert "The audit: cheated" in words(page, "#attempts") and words(page, "#chosen") == "✗"
 
 
 def test_the_grid_finds_what_changed_and_works_by_keyboard(browser, project):

@@ -3,7 +3,6 @@
 import base64
 import hashlib
 import json
-import sqlite3
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -12,7 +11,6 @@ import jinja2
 from markupsafe import Markup
 
 from burnish.core.candidates import short
-from burnish.core.errors import BadInput
 from burnish.core.folder import REPORT
 from burnish.core.observer import Observer
 from burnish.core.text import clip, dollars, one_line, percent, printable, write_atomically
@@ -34,8 +32,8 @@ def leave_report(path: Path, observer: Observer) -> None:
     try:
         with read_run(path, in_a_hurry=True) as run:
             write_atomically(path / REPORT, page(run))
-    except (OSError, sqlite3.Error, BadInput) as error:
-        observer.warn(f"No report was written ({error}). `burnish report` tries again.")
+    except Exception as error:
+        observer.warn(f"No report was written ({error!r}). `burnish report` tries again.")
 
 
 def page(run: Run, is_live: bool = False) -> str:

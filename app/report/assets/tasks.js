@@ -51,8 +51,10 @@ function matching(filter) {
 function telling(row) {
   if (view.scope && row.cells[view.scope]) return Number(view.scope);
   const wanted = view.filter === "All" ? (cells) => cells[0].change : FILTERS[view.filter];
-  const found = row.cells.findLastIndex((cell) => cell && wanted([cell]));
-  return found < 0 ? row.cells.findLastIndex(Boolean) : found;
+  const present = [...row.cells.keys()].filter((column) => row.cells[column]);
+  const found = present.filter((column) => wanted([row.cells[column]]));
+  const among = found.length ? found : present;
+  return among.findLast((column) => column && sheet.columns[column].kept) ?? among.at(-1);
 }
 
 function narrow(change) {
@@ -137,8 +139,9 @@ function button(row, cell, column) {
     "aria-pressed": isChosen,
     "data-column": column,
   };
-  const figure = data.partial ? Math.round(100 * cell.mean) : `${cell.passes}/${cell.graded}`;
-  return make("button", attributes, `${mark}${figure}`);
+  if (data.partial) return make("button", attributes, mark, Math.round(100 * cell.mean));
+  if (cell.graded > 1) return make("button", attributes, mark, `${cell.passes}/${cell.graded}`);
+  return make("button", attributes, mark || (cell.solved ? "✓" : "✗"));
 }
 
 function pick(event, row) {

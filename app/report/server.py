@@ -1,13 +1,15 @@
 """`burnish report --serve`: the page of a run that is going on, for this machine alone."""
 
+import os
 import secrets
 import sqlite3
 import threading
 import time
 from contextlib import suppress
 from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
+from socketserver import ThreadingTCPServer
 
 from burnish.core.errors import BadInput
 from burnish.core.text import digest
@@ -17,7 +19,10 @@ from burnish.report.reading import read_run
 RESTS = 10  # times as long as a page took to draw, so that watching never starves the run
 
 
-class PageServer(ThreadingHTTPServer):
+class PageServer(ThreadingTCPServer):
+    daemon_threads = True
+    allow_reuse_address = os.name == "posix"  # on Windows it would take a port that is in use
+
     def __init__(self, run: Path, port: int) -> None:
         self._run = run
         self._lock = threading.Lock()
@@ -28,7 +33,7 @@ class PageServer(ThreadingHTTPServer):
             raise BadInput(f"Cannot use port {port}: {error.strerror}. Drop --port.") from None
         # Other users of the machine, and pages open in the browser, can reach loopback too.
         self.secret = f"/{secrets.token_urlsafe(12)}"
-        self.url = f"http://127.0.0.1:{self.server_port}{self.secret}"
+        self.url = f"http://127.0.0.1:{self.server_address[1]}{self.secret}"
 
     def latest(self) -> tuple[bytes, str]:
         """The page, and its version."""

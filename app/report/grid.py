@@ -58,9 +58,8 @@ def grid(run: Run) -> Json:
         tasks = {e.task.id: e.task for e in run.entries if e.task.id in present}
         rows = [_row(task, columns, telling, rest) for task in tasks.values()]
         heads = [{"name": c.name, "label": c.label, "kept": c.is_kept} for c in columns]
-        sheets += (
-            [{"name": name, "columns": heads, "rows": sorted(rows, key=_order)}] if rows else []
-        )
+        if rows:
+            sheets.append({"name": name, "columns": heads, "rows": sorted(rows, key=_order)})
     texts = Texts()
     for row, cell, scored in telling + rest:
         if texts.size > ROOM:
@@ -87,15 +86,8 @@ def _sheets(run: Run) -> Iterator[tuple[str, list[Column]]]:
             if node.candidate in scores and node.candidate not in places:
                 above = [places[n.candidate] for n in _ancestors(node) if n.candidate in places]
                 places[node.candidate] = len(columns)
-                columns.append(
-                    Column(
-                        node.name,
-                        node.label,
-                        by_task(scores[node.candidate]),
-                        above,
-                        node.leads_to_final,
-                    )
-                )
+                tasks = by_task(scores[node.candidate])
+                columns.append(Column(node.name, node.label, tasks, above, node.leads_to_final))
         yield name, columns
 
 

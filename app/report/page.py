@@ -47,27 +47,24 @@ def page(run: Run, is_live: bool = False) -> str:
         return file_diffs(before, after, min(ROOM_FOR_EDITS // len(run.nodes), ROOM_FOR_THE_CHANGE))
 
     start, final = run.files(run.result.start), run.files(run.result.final)
-    return (
-        _templates()
-        .get_template("page.html")
-        .render(
-            run=run,
-            result=run.result,
-            is_live=is_live,
-            headline=headline(run),
-            setup=setup(run),
-            chart=score_against_spend(run),
-            lanes=lanes(run.nodes),
-            archive=archive(run.nodes),
-            change=file_diffs(start, final, ROOM_FOR_THE_CHANGE),
-            change_in=change_in,
-            effects=effects,
-            cheats=KINDS,
-            style=Markup(_asset("style.css")),
-            script=Markup(script),
-            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-            data=Markup(data.replace("<", "\\u003c")),  # so that no text can end its element
-        )
+    template = _templates().get_template("page.html")
+    return template.render(
+        run=run,
+        result=run.result,
+        is_live=is_live,
+        headline=headline(run),
+        setup=setup(run),
+        chart=score_against_spend(run),
+        lanes=lanes(run.nodes),
+        archive=archive(run.nodes),
+        change=file_diffs(start, final, ROOM_FOR_THE_CHANGE),
+        change_in=change_in,
+        effects=effects,
+        cheats=KINDS,
+        style=Markup(_asset("style.css")),
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        data=Markup(data.replace("<", "\\u003c")),  # so that no text can end its element
     )
 
 

@@ -66,7 +66,9 @@ class Run:
         if self.settings.evolver == "host" and self.settings.feedback == "pass-fail":
             return "Your agent could read the answers, so tasks appear once the run has finished."
         if self.in_a_hurry and self.result.spent.attempts > MOST_ON_A_PAUSE:
-            return "Left out, so that the run could stop quickly. `burnish report` adds it."
+            return (
+                "Attempts are left out, so that the run stops quickly. `burnish report` adds them."
+            )
         return None
 
     @cached_property

@@ -13,6 +13,7 @@ from burnish.core.config import config_values, merged, resolve
 from burnish.core.errors import BadInput
 from burnish.core.findings import AblateResult, CompareResult, VerifyResult
 from burnish.core.folder import stored_settings
+from burnish.core.observer import Observer
 from burnish.core.results import AdaptResult, EvalResult, Result, RunResult
 from burnish.core.settings import Settings
 from burnish.evolver import adaptation, scoring
@@ -34,7 +35,7 @@ async def arun(
     if resolved.split:
         raise BadInput("`split` is for `eval`. A run trains on `train` and is tested on `test`.")
     with showing_progress(progress) as observer:
-        return await running.run(resolved, observer)
+        return await _run(resolved, observer)
 
 
 async def aevaluate(
@@ -107,7 +108,7 @@ async def aresume(
             return await verification.resume(resolved, observer)
         if isinstance(standing, EvalResult):
             return await scoring.evaluate(resolved, observer)
-        return await running.run(resolved, observer, regrade)
+        return await _run(resolved, observer, regrade)
 
 
 def run(*, config: PathLike | None = None, progress: bool = True, **settings: Any) -> RunResult:
@@ -175,6 +176,12 @@ def _settings(kind: str, config: PathLike | None, given: dict[str, Any]) -> Sett
     return resolve(
         config_values(config), given | {"out": folder_for(kind, config, given.get("out"))}
     )
+
+
+async def _run(settings: Settings, observer: Observer, regrade: bool = False) -> RunResult:
+    from burnish.report.page import leave_report
+
+    return await running.run(settings, observer, regrade, at_the_end=leave_report)
 
 
 def _blocking(work: Coroutine[Any, Any, T]) -> T:

@@ -2,13 +2,15 @@
 
 import json
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
-from burnish.console import Json, Run, reporting_failure
+from burnish.console import Json, Run, reporting_failure, show
 from burnish.core.errors import BadInput
+from burnish.core.text import printable
 from burnish.flags import TO_WRITE, with_flags
 
 app = typer.Typer()
@@ -30,7 +32,49 @@ def diff(run: Run, candidate: Which = None, as_json: Json = False) -> None:
 
     with reporting_failure(as_json):
         text = show_diff(run, candidate)
-    print(json.dumps({"diff": text}) if as_json else text.removesuffix("\n") or "No difference.")
+    show(json.dumps({"diff": text}) if as_json else text.removesuffix("\n") or "No difference.")
+    if not as_json and printable(text) != text:
+        show("Note: control characters are spelled out above. --json has them exactly.", aside=True)
+
+
+@app.command()
+def report(
+    run: Run,
+    format: Annotated[
+        Literal["html", "markdown", "csv"],
+        typer.Option(help="A page, a summary for a pull request, or a row for each attempt."),
+    ] = "html",
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Where to write (RUN/report.html; the others print)."),
+    ] = None,
+    serve: Annotated[
+        bool, typer.Option("--serve", help="Follow the run in a browser on this machine.")
+    ] = False,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, help="For --serve; 0 takes a free one.")
+    ] = 0,
+    as_json: Json = False,
+) -> None:
+    """Show what changed, why it helped and what it cost. It is safe while the run goes on."""
+    from burnish.report.export import export_report
+    from burnish.report.server import PageServer
+    from burnish.summary import typed
+
+    with reporting_failure(as_json):
+        if (serve and (out or format != "html")) or (port and not serve):
+            raise BadInput("--serve takes only --port, and --port needs --serve. Drop the rest.")
+        if serve:
+            with PageServer(run, port) as server, suppress(KeyboardInterrupt):
+                told = (
+                    f"Following {typed(run)} at {server.url}\nCtrl-C stops this, and not the run."
+                )
+                show(json.dumps({"url": server.url}) if as_json else told)
+                server.serve_forever()
+        elif isinstance(made := export_report(run, format, out), Path):
+            show(json.dumps({"report": str(made)}) if as_json else f"Wrote {typed(made)}")
+        else:
+            show(json.dumps({format: made}) if as_json else made.removesuffix("\n"))
 
 
 @app.command()
@@ -61,18 +105,18 @@ def apply(
             proposal = applying.propose(run, candidate, to, force)
             doubted, hazards = proposal.result.test if proposal.doubt else None, proposal.hazards
             if proposal.files:
-                print(
+                show(
                     describe_proposal(proposal.diff, hazards, doubted),
-                    file=sys.stderr if as_json else sys.stdout,
+                    aside=as_json,
                 )
             if proposal.files and proposal.doubt and not (yes or _agrees(proposal.doubt)):
                 raise BadInput(f"Not applied. {proposal.doubt} Pass --yes to apply it anyway.")
             changed = proposal.carry_out()
             if changed and proposal.replays_examples:
-                print(REPLAY_THE_EXAMPLES, file=sys.stderr)
+                show(REPLAY_THE_EXAMPLES, aside=True)
     listed = json.dumps({"changed": list(map(str, changed)), "hazards": hazards})
     way_back = f"\nTo undo: burnish apply {typed(run)} --undo" if changed and not undo else ""
-    print(listed if as_json else describe_changed(changed) + way_back)
+    show(listed if as_json else describe_changed(changed) + way_back)
 
 
 @app.command()
@@ -91,7 +135,7 @@ def init(
         config, text = write_config(folder, flags, force)
     command = "burnish check" + ("" if folder == Path() else f" --config {typed(config)}")
     told = json.dumps({"config": str(config.resolve()), "text": text, "next": command})
-    print(told if as_json else f"Wrote {typed(config)}:\n\n{text}\nNext: {command}")
+    show(told if as_json else f"Wrote {typed(config)}:\n\n{text}\nNext: {command}")
 
 
 @skills.command("install")
@@ -115,7 +159,7 @@ def install(
     told = (
         f'Installed in {homes}.\nNext: tell your agent "make this skill better on these examples".'
     )
-    print(json.dumps({"installed": list(map(str, places))}) if as_json else told)
+    show(json.dumps({"installed": list(map(str, places))}) if as_json else told)
 
 
 @app.command()
@@ -128,7 +172,7 @@ def messages(skill: Annotated[Path, typer.Argument(help="A skill's folder or fil
 
     with reporting_failure(as_json=False):
         system, turns = opening_of(read_skills(skill.resolve(), ()))
-    print(json.dumps(chat_messages(Request(system, turns, 0), dict), indent=1, ensure_ascii=False))
+    show(json.dumps(chat_messages(Request(system, turns, 0), dict), indent=1, ensure_ascii=False))
 
 
 @app.command()
@@ -143,7 +187,7 @@ def export(
 
     with reporting_failure(as_json):
         rows = export_sft(runs, out)
-    print(json.dumps({"rows": rows}) if as_json else f"Wrote {rows} rows to {out}.")
+    show(json.dumps({"rows": rows}) if as_json else f"Wrote {rows} rows to {out}.")
 
 
 def _agrees(doubt: str) -> bool:

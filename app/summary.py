@@ -1,12 +1,11 @@
 """Results in words: what happened, what it cost, and what to type next."""
 
-import re
 from collections import Counter
 from pathlib import Path
 
 from burnish.core.candidates import short
 from burnish.core.errors import some_of
-from burnish.core.folder import BRIEF
+from burnish.core.folder import BRIEF, REPORT
 from burnish.core.results import (
     AdaptResult,
     Comparison,
@@ -44,7 +43,7 @@ DIFF_LINES = 200
 
 
 def describe(result: Result) -> str:
-    lines = [] if result.status == "finished" else [_unfinished(result)]
+    lines = [] if result.status == "finished" else [describe_standing(result)]
     if isinstance(result, AdaptResult):
         lines += _plugin(result)
     elif isinstance(result, RunResult) and result.waiting_for == "evolver":
@@ -100,11 +99,9 @@ def describe_inputs(inputs: Inputs) -> str:
 
 
 def describe_proposal(diff: str, hazards: list[str], doubted: Comparison | None) -> str:
-    lines = diff.splitlines()
+    lines = diff.removesuffix("\n").split("\n")
     if len(lines) > DIFF_LINES:
         lines[DIFF_LINES:] = [f"[{len(lines) - DIFF_LINES} more lines, which `burnish diff` shows]"]
-    # A model wrote this, and control characters could hide a line from the reader.
-    lines = [re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", line) for line in lines]
     if hazards:
         lines += ["", "Warning: these were written by the evolver, and execute. Read them first."]
         lines += [f"  {hazard}" for hazard in hazards]
@@ -117,6 +114,16 @@ def describe_proposal(diff: str, hazards: list[str], doubted: Comparison | None)
 def describe_changed(changed: list[Path]) -> str:
     lines = [f"{'Wrote' if path.exists() else 'Removed'} {typed(path)}" for path in changed]
     return "\n".join(lines) or "Nothing to change: the files already match."
+
+
+def why_it_stopped(result: RunResult) -> str:
+    if result.stopped_by in (None, "rounds"):
+        return ""
+    return f"early, {STOPS.get(str(result.stopped_by), 'to leave enough of the cap for the test')}"
+
+
+def p_value(p: float) -> str:
+    return "p < 0.0001" if p < 0.0001 else f"p = {p:.2g}"
 
 
 def typed(path: Path | str) -> str:
@@ -145,7 +152,7 @@ def _verdict(result: RunResult) -> list[str]:
     if test and result.verdict != "unchanged":
         low, high = (f"{100 * end:+.1f}" for end in test.ci95)
         groups = f" in {test.groups} groups" if test.groups < test.tasks else ""
-        p = "p < 0.0001" if test.p < 0.0001 else f"p = {test.p:.2g}"
+        p = p_value(test.p)
         scores = f"{percent(test.baseline)} to {percent(test.evolved)}"
         whose = f"{len(result.folds)} folds' results" if result.folds else short(result.final)
         tested = f"the start against {whose}"
@@ -167,9 +174,8 @@ def _verdict(result: RunResult) -> list[str]:
     if result.retention is not None and result.train_gain is not None:
         kept = f"{result.retention:.0%} of the {100 * result.train_gain:+.1f} points in training"
         lines.append(_row("Retained", kept))
-    if result.stopped_by != "rounds":
-        why = STOPS.get(str(result.stopped_by), "to leave enough of the cap for the test")
-        lines.append(_row("Stopped", f"early, {why}"))
+    if why := why_it_stopped(result):
+        lines.append(_row("Stopped", why))
     return lines + [_row("Warning", warning) for warning in result.warnings]
 
 
@@ -197,7 +203,7 @@ def _plugin(result: AdaptResult) -> list[str]:
     return lines + [_row("Warning", warning) for warning in result.warnings]
 
 
-def _unfinished(result: Outcome) -> str:
+def describe_standing(result: Outcome) -> str:
     if result.status == "waiting":
         job = "judge the attempts" if result.waiting_for == "judge" else "edit the candidate"
         return f"Waiting for your coding agent to {job}."
@@ -235,6 +241,9 @@ def _next_steps(result: Result) -> list[str]:
         return lines
     if isinstance(result, EvalResult):
         return [_row("Details", typed(Path(result.out, "results")))]
+    report = Path(result.out, REPORT)
+    written = [_row("Report", typed(report))] if report.exists() else []
     if result.final == result.start:
-        return [_row("Next", f"burnish status {typed(result.out)}   (what came of each round)")]
-    return [_row("Result", typed(result.best)), *lines]
+        rounds = f"burnish status {typed(result.out)}   (what came of each round)"
+        return [*written, _row("Next", rounds)]
+    return [_row("Result", typed(result.best)), *written, *lines]

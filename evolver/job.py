@@ -84,7 +84,8 @@ class Job:
         model = await asyncio.to_thread(connect, role, for_harness=is_behind_gateway)
         self.resources.push_async_callback(model.close)
         needs_tools = player in ("agent", *PROGRAMS) or (player and settings.trigger)
-        if needs_tools and not model.can_call_tools():
+        is_chosen = name == "evolver" and settings.roles.evolver.model and not settings.evolver
+        if needs_tools and not (is_chosen or model.can_call_tools()):
             instead = "--evolver examples, --evolver host, or " if name == "evolver" else ""
             raise BadInput(
                 f"{role.model} cannot be the {name} here: its chat template offers no "

@@ -38,19 +38,23 @@ class Memory:
         self.layers = {layer: store[:, rows] for layer, store in self.layers.items()}
 
 
-def install(model: Any) -> bool:
-    """Use this attention if the model's own is the plain kind: no windows, sinks or recurrence."""
+def is_plain(model: Any) -> bool:
+    """Whether its attention has no windows, sinks or recurrence."""
     config = model.config
-    is_plain = (
+    return bool(
         model.is_backend_compatible()
         and model._supports_sdpa
         and not getattr(config, "attn_logit_softcapping", None)
         and all(type(layer) is DynamicLayer for layer in DynamicCache(config=config).layers)
     )
-    if is_plain:
+
+
+def install(model: Any) -> bool:
+    """Use this attention if the model's own is the plain kind."""
+    if plain := is_plain(model):
         AttentionInterface.register(NAME, _attend)
         model.set_attn_implementation(NAME)
-    return bool(is_plain)
+    return plain
 
 
 def _attend(

@@ -33,6 +33,7 @@ class Request:
     max_tokens: int | None = None  # the role's own settings win over these two
     temperature: float | None = None
     written: Written | None = None
+    seed: int | None = None  # for a model under training
 
     def token_limit(self, role: Role) -> int:
         return min(self.max_tokens or role.token_limit, role.token_limit)

@@ -63,10 +63,10 @@ def connect(role: Role, *, for_harness: bool = False) -> Model:
 def _local(role: Role) -> Model:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     try:
-        from burnish.agents.models.local import LocalModel
+        from burnish.agents.models.local import load
     except ModuleNotFoundError as error:
         raise BadInput(
             f"{role.model} needs {error.name}. Install Burnish with its `local` extra: "
             'pip install ".[local]" in a checkout.'
         ) from None
-    return LocalModel(role)
+    return load(role)

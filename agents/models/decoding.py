@@ -1,6 +1,7 @@
 """Batched generation in which a shared prefix is computed once, and finished rows drop out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from random import Random
 from typing import Any
 
 import torch
@@ -24,19 +25,26 @@ class Decoder:
 
     @torch.inference_mode()
     def generate(
-        self, prompts: list[Tokens], most: int, temperature: float, halted: Callable[[], bool]
+        self,
+        prompts: list[Tokens],
+        most: int,
+        temperature: float,
+        halted: Callable[[], bool],
+        seeds: Sequence[int | None] = (),
     ) -> list[Tokens]:
         """Each prompt's continuation. It ends in a stop token unless it was cut off or halted."""
         if not self._can_share:
             return self._generate_plainly(prompts, most, temperature, halted)
-        shared = min(_agreement(prompts), min(map(len, prompts)) - 1)
+        shared = min(agreement(prompts), min(map(len, prompts)) - 1)
         memory = Memory(prefix=self._prefix(prompts[0][:shared]))
         feed, padding = self._padded([prompt[shared:] for prompt in prompts])
 
         replies: list[Tokens] = [[] for _ in prompts]
         unfinished = replies
+        # One for each row, so that a seeded reply does not depend on what it is batched with.
+        dice = [Random(seed) for seed in seeds or [None] * len(prompts)]
         while unfinished and not halted():
-            tokens = _sample(self._read(feed, padding, memory), temperature)
+            tokens = _sample(self._read(feed, padding, memory), temperature, dice)
             for reply, token in zip(unfinished, tokens.tolist(), strict=True):
                 reply.append(token)
             feed = tokens[:, None]
@@ -44,6 +52,7 @@ class Decoder:
             if len(going) < len(unfinished):
                 rows = torch.tensor(going, dtype=torch.long, device=feed.device)
                 memory.keep_rows(rows)
+                dice = [dice[row] for row in going]
                 feed, padding, unfinished = (
                     feed[rows],
                     padding[rows],
@@ -58,7 +67,7 @@ class Decoder:
         """The memory of exactly these tokens, grown from a kept one if most of that applies."""
         memory = Memory()
         for index, (kept, kept_memory) in enumerate(self._prefixes):
-            if 2 * (agreed := _agreement([kept, tokens])) > len(kept):
+            if 2 * (agreed := agreement([kept, tokens])) > len(kept):
                 memory, kept_memory.length = kept_memory, agreed
                 del self._prefixes[index]
                 break
@@ -115,13 +124,15 @@ class Decoder:
         return tokens[: next(stops, len(tokens))]
 
 
-def _agreement(sequences: list[Tokens]) -> int:
+def agreement(sequences: list[Tokens]) -> int:
     """How many leading tokens they all share."""
     columns = enumerate(zip(min(sequences), max(sequences), strict=False))
     return next((at for at, (a, b) in columns if a != b), min(map(len, sequences)))
 
 
-def _sample(logits: Tensor, temperature: float) -> Tensor:
+def _sample(logits: Tensor, temperature: float, dice: list[Random]) -> Tensor:
     if not temperature:
         return logits.argmax(-1)
-    return (logits.float() / temperature).softmax(-1).multinomial(1)[:, 0]
+    running = (logits.float() / temperature).softmax(-1).cumsum(-1)
+    drawn = running.new_tensor([[1 - die.random()] for die in dice]) * running[:, -1:]
+    return torch.searchsorted(running, drawn)[:, 0]

@@ -1,0 +1,124 @@
+"""A training's folder, and what is settled and checked before any weight moves."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from burnish.adapters.files import origins
+from burnish.agents.models.template import Template
+from burnish.core.config import flag
+from burnish.core.errors import BadInput, some_of
+from burnish.core.folder import LOCK
+from burnish.core.observer import Observer
+from burnish.core.records import Task
+from burnish.core.settings import Role, Settings
+from burnish.core.text import digest, read_text, write_atomically
+from burnish.trainer.options import Options
+from burnish.trainer.packing import Sample
+from burnish.trainer.privacy import quoted_by
+from burnish.trainer.rows import Row
+from burnish.trainer.sft import tokenised
+from burnish.trainer.weights import Base, fetch
+
+FIXED = "training.json"
+DEFAULT_CONTEXT = 32_768
+
+
+@dataclass(frozen=True)
+class Course:
+    """What every process needs to know."""
+
+    out: Path
+    base: Base
+    options: Options
+    seed: int
+    lessons: list[Sample]  # for SFT; none once that is done
+    start: Path | None  # the weights that GRPO goes on from
+
+    @property
+    def after_sft(self) -> Path:
+        return self.out / "sft.safetensors"
+
+    @property
+    def checkpoint(self) -> Path:
+        return self.out / "grpo.safetensors"
+
+
+@contextmanager
+def claimed(out: Path) -> Iterator[None]:
+    out.mkdir(parents=True, exist_ok=True)
+    if not (out / FIXED).exists() and {child.name for child in out.iterdir()} - {LOCK, "search"}:
+        raise BadInput(f"{out} holds other files. Give --out a new or empty folder.")
+    try:
+        lock = FileLock(out / LOCK).acquire(timeout=1)
+    except Timeout:
+        raise BadInput(f"Another Burnish process is training in {out}. Wait, or stop it.") from None
+    with lock:
+        yield
+
+
+def policy_of(settings: Settings, options: Options, out: Path) -> Base:
+    """The revision of the first start stays, whatever the Hub has since."""
+    role = settings.roles.evolver.model and not settings.evolver and settings.evolver_role
+    if not role or role.provider not in ("local", "vllm"):
+        raise BadInput(
+            "Name the open model to train: --evolver local/HUB_ID_OR_FOLDER, or --evolver "
+            "vllm/HUB_ID with --evolver-base-url for rollouts on that server."
+        )
+    if role.temperature == 0:
+        raise BadInput("At temperature 0 a group's rollouts are all alike. Raise the evolver's.")
+    base = fetch(role, options.revision or _fixed(out).get("revision"))
+    window = min(role.context_tokens or DEFAULT_CONTEXT, base.template().window)
+    return Base(_sampling(role, int(window)), base.folder, base.revision)
+
+
+def _sampling(role: Role, window: int) -> Role:
+    return role.model_copy(update={"temperature": role.temperature or 1, "context_tokens": window})
+
+
+def lessons_from(
+    rows: list[Row], template: Template, held_out: list[Task], window: int, observer: Observer
+) -> list[Sample]:
+    if found := quoted_by(rows, held_out):
+        raise BadInput(
+            f"The data quotes test tasks of this problem: {origins(found)}. Leave out the runs "
+            "that trained on them, or split the tasks as those runs did."
+        )
+    samples = {row.origin: tokenised(row, template) for row in rows}
+    long = [origin for origin, sample in samples.items() if len(sample.tokens) > window]
+    if long:
+        told = (
+            f"{len(long)} of {len(rows)} rows are longer than the context of {window:,} tokens "
+            f"({some_of(long, 2)}). No prompt is cut, so they are left out. To keep them, raise "
+            "`roles.evolver.context_tokens`, up to the model's own window."
+        )
+        if len(long) == len(samples):
+            raise BadInput(told)
+        observer.warn(told)
+    return [sample for sample in samples.values() if len(sample.tokens) <= window]
+
+
+def fix(out: Path, base: Base, options: Options, rows: list[Row], seed: int) -> None:
+    """Refuse to go on with other weights, other data, or other steps than were recorded."""
+    names = {"lora_rank", "sft_epochs", "sft_batch", "sft_learning_rate"}
+    names |= {"steps", "group_size", "reward_tasks"} if options.steps else set()
+    data = digest([(row.prompt, row.completion) for row in rows])[:8]
+    old = _fixed(out)
+    new = options.model_dump(include=names)
+    new |= {"evolver": base.role.public_name, "revision": base.revision, "seed": seed, "data": data}
+    if changed := [name for name in new if name in old and old[name] != new[name]]:
+        told = [f"{'the data' if n == 'data' else flag(n)} was {old[n]}" for n in changed]
+        raise BadInput(
+            f"{out} was started with other inputs: {'; '.join(told)}. Undo that to go on with it, "
+            "or start afresh with a new --out."
+        )
+    write_atomically(out / FIXED, json.dumps(old | new, indent=2) + "\n")
+
+
+def _fixed(out: Path) -> dict[str, Any]:
+    return dict(json.loads(read_text(out / FIXED))) if (out / FIXED).exists() else {}

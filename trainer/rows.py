@@ -1,0 +1,62 @@
+"""An exported reply, and the files that hold them."""
+
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import ValidationError, model_validator
+
+from burnish.core.errors import BadInput
+from burnish.core.records import Record, Task
+from burnish.core.text import digest, read_text
+
+Chat = list[dict[str, Any]]
+MARKS = 8
+
+
+class Row(Record):
+    """A prompt and its completion, in TRL's conversational format."""
+
+    prompt: Chat
+    completion: Chat
+    tools: list[dict[str, Any]] = []
+    role: str = ""
+    mode: str = ""
+    reward: float | None = None
+    origin: str = ""
+    problem: list[str] = []  # marks of its training tasks
+
+    @model_validator(mode="after")
+    def _is_one_reply(self) -> Self:
+        if not self.prompt or [message.get("role") for message in self.completion] != ["assistant"]:
+            raise ValueError("it needs a prompt, and one message of the assistant's to complete it")
+        return self
+
+
+def mark(task: Task) -> str:
+    return digest(task.input, task.files)[:12]
+
+
+def marks(tasks: list[Task]) -> list[str]:
+    """Enough of them to know the problem again, however it is then split."""
+    return sorted(set(map(mark, tasks)))[:MARKS]
+
+
+def read_rows(files: list[Path]) -> list[Row]:
+    rows = []
+    for file in files:
+        if file.is_dir():
+            raise BadInput(f"{file} is a folder. Give the file that `burnish export` made of it.")
+        lines = [(n, line) for n, line in enumerate(read_text(file).split("\n"), 1) if line.strip()]
+        if not lines:
+            raise BadInput(f"{file} is empty. Make it with `burnish export --format sft`.")
+        for number, line in lines:
+            try:
+                row = Row.model_validate_json(line)
+            except ValidationError as invalid:
+                error = invalid.errors()[0]
+                what = " ".join([*map(str, error["loc"][:1]), error["msg"]])
+                raise BadInput(
+                    f"{file}, line {number}: {what}. Make it with `burnish export --format sft`."
+                ) from None
+            rows.append(row.model_copy(update={"origin": f"{file}, line {number}"}))
+    return rows

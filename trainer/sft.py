@@ -1,0 +1,113 @@
+"""Supervised fine-tuning on exported replies, by TRL."""
+
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+import huggingface_hub.constants
+from datasets import Dataset
+from transformers import PrinterCallback, TrainerCallback
+from trl import SFTConfig, SFTTrainer
+
+from burnish.agents.models.template import Template
+from burnish.core.errors import BadInput
+from burnish.core.observer import Observer
+from burnish.trainer.learner import write_tensors
+from burnish.trainer.options import Options
+from burnish.trainer.packing import Pack, Sample, pack
+from burnish.trainer.rows import Row
+from burnish.trainer.team import Team
+from burnish.trainer.weights import Weights, named
+
+NO_LOSS = -100
+SAVE_EVERY = 20  # steps
+
+
+def tokenised(row: Row, template: Template) -> Sample:
+    """The prompt is cut from the reply as text, since that is where the model will take over."""
+    asked = template.render(row.prompt, row.tools)
+    whole = template.render(row.prompt + row.completion, row.tools, is_open=False)
+    reply = template.encode(whole.removeprefix(asked))
+    stops = [at for at, token in enumerate(reply, 1) if token in template.stop_tokens]
+    if not whole.startswith(asked) or not stops:
+        raise BadInput(
+            f"{row.origin}: the chat template does not write this reply as its prompt, the reply "
+            "and an end token. Set `roles.evolver.extra_body.chat_template_kwargs` to match the "
+            "data, or use another model."
+        )
+    return Sample(template.encode(asked), reply[: stops[-1]])
+
+
+def labelled(path: Pack) -> dict[str, list[int]]:
+    labels = [NO_LOSS] * len(path.tokens)
+    for target in path.targets:
+        labels[target.after + 1] = target.token
+    return {"input_ids": path.tokens, "labels": labels}
+
+
+def fine_tune(
+    samples: list[Sample],
+    weights: Weights,
+    template: Template,
+    options: Options,
+    team: Team,
+    seed: int,
+    result: Path,
+    observer: Observer,
+) -> None:
+    """Writes the policy to `result`. Its checkpoints lie beside that until then."""
+    huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True  # TRL reports each use otherwise
+    folder = result.with_suffix("")
+    config = SFTConfig(
+        output_dir=str(folder),
+        num_train_epochs=options.sft_epochs,
+        learning_rate=options.sft_rate,
+        per_device_train_batch_size=1,
+        gradient_accumulation_steps=max(options.sft_batch // team.size, 1),
+        max_length=None,
+        activation_checkpointing=weights.recomputes,
+        bf16=weights.is_mixed,
+        use_cpu=weights.device.type == "cpu",
+        ddp_find_unused_parameters=False,
+        seed=seed,
+        save_steps=SAVE_EVERY,
+        save_total_limit=2,
+        logging_steps=1,
+        report_to=options.report_to,
+        disable_tqdm=True,
+        dataset_kwargs={"skip_prepare_dataset": True},
+    )
+    trainer = SFTTrainer(
+        weights.model,
+        config,
+        train_dataset=Dataset.from_list(list(map(labelled, pack(samples, branch_up_to=0)))),
+        processing_class=template.tokenizer,
+        callbacks=[_Telling(observer)],
+    )
+    trainer.remove_callback(PrinterCallback)
+    trainer.train(resume_from_checkpoint=_last_checkpoint(folder))
+    if team.leads:
+        write_tensors(named("policy", weights.policy), result)
+        for checkpoint in folder.glob("checkpoint-*"):
+            shutil.rmtree(checkpoint)
+
+
+def _last_checkpoint(folder: Path) -> str | None:
+    """The state is written last, so a checkpoint that a kill cut short has none."""
+    whole = {}
+    for state in folder.glob("checkpoint-*/trainer_state.json"):
+        try:
+            whole[json.loads(state.read_bytes())["global_step"]] = str(state.parent)
+        except ValueError:
+            continue
+    return whole[max(whole)] if whole else None
+
+
+class _Telling(TrainerCallback):
+    def __init__(self, observer: Observer) -> None:
+        self._observer = observer
+
+    def on_log(self, args: Any, state: Any, control: Any, **more: Any) -> None:
+        if (loss := more["logs"].get("loss")) is not None:
+            self._observer.say(f"SFT step {state.global_step}/{state.max_steps}: loss {loss:.3f}")

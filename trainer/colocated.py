@@ -14,7 +14,7 @@ from pathlib import Path
 
 import httpx2
 
-from burnish.core.errors import BadInput, Paused
+from burnish.core.errors import Paused
 from burnish.core.text import one_line
 
 GPU_SHARE = 0.3
@@ -31,8 +31,6 @@ async def serving(
     model: Path, rank: int, window: int, log: Path
 ) -> AsyncIterator[tuple[str, str]]:
     """Its address and key. Whoever has the key can make it read files, so no one else does."""
-    if not (vllm := program()):
-        raise BadInput('--rollouts vllm needs the `vllm` extra: pip install ".[vllm]".')
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     key = secrets.token_hex(16)
@@ -42,7 +40,7 @@ async def serving(
         "VLLM_ALLOW_RUNTIME_LORA_UPDATING": "True",
         "VLLM_NO_USAGE_STATS": "1",
     }
-    command = [vllm, "serve", str(model), "--host=127.0.0.1", f"--port={port}"]
+    command = [program() or "vllm", "serve", str(model), "--host=127.0.0.1", f"--port={port}"]
     command += ["--enable-lora", "--max-loras=2", f"--max-lora-rank={rank}"]
     command += [f"--max-model-len={window}", f"--gpu-memory-utilization={GPU_SHARE}"]
     with log.open("wb") as output:

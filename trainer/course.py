@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from filelock import FileLock, Timeout
 
@@ -22,11 +22,13 @@ from burnish.trainer.options import Options
 from burnish.trainer.packing import Sample
 from burnish.trainer.privacy import quoted_by
 from burnish.trainer.rows import Row
-from burnish.trainer.sft import tokenised
+from burnish.trainer import colocated
 from burnish.trainer.weights import Base, fetch
 
 FIXED = "training.json"
 DEFAULT_CONTEXT = 32_768
+
+Rollouts = Literal["transformers", "colocated", "server"]
 
 
 @dataclass(frozen=True)
@@ -37,8 +39,12 @@ class Course:
     base: Base
     options: Options
     seed: int
-    lessons: list[Sample]  # for SFT; none once that is done
-    start: Path | None  # the weights that GRPO goes on from
+    rollouts: Rollouts
+    lessons: list[Sample] = field(default_factory=list)  # for SFT
+
+    @property
+    def window(self) -> int:
+        return self.base.role.context_tokens or DEFAULT_CONTEXT
 
     @property
     def after_sft(self) -> Path:
@@ -81,6 +87,18 @@ def _sampling(role: Role, window: int) -> Role:
     return role.model_copy(update={"temperature": role.temperature or 1, "context_tokens": window})
 
 
+def rollouts_for(role: Role, options: Options, device: str) -> Rollouts:
+    asked, is_served = options.rollouts, role.provider == "vllm"
+    if options.steps and not options.lora_rank and (is_served or asked == "vllm"):
+        raise BadInput("vLLM is sent adapters, so --lora-rank 0 needs a local/ evolver without it.")
+    if asked != "transformers" and is_served:
+        return "server"
+    if asked == "vllm" and not colocated.program():
+        raise BadInput('--rollouts vllm needs the `vllm` extra: pip install ".[vllm]".')
+    can_serve = device == "cuda" and options.lora_rank and colocated.program()
+    return "colocated" if asked == "vllm" or (asked == "auto" and can_serve) else "transformers"
+
+
 def lessons_from(
     rows: list[Row], template: Template, held_out: list[Task], window: int, observer: Observer
 ) -> list[Sample]:
@@ -103,8 +121,24 @@ def lessons_from(
     return [sample for sample in samples.values() if len(sample.tokens) <= window]
 
 
-def fix(out: Path, base: Base, options: Options, rows: list[Row], seed: int) -> None:
+def tokenised(row: Row, template: Template) -> Sample:
+    """The prompt is cut from the reply as text, since that is where the model will take over."""
+    asked = template.render(row.prompt, row.tools)
+    whole = template.render(row.prompt + row.completion, row.tools, is_open=False)
+    reply = template.encode(whole.removeprefix(asked))
+    stops = [at for at, token in enumerate(reply, 1) if token in template.stop_tokens]
+    if not whole.startswith(asked) or not stops:
+        raise BadInput(
+            f"{row.origin}: the chat template does not write this reply as its prompt, the reply "
+            "and an end token. Set `roles.evolver.extra_body.chat_template_kwargs` to match the "
+            "data, or use another model."
+        )
+    return Sample(template.encode(asked), reply[: stops[-1]])
+
+
+def fix(course: Course, rows: list[Row]) -> None:
     """Refuse to go on with other weights, other data, or other steps than were recorded."""
+    out, base, options, seed = course.out, course.base, course.options, course.seed
     names = {"lora_rank", "sft_epochs", "sft_batch", "sft_learning_rate"}
     names |= {"steps", "group_size", "reward_tasks"} if options.steps else set()
     data = digest([(row.prompt, row.completion) for row in rows])[:8]

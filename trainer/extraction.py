@@ -27,6 +27,11 @@ def extract(text: str, files: Collection[str]) -> str | None:
     return "\n".join(filter(None, commands)) or None
 
 
+def prose_of(text: str) -> str:
+    """What is left to say once the edit has been made."""
+    return (text.partition("{")[0] if _written_calls(text) else FENCE.sub("", text)).strip()
+
+
 def _written_calls(text: str) -> list[str]:
     commands = []
     for start in re.finditer(r'"command"\s*:\s*(?=")', text):

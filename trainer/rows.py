@@ -7,10 +7,11 @@ from pydantic import ValidationError, model_validator
 
 from burnish.core.errors import BadInput
 from burnish.core.records import Record, Task
-from burnish.core.text import digest, read_text
+from burnish.core.text import digest, read_text, write_atomically
 
 Chat = list[dict[str, Any]]
 MARKS = 8
+TRAINED_ON = "trained-on.txt"
 
 
 class Row(Record):
@@ -39,6 +40,16 @@ def mark(task: Task) -> str:
 def marks(tasks: list[Task]) -> list[str]:
     """Enough of them to know the problem again, however it is then split."""
     return sorted(set(map(mark, tasks)))[:MARKS]
+
+
+def trained_on(model: Path) -> set[str] | None:
+    """The marks of the tasks that a model has learned from, if Burnish trained it."""
+    file = model / TRAINED_ON
+    return set(read_text(file).split()) if file.is_file() else None
+
+
+def write_trained_on(model: Path, known: set[str]) -> None:
+    write_atomically(model / TRAINED_ON, "".join(f"{each}\n" for each in sorted(known)))
 
 
 def read_rows(files: list[Path]) -> list[Row]:

@@ -13,6 +13,7 @@ from trl import SFTConfig, SFTTrainer
 from burnish.agents.models.template import Template
 from burnish.core.errors import BadInput
 from burnish.core.observer import Observer
+from burnish.trainer.course import Course
 from burnish.trainer.learner import write_tensors
 from burnish.trainer.options import Options
 from burnish.trainer.packing import Pack, Sample, pack
@@ -24,21 +25,6 @@ NO_LOSS = -100
 SAVE_EVERY = 20  # steps
 
 
-def tokenised(row: Row, template: Template) -> Sample:
-    """The prompt is cut from the reply as text, since that is where the model will take over."""
-    asked = template.render(row.prompt, row.tools)
-    whole = template.render(row.prompt + row.completion, row.tools, is_open=False)
-    reply = template.encode(whole.removeprefix(asked))
-    stops = [at for at, token in enumerate(reply, 1) if token in template.stop_tokens]
-    if not whole.startswith(asked) or not stops:
-        raise BadInput(
-            f"{row.origin}: the chat template does not write this reply as its prompt, the reply "
-            "and an end token. Set `roles.evolver.extra_body.chat_template_kwargs` to match the "
-            "data, or use another model."
-        )
-    return Sample(template.encode(asked), reply[: stops[-1]])
-
-
 def labelled(path: Pack) -> dict[str, list[int]]:
     labels = [NO_LOSS] * len(path.tokens)
     for target in path.targets:
@@ -46,19 +32,12 @@ def labelled(path: Pack) -> dict[str, list[int]]:
     return {"input_ids": path.tokens, "labels": labels}
 
 
-def fine_tune(
-    samples: list[Sample],
-    weights: Weights,
-    template: Template,
-    options: Options,
-    team: Team,
-    seed: int,
-    result: Path,
-    observer: Observer,
-) -> None:
-    """Writes the policy to `result`. Its checkpoints lie beside that until then."""
+def fine_tune(course: Course, team: Team, observer: Observer) -> None:
+    """Writes the policy to `course.after_sft`. Its checkpoints lie beside that until then."""
     huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True  # TRL reports each use otherwise
-    folder = result.with_suffix("")
+    options, folder = course.options, course.out / "sft"
+    weights = Weights(course.base, options, team.device, course.seed)
+    paths = pack(course.lessons, branch_up_to=0)
     config = SFTConfig(
         output_dir=str(folder),
         num_train_epochs=options.sft_epochs,
@@ -70,7 +49,7 @@ def fine_tune(
         bf16=weights.is_mixed,
         use_cpu=weights.device.type == "cpu",
         ddp_find_unused_parameters=False,
-        seed=seed,
+        seed=course.seed,
         save_steps=SAVE_EVERY,
         save_total_limit=2,
         logging_steps=1,
@@ -81,14 +60,15 @@ def fine_tune(
     trainer = SFTTrainer(
         weights.model,
         config,
-        train_dataset=Dataset.from_list(list(map(labelled, pack(samples, branch_up_to=0)))),
-        processing_class=template.tokenizer,
+        train_dataset=Dataset.from_list(list(map(labelled, paths))),
+        processing_class=course.base.template().tokenizer,
         callbacks=[_Telling(observer)],
     )
     trainer.remove_callback(PrinterCallback)
     trainer.train(resume_from_checkpoint=_last_checkpoint(folder))
+    team.wait()
     if team.leads:
-        write_tensors(named("policy", weights.policy), result)
+        write_tensors(named("policy", weights.policy), course.after_sft)
         for checkpoint in folder.glob("checkpoint-*"):
             shutil.rmtree(checkpoint)
 

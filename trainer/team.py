@@ -33,8 +33,11 @@ class Team:
             distributed.broadcast_object_list(box, src=0, group=self._patient)
         return box[0]
 
-    def add_up(self, tensors: list[Tensor]) -> None:
+    def wait(self) -> None:
         if self.size > 1:
             distributed.barrier(group=self._patient)
-            for tensor in tensors:
-                distributed.all_reduce(tensor)
+
+    def add_up(self, tensors: list[Tensor]) -> None:
+        self.wait()
+        for tensor in tensors if self.size > 1 else ():
+            distributed.all_reduce(tensor)

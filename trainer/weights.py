@@ -11,7 +11,6 @@ from typing import Any, Literal
 import torch
 from huggingface_hub import snapshot_download
 from peft import LoraConfig, get_peft_model
-from safetensors.torch import load_file
 from torch import Tensor
 from transformers import AutoConfig, AutoModelForCausalLM, set_seed
 
@@ -103,9 +102,6 @@ class Weights:
             yield self.network
         finally:
             self.model.set_adapter(ADAPTERS["policy"])
-
-    def load_policy(self, file: Path) -> None:
-        assign(self.policy, part(load_file(file), "policy"))
 
     def save_adapter(self, player: Player, folder: Path) -> Path:
         """In peft's layout. Returns the folder that holds it."""

@@ -1,0 +1,144 @@
+"""Evolvers side by side, on problems that none of them was trained on."""
+
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+
+from burnish.core.config import CONFIG_NAME, Values, config_values, merged, resolve
+from burnish.core.errors import BadInput, Paused
+from burnish.core.observer import Observer
+from burnish.core.records import Record
+from burnish.core.results import Comparison
+from burnish.core.settings import MODEL_FORMS, Settings, is_model
+from burnish.core.stats import estimate
+from burnish.core.text import digest
+from burnish.evolver.job import pausing_on_faults
+from burnish.evolver.opening import open_job
+from burnish.evolver.run import run
+from burnish.evolver.strategies.evo2 import TYPE_A
+from burnish.trainer.arena import Arena, Seat, together
+from burnish.trainer.rows import mark, trained_on
+
+
+class Mean(Record):
+    mean: float
+    ci95: tuple[float, float]
+
+
+class Sealed(Record):
+    problem: str
+    run: str
+    test: Comparison | None = None
+    error: str | None = None  # why this evolver could not finish a run
+
+
+class Standing(Record):
+    evolver: str
+    edits: int
+    valid: Mean
+    reward: Mean
+    reward_over_previous: Mean | None
+    sealed_gain: float  # the mean over the problems; a run that could not finish gained nothing
+    runs: list[Sealed]
+    is_known_unseen: bool  # whether its folder says what it was trained on
+
+
+class Probe(NamedTuple):
+    is_valid: bool
+    reward: float
+
+
+# For each evolver, each problem's name and settings.
+Contest = dict[str, dict[str, Settings]]
+
+
+def contest_of(
+    problems: list[Path], evolvers: list[str], out: Path, budget: float | None, flags: Values
+) -> Contest:
+    if len(set(evolvers)) < 2 or not all(map(is_model, evolvers)):
+        raise BadInput(f"Give --evolver for each of two or more models: {MODEL_FORMS}.")
+    files = dict.fromkeys((p / CONFIG_NAME if p.is_dir() else p).resolve() for p in problems)
+    share = None if budget is None else budget / (len(files) * len(evolvers))
+    contest: Contest = {evolver: {} for evolver in evolvers}
+    for place, file in enumerate(files, 1):
+        name = f"{place}-{file.parent.name if file.name == CONFIG_NAME else file.stem}"
+        for number, evolver in enumerate(contest, 1):
+            # A local model is greedy by default, and would make the same edit every time.
+            role = {"temperature": 1} if evolver.startswith("local/") else {}
+            base = merged({"strategy": "evo2", "roles": {"evolver": role}}, config_values(file))
+            folder = out / f"{name}-by-{number}-{digest(evolver)[:6]}"
+            given = {"evolver": evolver, "out": folder, "budget": share}
+            contest[evolver][name] = resolve(base, flags | given)
+    return contest
+
+
+async def compare(contest: Contest, edits: int, observer: Observer) -> list[Standing]:
+    await _require_unseen(contest)
+    standings, previous = [], list[Probe]()
+    for evolver, problems in contest.items():
+        probes, runs = [], []
+        for name, settings in problems.items():
+            observer.say(f"{evolver}, on {name}:")
+            probes += await _probe(settings, name, edits, observer)
+            runs.append(await _sealed(name, settings, observer))
+        gaps = [now.reward - was.reward for now, was in zip(probes, previous, strict=False)]
+        standings.append(
+            Standing(
+                evolver=evolver,
+                edits=len(probes),
+                valid=_mean([probe.is_valid for probe in probes], floor=0),
+                reward=_mean([probe.reward for probe in probes]),
+                reward_over_previous=_mean(gaps, scale=2) if gaps else None,
+                sealed_gain=fmean(each.test.gain if each.test else 0 for each in runs),
+                runs=runs,
+                is_known_unseen=_known(settings) is not None,
+            )
+        )
+        previous = probes
+    return standings
+
+
+async def _require_unseen(contest: Contest) -> None:
+    """Before anything is bought."""
+    problems = next(iter(contest.values()))
+    for name, settings in problems.items():
+        if settings.no_holdout or settings.folds:
+            raise BadInput(f"{name} must have one test split. Drop `no_holdout` and `folds`.")
+        async with open_job("run", settings, Observer()) as job:
+            tasks = set(map(mark, job.inputs.tasks))
+        for evolver, its in contest.items():
+            if tasks & (_known(its[name]) or set()):
+                raise BadInput(f"{evolver} was trained on tasks of {name}. Use another problem.")
+
+
+def _known(settings: Settings) -> set[str] | None:
+    return trained_on(Path(settings.roles.evolver.name))
+
+
+async def _probe(settings: Settings, name: str, edits: int, observer: Observer) -> list[Probe]:
+    """Independent first edits of the start, so that every evolver answers the same prompt."""
+    async with open_job("run", settings, observer) as job:
+        with pausing_on_faults():
+            arena = await Arena.open(job, "First edits", "probe/")
+            model, start = await job.connect("evolver"), await arena.node(arena.search.start)
+            seats = [Seat(f"{name}-{n}", "1", 1) for n in range(1, edits + 1)]
+            observer.begin(f"Drawing {edits} edits")
+            made = await together(arena.edit(seat, model, start, TYPE_A) for seat in seats)
+            return [Probe(bool(each.child), await arena.rewarded(each, start)) for each in made]
+
+
+async def _sealed(name: str, settings: Settings, observer: Observer) -> Sealed:
+    try:
+        result = await run(settings, observer)
+    except BadInput as failure:  # the probe has shown that the inputs are sound
+        return Sealed(problem=name, run=str(settings.out), error=str(failure))
+    if result.status != "finished":
+        raise Paused(f"{result.out}: {result.reason} Then run this command again.")
+    if not result.sealed:
+        observer.warn(f"{result.out} is not sealed: {result.unsealed_because[0]}.")
+    return Sealed(problem=name, run=result.out, test=result.test)
+
+
+def _mean(values: list[float], floor: float = -1, scale: float = 1) -> Mean:
+    low, high, _ = estimate([value / scale for value in values], floor)
+    return Mean(mean=fmean(values), ci95=(low * scale, high * scale))

@@ -29,6 +29,7 @@ class Workspace:
         self.path = path
         self.read_only = under("reference", reference) | under("history/start", start.files)
         self.writable = under("candidate", start.files)
+        self.is_laid_out = True  # a rollout's is in its sandbox alone
         self._full_feedback = full_feedback
         self._load = load
         # One folder of hidden tests may serve every task.
@@ -95,6 +96,8 @@ class Workspace:
 
     def write(self) -> None:
         """Lay it out on disk, for a host agent to work in or a person to read."""
+        if not self.is_laid_out:
+            return
         replaced = SPEC.writable + (SPEC.read_only if self._on_disk is None else ())
         for folder in replaced:
             replace_tree(self.path / folder, {})

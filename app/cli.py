@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from burnish import file_commands
+from burnish import file_commands, training
 from burnish.console import PAUSED, Json, Run, reporting_failure
 from burnish.flags import (
     ADAPTER,
@@ -200,6 +200,7 @@ def status(
 
 
 app.add_typer(file_commands.app)
+app.add_typer(training.app)
 
 
 def _detached(out: Path, *more: str) -> Work:

@@ -3,7 +3,7 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
@@ -129,21 +129,6 @@ def messages(skill: Annotated[Path, typer.Argument(help="A skill's folder or fil
     with reporting_failure(as_json=False):
         system, turns = opening_of(read_skills(skill.resolve(), ()))
     print(json.dumps(chat_messages(Request(system, turns, 0), dict), indent=1, ensure_ascii=False))
-
-
-@app.command()
-def export(
-    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Run folders.")],
-    out: Annotated[Path, typer.Option(metavar="FILE", help="The JSONL file to write.")],
-    format: Annotated[Literal["sft"], typer.Option(help="The kind of data set.")] = "sft",
-    as_json: Json = False,
-) -> None:
-    """Write a model evolver's replies as training data."""
-    from burnish.trainer.export import export_sft
-
-    with reporting_failure(as_json):
-        rows = export_sft(runs, out)
-    print(json.dumps({"rows": rows}) if as_json else f"Wrote {rows} rows to {out}.")
 
 
 def _agrees(doubt: str) -> bool:

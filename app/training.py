@@ -120,7 +120,9 @@ def train(
         options = read_options(written.get("training", {}), {n: flags.pop(n) for n in TRAINING})
         rows = read_rows(data or [])
         if not (rows or options.steps):
-            raise BadInput("With --steps 0 there is only SFT. Give it a file from `burnish export`.")
+            raise BadInput(
+                "With --steps 0 there is only SFT. Give it a file from `burnish export`."
+            )
         # SFT alone reads no tasks.
         base = {"rounds": 3} | ({} if options.steps else {"tasks": out}) | written
         base |= {"strategy": "evo2", "folds": None}
@@ -128,7 +130,9 @@ def train(
 
         if plan:
             with tempfile.TemporaryDirectory() as scratch:
-                told = training.plan(resolve(base, flags | {"out": scratch}), options, rows, observer)
+                told = training.plan(
+                    resolve(base, flags | {"out": scratch}), options, rows, observer
+                )
             print(json.dumps({"plan": told}) if as_json else told)
             return
         result = training.train(resolve(base, flags | {"out": out}), options, rows, observer)
@@ -171,7 +175,9 @@ def _describe_training(result: "TrainResult") -> str:
         cap = result.stopped_by.replace("_", "-")
         lines.append(f"--{cap} ended it. Raise that, and run this again to go on.")
     if result.model:
-        return "\n".join([*lines, f"Next: burnish run --strategy evo2 --evolver local/{result.model}"])
+        return "\n".join(
+            [*lines, f"Next: burnish run --strategy evo2 --evolver local/{result.model}"]
+        )
     advice = (
         " If every edit was invalid, start with SFT data or a larger model. If all scored alike, "
         "use tasks on which edits differ. --steps 0 writes the model as SFT left it."

@@ -230,6 +230,8 @@ class Settings(Strict):
     patience: NonNegativeFloat = 90
     allow_missing: bool = False
 
+    training: dict[str, Any] = {}  # `burnish train` checks these
+
     out: Path | None = None
     directory: Path = Field(default_factory=Path.cwd)  # where the grader runs
 

@@ -64,7 +64,11 @@ def test_rewards_choose_the_sft_rows_label_the_rest_and_make_pairs(project, monk
     assert "value-of-a-key" not in project.read("data.jsonl")
 
     rows, _ = exported(project, "reward", "good", "bad")
-    assert {(row["reward"], row["label"]) for row in rows} == {(0.25, True), (0, False), (-0.25, False)}
+    assert {(row["reward"], row["label"]) for row in rows} == {
+        (0.25, True),
+        (0, False),
+        (-0.25, False),
+    }
     (pair,), _ = exported(project, "preference", "bad", "good")
     assert [m["role"] for m in pair["prompt"]] == ["system", "user"]
     assert "RULE green" in str(pair["chosen"]) and "Guess." in str(pair["rejected"])
@@ -73,7 +77,9 @@ def test_rewards_choose_the_sft_rows_label_the_rest_and_make_pairs(project, monk
 
 
 def test_an_exchange_that_quotes_another_runs_test_task_is_left_out(project):
-    project.evolve = writes(SKILL + "RULE green\n", "Parcel 1 of the train lot has a green label on it")
+    project.evolve = writes(
+        SKILL + "RULE green\n", "Parcel 1 of the train lot has a green label on it"
+    )
     project.run(rounds=1)
     swapped = project.read("tasks.csv").replace("green,train", "green,test")
     project.evolve = writes(SKILL + "RULE blue\n")

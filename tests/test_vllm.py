@@ -26,7 +26,9 @@ from burnish.trainer.weights import Weights, fetch
 from support import vllm_server
 from support.tiny import bash, make_model
 
-ASKING = Request("Edit.", [Message(role="user", text="?")], 1, tools_named("evolver", "bash"), seed=7)
+ASKING = Request(
+    "Edit.", [Message(role="user", text="?")], 1, tools_named("evolver", "bash"), seed=7
+)
 
 
 @pytest.fixture
@@ -92,7 +94,9 @@ def test_an_outage_is_no_reply_and_a_restarted_server_is_given_the_adapter_again
 @pytest.mark.skipif(os.name == "nt", reason="vLLM does not run on Windows")
 def test_a_colocated_server_is_started_with_a_key_and_stopped(base, tmp_path, monkeypatch):
     program = tmp_path / "vllm"
-    program.write_text(f'#!/bin/sh\nexec "{sys.executable}" -P "{vllm_server.__file__}" "$@"\n', "utf-8")
+    program.write_text(
+        f'#!/bin/sh\nexec "{sys.executable}" -P "{vllm_server.__file__}" "$@"\n', "utf-8"
+    )
     program.chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
     monkeypatch.setenv("RANK", "0")

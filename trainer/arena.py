@@ -125,7 +125,9 @@ class Arena:
         key, ledger, settings = self.conversation(seat), self.job.folder.ledger, self.job.settings
         job = replace(
             self.job,
-            settings=settings.model_copy(update={"evolver_steps": settings.evolver_steps + more_steps}),
+            settings=settings.model_copy(
+                update={"evolver_steps": settings.evolver_steps + more_steps}
+            ),
             journal=journal_at(ledger, key),
             observer=Observer(),
         )

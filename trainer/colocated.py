@@ -27,9 +27,7 @@ def program() -> str | None:
 
 
 @asynccontextmanager
-async def serving(
-    model: Path, rank: int, window: int, log: Path
-) -> AsyncIterator[tuple[str, str]]:
+async def serving(model: Path, rank: int, window: int, log: Path) -> AsyncIterator[tuple[str, str]]:
     """Its address and key. Whoever has the key can make it read files, so no one else does."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]

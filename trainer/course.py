@@ -18,11 +18,11 @@ from burnish.core.observer import Observer
 from burnish.core.records import Task
 from burnish.core.settings import Role, Settings
 from burnish.core.text import digest, read_text, write_atomically
+from burnish.trainer import colocated
 from burnish.trainer.options import Options
 from burnish.trainer.packing import Sample
 from burnish.trainer.privacy import quoted_by
 from burnish.trainer.rows import Row
-from burnish.trainer import colocated
 from burnish.trainer.weights import Base, fetch
 
 FIXED = "training.json"

@@ -74,7 +74,9 @@ def export(runs: list[Path], format_: Format, out: Path) -> dict[str, int]:
         "quoting_tests": len(corpus.exchanges) - len(clean),
     }
     kinds = Counter((row["role"], row["mode"]) for row in unique)
-    card = prompt("trainer/card", name=out.name, format=format_, sources=corpus.sources, kinds=kinds, **counts)
+    card = prompt(
+        "trainer/card", name=out.name, format=format_, sources=corpus.sources, kinds=kinds, **counts
+    )
     write_atomically(out, "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in unique))
     write_atomically(out.with_suffix(".md"), card + "\n")
     return counts
@@ -169,4 +171,6 @@ def _rest_of(rows: list[Row]) -> list[dict[str, Any]]:
 def _content(row: dict[str, Any]) -> str:
     """Without the ids of tool calls, which differ by chance."""
     chats: Iterable[Any] = (row.get(k) for k in ("prompt", "completion", "chosen", "rejected"))
-    return digest(re.sub(r'"(id|tool_call_id)": "[^"]*"', "", json.dumps([*chats, row.get("label")])))
+    return digest(
+        re.sub(r'"(id|tool_call_id)": "[^"]*"', "", json.dumps([*chats, row.get("label")]))
+    )

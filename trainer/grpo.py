@@ -87,7 +87,9 @@ class _Rounds:
             for g in groups
         ]
         job.observer.begin(f"{job.title(number)}: learning")
-        update = learner.learn(self.team.share(weighed(rollouts, self.course.base.role.token_limit)))
+        update = learner.learn(
+            self.team.share(weighed(rollouts, self.course.base.role.token_limit))
+        )
         if update:
             self.sampler.moved("policy")
         round_, place = divmod(number - 1, self.course.options.steps)

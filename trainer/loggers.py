@@ -28,7 +28,9 @@ def require_loggers(names: list[str]) -> None:
 @contextmanager
 def logging_to(names: list[str], folder: Path, model: Any) -> Iterator[Log]:
     callbacks = [kind() for kind in get_reporting_integration_callbacks(names)]
-    arguments = TrainingArguments(str(folder), use_cpu=model.device.type == "cpu") if names else None
+    arguments = (
+        TrainingArguments(str(folder), use_cpu=model.device.type == "cpu") if names else None
+    )
     state = TrainerState()
 
     def tell(event: str, **more: Any) -> None:

@@ -27,7 +27,9 @@ def without_keys(row: Row, variables: Iterable[str]) -> Row:
     # In JSON a key may follow an escape, such as the n of a line break.
     shapes = rf"(?:(?<![\w\\])|(?<=\\[nrt]))(?:{KEY_SHAPES})"
     text = json.dumps([row.prompt, row.completion])
-    prompt, completion = json.loads(re.sub("|".join([*written, shapes, PRIVATE_KEY]), "[key]", text))
+    prompt, completion = json.loads(
+        re.sub("|".join([*written, shapes, PRIVATE_KEY]), "[key]", text)
+    )
     return row.model_copy(update={"prompt": prompt, "completion": completion})
 
 

@@ -85,7 +85,10 @@ async def _recover(
 def _as_one_try(episode: Episode) -> list[Turn]:
     """With the clock reset, and the tool that it will go on with."""
     own = [at for at, turn in enumerate(episode.turns) if turn.step.startswith(episode.steps)]
-    step, bash = edit_key(episode.exchange.label, 1), list(map(vars, tools_named("evolver", "bash")))
+    step, bash = (
+        edit_key(episode.exchange.label, 1),
+        list(map(vars, tools_named("evolver", "bash"))),
+    )
     return [
         turn.model_copy(
             update={

@@ -10,14 +10,10 @@ from datasets import Dataset
 from transformers import PrinterCallback, TrainerCallback
 from trl import SFTConfig, SFTTrainer
 
-from burnish.agents.models.template import Template
-from burnish.core.errors import BadInput
 from burnish.core.observer import Observer
 from burnish.trainer.course import Course
 from burnish.trainer.learner import write_tensors
-from burnish.trainer.options import Options
-from burnish.trainer.packing import Pack, Sample, pack
-from burnish.trainer.rows import Row
+from burnish.trainer.packing import Pack, pack
 from burnish.trainer.team import Team
 from burnish.trainer.weights import Weights, named
 

@@ -74,7 +74,12 @@ class Served(RemoteModel):
             "stop_token_ids": sorted(self._template.stop_tokens),
             "return_token_ids": True,
         }
-        return prompt, limit, request, await self._client.post("completions", body=body, cast_to=object)
+        return (
+            prompt,
+            limit,
+            request,
+            await self._client.post("completions", body=body, cast_to=object),
+        )
 
     def _read(self, reply: Any) -> Message:
         if isinstance(reply, Message):

@@ -1,4 +1,4 @@
-"""EvoTIDE's steps: Evo2's tree grows under the policy, one Proposer and one Reflector group each."""
+"""EvoTIDE's steps: Evo2's tree grows under the policy, by a group of each role at a time."""
 
 from dataclasses import dataclass
 from typing import NamedTuple

@@ -4,7 +4,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from burnish.core.config import CONFIG_NAME, Values, config_values, merged, resolve
+from burnish.core.config import CONFIG_NAME, Values, config_values, resolve
 from burnish.core.errors import BadInput, Paused
 from burnish.core.observer import Observer
 from burnish.core.records import Record
@@ -63,9 +63,7 @@ def contest_of(
     for place, file in enumerate(files, 1):
         name = f"{place}-{file.parent.name if file.name == CONFIG_NAME else file.stem}"
         for number, evolver in enumerate(contest, 1):
-            # A local model is greedy by default, and would make the same edit every time.
-            role = {"temperature": 1} if evolver.startswith("local/") else {}
-            base = merged({"strategy": "evo2", "roles": {"evolver": role}}, config_values(file))
+            base = {"strategy": "evo2"} | config_values(file)
             folder = out / f"{name}-by-{number}-{digest(evolver)[:6]}"
             given = {"evolver": evolver, "out": folder, "budget": share}
             contest[evolver][name] = resolve(base, flags | given)
@@ -117,6 +115,10 @@ def _known(settings: Settings) -> set[str] | None:
 
 async def _probe(settings: Settings, name: str, edits: int, observer: Observer) -> list[Probe]:
     """Independent first edits of the start, so that every evolver answers the same prompt."""
+    role = settings.roles.evolver
+    if role.provider == "local" and not role.temperature:  # greedy edits would all be alike
+        roles = {"evolver": role.model_copy(update={"temperature": 1})}
+        settings = settings.model_copy(update={"roles": settings.roles.model_copy(update=roles)})
     async with open_job("run", settings, observer) as job:
         with pausing_on_faults():
             arena = await Arena.open(job, "First edits", "probe/")

@@ -15,6 +15,7 @@ from torch import Tensor
 from trl.trainer.utils import selective_log_softmax
 
 from burnish.agents.models.attention import is_plain
+from burnish.core.errors import Paused
 from burnish.trainer.packing import Pack, Sample, pack
 from burnish.trainer.team import Team
 from burnish.trainer.weights import Weights, assign, named, part
@@ -63,10 +64,12 @@ class Learner:
             return None
         loss = self.backward(samples)
         norm = torch.nn.utils.clip_grad_norm_(self.weights.policy.values(), MOST_GRADIENT)
-        if is_sound := bool(norm.isfinite() and norm > 0):
+        if not norm.isfinite():
+            raise Paused("The gradient is not finite. Train afresh with a lower --learning-rate.")
+        if norm > 0:
             self.optimizer.step()
         self.optimizer.zero_grad()
-        return Update(loss, float(norm)) if is_sound else None
+        return Update(loss, float(norm)) if norm > 0 else None
 
     def backward(self, samples: list[Sample]) -> float:
         """One tree at a time, so that memory is set by the longest and no prompt need be cut."""

@@ -53,6 +53,7 @@ def fine_tune(course: Course, team: Team, observer: Observer) -> None:
         disable_tqdm=True,
         dataset_kwargs={"skip_prepare_dataset": True},
     )
+    config._n_gpu = min(config.n_gpu, 1)  # or one process would spread over every GPU it sees
     trainer = SFTTrainer(
         weights.model,
         config,

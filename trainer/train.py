@@ -3,14 +3,15 @@
 import asyncio
 import gc
 import shutil
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
 import torch
 
+from burnish.core.errors import Paused
 from burnish.core.meter import Cap, DoesNotFit, total_spent
 from burnish.core.observer import Observer
 from burnish.core.records import Record, Task
@@ -61,7 +62,7 @@ def train(
         return None
 
     assert settings.out
-    with claimed(settings.out):
+    with claimed(settings.out), _pausing_without_memory():
         course, tasks = _prepare(settings, options, rows, team, observer)
         fix(course, rows)
         observer.say(training_plan(course, settings, tasks, team))
@@ -74,6 +75,17 @@ def train(
             return result.model_copy(update={"status": "failed"})
         known = {each for row in rows for each in row.problem} | set(map(mark, tasks))
         return result.model_copy(update={"model": str(_write_model(course, learner, known))})
+
+
+@contextmanager
+def _pausing_without_memory() -> Iterator[None]:
+    try:
+        yield
+    except torch.OutOfMemoryError:
+        raise Paused(
+            "The GPU ran out of memory. Lower `roles.evolver.context_tokens` or `max_tokens`, or "
+            "serve the rollouts on another GPU. Then run this again."
+        ) from None
 
 
 def _prepare(

@@ -17,9 +17,12 @@ from burnish.core.results import (
     RunResult,
     Spent,
     Status,
+    StudyResult,
 )
 from burnish.core.text import as_text, dollars, one_line, percent, quoted
 from burnish.evolver.inputs import Inputs
+from burnish.findings import audit_rows
+from burnish.study_summary import describe_study
 
 MEANINGS = {
     "improved": "the result beats the start on held-out tasks.",
@@ -46,7 +49,10 @@ def describe(result: Result) -> str:
         lines += _plugin(result)
     elif isinstance(result, RunResult) and result.waiting_for == "evolver":
         rounds = [*(round_ for fold in result.folds for round_ in fold.rounds), *result.rounds]
-        lines += [_row("Sent back", one_line(problem, 300)) for problem in rounds[-1].problems]
+        problems = rounds[-1].problems if rounds else []
+        lines += [_row("Sent back", one_line(problem, 300)) for problem in problems]
+    elif isinstance(result, StudyResult):
+        lines = lines or describe_study(result, typed)
     elif not lines:
         lines = _verdict(result) if isinstance(result, RunResult) else _score(result)
     lines += [_row("Opened", ", ".join(result.opened))] if result.opened else []
@@ -156,6 +162,7 @@ def _verdict(result: RunResult) -> list[str]:
         lines += [_row("About", ABOUT_THE_PROCEDURE)] if result.folds else []
         if test.missing:
             lines.append(_row("Missing", f"{test.missing} attempts, which widen the interval"))
+    lines += [_row(*row) for row in audit_rows(result)]
     lines += [_row("Unsealed", reason) for reason in result.unsealed_because]
     if result.retention is not None and result.train_gain is not None:
         kept = f"{result.retention:.0%} of the {100 * result.train_gain:+.1f} points in training"
@@ -224,7 +231,7 @@ def _next_steps(result: Result) -> list[str]:
             _row("Then", command),
         ]
     lines = [_row("Next", command)] if command else []
-    if result.status != "finished" or isinstance(result, AdaptResult):
+    if result.status != "finished" or isinstance(result, AdaptResult | StudyResult):
         return lines
     if isinstance(result, EvalResult):
         return [_row("Details", typed(Path(result.out, "results")))]

@@ -14,6 +14,7 @@ from burnish.core.text import percent
 from burnish.core.tree import Tree
 from burnish.evolver.allowance import Allowance
 from burnish.evolver.answers import read_answer
+from burnish.evolver.audit.audit import Audit
 from burnish.evolver.editing import Editing
 from burnish.evolver.editors.base import Editor
 from burnish.evolver.evaluation import Evaluator
@@ -38,7 +39,8 @@ class RecordedSearch(Search):
         self._allowance = allowance
         self._evaluator = allowance.evaluator
         self._teacher: Evaluator | None = None
-        self._editing = Editing(job, allowance.evaluator, editor, lessons)
+        self._audit = Audit(job)
+        self._editing = Editing(job, allowance.evaluator, self._audit, editor, lessons)
         self._calls = Counter[tuple[int, str]]()
         self._latest: dict[str, Exchange] = {}  # by role
         self._means: dict[Candidate, float] = {}
@@ -174,7 +176,7 @@ class RecordedSearch(Search):
                     "Last candidate", "training", [candidate], self.tasks, self.repeats
                 )
                 last = self._evaluator.recorded(candidate, self.tasks, self.repeats)
-                self._means[candidate] = last.mean or 0
+                self._means[candidate] = (await self._audit.training(candidate, last)).mean or 0
         best = max(self._means, key=self._means.__getitem__)
         start = self._means.get(self._job.start, 0)
         return best, SearchScore(start=start, best=self._means[best])
@@ -204,9 +206,10 @@ class RecordedSearch(Search):
             given_up=set(recorded.missing if recorded else ()),
         )
         self._allowance.hold_back_for(candidate)
-        scores = evaluator.recorded(candidate, tasks, numbers)
+        graded = evaluator.recorded(candidate, tasks, numbers)
         if recorded:
-            return scores.without(recorded.missing)
+            return await self._audit.training(candidate, graded.without(recorded.missing))
+        scores = await self._audit.training(candidate, graded)
         job.journal.add(scores_key(label), batch.ended(scores, job.meter.spent))
         job.warn_of_faults(f"Of the attempts in {title.lower()}", scores)
         if batch.tasks is None and needed.attempts:

@@ -13,6 +13,7 @@ from burnish.core.meter import DoesNotFit
 from burnish.core.records import Record, Task
 from burnish.core.tree import inside
 from burnish.evolver.admission import problems_with
+from burnish.evolver.audit.audit import Audit
 from burnish.evolver.evaluation import Evaluator
 from burnish.evolver.job import Job
 from burnish.evolver.journal import Exchange
@@ -38,6 +39,7 @@ class Trials:
 
     job: Job
     evaluator: Evaluator
+    audit: Audit
     workspace: Workspace
     exchange: Exchange
     parent: Candidate
@@ -69,7 +71,8 @@ class Trials:
         tell = partial(prompt, "after-trial", number=self.exchange.label, left=self.attempts_left)
         if not done.graded:
             return tell(problems=plan.problems or [prompt("trial-unaffordable")])
-        scores = self.workspace.shown(self.evaluator.recorded(draft, among(done.graded), repeats))
+        graded = self.evaluator.recorded(draft, among(done.graded), repeats)
+        scores = self.workspace.shown(await self.audit.training(draft, graded))
         folder = self.workspace.add_trial(self.exchange.label, self.made, scores, draft)
         return tell(problems=[], folder=folder, tasks=scores.tasks)
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-FAILED = 1
+NO_UPDATE = 1  # the exit status
 TRAINING = {
     "revision": Flag("COMMIT", "The policy's revision on the Hub (the newest, which then stays)."),
     "lora_rank": Flag("N", "8, 16 (the default), 32, 64, 128 or 256; 0 trains every weight."),
@@ -37,7 +37,7 @@ POLICY = {
         name: EVOLVER[name]
         for name in (
             *("feedback", "brief", "reference", "evolver_steps", "evolver_timeout"),
-            *("trial_attempts", "editable", "frozen", "warm_start"),
+            *("trial_attempts", "editable", "frozen", "warm_start", "no_audit"),
         )
     },
 }
@@ -138,7 +138,7 @@ def train(
         result = training.train(resolve(base, flags | {"out": out}), options, rows, observer)
     if result:
         print(result.model_dump_json() if as_json else _describe_training(result))
-        raise typer.Exit(FAILED if result.status == "failed" else 0)
+        raise typer.Exit(NO_UPDATE if result.status == "failed" else 0)
 
 
 @app.command()

@@ -25,7 +25,7 @@ from support.provider import Provider, Say
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 REVISION = "12fd25f77366fa6b3b4b768ec3050bf629380bac"
-COLLECTED, TRAINED, HELD_OUT = (1, 2, 3), 4, (5, 6, 7, 8)  # the problems' seeds
+COLLECTED, TRAINED, HELD_OUT = (1, 2, 3), 4, (5, 6)  # the problems' seeds
 
 HARNESS = """\
 STEPS = {
@@ -143,12 +143,12 @@ def main(folder, *flags):
     train.append(f"--out={folder / 'training'}")
     if not after_sft.exists():
         Path(burnish(*train, "--steps=0")["model"]).rename(after_sft)
-    grpo = ["--rounds=3", "--steps=4", "--group-size=6", "--learning-rate=1e-4"]
+    grpo = ["--rounds=2", "--steps=4", "--group-size=6", "--learning-rate=1e-4"]
     found["training"] = burnish(*train, *grpo)
 
     models = [f"--evolver=local/{m}" for m in (base, after_sft, found["training"]["model"])]
     problems = [write_problem(folder, seed) for seed in HELD_OUT]
-    contest = [*problems, *models, "--edits=16", "--rounds=1", f"--out={folder / 'compared'}"]
+    contest = [*problems, *models, "--edits=24", "--rounds=1", f"--out={folder / 'compared'}"]
     print(json.dumps(found | burnish("compare", *contest, *flags), indent=1))
 
 

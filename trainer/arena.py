@@ -19,6 +19,7 @@ from burnish.core.observer import Observer
 from burnish.core.records import Message, Task, Turn
 from burnish.core.text import digest
 from burnish.evolver.allowance import Allowance
+from burnish.evolver.audit.audit import Audit
 from burnish.evolver.editing import Editing
 from burnish.evolver.editors.base import Assignment, Editor, Work
 from burnish.evolver.editors.model import ModelEditor
@@ -58,7 +59,10 @@ class Arena:
     async def open(cls, job: Job, title: str, prefix: str = "") -> Self:
         evaluator = await job.evaluator(job.inputs.split("train"))
         backend = await job.workplace.sandboxes.prepare(job.workplace.environment)
-        own = {"search_name": title, "journal": journal_at(job.folder.ledger, prefix)}
+        own: dict[str, Any] = {
+            "search_name": title,
+            "journal": journal_at(job.folder.ledger, prefix),
+        }
         return cls(_Titled(**vars(job) | own), evaluator, backend)
 
     def __init__(self, job: Job, evaluator: Evaluator, backend: Backend) -> None:
@@ -68,6 +72,7 @@ class Arena:
         self.search = RecordedSearch(
             job, _Nobody(), Allowance(evaluator, job.start, train, [], repeats)
         )
+        self._audit = Audit(job)
         self._backend = backend
         self._room = asyncio.Semaphore(MOST_AT_ONCE)
 
@@ -149,7 +154,7 @@ class Arena:
         seeded = _Seeded(**vars(model), seat=f"{settings.seed}/{key}")
         bash = Bash(Workbench(self._backend, SPEC, settings.patience))
         with closing(_Tolerant(job, seeded, bash, self._backend.description)) as editor:
-            editing = Editing(job, self.evaluator, editor, {})
+            editing = Editing(job, self.evaluator, self._audit, editor, {})
             editing.workspace.is_laid_out = False
             for depth, each in enumerate(reversed(list(node.lineage()))):
                 if each.parent:

@@ -8,7 +8,8 @@ from typing import Any
 import huggingface_hub.constants
 from datasets import Dataset
 from transformers import PrinterCallback, TrainerCallback
-from trl import SFTConfig, SFTTrainer
+from trl.trainer.sft_config import SFTConfig
+from trl.trainer.sft_trainer import SFTTrainer
 
 from burnish.core.observer import Observer
 from burnish.trainer.course import Course

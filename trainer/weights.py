@@ -72,7 +72,9 @@ class Weights:
             )
         self.network.to(device).eval()
         set_seed(seed)  # every process must draw the same adapter
-        self.model = get_peft_model(self.network, lora(self.rank)) if self.rank else self.network
+        self.model: Any = (
+            get_peft_model(self.network, lora(self.rank)) if self.rank else self.network
+        )
         self.policy = {name: p for name, p in self.network.named_parameters() if p.requires_grad}
         self.snapshot: dict[str, Tensor] = {}  # under the policy's names
         self._twin: Any = self.network

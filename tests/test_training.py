@@ -13,6 +13,7 @@ from conftest import only_in
 from transformers.integrations import integration_utils
 from typer.testing import CliRunner
 
+from burnish.agents.models import local
 from burnish.cli import app
 from burnish.core.folder import read_folder
 from burnish.trainer import loggers
@@ -181,14 +182,36 @@ def test_a_killed_training_resumes_on_two_processes_as_if_nothing_happened(proje
 
 
 @only_in("bwrap")
-def test_a_training_with_no_real_update_fails_and_its_executor_is_untouched(project, tiny):
+def test_a_training_with_no_real_update_says_so_and_fails(project, tiny):
     idle = make_model(project.path / "idle", [IDLE])
-    before = project.stored_bytes(idle)
-    configure(project, model=f"local/{idle}", base_url=None, max_tokens=2)
     flags = [f"--evolver=local/{idle}", "--group-size=2", "--steps=1", "--out=t"]
     told = invoke("train", *flags, status=1).stdout
     assert "0 real updates, and 2 steps skipped" in told and "no model was written" in told
-    assert not (project.path / "t/model").exists() and project.stored_bytes(idle) == before
+    assert not (project.path / "t/model").exists()
+
+
+@only_in("bwrap")
+def test_an_executor_that_starts_as_the_same_model_does_not_move(project, tiny, monkeypatch):
+    executors = []
+
+    class Watched(local.Decoder):
+        def __init__(self, model, stop_tokens):
+            super().__init__(model, stop_tokens)
+            executors.append(model)
+
+    def weights_in(folder):
+        return transformers.AutoModelForCausalLM.from_pretrained(folder).state_dict()
+
+    def is_same(one, other):
+        return all(one[name].equal(other[name]) for name in one)
+
+    monkeypatch.setattr(local, "Decoder", Watched)
+    before = {name: tensor.clone() for name, tensor in weights_in(tiny).items()}
+    configure(project, model=f"local/{tiny}", base_url=None, max_tokens=4, rounds=1)
+    flags = [f"--evolver=local/{tiny}", "--lora-rank=0", "--learning-rate=0.01", "--steps=2"]
+    invoke("train", *flags, "--out=t")
+    assert is_same(before, executors[-1].state_dict()) and is_same(before, weights_in(tiny))
+    assert not is_same(before, weights_in("t/model"))
 
 
 @only_in("bwrap")

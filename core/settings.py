@@ -244,6 +244,8 @@ class Settings(Strict):
     executor: Literal["local", "ray"] = "local"
     ray_address: Annotated[str, AfterValidator(head_address)] | None = None
 
+    training: dict[str, Any] = {}  # `burnish train` checks these
+
     out: Path | None = None
     directory: Path = Field(default_factory=Path.cwd)  # where the grader runs
 

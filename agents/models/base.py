@@ -33,6 +33,7 @@ class Request:
     max_tokens: int | None = None  # the role's own settings win over these two
     temperature: float | None = None
     written: Written | None = None
+    seed: int | None = None  # for a model under training
 
     @property
     def examples(self) -> list[Message]:

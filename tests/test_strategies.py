@@ -178,7 +178,7 @@ def test_auto_rolls_back_harm_and_tells_the_evolver(project):
     project.write_tasks(train=24, test=24)
     briefs = play(project, Move("purple", remove="red"), Move("green"))
     project.run(strategy="auto", repeats=3)
-    assert "did harm, and has been undone" in briefs[1]
+    assert "seemed to do harm, and has been undone" in briefs[1]
     assert colours_known(project) == {"red", "green"}
 
 
@@ -238,7 +238,7 @@ async def both(search):
 
 
 def test_the_example_strategy_runs_from_outside_the_package(project):
-    shutil.copy(Path(__file__).parents[1] / "examples/best_of_three.py", project.path)
+    shutil.copy(Path(__file__).parents[1] / "examples/strategies/best_of_three.py", project.path)
     play(project, Move("green"), Move("blue amber"), Move("purple"))
     result = project.json("run", *project.flags(strategy="best_of_three.py:search", rounds=1))
     assert colours_known(project) == {"red", "blue", "amber"}

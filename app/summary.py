@@ -172,8 +172,8 @@ def _verdict(result: RunResult) -> list[str]:
     lines += [_row(*row) for row in audit_rows(result)]
     lines += [_row("Unsealed", reason) for reason in result.unsealed_because]
     if result.retention is not None and result.train_gain is not None:
-        kept = f"{result.retention:.0%} of the {100 * result.train_gain:+.1f} points in training"
-        lines.append(_row("Retained", kept))
+        trained = f"the {100 * result.train_gain:+.1f} points gained in training"
+        lines.append(_row("Retained", f"the test shows {result.retention:.0%} of {trained}"))
     if why := why_it_stopped(result):
         lines.append(_row("Stopped", why))
     return lines + [_row("Warning", warning) for warning in result.warnings]
@@ -205,7 +205,7 @@ def _plugin(result: AdaptResult) -> list[str]:
 
 def describe_standing(result: Outcome) -> str:
     if result.status == "waiting":
-        job = "judge the attempts" if result.waiting_for == "judge" else "edit the candidate"
+        job = "judge the attempts" if result.waiting_for == "judge" else "follow its brief"
         return f"Waiting for your coding agent to {job}."
     if progress := result.progress:
         count = f", {progress.done} of {progress.total} attempts finished" if progress.total else ""

@@ -1,14 +1,12 @@
 """The commands that turn runs into a better evolver: export, recover, train and compare."""
 
-import asyncio
 import json
-import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from burnish.console import Json, Run, reporting_failure
+from burnish.console import Json, Run, reporting_failure, show
 from burnish.core.errors import BadInput, require_extra
 from burnish.flags import CONFIG, EVOLVER, LIMITS, SANDBOX, SOLVER, TASKS, Flag, with_flags
 
@@ -64,13 +62,15 @@ def export(
         f"{counts['duplicates']} duplicates, and {counts['quoting_tests']} exchanges that quote "
         "a test task."
     )
-    print(json.dumps(counts) if as_json else told)
+    show(json.dumps(counts) if as_json else told)
 
 
 @app.command()
 @with_flags(Limits={name: LIMITS[name] for name in ("budget", "max_attempts", "patience")})
 def recover(run: Run, as_json: Json = False, **flags: Any) -> None:
     """Repair a finished run's failed edits, so that they can be exported."""
+    import asyncio
+
     from burnish.core.config import resolve
     from burnish.core.folder import stored_settings
     from burnish.evolver.outcome import current_run
@@ -85,7 +85,7 @@ def recover(run: Run, as_json: Json = False, **flags: Any) -> None:
         f"  By {how}: {made.recovered} of {made.tried} tried, and {made.helped} beat their parent."
         for how, made in (("extraction", result.extraction), ("continuation", result.continuation))
     ]
-    print(result.model_dump_json() if as_json else "\n".join(lines))
+    show(result.model_dump_json() if as_json else "\n".join(lines))
 
 
 @app.command()
@@ -108,6 +108,8 @@ def train(
     **flags: Any,
 ) -> None:
     """Train an open model as an evolver: SFT on exported data, then GRPO on your tasks."""
+    import tempfile
+
     from burnish.core.config import config_values, resolve
     from burnish.progress import showing_progress
     from burnish.trainer.options import read_options
@@ -133,11 +135,11 @@ def train(
                 told = training.plan(
                     resolve(base, flags | {"out": scratch}), options, rows, observer
                 )
-            print(json.dumps({"plan": told}) if as_json else told)
+            show(json.dumps({"plan": told}) if as_json else told)
             return
         result = training.train(resolve(base, flags | {"out": out}), options, rows, observer)
     if result:
-        print(result.model_dump_json() if as_json else _describe_training(result))
+        show(result.model_dump_json() if as_json else _describe_training(result))
         raise typer.Exit(NO_UPDATE if result.status == "failed" else 0)
 
 
@@ -157,6 +159,8 @@ def compare(
     **flags: Any,
 ) -> None:
     """Compare evolvers on unseen problems: valid edits, mean reward and sealed gain."""
+    import asyncio
+
     from burnish.progress import showing_progress
     from burnish.trainer import compare as comparing
 
@@ -164,7 +168,7 @@ def compare(
         contest = comparing.contest_of(problems, evolver, out, budget, flags)
         standings = asyncio.run(comparing.compare(contest, edits, observer))
     listed = json.dumps({"evolvers": [each.model_dump() for each in standings]})
-    print(listed if as_json else "\n\n".join(map(_describe_standing, standings)))
+    show(listed if as_json else "\n\n".join(map(_describe_standing, standings)))
 
 
 def _describe_training(result: "TrainResult") -> str:

@@ -133,7 +133,9 @@ def _changes(old: Binding, new: Binding, stage: Stage, was: Copies, now: Inputs)
         f"{name}: was {_shown(old.settings[name])}, now {_shown(new.settings[name])}"
         for fixed_from, names in FIXED_FROM.items()
         for name in names.split()
-        if stage >= fixed_from and old.settings[name] != new.settings[name]
+        if name in old.settings  # a setting may be newer than the folder
+        and stage >= fixed_from
+        and old.settings[name] != new.settings[name]
     ]
     for what, before, after in (
         ("the tasks", _by_id(was.given), _by_id(now.given)),

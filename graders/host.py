@@ -20,7 +20,7 @@ GRADING, PROBLEM = "grading.json", "problem.txt"
 
 class HostJudge(Grader):
     key = "host/1"
-    unsealed = "the judge was a host agent, which nothing kept from the test tasks"
+    unsealed = "the judge was a host agent, and nothing kept it from the test tasks"
     unmetered = "whatever the host agent itself uses"
 
     def __init__(self, run: Path) -> None:

@@ -104,7 +104,7 @@ def test_darwinx_merges_two_specialists(project):
     briefs = play(project, Move("green"), PROMOTE, Move("blue"), PROMOTE)
     result = project.run(strategy="darwinx", rounds=2, seed=SEED_THAT_BROADENS)
     assert [edit.parent for edit in result.rounds[:2]] == [result.start] * 2
-    assert "What has worked:\n- Taught green. (g +3.0, R 0.0)" in briefs[2]
+    assert "What has worked:\n- Taught green. (net +3.0 tasks, with 0.0 lost)" in briefs[2]
     assert gates(result, passed=True)[-3:] == ["the merge", "the probe", "confirmation"]
     assert colours_known(project) == {"red", "green", "blue"}
 
@@ -127,7 +127,7 @@ def test_evo2_carries_a_donor_strategy_across_and_stores_rewards(project):
     result = project.run(strategy="evo2", rounds=2, seed=SEED_THAT_PICKS_THE_ROOT)
     assert "1. Taught green amber. (+50.0 points; not here)" in briefs[3]
     assert "2. Taught blue. (+25.0 points; already here)" in briefs[3]
-    assert "Borrow this strategy from the donor: Taught green amber." in briefs[4]
+    assert "Borrow this strategy from the candidate in `donor/`: Taught green amber." in briefs[4]
     assert "RULE amber" in project.read("run/workspace/evidence/round-2.3/donor/" + SKILL_PATH[10:])
     assert (colours_known(project), result.test.evolved) == (set(COLOURS), 1)
     with read_folder(project.out) as folder:

@@ -14,7 +14,7 @@ EXPLANATION = "explanation.md"
 
 class HostEditor(Editor):
     description = "your own coding agent; the run will wait for it"
-    unsealed = "the evolver was a host agent, which nothing kept from the test tasks"
+    unsealed = "the evolver was a host agent, and nothing kept it from the test tasks"
     unmetered = "whatever the host agent itself uses"
 
     def __init__(self, job: Job) -> None:
@@ -46,4 +46,5 @@ class HostEditor(Editor):
             raise BadInput(f"In {path}, {error}. Remove what is not needed.") from None
         is_plain = explanation.is_file() and not explanation.is_symlink()
         said = explanation.read_bytes().decode(errors="replace") if is_plain else ""
+        (path / BRIEF).unlink(missing_ok=True)  # so that nobody follows it again
         return Work(files, clip(said.strip(), SPEC.output))

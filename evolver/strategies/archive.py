@@ -71,6 +71,6 @@ def keep_best(search: Search, archive: Archive, newest: Node) -> None:
     best, rival = archive.best, max(node.mean for node in archive.nodes if node is not newest)
     reason = f"it scored {newest.mean:.1%}, and the best other {rival:.1%}"
     search.decide(
-        newest.candidate, "the lead", best is newest, reason, score=newest.mean, best=rival
+        newest.candidate, "the ranking", best is newest, reason, score=newest.mean, best=rival
     )
     search.keep(best.candidate)

@@ -1,7 +1,6 @@
 """DarwinX: keep what is solved, win a little more, confirm it, and merge the specialists."""
 
 import math
-from collections import Counter
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Literal
@@ -22,6 +21,12 @@ Z_ONE_SIDED = 1.645
 MOST_REMEMBERED = 5
 
 Kind = Literal["improver", "neutral", "stepping stone", "archived"]
+KINDS: dict[Kind, str] = {
+    "improver": "it solves what its parent does, and more",
+    "neutral": "it solves what its parent does",
+    "stepping stone": "it solves a part of what its parent does",
+    "archived": "it trades some solved tasks for others",
+}
 
 
 class Review(BaseModel):
@@ -37,7 +42,6 @@ class Population:
     heirs: list[Node] = field(default_factory=list)  # unconfirmed, and fit to inherit from
     worked: list[str] = field(default_factory=list)
     regressed: list[str] = field(default_factory=list)
-    themes: Counter[str] = field(default_factory=Counter)
     merged: set[tuple[Node, Node]] = field(default_factory=set)
 
     @property
@@ -46,11 +50,11 @@ class Population:
 
     @property
     def memory(self) -> str:
-        common = [f"{name}: {n}" for name, n in self.themes.most_common(MOST_REMEMBERED)]
+        common = themes(self.leader.scores).most_common(MOST_REMEMBERED)
         sections = [
             ("What has worked", self.worked[-MOST_REMEMBERED:]),
             ("What has not", self.regressed[-MOST_REMEMBERED:]),
-            ("Failed attempts so far", common),
+            ("How the best candidate fails", [f"{name}: {n} attempts" for name, n in common]),
         ]
         return prompt("strategies/darwinx-memory", sections=sections)
 
@@ -58,7 +62,7 @@ class Population:
 async def darwinx(search: Search) -> None:
     archive = await Archive.of(search)
     root = archive.root
-    population = Population(archive, {root: 0}, [root], themes=themes(root.scores))
+    population = Population(archive, {root: 0}, [root])
     for _ in search.rounds():
         parent = pick_parent(search, population)
         child = await expand(search, parent, await brief_for(search, parent, population))
@@ -95,10 +99,9 @@ async def brief_for(search: Search, parent: Node, population: Population) -> Bri
 async def select(search: Search, child: Node, parent: Node, population: Population) -> None:
     kind, (gain, loss) = classify(child.solved, parent.solved), gain_and_loss(parent, child)
     population.gains[child] = population.gains[parent] + gain
-    population.themes += themes(child.scores)
-    is_admitted = admit(search, "admission", child, parent, f"it is {_a(kind)}")
+    is_admitted = admit(search, "admission", child, parent, KINDS[kind])
     is_vetoed = is_admitted and not await verify(search, child, parent, population)
-    lesson = f"{one_line(search.explanations[child.candidate], 200)} (g {gain:+.1f}, R {loss:.1f})"
+    lesson = f"{one_line(search.explanations[child.candidate], 200)} ({_in_words(gain, loss)})"
     if is_admitted and not is_vetoed and await confirm(search, child, parent):
         population.worked.append(lesson)
         _promote(search, child, parent, population)
@@ -135,17 +138,16 @@ def regression_bound(parent: Node, child: Node) -> float:
 
 def admit(search: Search, gate: str, child: Node, parent: Node, note: str) -> bool:
     (gain, loss), bound = gain_and_loss(parent, child), regression_bound(parent, child)
-    reason = f"{note}: net {gain:+.1f} tasks, with {loss:.1f} lost where {bound:.1f} are allowed"
+    reason = f"{note}; {_in_words(gain, loss)} where {bound:.1f} are allowed"
     passed = gain > 0 and loss <= bound
     return search.decide(child.candidate, gate, passed, reason, g=gain, R=loss, delta=bound)
 
 
 async def verify(search: Search, child: Node, parent: Node, population: Population) -> bool:
     """It can veto, and never credit."""
-    gain, loss = gain_and_loss(parent, child)
     text = prompt(
         "strategies/darwinx-verify",
-        numbers=f"net {gain:+.1f} tasks, with {loss:.1f} lost",
+        numbers=_in_words(*gain_and_loss(parent, child)),
         explanation=search.explanations[child.candidate],
         memory=population.memory,
     )
@@ -214,5 +216,5 @@ def _promote(search: Search, child: Node, parent: Node, population: Population) 
     search.keep(population.leader.candidate)
 
 
-def _a(kind: Kind) -> str:
-    return {"improver": "an improver", "stepping stone": "a stepping stone"}.get(kind, kind)
+def _in_words(gain: float, loss: float) -> str:
+    return f"net {gain:+.1f} tasks, with {loss:.1f} lost"

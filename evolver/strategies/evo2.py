@@ -20,6 +20,7 @@ ROOT_SHARE = 0.2
 EPSILON = 0.05
 INVALID = -1  # the reward of an edit that cannot be applied or started
 MOST_BANKED = 8  # that the Reflector is shown
+MOSTLY = 0.8  # of a strategy's lines, for a candidate to have it, since later edits reword some
 LONGEST_DIFF = 6000
 
 TYPE_A = Brief(role="proposer", mode="A", alone=True)
@@ -48,7 +49,7 @@ class Entry(NamedTuple):
     lines: frozenset[bytes]  # that it added
 
     def is_in(self, candidate: Candidate) -> bool:
-        return self.lines <= _lines(candidate)
+        return len(self.lines & _lines(candidate)) >= MOSTLY * len(self.lines)
 
 
 async def evo2(search: Search) -> None:

@@ -98,7 +98,7 @@ async def hgm(search: Search) -> None:
     best = best_belief(archive)
     attempts = len(best.scores.trials)
     reason = f"it scored {best.mean:.1%} in {attempts} attempts, the surest of {len(archive.nodes)}"
-    search.decide(best.candidate, "the lead", True, reason, score=best.mean, attempts=attempts)
+    search.decide(best.candidate, "the ranking", True, reason, score=best.mean, attempts=attempts)
     search.keep(best.candidate)
 
 

@@ -84,9 +84,9 @@ bad-answer: |
 
 question: |
   Round {{ number }} of {{ settings.rounds }}. This is a question, and any change to `candidate/` is ignored.
-  {% if inline %}
 
   {{ solver }}
+  {% if inline %}
   {% for path, text in inline.items() %}
 
   <file path="{{ path }}">
@@ -94,7 +94,8 @@ question: |
   </file>
   {% endfor %}
   {% else %}
-  The solver's results with what is now in `candidate/` are in `{{ evidence }}/`.
+
+  Its results with what is now in `candidate/` start at `{{ evidence }}/summary.md`.
   {% endif %}
   {% if settings.brief %}
 
@@ -122,7 +123,7 @@ host: |
   {% endif %}
   {% if assignment.order.alone and not assignment.goes_on %}
   This turn is the {{ assignment.order.role }}'s, who is meant to come to it fresh. If you can, give
-  it to a new agent that knows only this brief.
+  it to a new agent that knows only this brief. `notes/` starts empty, and is not kept.
 
   {% endif %}
   {{ brief }}

@@ -20,7 +20,7 @@ gsme-patch: |
 
 darwinx-propose: |
   Make one small, additive edit for one capability: {{ cluster }}. Keep every task that is solved
-  now, and win {{ target }}.
+  now, and win the task `{{ target }}`.
   {% if signal == "contrast" %}
   That task sometimes passes. Its passing and failing attempts are side by side in `contrast/`: find
   what sets them apart.
@@ -69,7 +69,7 @@ evo2-carry-out: |
   Carry out these instructions, and change nothing else: {{ instructions }}
   {% if mechanism %}
 
-  Borrow this strategy from the donor: {{ mechanism }}
+  Borrow this strategy from the candidate in `donor/`: {{ mechanism }}
   {% endif %}
 
 gea-share: |

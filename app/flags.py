@@ -57,9 +57,9 @@ EVOLVER = {
     "evolver_model": Flag("MODEL", "The model of a coding agent that evolves (the solver's)."),
     "evolver_base_url": Flag("URL", "The address of the evolver's server."),
     "strategy": Flag(
-        "NAME", "evoskill, auto, gsme, darwinx, evo2, a baseline or FILE.py:FUNCTION."
+        "NAME", "auto (the default), evoskill, gsme, darwinx, evo2, a baseline or FILE.py:FUNC."
     ),
-    "rounds": Flag("N", "Rounds of the search (3 for evoskill)."),
+    "rounds": Flag("N", "Rounds of the search (3 for auto and evoskill)."),
     "teacher": Flag("MODEL", "For darwinx: it shows how to solve what the solver never does."),
     "warm_start": Flag("RUN", "Begin from an earlier run's last candidate and its lessons."),
     "test_now": Flag("", "End the search, and test the best candidate so far.", bool),

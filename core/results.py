@@ -178,7 +178,7 @@ class RunResult(Outcome):
     test: Comparison | None = None  # on audit-clean scores
     audit: AuditResult | None = None
     search_score: SearchScore | None = None
-    strategy: str = "evoskill"
+    strategy: str = "auto"
     rounds: list[Round] = []
     decisions: list[Decision] = []
     train_gain: float | None = None  # if the search scored both ends on every training task

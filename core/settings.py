@@ -30,7 +30,7 @@ PROGRAMS = {  # and the providers that each one's login can be for
 OWN = "own"  # the --grader that stands for a format's own
 TRIGGER_CALLS = 3  # the choice of a skill comes early, and the rest of the task is not wanted
 STRATEGIES: dict[str, dict[str, Any]] = {  # and the settings in which each one's default differs
-    "auto": {"rounds": 6},
+    "auto": {},
     "evoskill": {},
     "gsme": {"rounds": 20},
     "darwinx": {"rounds": 10, "feedback": "pass-fail"},
@@ -217,7 +217,7 @@ class Settings(Strict):
     pass_env: Annotated[list[Variable], Listed] = []
 
     evolver: Annotated[str, AfterValidator(_evolver)] | None = None  # None: the role's model
-    strategy: Annotated[str, AfterValidator(_strategy)] = "evoskill"
+    strategy: Annotated[str, AfterValidator(_strategy)] = "auto"
     warm_start: Path | None = None
     test_now: bool = False
     rounds: PositiveInt = 3
@@ -254,6 +254,8 @@ class Settings(Strict):
     def _implied_defaults(cls, values: dict[str, Any]) -> dict[str, Any]:
         implied: dict[str, Any] = {"solver": "harness"} if values.get("harness") else {}
         implied |= {"attempt_calls": TRIGGER_CALLS} if values.get("trigger") else {}
+        # Its examples flatter the training score, so it has its own check for harm.
+        implied |= {"strategy": "evoskill"} if values.get("evolver") == "examples" else {}
         return implied | STRATEGIES.get(str(values.get("strategy")), {}) | values
 
     @model_validator(mode="after")

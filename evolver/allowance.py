@@ -21,6 +21,7 @@ class Allowance:
     repeats: int
     later_searches: int = 0
     opening_repeats: int | None = None  # if a round can begin on fewer than `repeats`
+    scores_its_edit: bool = False  # in the round that made it
     owed: Cost = field(default_factory=Cost)  # to those, so that no fold starves the next
     # By candidate: the dollars that an attempt cost beyond the estimate from its length.
     _surplus: dict[str, float] = field(default_factory=dict)
@@ -44,16 +45,18 @@ class Allowance:
         surplus = next(reversed(self._surplus.values()), 0)
         usd = sum(max(self._estimate(self.start, task) + surplus, 0) for task in self.test)
         count = rounds * self.later_searches
-        self.owed = Cost(
-            count * (usd * self.repeats + edit.usd), count * len(self.test) * self.repeats
-        )
+        passes = (count + self.scores_its_edit * self.later_searches) * self.repeats
+        self.owed = Cost(passes * usd + count * edit.usd, passes * len(self.test))
 
     def test_numbers(self, repeats: int) -> range:
         """Beyond any search's, since a task that one fold tests is trained on by the others."""
         return range(FIRST_TEST_NUMBER, FIRST_TEST_NUMBER + repeats)
 
     def round_cost(self, candidate: Candidate) -> Cost:
-        return self.unbought([candidate], self.train, self.opening_repeats or self.repeats)
+        repeats = self.opening_repeats or self.repeats
+        own = self.unbought([candidate], self.train, repeats)
+        unmade = self.test_numbers(repeats * self.scores_its_edit)
+        return own + self.unbought([candidate], self.train, unmade)
 
     def affordable_attempts(self, candidate: Candidate, beside: Cost) -> float:
         """How many more the caps leave to the search."""

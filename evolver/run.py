@@ -79,8 +79,8 @@ async def _work(job: Job) -> None:
         )
         train, held_out = search.inputs.split("train"), search.inputs.split("test")
         later = len(searches) - place
-        repeats = job.settings.run_repeats, later, strategy.opening_repeats
-        allowance = Allowance(evaluator, job.start, train, test, *repeats)
+        shape = later, strategy.opening_repeats, not strategy.is_exact
+        allowance = Allowance(evaluator, job.start, train, test, job.settings.run_repeats, *shape)
         journal = search.journal
         choice = journal.choice or journal.add("choice", await _search(search, allowance, job))
         final = job.folder.repository.load(choice.final)
@@ -130,7 +130,7 @@ async def _follow(
             batch = allowance.unbought(
                 [search.kept], search.tasks, allowance.test_numbers(search.repeats)
             )
-            needed = allowance.cap_for(short_of.cap, sum([batch] * strategy.more_passes, cost))
+            needed = allowance.cap_for(short_of.cap, sum([batch] * (strategy.passes - 1), cost))
             problem = f"The cap does not buy one round and the test. That needs about {needed}"
             if job.meter.spent == Cost():
                 raise BadInput(f"{problem}. Nothing was spent.") from None

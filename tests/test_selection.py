@@ -179,21 +179,31 @@ def test_a_belief_moves_by_bayes_rule():
     assert moved.variance == approx(0.02941774 / 0.0911 - (0.034772 / 0.0911) ** 2)
 
 
-def test_a_race_stops_at_once_on_plain_harm_and_goes_on_in_doubt():
+@pytest.mark.parametrize("steady", ["111", "000"])
+def test_an_edit_that_changes_no_result_is_neither_harm_nor_progress(steady):
+    before, after = node(f"{steady} " * 500), node(f"{steady[0]} " * 500)
+    known = beliefs.first_beliefs(before.scores)
+    assert beliefs.Change.seen(known, before.scores, after.scores).z == 0
+
+
+def test_a_race_stops_early_on_plain_harm_and_goes_on_in_doubt():
     async def attempts_for(*lines):
         search = simulated(attempts=12 * 180)
-        known = beliefs.first_beliefs(await search.evaluate(search.start))
+        start = await search.evaluate(search.start)
+        known = auto.Standing(search.start, start, beliefs.first_beliefs(start))
         search.evolver.edit = lambda *_: frozenset(lines)
         child = search.edit_from(search.start, [])
         return len((await auto.race(search, child, known, auto.HARM))[0].trials)
 
-    assert asyncio.run(attempts_for(Line("ruin", harms=frozenset(range(20))))) == 60
+    assert asyncio.run(attempts_for(Line("ruin", harms=frozenset(range(20))))) < 80
     assert asyncio.run(attempts_for(Line("wording"))) == (12 * 180 - 180) // 12
 
 
 def test_auto_branches_from_the_start_after_two_idle_rounds_and_merges():
     search = simulated("specialists", turns=4)
     fixes = search.evolver.fixes
+    search.repeats = 1
+    search._luck.random = lambda: 0.6  # so that an idle edit cannot look like progress
     edits = iter([fixes[:6], [Line("idle")], [Line("idle too")], fixes[6:]])
     parents = []
     search.evolver.edit = lambda parent, *_: parents.append(parent) or parent.union(next(edits))
@@ -204,7 +214,7 @@ def test_auto_branches_from_the_start_after_two_idle_rounds_and_merges():
 
 @pytest.mark.parametrize("name", sorted(STRATEGIES.keys() - {"evoskill", "fresh"}))
 def test_a_plainly_best_candidate_is_built_on_and_kept(name):
-    search, parents = simulated(attempts=6000), []
+    search, parents = simulated(attempts=3000), []
     best = frozenset(search.evolver.fixes)
 
     def edit(parent, *_):

@@ -177,9 +177,16 @@ def test_fresh_has_a_new_agent_each_round(project):
 def test_auto_rolls_back_harm_and_tells_the_evolver(project):
     project.write_tasks(train=24, test=24)
     briefs = play(project, Move("purple", remove="red"), Move("green"))
-    project.run(strategy="auto", repeats=3)
+    assert project.run(strategy=None, repeats=3).strategy == "auto"
     assert "seemed to do harm, and has been undone" in briefs[1]
     assert colours_known(project) == {"red", "green"}
+
+
+def test_auto_buys_no_edit_that_it_has_no_room_to_check(project):
+    with pytest.raises(BadInput, match=r"--max-attempts 72\. Nothing was spent"):
+        project.run(strategy="auto", max_attempts=71)
+    result = project.run(strategy="auto", max_attempts=83)
+    assert (result.stopped_by, len(result.rounds), result.test.gain) == ("max_attempts", 1, 0.25)
 
 
 @pytest.mark.parametrize("strategy", STRATEGIES)

@@ -16,7 +16,7 @@ from unittest.mock import patch
 from arena.peer import gepa
 from arena.simulated import REPEATS, TASKS, SimulatedSearch, Spent
 from arena.worlds import WORLDS
-from burnish.evolver.strategies import STRATEGIES
+from burnish.evolver.strategies import STRATEGIES, auto
 
 PER_TURN = len(TASKS) * REPEATS  # the attempts that evoskill needs
 
@@ -52,7 +52,7 @@ async def play(entrant: Entrant, world: str, seed: int, turns: int) -> tuple[flo
     """The true gain in points, and the attempts that it took."""
     search = SimulatedSearch(WORLDS[world], seed, int(entrant.share * PER_TURN * turns), turns)
     search.repeats = entrant.repeats or search.repeats
-    with contextlib.suppress(Spent), patch.dict(AUTO.__globals__, entrant.constants):
+    with contextlib.suppress(Spent), patch.dict(vars(auto), entrant.constants):
         await entrant.search(search)
     return 100 * search.true_gain(search.kept), len(search.made)
 
@@ -81,7 +81,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=list(ENTRANTS))
     parser.add_argument("--seeds", type=int, default=100)
-    parser.add_argument("--first-seed", type=int, default=1000)
+    parser.add_argument("--first-seed", type=int, default=2000)
     parser.add_argument("--turns", type=int, default=20)
     given = parser.parse_args()
     seeds = range(given.first_seed, given.first_seed + given.seeds)

@@ -10,13 +10,7 @@ from typing import NamedTuple
 from burnish.core.errors import BadInput
 from burnish.core.settings import Settings
 from burnish.evolver.search import Search
-from burnish.evolver.strategies.auto import auto
-from burnish.evolver.strategies.chain import chain
-from burnish.evolver.strategies.darwinx import darwinx
-from burnish.evolver.strategies.evo2 import evo2
-from burnish.evolver.strategies.evoskill import evoskill, fresh
-from burnish.evolver.strategies.gsme import gsme
-from burnish.evolver.strategies.trees import dgm, gea, hgm, sica
+from burnish.evolver.strategies import auto, chain, darwinx, evo2, evoskill, gsme, trees
 
 
 class Strategy(NamedTuple):
@@ -29,24 +23,19 @@ class Strategy(NamedTuple):
     validates: bool = False
     opening_repeats: int | None = None
 
-    @property
-    def more_passes(self) -> int:
-        """In the first round, after the start's."""
-        return 0 if self.is_exact else self.passes
-
 
 STRATEGIES = {
-    "auto": Strategy(auto, opening_repeats=1),
-    "evoskill": Strategy(evoskill, is_exact=True),
-    "gsme": Strategy(gsme, passes=7, turns=7),
-    "darwinx": Strategy(darwinx, passes=3, turns=2),
-    "evo2": Strategy(evo2, passes=2, turns=3),
-    "sica": Strategy(sica),
-    "dgm": Strategy(dgm),
-    "hgm": Strategy(hgm, opening_repeats=1),
-    "gea": Strategy(gea, passes=2, turns=2),
-    "fresh": Strategy(fresh, is_exact=True),
-    "chain": Strategy(chain, validates=True),
+    "auto": Strategy(auto.auto, opening_repeats=1),
+    "evoskill": Strategy(evoskill.evoskill, is_exact=True),
+    "gsme": Strategy(gsme.gsme, passes=7, turns=7),
+    "darwinx": Strategy(darwinx.darwinx, passes=3, turns=2),
+    "evo2": Strategy(evo2.evo2, passes=2, turns=3),
+    "sica": Strategy(trees.sica),
+    "dgm": Strategy(trees.dgm),
+    "hgm": Strategy(trees.hgm, opening_repeats=1),
+    "gea": Strategy(trees.gea, passes=2, turns=2),
+    "fresh": Strategy(evoskill.fresh, is_exact=True),
+    "chain": Strategy(chain.chain, validates=True),
 }
 
 

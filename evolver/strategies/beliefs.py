@@ -35,9 +35,12 @@ class Change:
     shifts: dict[str, Shift]
 
     @classmethod
-    def seen(cls, beliefs: dict[str, Belief], scores: Scores) -> "Change":
-        seen = {scored.task.id: scored.scores for scored in scores.tasks}
-        return cls({name: shift(b, seen.get(name, ()), CHANGES) for name, b in beliefs.items()})
+    def seen(cls, beliefs: dict[str, Belief], before: Scores, after: Scores) -> "Change":
+        then, now = ({each.task.id: each.scores for each in s.tasks} for s in (before, after))
+        shifts = {name: shift(b, now.get(name, ()), CHANGES) for name, b in beliefs.items()}
+        # Over many tasks that went just as before, the prior's pull would add up to a change.
+        steady = [n for n in then.keys() & now.keys() if len({*then[n], *now[n]}) == 1]
+        return cls(shifts | {name: shifts[name]._replace(mean=0) for name in steady})
 
     @property
     def net(self) -> float:

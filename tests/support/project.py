@@ -18,6 +18,7 @@ from support.provider import Say
 COLOURS = ["red", "green", "blue", "amber"]
 SKILL = "---\nname: colours\ndescription: Name the colour.\n---\n\nRULE red\n"
 SKILL_PATH = "candidate/skills/colours/SKILL.md"
+STEADY = {"strategy": "evoskill"}  # its attempts can be counted by hand
 
 
 def task_text(split, number):
@@ -87,7 +88,8 @@ class Project:
             csv.writer(file).writerows([("id", "input", "expected", "split"), *rows])
 
     def run(self, **settings):
-        return burnish.run(progress=False, **self.settings | {"out": self.out} | settings)
+        given = STEADY | self.settings | {"out": self.out} | settings
+        return burnish.run(progress=False, **given)
 
     def evaluate(self, **settings):
         return burnish.evaluate(progress=False, **self.settings | {"out": self.out} | settings)
@@ -97,6 +99,7 @@ class Project:
 
     def flags(self, **settings):
         merged = self.settings | {"out": self.out} | settings
+        merged = (STEADY if merged["rounds"] else {}) | merged  # only `run` has either
         return [
             f"--{name.replace('_', '-')}={value}"
             for name, value in merged.items()

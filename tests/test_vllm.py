@@ -83,6 +83,9 @@ def test_an_outage_is_no_reply_and_a_restarted_server_is_given_the_adapter_again
             with pytest.raises(Unavailable, match="has lost"):
                 await policy.complete(ASKING, 600)
             assert (await policy.complete(ASKING, 600)).ending == "done"
+            server.max_rank = 8
+            with pytest.raises(BadInput, match=r"rank 16 is too high.*--max-lora-rank"):
+                await sampler.model("snapshot").complete(ASKING, 600)
             server.takes_adapters = False
             with pytest.raises(BadInput, match="VLLM_ALLOW_RUNTIME_LORA_UPDATING"):
                 await sampler.model("snapshot").complete(ASKING, 600)
@@ -100,6 +103,8 @@ def test_a_colocated_server_is_started_with_a_key_and_stopped(base, tmp_path, mo
     program.chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
     monkeypatch.setenv("RANK", "0")
+    monkeypatch.setenv("http_proxy", NOWHERE)
+    monkeypatch.setenv("no_proxy", "other.example")
 
     async def converse(model):
         async with (

@@ -11,11 +11,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import openai
-
 from burnish.agents.models.base import Model, NotServed, Request
-from burnish.agents.models.openai_chat import openai_client
-from burnish.agents.models.remote import RemoteModel, api_key
+from burnish.agents.models.direct import DirectModel
+from burnish.agents.models.remote import ErrorStatus, NoAnswer
 from burnish.core.errors import BadInput, Unavailable
 from burnish.core.records import Message, Usage
 from burnish.core.settings import Role
@@ -23,7 +21,9 @@ from burnish.trainer.sampling import Recording
 from burnish.trainer.weights import Player
 
 # The server would otherwise take these from the model's own defaults, and sample off the policy.
-UNSHAPED = {"top_p": 1.0, "top_k": -1, "min_p": 0.0, "repetition_penalty": 1.0}
+UNSHAPED = {"top_p": 1.0, "top_k": 0, "min_p": 0.0, "repetition_penalty": 1.0}
+REFUSED = (400, 404, 500)  # the last is for what its engine rejects, such as too high a rank
+UNLOADING = 60  # seconds
 HOW_TO_SERVE = (
     "Start `vllm serve` with --enable-lora, --max-loras 2, a large enough --max-lora-rank and "
     "VLLM_ALLOW_RUNTIME_LORA_UPDATING=True, where it can read the training's folder."
@@ -32,15 +32,20 @@ HOW_TO_SERVE = (
 Save = Callable[[Player, Path], Path]
 
 
-class Served(RemoteModel):
+class Served(DirectModel):
     """One player."""
 
     apis = ()
 
     def __init__(
-        self, role: Role, key: str, template: Recording, save: Callable[[Path], Path], home: Path
+        self,
+        role: Role,
+        key: str | None,
+        template: Recording,
+        save: Callable[[Path], Path],
+        home: Path,
     ) -> None:
-        super().__init__(role, key, openai, openai_client(role, key))
+        super().__init__(role, key)
         self.is_stale = True
         self._template = template
         self._save = save
@@ -74,12 +79,7 @@ class Served(RemoteModel):
             "stop_token_ids": sorted(self._template.stop_tokens),
             "return_token_ids": True,
         }
-        return (
-            prompt,
-            limit,
-            request,
-            await self._client.post("completions", body=body, cast_to=object),
-        )
+        return prompt, limit, request, await self._post("completions", body)
 
     def _read(self, reply: Any) -> Message:
         if isinstance(reply, Message):
@@ -102,20 +102,20 @@ class Served(RemoteModel):
 
     async def _load(self, name: str, folder: Path) -> None:
         try:
-            await self._post("load_lora_adapter", lora_name=name, lora_path=str(folder))
-        except (openai.BadRequestError, openai.NotFoundError) as error:
-            told = self._describe(f"would not load an adapter: {error.message}")
+            await self._post("load_lora_adapter", {"lora_name": name, "lora_path": str(folder)})
+        except ErrorStatus as error:
+            if error.status not in REFUSED:
+                raise
+            told = self._describe(f"would not load an adapter: {error.body}")
             raise BadInput(f"{told}. {HOW_TO_SERVE}") from None
 
     async def _unload(self) -> None:
         if self._name:
-            with contextlib.suppress(openai.APIError):
-                await self._post("unload_lora_adapter", lora_name=self._name)
+            with contextlib.suppress(ErrorStatus, NoAnswer, TimeoutError):
+                async with asyncio.timeout(UNLOADING):
+                    await self._post("unload_lora_adapter", {"lora_name": self._name})
         self._name = None
         shutil.rmtree(self._home, ignore_errors=True)
-
-    async def _post(self, path: str, **body: str) -> None:
-        await self._client.post(path, body=body, cast_to=str, options={"timeout": 300})
 
 
 class OnServer:
@@ -123,8 +123,7 @@ class OnServer:
         self, role: Role, template: Recording, save: Save, folder: Path, key: str | None = None
     ) -> None:
         def served(player: Player) -> Served:
-            home = folder / player
-            return Served(role, key or api_key(role), template, lambda at: save(player, at), home)
+            return Served(role, key, template, lambda at: save(player, at), folder / player)
 
         self._players = {"policy": served("policy"), "snapshot": served("snapshot")}
 

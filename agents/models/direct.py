@@ -31,10 +31,12 @@ ACCOUNT_HEADERS = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OP
 
 
 class DirectModel(RemoteModel):
-    def __init__(self, role: Role) -> None:
+    def __init__(self, role: Role, own_key: str | None = None) -> None:
+        """`own_key` is that of a server which Burnish started, and reaches through no proxy."""
         is_vllm = role.provider == "vllm"
         usual = VLLM_URL if is_vllm else os.environ.get("OPENAI_BASE_URL") or OPENAI_URL
-        super().__init__(role, api_key(role), (role.base_url or usual).rstrip("/") + "/")
+        super().__init__(role, own_key or api_key(role), (role.base_url or usual).rstrip("/") + "/")
+        self._is_own = bool(own_key)
         self._headers = {
             "Authorization": f"Bearer {self._key}",
             "Content-Type": "application/json",
@@ -71,7 +73,7 @@ class DirectModel(RemoteModel):
             connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=KEEP_ALIVE, ssl=trusted),
             timeout=aiohttp.ClientTimeout(connect=CONNECT_TIMEOUT),
             headers=self._headers,
-            proxy=_proxy_for(self._address),
+            proxy=None if self._is_own else _proxy_for(self._address),
         )
 
 

@@ -19,6 +19,7 @@ class Server(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", port), Handler)
         self.respond, self.key, self.takes_adapters = respond, key, takes_adapters
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.max_rank = 16
         self.adapters = {}  # their weights' bytes, by name
         self.asked = []  # each completion's body, with `weights` added
 
@@ -37,6 +38,9 @@ class Server(ThreadingHTTPServer):
             name, folder = body["lora_name"], Path(body["lora_path"])
             if name in self.adapters or not (folder / "adapter_config.json").is_file():
                 return 400, f"Cannot load {name}."
+            rank = json.loads((folder / "adapter_config.json").read_bytes())["r"]
+            if rank > self.max_rank:
+                return 500, f"The rank {rank} is too high."
             self.adapters[name] = (folder / "adapter_model.safetensors").read_bytes()
             return 200, f"Success: LoRA adapter '{name}' added successfully."
         if path == "/v1/unload_lora_adapter" and self.adapters.pop(body["lora_name"], None):

@@ -1,21 +1,28 @@
-"""The GRPO update on a tiny random model, against arithmetic that shares none of its code."""
+"""The updates on a tiny random model, against arithmetic that shares none of its code."""
 
 import asyncio
 import copy
 
 import pytest
 import torch
+from safetensors.torch import load_file
+from transformers import AutoModelForCausalLM
 
 from burnish.agents.models.base import Request
+from burnish.agents.models.template import Template
+from burnish.agents.toolboxes import tools_named
+from burnish.core.observer import Observer
 from burnish.core.records import Message
 from burnish.core.settings import Role
+from burnish.trainer.course import Course
 from burnish.trainer.learner import Learner, Rollout, weighed
 from burnish.trainer.options import Options
 from burnish.trainer.packing import Sample, pack
 from burnish.trainer.sampling import InProcess, Recording, sampled
+from burnish.trainer.sft import SAVE_EVERY, fine_tune
 from burnish.trainer.team import Team
 from burnish.trainer.weights import Weights, fetch
-from support.tiny import make_model
+from support.tiny import TEMPLATE, make_model
 
 LONGEST, TEMPERATURE = 20, 0.7
 ASKED, OTHER = [1, 4, 0, 5, 6, 0, 0, 7, 2, 1, 3], [1, 4, 7, 7, 2, 1, 3]
@@ -143,3 +150,55 @@ def test_grpo_raises_the_reward_while_the_snapshot_and_the_base_stay(tmp_path, r
     assert snapshot == before and refreshed == after
     now = dict(weights.network.named_parameters())
     assert all(torch.equal(now[name], was) for name, was in frozen.items() if "lora" not in name)
+
+
+def test_sft_has_loss_on_replies_alone_and_resumes_to_the_same_weights(tmp_path):
+    base, learner = make_learner(tmp_path / "tiny")
+    lessons, last = GROUPS[0][0].replies + GROUPS[1][1].replies, SAVE_EVERY + 2
+    options = Options(sft_epochs=last, sft_learning_rate=0.01, gradient_checkpointing=True)
+
+    class Losses(Observer):
+        def __init__(self, killed_at=None):
+            self.told, self.killed_at = [], killed_at
+
+        def say(self, line):
+            self.told.append(float(line.split()[-1]))
+            if len(self.told) == self.killed_at:
+                raise KeyboardInterrupt
+
+    def trained(out, losses):
+        course = Course(tmp_path / out, base, options, 0, "transformers", lessons)
+        fine_tune(course, Team(), losses)
+        return load_file(course.after_sft), losses.told
+
+    whole, losses = trained("whole", Losses())
+    surprises = [
+        -learner.weights.network(torch.tensor([prompt + reply[:at]])).logits.log_softmax(-1)[
+            0, -1, token
+        ]
+        for prompt, reply, _ in lessons
+        for at, token in enumerate(reply)
+    ]
+    assert losses[0] == pytest.approx(sum(surprises).item() / len(surprises), abs=1e-3)
+    with pytest.raises(KeyboardInterrupt):
+        trained("killed", Losses(killed_at=SAVE_EVERY + 1))
+    resumed, rest = trained("killed", Losses())
+    assert rest == losses[SAVE_EVERY:] and rest[-1] < losses[0] and same(whole, resumed)
+
+
+def test_the_written_model_is_asked_and_answers_as_the_policy_did(tmp_path):
+    _, learner = make_learner(tmp_path / "tiny")
+    switched = TEMPLATE + "{% if enable_thinking is false %}good{% endif %}"
+    (tmp_path / "tiny/chat_template.jinja").write_text(switched, "utf-8")
+    role = Role(model=f"local/{tmp_path / 'tiny'}")
+    switches = {"chat_template_kwargs": {"enable_thinking": False}}
+    base = fetch(role.model_copy(update={"extra_body": switches}), None)
+    learner.learn(weighed(GROUPS, LONGEST))
+    expected = learner.weights.network(torch.tensor([ASKED])).logits
+    learner.weights.save_model(base, tmp_path / "model")
+
+    written = AutoModelForCausalLM.from_pretrained(tmp_path / "model")
+    torch.testing.assert_close(written(torch.tensor([ASKED])).logits, expected, atol=1e-4, rtol=0)
+    question = Request("Edit.", [Message(role="user", text="?")], 1, tools_named("evolver", "bash"))
+    before, after = (Template(role, str(tmp_path / name)) for name in ("tiny", "model"))
+    assert after.prompt(question) == base.template().prompt(question) != before.prompt(question)

@@ -161,7 +161,7 @@ async def _coevolve(
 def _write_model(course: Course, learner: Learner, known: set[str]) -> Path:
     """Built aside and renamed, so that a kill cannot leave half a model."""
     folder, draft = course.out / "model", course.out / "model.part"
-    learner.weights.save_model(course.base.template(), draft)
+    learner.weights.save_model(course.base, draft)
     write_trained_on(draft, known | (trained_on(course.base.folder) or set()))
     shutil.rmtree(folder, ignore_errors=True)
     return draft.rename(folder)

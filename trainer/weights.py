@@ -37,6 +37,16 @@ class Base:
         with loading(self.role):
             return Template(self.role, str(self.folder))
 
+    def save_tokenizer(self, folder: Path) -> None:
+        """Its template defaults to the switches that it was trained with, such as no thinking."""
+        tokenizer = self.template().tokenizer
+        defaults = "".join(
+            f"{{%- set {name} = {name} | default({value!r}) -%}}"
+            for name, value in self.role.extra_body.get("chat_template_kwargs", {}).items()
+        )
+        tokenizer.chat_template = defaults + tokenizer.get_chat_template(tools=[])
+        tokenizer.save_pretrained(folder)
+
     def outline(self) -> Any:
         """The model with no weights, for counting."""
         with loading(self.role), torch.device("meta"):
@@ -110,12 +120,12 @@ class Weights:
         self.model.save_pretrained(folder, selected_adapters=[ADAPTERS[player]])
         return folder if player == "policy" else folder / ADAPTERS[player]
 
-    def save_model(self, template: Template, folder: Path) -> None:
+    def save_model(self, base: Base, folder: Path) -> None:
         """A whole model that needs neither peft nor the base. The adapters are used up."""
         shutil.rmtree(folder, ignore_errors=True)
         merged = self.model.merge_and_unload() if self.rank else self.network
         merged.to(torch.bfloat16 if self.is_mixed else torch.float32).save_pretrained(folder)
-        template.tokenizer.save_pretrained(folder)
+        base.save_tokenizer(folder)
 
 
 @torch.no_grad()

@@ -37,7 +37,7 @@ class Template:
         self.stop_tokens = {token for token in ends if token is not None}
         own = self.tokenizer.get_chat_template(tools=[])
         taught = prompt("local/tool-calls")
-        self.has_own_tools = own.startswith(taught) or (
+        self.has_own_tools = taught in own or (
             "<tool_call>" in own and "<function=" not in own  # some put XML between those tags
         )
         if not self.has_own_tools:

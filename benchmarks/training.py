@@ -25,7 +25,7 @@ from support.provider import Provider, Say
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 REVISION = "12fd25f77366fa6b3b4b768ec3050bf629380bac"
-COLLECTED, TRAINED, HELD_OUT = (1, 2, 3), 4, (5, 6)  # the problems' seeds
+COLLECTED, TRAINED, HELD_OUT, USED = (1, 2, 3), 4, (5, 6), 7  # the problems' seeds
 
 HARNESS = """\
 STEPS = {
@@ -64,14 +64,14 @@ ABRIDGED = """\
 """
 
 
-def write_problem(folder, seed):
+def write_problem(folder, seed, tests=16):
     """Each has its own labels, its own mix of noise, and its own first steps."""
     chance, folder = random.Random(seed), folder / f"problem-{seed}"
     (folder / "harness").mkdir(parents=True, exist_ok=True)
     (folder / "harness/agent.py").write_text(HARNESS, encoding="utf-8")
     (folder / "harness/steps").write_text(f"{STEPS[3 + seed % 4]}\n", encoding="utf-8")
     rows = [("id", "input", "expected", "split")]
-    for number, split in enumerate(["train"] * (6 + seed % 3) + ["test"] * 16):
+    for number, split in enumerate(["train"] * (6 + seed % 3) + ["test"] * tests):
         label = "".join(chance.choices("bcdfghklmnprstaeiou", k=7))
         rows.append((f"t{number}", chance.choice(NOISES).format(label), label, split))
     with (folder / "tasks.csv").open("w", encoding="utf-8", newline="") as file:
@@ -127,16 +127,16 @@ def main(folder, *flags):
     """`flags` go to every command that needs a sandbox."""
     found, runs = {}, [folder / f"run-{seed}" for seed in COLLECTED]
     data, base, after_sft = folder / "data.jsonl", folder / "base", folder / "after-sft"
-    if not data.exists():
+    if not base.exists():
         with Provider(scripted) as provider:
             for seed, run in zip(COLLECTED, runs, strict=True):
                 config = write_problem(folder, seed) / "burnish.yaml"
                 evolver = ["--evolver=vllm/scripted", f"--evolver-base-url={provider.url}/v1"]
                 search = ["--strategy=evo2", "--rounds=6", f"--seed={seed}", *evolver]
                 burnish("run", f"--config={config}", f"--out={run}", *search, *flags)
-                found[f"recovery {seed}"] = burnish("recover", run)
-        found["export"] = burnish("export", *runs, f"--out={data}")
         write_base(base)
+    found["recovery"] = [burnish("recover", run) for run in runs]
+    found["export"] = burnish("export", *runs, f"--out={data}")
 
     config = write_problem(folder, TRAINED) / "burnish.yaml"
     train = ["train", data, f"--config={config}", f"--evolver=local/{base}", *flags]
@@ -149,7 +149,12 @@ def main(folder, *flags):
     models = [f"--evolver=local/{m}" for m in (base, after_sft, found["training"]["model"])]
     problems = [write_problem(folder, seed) for seed in HELD_OUT]
     contest = [*problems, *models, "--edits=24", "--rounds=1", f"--out={folder / 'compared'}"]
-    print(json.dumps(found | burnish("compare", *contest, *flags), indent=1))
+    found |= burnish("compare", *contest, *flags)
+
+    config = write_problem(folder, USED, tests=60) / "burnish.yaml"
+    search = ["--strategy=evo2", "--rounds=3", models[-1], f"--out={folder / 'used'}"]
+    found["run"] = burnish("run", f"--config={config}", *search, *flags)
+    print(json.dumps(found, indent=1))
 
 
 if __name__ == "__main__":

@@ -122,16 +122,19 @@ class Attachments:
 
 def _context(folder: Path, private: set[Path]) -> Tree:
     """What `docker build` would send, less the files in which people keep keys."""
+    sent = sent_to_docker(folder, "**/.env", "**/.env.*")
+    return read_shared(folder, private, with_hidden=True, only=sent)
+
+
+def sent_to_docker(folder: Path, *also_ignored: str) -> set[Path]:
+    """Docker's client applies .dockerignore, and the engine does not."""
     from docker.utils.build import exclude_paths
 
     listed = folder / ".dockerignore"
     lines = map(str.strip, read_text(listed).split("\n") if listed.is_file() else [])
     patterns = [line for line in lines if line and not line.startswith("#")]
-    sent = {
-        folder / path for path in exclude_paths(str(folder), [*patterns, "**/.env", "**/.env.*"])
-    }
-    sent |= {parent for path in sent for parent in path.parents}
-    return read_shared(folder, private, with_hidden=True, only=sent)
+    sent = {folder / path for path in exclude_paths(str(folder), [*patterns, *also_ignored])}
+    return sent | {parent for path in sent for parent in path.parents}
 
 
 def with_scenarios(tasks: list[Task]) -> list[Task]:

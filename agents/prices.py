@@ -2,9 +2,11 @@
 
 import json
 from dataclasses import asdict, dataclass
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from burnish.agents.models.base import Request
+from burnish.agents.models.remote import address_of
 from burnish.core.errors import BadInput
 from burnish.core.records import Message, Usage
 from burnish.core.settings import Role, Settings
@@ -12,6 +14,7 @@ from burnish.core.settings import Role, Settings
 # Tokens that a provider adds: for each message, for the request, and to explain tools.
 PER_MESSAGE, PER_REQUEST, FOR_TOOLS = 8, 64, 600
 BYTES_PER_TOKEN = 4
+TIER_KEYS = ("service_tier", "speed")  # of a request, which can multiply its price
 
 
 @dataclass(frozen=True)
@@ -91,12 +94,21 @@ def _known_price(role: Role) -> Price:
         return Price(flat=role.price or (0, 0))
     if role.provider == "vllm":
         return Price()
-    import genai_prices
+    from genai_prices.data_snapshot import get_snapshot
 
-    try:
-        found = genai_prices.calc_price(
-            genai_prices.Usage(input_tokens=1), role.name, provider_id=role.provider
-        )
+    snapshot = get_snapshot()
+    try:  # the same open model costs several times as much at one host as at another
+        seller = snapshot.find_provider(None, None, address_of(role))
     except LookupError:
+        seller = snapshot.find_provider(None, role.provider, None)
+    if not (model := seller.find_model(role.name, all_providers=snapshot.providers)):
         return Price()
-    return Price(listed=found.model_price, context_tokens=found.model.context_window)
+    tier = {key: str(role.extra_body[key]) for key in TIER_KEYS if key in role.extra_body}
+    # Some have cheap hours, and a run may outlast them.
+    hours = (datetime.now(UTC) + timedelta(hours=hour) for hour in range(24))
+    through_the_day = [
+        Price(listed=model.get_prices(hour, tier), context_tokens=model.context_window)
+        for hour in hours
+    ]
+    dearest = max(through_the_day, key=lambda price: price.of(Usage(input=1, output=1)))
+    return dearest if dearest.of(Usage(input=1, output=1)) else Price()

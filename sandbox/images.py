@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 import docker
-from docker.errors import APIError, BuildError, ImageNotFound
+from docker.errors import APIError, BuildError
 from docker.utils import tar
 
 from burnish.core.errors import BadInput, Unavailable
@@ -16,12 +16,14 @@ from burnish.core.scratch import scratch_folder
 from burnish.core.text import digest, one_line
 from burnish.core.tree import File, Tree
 from burnish.sandbox.archive import pack
-from burnish.sandbox.container import Container, engine
+from burnish.sandbox.container import Container
 from burnish.sandbox.contract import PACKAGES, Spec
+from burnish.sandbox.engine import engine
 from burnish.sandbox.environment import Environment
 from burnish.sandbox.machine import Machine, MachineSpec
 from burnish.sandbox.packages import NpmProgram, Target
 
+LIMITS = {"MemoryLimit": "memory", "PidsLimit": "processes"}
 # Compiled now, since a sandbox cannot write there and would compile again for every attempt.
 WITH_PACKAGES = f"""\
 FROM {{base}}
@@ -48,12 +50,22 @@ class Images:
             image = base = self._base(environment)
             if environment.packages:
                 image = self._with_packages(image, environment)
+            self._warn_of_lost_limits()
         has_volumes = bool((image.attrs.get("Config") or {}).get("Volumes"))
         return lambda spec: (
             Machine(spec, self._owner, image.id, base.attrs.get("Config") or {})
             if isinstance(spec, MachineSpec)
             else Container(spec, self._owner, image.id, has_volumes)
         )
+
+    def _warn_of_lost_limits(self) -> None:
+        """An engine that lacks a limit starts the container all the same."""
+        able = self._client.info()
+        if lost := [what for key, what in LIMITS.items() if able.get(key) is False]:
+            self._say(
+                f"This Docker engine cannot limit {' or '.join(lost)}, so a model's commands could "
+                "exhaust its machine. A rootless one needs cgroup v2 for that."
+            )
 
     def _base(self, environment: Environment) -> Any:
         if environment.build:
@@ -69,12 +81,17 @@ class Images:
     def _pull(self, name: str) -> Any:
         self._say(f"Pulling the Docker image {name}.")
         try:
-            return self._client.images.pull(name)
+            # `images.pull` passes over an error that comes after the answer has begun.
+            steps = list(self._client.api.pull(name, stream=True, decode=True))
+            cause = next((step["error"] for step in steps if "error" in step), None)
         except APIError as error:
+            cause = str(error.explanation)
+        if cause:
             raise BadInput(
                 f"Docker does not have the image {name}, and could not pull it "
-                f"({one_line(str(error.explanation), 200)}). Check the name, or build or load it."
-            ) from None
+                f"({one_line(cause, 200)}). Check the name, or build or load it."
+            )
+        return self._client.images.get(name)
 
     def _from_files(self, files: Tree) -> Any:
         content = {path: (file.data.hex(), file.executable) for path, file in files.items()}
@@ -102,7 +119,7 @@ class Images:
     def _found(self, name: str) -> Any:
         try:
             return self._client.images.get(name)
-        except (ImageNotFound, APIError):
+        except APIError:
             return None
 
     def _build(self, name: str, context: IO[bytes]) -> Any:

@@ -14,15 +14,13 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-import docker
-from docker.errors import DockerException, NotFound
-from docker.types import LogConfig
+from docker.errors import NotFound
 
 from burnish.core.errors import Unavailable
 from burnish.core.tree import Tree
 from burnish.sandbox.archive import pack
-from burnish.sandbox.container import LABEL, NOBODY, SHIELD, Attached, engine
 from burnish.sandbox.contract import GRACE, Finished, Line, SandboxLost, Spec
+from burnish.sandbox.engine import FAILURES, Attached, engine
 from burnish.sandbox.shell import CHORE_TIMEOUT, KILLED, SHELL
 
 OURS = "/burnish"  # where commands start, since /workspace may be the task's
@@ -55,14 +53,15 @@ class Machine(Attached):
         self._images_user: str = config.get("User") or ROOT
         self._user, self._variables = spec.user or self._images_user, spec.variables
         self._closed = threading.Event()
-        with engine("the Docker sandbox would not start"):
-            self._api = docker.from_env().api
-            self._id = self._create(spec, owner, image)
-            try:
-                self._start(config.get("Entrypoint"))
-            except BaseException:
-                self.close()
-                raise
+        self._entrypoint: list[str] | None = config.get("Entrypoint")
+        walls = {
+            "cap_add": CAPABILITIES.split(),
+            "cpu_period": CPU_PERIOD,
+            "cpu_quota": int(spec.cpus * CPU_PERIOD) if spec.cpus else None,
+            "tmpfs": {OURS: f"size={spec.disk},mode=0777,exec"},
+        }
+        # The engine makes the working directory, if the image lacks it.
+        self._start(owner, image, walls, working_dir=self.workdir)
         threading.Thread(target=self._watch_the_disk, daemon=True).start()
 
     def run(self, command: str, timeout: float, stdin: str = "") -> Finished:
@@ -126,48 +125,14 @@ class Machine(Attached):
 
     def close(self) -> None:
         self._closed.set()
-        with contextlib.suppress(DockerException, OSError):
-            self._api.remove_container(self._id, v=True, force=True)
-        self._api.close()
+        super().close()
 
-    def _create(self, spec: MachineSpec, owner: str, image: str) -> str:
-        walls = self._api.create_host_config(
-            network_mode="none",
-            cap_drop=["ALL"],
-            cap_add=CAPABILITIES.split(),
-            mem_limit=spec.memory,
-            memswap_limit=spec.memory,
-            cpu_period=CPU_PERIOD,
-            cpu_quota=int(spec.cpus * CPU_PERIOD) if spec.cpus else None,
-            pids_limit=spec.processes,
-            tmpfs={OURS: f"size={spec.disk},mode=0777,exec"},
-            log_config=LogConfig(type="none"),
-            auto_remove=True,
-            init=False,
-        )
-        created = self._api.create_container(
-            image,
-            entrypoint=SHELL,
-            command=[],
-            user=f"{NOBODY}:{NOBODY}",  # for whom the shield works, even against this root
-            working_dir=self.workdir,  # which the engine makes, if the image lacks it
-            stdin_open=True,
-            healthcheck={"test": ["NONE"]},
-            labels={LABEL: owner},
-            host_config=walls,
-            use_config_proxy=False,  # a proxy's address may hold a password
-        )
-        return str(created["Id"])
-
-    def _start(self, entrypoint: list[str] | None) -> None:
-        self._lifeline = self._api.attach_socket(self._id, {"stdin": 1, "stdout": 1, "stream": 1})
-        self._api.start(self._id)
-        self._attend(self._lifeline)
-        self._send(SHIELD + b"rm -f /tmp/.shell; echo\n")
+    def _settle(self) -> None:
+        self._send(b"rm -f /tmp/.shell; echo\n")
         if not self._receive():
             raise Unavailable("the Docker sandbox ended as it started")
-        if entrypoint:
-            idle = [*entrypoint, "sh", "-c", "sleep infinity"]
+        if self._entrypoint:
+            idle = [*self._entrypoint, "sh", "-c", "sleep infinity"]
             self._api.exec_start(self._exec(idle, self._images_user), detach=True)
 
     def _exec(self, command: list[str], user: str, stdin: bool = False) -> Any:
@@ -212,7 +177,7 @@ class Machine(Attached):
     def _watch_the_disk(self) -> None:
         """Few engines can put a quota on a container."""
         while not self._closed.wait(WEIGH_EVERY):
-            with contextlib.suppress(DockerException, OSError):
+            with contextlib.suppress(*FAILURES):
                 for found in self._api.containers(filters={"id": self._id}, size=True):
                     if found.get("SizeRw", 0) > self._storage:
                         self.close()

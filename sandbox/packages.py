@@ -51,16 +51,8 @@ class Requirements:
         return self.path.name
 
     def install(self, target: Target, into: Path) -> None:
-        command = [
-            sys.executable,
-            "-P",
-            "-m",
-            "uv",
-            "pip",
-            "install",
-            "--quiet",
-            "--link-mode=copy",
-        ]
+        command = [sys.executable, "-P", "-m", "uv", "pip", "install"]
+        command += ["--quiet", "--link-mode=copy"]
         command += ["--python", sys.executable, "--python-version", target.python]
         command += [*_wheel_platform(target), "--target", str(into), "-r", self.path.name]
         remedy = "Correct the file, or build an image that has these packages and pass --image."

@@ -35,7 +35,7 @@ class Sandboxes:
             if backend.name == "docker" and all(
                 b.name != "docker" for b in self._backends.values()
             ):
-                from burnish.sandbox.container import remove_containers
+                from burnish.sandbox.engine import remove_containers
 
                 await blocking(remove_containers, self.owner)
             self._backends[environment] = backend

@@ -1,3 +1,4 @@
+import asyncio
 import os
 import re
 import signal
@@ -5,6 +6,10 @@ from functools import cache
 
 import pytest
 
+from burnish.agents.models.base import Request
+from burnish.agents.models.connect import connect
+from burnish.core.records import Message
+from burnish.core.settings import Role
 from burnish.sandbox.choose import NoSandbox, choose_backend
 from burnish.sandbox.environment import Environment
 from support.project import Project
@@ -35,6 +40,31 @@ def provider():
     with Provider(lambda call: "hello") as running:
         yield running
     assert running.malformed == []
+
+
+@pytest.fixture
+def ask(provider, monkeypatch):
+    """One call through a real client. `reply` is the provider's, or a function that gives it."""
+
+    def call(api, reply, name="scripted", after=(), **options):
+        provider.respond = lambda call: reply() if callable(reply) else reply
+        monkeypatch.setenv("OPENAI_API_KEY", "made-up")
+        monkeypatch.setenv("ANTHROPIC_API_KEY", "made-up")
+        monkeypatch.setenv("OPENAI_BASE_URL", provider.url + "/v1")
+        model = f"{'anthropic' if api == 'messages' else 'openai'}/{name}"
+        base_url = None if api == "responses" else provider.url + "/v1"
+        request = Request("Be brief.", [Message(role="user", text="Hello " * 50), *after], shared=0)
+
+        async def once():
+            client = connect(Role(model=model, base_url=base_url, **options))
+            try:
+                return await client.complete(request, timeout=60)
+            finally:
+                await client.close()
+
+        return asyncio.run(once())
+
+    return call
 
 
 @pytest.fixture

@@ -166,3 +166,13 @@ def test_a_providers_refusal_reaches_the_harness_without_the_key_or_address(serv
 def test_stop_words_are_honoured_across_apis(serve, provider):
     provider.respond = lambda call: "one\ntwo"
     assert say(serve("messages"), stop="\n").choices[0].message.content == "one"
+
+
+def test_a_harness_cannot_buy_the_dearer_cache(serve, provider):
+    part = {"type": "text", "text": "Go.", "cache_control": {"type": "ephemeral", "ttl": "1h"}}
+    turn = {"role": "user", "content": [part]}
+    serve("messages").anthropic.messages.create(
+        model="pinned", max_tokens=9, system=[part], messages=[turn]
+    )
+    sent = json.dumps(provider.calls[0].body)
+    assert sent.count("ephemeral") == 2 and "1h" not in sent

@@ -13,7 +13,7 @@ from burnish.agents.programs import PROGRAMS
 from burnish.core.errors import BadInput
 from burnish.core.scratch import owner_of
 from burnish.sandbox import machine
-from burnish.sandbox.container import LABEL
+from burnish.sandbox.engine import LABEL
 from support.harbor import BASE, REWARD, passes_if, write_task
 from support.harness import attempts, bash, only_attempt, scripted, write_harness
 from support.programs import activate, replies, shell

@@ -1,46 +1,24 @@
 """Each client's requests and replies, against a server that rejects what its provider would."""
 
-import asyncio
 import json
 import socket
 
 import pytest
 
 from burnish import BadInput
-from burnish.agents.models.base import ReplyLost, Request
-from burnish.agents.models.connect import connect
+from burnish.agents.models.base import ReplyLost
+from burnish.agents.models.remote import address_of
 from burnish.agents.prices import prices_for
 from burnish.core.config import resolve
 from burnish.core.errors import Unavailable
 from burnish.core.records import Message, Usage
 from burnish.core.settings import Role
 from burnish.core.skill import Example, with_examples
+from support import wire_chat, wire_responses
 from support.project import SKILL, solve
-from support.provider import Drop, Fail, Provider, Say
+from support.provider import Drop, Fail, Say
 
 APIS = ["chat", "responses", "messages"]
-HELLO = Request("Be brief.", [Message(role="user", text="Hello " * 50)], shared=0)
-
-
-@pytest.fixture
-def ask(provider, monkeypatch):
-    def call(api, reply, name="scripted", **options):
-        provider.respond = lambda call: reply
-        monkeypatch.setenv("OPENAI_API_KEY", "made-up")
-        monkeypatch.setenv("OPENAI_BASE_URL", provider.url + "/v1")
-        model = f"{'anthropic' if api == 'messages' else 'openai'}/{name}"
-        base_url = None if api == "responses" else provider.url + "/v1"
-
-        async def once():
-            client = connect(Role(model=model, base_url=base_url, **options))
-            try:
-                return await client.complete(HELLO, timeout=60)
-            finally:
-                await client.close()
-
-        return asyncio.run(once())
-
-    return call
 
 
 @pytest.mark.parametrize("api", APIS)
@@ -79,17 +57,6 @@ def test_a_request_that_was_never_sent_was_not(ask, provider, api):
         with pytest.raises(Unavailable, match="did not answer") as failure:
             ask(api, "Hi")
     assert not isinstance(failure.value, ReplyLost)
-
-
-@pytest.mark.parametrize("api", APIS)
-def test_a_proxy_is_used_unless_the_host_is_exempt(ask, provider, api, monkeypatch):
-    with Provider(lambda call: "") as proxy:  # it knows no route by a whole address
-        monkeypatch.setenv("http_proxy", proxy.url)
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        assert ask(api, "Hi").text == "Hi"
-        monkeypatch.setenv("no_proxy", "other.example")
-        with pytest.raises(BadInput, match=f"POST {provider.url}/v1/"):
-            ask(api, "Hi")
 
 
 @pytest.mark.parametrize("api", APIS)
@@ -183,3 +150,86 @@ def test_a_missing_key_is_named_before_any_call(project):
     with pytest.raises(BadInput, match="Set the variable ANTHROPIC_API_KEY"):
         project.run(evolver="anthropic/any")
     assert not project.provider.calls
+
+
+def changing(monkeypatch, wire, change):
+    """Have the provider answer as another server of its kind does."""
+    usual = wire.reply
+
+    def reply(*given):
+        change(body := usual(*given))
+        return body
+
+    monkeypatch.setattr(wire, "reply", reply)
+
+
+def test_commentary_is_no_part_of_the_answer(ask, monkeypatch):
+    def comment_first(body):
+        (answer,) = body["output"]
+        aside = {"phase": "commentary", "content": [answer["content"][0] | {"text": "Let me see."}]}
+        body["output"] = [answer | aside, answer | {"phase": "final_answer"}]
+
+    changing(monkeypatch, wire_responses, comment_first)
+    assert ask("responses", "red").text == "red"
+
+
+def test_content_may_be_a_list_of_parts(ask, monkeypatch):
+    parts = [{"type": "thinking", "thinking": []}, {"type": "text", "text": "red"}]
+    changing(monkeypatch, wire_chat, lambda b: b["choices"][0]["message"].update(content=parts))
+    assert ask("chat", "").text == "red"
+
+
+def test_reasoning_that_only_the_total_counts_is_output(ask, monkeypatch):
+    usage = {"prompt_tokens": 10, "completion_tokens": 2, "total_tokens": 512}
+    changing(monkeypatch, wire_chat, lambda body: body.update(usage=usage))
+    assert ask("chat", "red").usage == Usage(input=10, output=502)
+
+
+def test_a_tool_call_goes_back_with_its_reasoning(ask, provider, monkeypatch):
+    signed = {"extra_content": {"google": {"thought_signature": "sealed"}}}
+    with monkeypatch.context() as patch:
+        changing(
+            patch, wire_chat, lambda b: b["choices"][0]["message"]["tool_calls"][0].update(signed)
+        )
+        reply = ask("chat", Say(tools=[("look", {})], thinking="Hm."))
+    result = Message(role="tool", text="red", answers=reply.calls[0].id)
+    ask("chat", "red", after=[reply, result])
+    sent = provider.calls[1].body["messages"][2]
+    assert sent["reasoning_content"] == "Hm." and sent["tool_calls"][0].items() >= signed.items()
+
+
+def test_no_effort_turns_anthropics_thinking_off(ask, provider):
+    ask("messages", "Hi", reasoning_effort="none")
+    assert provider.calls[0].body["thinking"] == {"type": "disabled"}
+
+
+def test_thinking_that_a_changed_prompt_has_voided_is_left_out(ask, provider):
+    def strict():
+        is_signed = "signature" in json.dumps(provider.calls[-1].body)
+        return Fail(400, "Invalid `signature` in `thinking` block.") if is_signed else "Blue"
+
+    earlier = [ask("messages", Say("Red", thinking="Hm.")), Message(role="user", text="And now?")]
+    assert ask("messages", strict, after=earlier).text == "Blue"
+    assert len(provider.calls) == 3 and "Red" in provider.calls[-1].text
+
+
+def test_an_empty_base_url_variable_is_unset(monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", "")
+    assert address_of(Role(model="anthropic/any")) == "https://api.anthropic.com/"
+
+
+def price_of(**role):
+    prices = prices_for({"solver": Role(**role)}, resolve({}, {"tasks": "unused"}))
+    return prices["solver"].of(Usage(input=1000, output=1000))
+
+
+@pytest.mark.parametrize(
+    ("model", "dearer"),
+    [
+        ("openai/gpt-5.5", {"extra_body": {"service_tier": "priority"}}),
+        ("anthropic/claude-opus-5-5", {"extra_body": {"speed": "fast"}}),
+        ("openai/gpt-oss-120b", {"base_url": "https://api.cerebras.ai/v1"}),
+    ],
+)
+def test_a_dearer_tier_or_host_has_its_own_price(model, dearer):
+    assert price_of(model=model, **dearer) >= 2 * price_of(model=model) > 0

@@ -50,6 +50,7 @@ def login(request, project, monkeypatch, tmp_path):
     # With no sandbox, this is what keeps them from calling their makers.
     for name, value in {"HTTPS": NOWHERE, "HTTP": NOWHERE, "NO": "127.0.0.1"}.items():
         monkeypatch.setenv(f"{name}_PROXY", value)
+        monkeypatch.setenv(f"{name}_PROXY".lower(), value)
 
     upstream = Role(model="openai/scripted", base_url=project.settings["base_url"])
     with closing(Served(tmp_path, upstream)) as served:

@@ -2,7 +2,6 @@
 
 import ast
 import asyncio
-import importlib.util
 import re
 import sys
 from collections import Counter
@@ -15,7 +14,7 @@ from burnish.adapters.frameworks.base import Framework
 from burnish.adapters.frameworks.worker import LOAD_TIMEOUT, Fault, Launch, Reply, Worker
 from burnish.agents.solvers.base import Cast, Solver
 from burnish.agents.workplace import Workplace
-from burnish.core.errors import BadInput, some_of
+from burnish.core.errors import BadInput, require_extra, some_of
 from burnish.core.records import Task
 from burnish.core.scratch import owner_of
 from burnish.core.settings import OWN, Settings
@@ -40,11 +39,7 @@ class InspectTasks(Framework):
             return bool(match and match[2])
 
     def launch(self, settings: Settings) -> Launch:
-        if not importlib.util.find_spec("inspect_ai"):
-            raise BadInput(
-                f"{settings.tasks} needs the `inspect` extra: "
-                'pip install ".[inspect]" in a checkout.'
-            )
+        require_extra("inspect_ai", "inspect", settings.tasks)
         file, name = _task_in(settings.tasks)
         return Launch(sys.executable, "inspect_driver.py", [str(file), name], file.parent)
 

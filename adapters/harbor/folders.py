@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from burnish.adapters.attachments import Keep
+from burnish.adapters.attachments import Keep, sent_to_docker
 from burnish.adapters.columns import SPLITS
 from burnish.adapters.files import Reading
 from burnish.adapters.harbor.config import COLUMN, Config
@@ -173,15 +173,8 @@ def _remarks(config: Config, tests: Tree, settings: Settings) -> list[str]:
 
 
 def _docker_ignores(context: Path) -> set[Path]:
-    """Docker's client applies this file, and the engine does not."""
-    if not (file := context / ".dockerignore").is_file():
-        return set()
-    from docker.utils.build import exclude_paths
-
-    lines = [line.strip() for line in read_text(file).splitlines()]
-    patterns = [line for line in lines if line and not line.startswith("#")]
-    kept = {context / name for name in exclude_paths(str(context), patterns)}
-    return set(context.rglob("*")) - kept - {above for path in kept for above in path.parents}
+    has_list = (context / ".dockerignore").is_file()
+    return set(context.rglob("*")) - sent_to_docker(context) if has_list else set()
 
 
 def _whole(root: Path, ignored: set[Path] | None = None) -> Tree:

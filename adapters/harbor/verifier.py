@@ -5,7 +5,7 @@ import math
 from dataclasses import dataclass
 
 from burnish.adapters.harbor.config import Config
-from burnish.agents.gateway.http import Answer, Door, as_error
+from burnish.agents.gateway.http import Door, no_model
 from burnish.agents.solvers.sandboxed import CHORE_TIMEOUT, THROUGH_PROXY
 from burnish.core.errors import Unavailable, some_of
 from burnish.core.records import Grade
@@ -60,7 +60,7 @@ class Verification:
         await blocking(machine.publish, under(TESTS[1:], self.tests))
         command = f"{WITHOUT_PACKAGES}{prefix(self.hosts)}{TESTS}/test.sh >{PRINTED} 2>&1"
         if self.hosts:
-            tunnel = Tunnel(machine, Door(_no_model, self.hosts, notes.append))
+            tunnel = Tunnel(machine, Door(no_model, self.hosts, notes.append))
             is_late = bool((await tunnel.run(command, self.timeout, "", {})).stopped)
         else:
             is_late = (await blocking(machine.run, command, self.timeout)).exit_code is None
@@ -97,7 +97,3 @@ def _number(rewards: object) -> float:
     if not isinstance(rewards, int | float) or not math.isfinite(rewards):
         raise ValueError(f"{rewards!r} is not a number")
     return float(rewards)
-
-
-async def _no_model(path: str, data: bytes) -> Answer:
-    return as_error(404, "A verifier may not call the model.")

@@ -90,6 +90,8 @@ class Gateway:
         model = self._declared(body.get("model")) or self._pinned(body.get("model"))
         if api.NAME == responses.NAME:
             body = responses.recall(body, self._responses)
+        elif api.NAME == messages.NAME:
+            body = messages.with_usual_cache_life(body)
         call = api.read(body)
         call.messages = self.transcript.with_reasoning(call.messages)
         request = _request(api, body, call, model)

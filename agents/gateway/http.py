@@ -43,6 +43,11 @@ def as_stream(events: Iterable[Event]) -> Answer:
     return Answer(200, text.encode(), "text/event-stream")
 
 
+async def no_model(path: str, data: bytes) -> Answer:
+    """For a door that leads only to the allowed hosts."""
+    return as_error(404, "Only a harness may call the model.")
+
+
 @dataclass
 class Door:
     answer: Callable[[str, bytes], Awaitable[Answer]]  # given a path and a body

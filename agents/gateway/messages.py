@@ -3,6 +3,7 @@
 import json
 import secrets
 from collections.abc import Iterator
+from typing import cast
 
 from burnish.agents.gateway.calls import Body, Call, Event, refuse_hosted_tool
 from burnish.agents.models.remote import tool_call
@@ -14,6 +15,8 @@ FORWARDED = frozenset(
     | {"thinking", "output_config", "cache_control"}
 )
 CLIENT_TOOLS = ("bash_", "text_editor_", "memory_", "computer_")  # typed, and run by the caller
+CACHEABLE = ("system", "tools", "messages", "content")
+CACHE = {"cache_control": {"type": "ephemeral"}}
 STOP_REASONS = {"cut off": "max_tokens", "refused": "refusal"}
 
 
@@ -48,6 +51,20 @@ def read(body: Body) -> Call:
     if form := (body.get("output_config") or {}).get("format"):
         call.answer_schema = form["schema"]
     return call
+
+
+def with_usual_cache_life(body: Body) -> Body:
+    """A write that is kept for an hour costs more than the cap reserves for it."""
+
+    def shortened(part: object) -> object:
+        if isinstance(part, list):
+            return list(map(shortened, part))
+        if not isinstance(part, dict):
+            return part
+        inner = {key: shortened(part[key]) for key in CACHEABLE if key in part}
+        return part | inner | (CACHE if part.get("cache_control") else {})
+
+    return cast(Body, shortened(body))
 
 
 def write(reply: Message, model: str) -> Body:

@@ -1,12 +1,14 @@
 """Anthropic's Messages API."""
 
+import re
+from dataclasses import replace
 from typing import Any
 
 import anthropic
 
 from burnish.agents.models.base import Request
-from burnish.agents.models.remote import NO_TEXT, api_key, tool_call
-from burnish.agents.models.sdk import SdkModel, client_options
+from burnish.agents.models.remote import NO_TEXT, ErrorStatus, tool_call
+from burnish.agents.models.sdk import SdkModel
 from burnish.core.records import Ending, Message, Usage
 from burnish.core.settings import Role
 from burnish.core.text import well_formed
@@ -20,6 +22,7 @@ ENDINGS: dict[str, Ending] = {
     "schema_enforcement_failed": "cut off",
     "refusal": "refused",
 }
+STALE_THINKING = re.compile(r"signature\W+in\W+thinking")
 
 Block = dict[str, Any]
 
@@ -28,13 +31,18 @@ class AnthropicMessages(SdkModel):
     apis = ("messages",)
 
     def __init__(self, role: Role) -> None:
-        key = api_key(role)
-        # The SDK adds /v1 itself.
-        base_url = role.base_url and role.base_url.rstrip("/").removesuffix("/v1")
-        client = anthropic.AsyncAnthropic(
-            api_key=key, base_url=base_url, **client_options(anthropic)
-        )
-        super().__init__(role, key, anthropic, client)
+        super().__init__(role, anthropic, anthropic.AsyncAnthropic)
+
+    async def _call(self, request: Request) -> Any:
+        """Thinking is bound to all that came before it, which a resume or a harness may change."""
+        try:
+            return await super()._call(request)
+        except ErrorStatus as error:
+            is_stale = error.status == 400 and STALE_THINKING.search(str(error.body))
+            if not (is_stale and any(message.native for message in request.messages)):
+                raise
+        plain = [message.model_copy(update={"native": {}}) for message in request.messages]
+        return await super()._call(replace(request, messages=plain))
 
     async def _create(self, request: Request) -> Any:
         role = self.role
@@ -46,7 +54,9 @@ class AnthropicMessages(SdkModel):
                 {"name": t.name, "description": t.description, "input_schema": t.parameters}
                 for t in request.tools
             ]
-        if role.reasoning_effort not in (None, "none"):
+        if role.reasoning_effort == "none":  # newer models think unless they are told not to
+            options["thinking"] = {"type": "disabled"}
+        elif role.reasoning_effort:
             options["thinking"] = {"type": "adaptive"}
             options["output_config"] = {"effort": role.reasoning_effort}
         # The SDK has no parameter for the temperature, which only older models accept.

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
+from safetensors import SafetensorError
 from transformers import AutoModelForCausalLM
 from transformers.utils import logging
 
@@ -143,7 +144,7 @@ def loading(role: Role) -> Iterator[None]:
     logging.disable_progress_bar()
     try:
         yield
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, ImportError, SafetensorError) as error:
         raise BadInput(
             f"Cannot load {role.model}: {one_line(str(error), 300)} "
             "Name a model on the Hugging Face Hub, or a folder that holds one."

@@ -11,9 +11,11 @@ from burnish.agents.models.direct import DirectModel
 from burnish.agents.models.remote import ErrorStatus, tool_call
 from burnish.core.records import Ending, Message, ToolCall, Usage
 from burnish.core.settings import Role
-from burnish.core.text import well_formed
+from burnish.core.text import well_formed, well_formed_json
 
 ENDINGS: dict[str, Ending] = {"length": "cut off", "content_filter": "refused"}
+# DeepSeek, OpenRouter and Gemini refuse a tool's result if the call comes back without these.
+REASONING_KEYS = ("reasoning_content", "reasoning_details", "extra_content")
 
 
 class ChatCompletions(DirectModel):
@@ -40,7 +42,7 @@ class ChatCompletions(DirectModel):
     async def _create(self, request: Request, limit_name: str) -> Any:
         options = {
             "model": self.role.name,
-            "messages": chat_messages(request, json.dumps),
+            "messages": self._messages(request),
             limit_name: request.token_limit(self.role),
             "temperature": request.temperature_for(self.role),
             "reasoning_effort": self.role.reasoning_effort,
@@ -49,21 +51,43 @@ class ChatCompletions(DirectModel):
         body = {name: value for name, value in options.items() if value is not None}
         return await self._post("chat/completions", body | self._extra_body(request))
 
+    def _messages(self, request: Request) -> list[dict[str, Any]]:
+        entries = chat_messages(request, json.dumps)
+        for message, entry in zip(reversed(request.messages), reversed(entries), strict=False):
+            if kept := message.native.get(self.dialect):
+                for part, reasoning in zip([entry, *entry["tool_calls"]], kept, strict=True):
+                    part |= reasoning
+        return entries
+
     def _read(self, reply: Any) -> Message:
         choice = reply["choices"][0]
         said, why = choice["message"], choice.get("finish_reason")
         if why in ("error", "abort"):
             raise ValueError("the server gave up on the reply")
-        inline, text = split_thinking(well_formed(said.get("content") or ""))
+        inline, text = split_thinking(well_formed(_text(said.get("content"))))
         apart = said.get("reasoning_content") or said.get("reasoning")
+        calls = said.get("tool_calls") or []
+        kept = list(map(_reasoning, [said, *calls])) if calls else []
         return Message(
             role="assistant",
             text=text,
             reasoning=well_formed(apart) if isinstance(apart, str) else inline,
-            calls=list(map(_tool_call, said.get("tool_calls") or [])),
+            calls=list(map(_tool_call, calls)),
+            native={self.dialect: kept} if any(kept) else {},
             ending="refused" if said.get("refusal") else ENDINGS.get(why, "done"),
             usage=_usage(reply.get("usage")),
         )
+
+
+def _text(content: Any) -> Any:
+    """Some servers give a list of parts, with the thinking among them."""
+    if isinstance(content, list):
+        return "".join(part["text"] for part in content if part["type"] == "text")
+    return content or ""
+
+
+def _reasoning(part: dict[str, Any]) -> Any:
+    return well_formed_json({key: part[key] for key in REASONING_KEYS if part.get(key) is not None})
 
 
 def _tool_call(call: Any) -> ToolCall:
@@ -77,9 +101,11 @@ def _usage(usage: Any) -> Usage | None:
     if not (usage and usage.get("prompt_tokens")):
         return None
     details = usage.get("prompt_tokens_details") or {}
+    # Gemini and xAI bill reasoning as output, and count it only in the total.
+    beyond_prompt = (usage.get("total_tokens") or 0) - usage["prompt_tokens"]
     return Usage(
         input=usage["prompt_tokens"],
-        output=usage.get("completion_tokens") or 0,
+        output=max(usage.get("completion_tokens") or 0, beyond_prompt),
         cache_read=details.get("cached_tokens") or 0,
         cache_write=details.get("cache_write_tokens") or 0,
     )

@@ -8,8 +8,8 @@ from typing import Any
 import openai
 
 from burnish.agents.models.base import Request
-from burnish.agents.models.remote import NO_TEXT, api_key, tool_call
-from burnish.agents.models.sdk import SdkModel, client_options
+from burnish.agents.models.remote import NO_TEXT, tool_call
+from burnish.agents.models.sdk import SdkModel
 from burnish.core.records import Ending, Message, Usage
 from burnish.core.settings import Role
 from burnish.core.text import digest, well_formed
@@ -25,9 +25,7 @@ class Responses(SdkModel):
     apis = ("responses",)
 
     def __init__(self, role: Role) -> None:
-        key = api_key(role)
-        client = openai.AsyncOpenAI(api_key=key, base_url=role.base_url, **client_options(openai))
-        super().__init__(role, key, openai, client)
+        super().__init__(role, openai, openai.AsyncOpenAI)
 
     async def _create(self, request: Request) -> Any:
         role = self.role
@@ -87,7 +85,10 @@ class Responses(SdkModel):
         def of_type(kind: str, among: list[Item] = items) -> list[Item]:
             return [item for item in among if item["type"] == kind]
 
-        parts = [part for item in of_type("message") for part in item["content"]]
+        said = of_type("message")
+        # Before its answer, a model may comment on what it is about to do.
+        answer = [item for item in said if item.get("phase") != "commentary"] or said
+        parts = [part for item in answer for part in item["content"]]
         thoughts = [part["text"] for item in of_type("reasoning") for part in item["summary"]]
         why = reply.incomplete_details and reply.incomplete_details.reason
         refused = why == "content_filter" or of_type("refusal", parts)

@@ -3,12 +3,9 @@
 import asyncio
 import json
 import os
-import re
-import time
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import replace
-from email.utils import parsedate_to_datetime
 from typing import Any
 
 from burnish.agents.models.base import (
@@ -19,6 +16,7 @@ from burnish.agents.models.base import (
     Request,
     Throttled,
 )
+from burnish.agents.models.error_replies import ending_in, is_unpaid, retry_after
 from burnish.core.errors import BadInput, Paused, Unavailable
 from burnish.core.records import Message, ToolCall, Usage
 from burnish.core.settings import Role
@@ -27,12 +25,19 @@ from burnish.core.text import one_line, well_formed_json
 NO_KEY = "none"  # the SDKs insist on one, and local servers ignore it
 NO_TEXT = "[no text]"  # providers refuse an empty message
 
-TOO_LONG = re.compile(
-    "context_length_exceeded|maximum context length|prompt is too long|exceed context limit"
-    "|exceeds the available context|request_too_large"
-)
-FILTERED = re.compile("content_filter|content_policy_violation|invalid_prompt")
-UNPAID = re.compile("insufficient_quota|credit balance")
+USUAL_ADDRESSES = {  # and the variable that replaces each
+    "anthropic": ("https://api.anthropic.com", "ANTHROPIC_BASE_URL"),
+    "openai": ("https://api.openai.com/v1", "OPENAI_BASE_URL"),
+    "vllm": ("http://localhost:8000/v1", ""),
+}
+SUSPECTS = {404: "the model's name and the base URL", 407: "the proxy's user and password"}
+
+
+def address_of(role: Role) -> str:
+    usual, variable = USUAL_ADDRESSES[role.provider]
+    address = (role.base_url or os.environ.get(variable) or usual).rstrip("/")
+    # Anthropic's SDK adds /v1 itself.
+    return (address.removesuffix("/v1") if role.provider == "anthropic" else address) + "/"
 
 
 def api_key(role: Role) -> str:
@@ -40,6 +45,8 @@ def api_key(role: Role) -> str:
     key = os.environ.get(variable, "").strip()
     if not key and (role.key_variable or not (role.base_url or role.provider == "vllm")):
         raise BadInput(f"{role.model} needs a key. Set the variable {variable}.")
+    if not (key.isascii() and key.isprintable()):
+        raise BadInput(f"{variable} holds a line break or a stray character. Copy the key again.")
     return key or NO_KEY
 
 
@@ -59,8 +66,8 @@ class ErrorStatus(Exception):
 
 
 class NoAnswer(Exception):
-    def __init__(self, cause: BaseException, may_be_sent: bool) -> None:
-        super().__init__(f"{type(cause).__name__} {cause}")
+    def __init__(self, cause: str, may_be_sent: bool) -> None:
+        super().__init__(cause)
         self.may_be_sent = may_be_sent
 
 
@@ -114,28 +121,29 @@ class RemoteModel(ABC):
             native = message.native | {WHOLE_REPLY: [self._whole(reply)]}
             return message.model_copy(update={"native": native})
         except (AttributeError, LookupError, TypeError, ValueError):
-            # Proxies answer 200 with an error page or an error object.
-            raise ReplyLost(self._describe(f"sent something that is no reply: {reply}")) from None
+            return self._no_reply(reply)
+
+    def _no_reply(self, reply: Any) -> Message:
+        """A 200 can hold an error: a proxy's page, or the provider's once it had begun."""
+        error = reply.get("error") if isinstance(reply, dict) else getattr(reply, "error", None)
+        if ending := ending_in(error):
+            return Message(role="assistant", ending=ending)
+        cause = self._describe(f"sent something that is no reply: {error or reply}")
+        raise _unpaid(cause) if is_unpaid(error) else ReplyLost(cause) from None
 
     def _refusal(self, status: int, body: object, headers: Mapping[str, str]) -> Message:
         detail = body.get("error", body) if isinstance(body, dict) else body
         said = detail.get("message", detail) if isinstance(detail, dict) else detail
         cause = self._describe(f"answered {status}: {said}")
-        if status == 402 or UNPAID.search(str(body)):
-            raise Paused(f"{cause}. Add credit to the account.")
+        if status == 402 or is_unpaid(body):
+            raise _unpaid(cause)
         if status in (408, 409, 429) or status >= 500:
             kind = Throttled if status == 429 else Unavailable
-            raise kind(cause, retry_after=_retry_after(headers))
-        if status == 413 or TOO_LONG.search(str(body)):
-            return Message(role="assistant", ending="prompt too long", usage=Usage())
-        if FILTERED.search(str(body)):
-            return Message(role="assistant", ending="refused", usage=Usage())
-        if status in (401, 403, 404):
-            what = (
-                "the model's name and the base URL"
-                if status == 404
-                else f"the key in {self.role.key_name}"
-            )
+            raise kind(cause, retry_after=retry_after(headers))
+        if ending := "prompt too long" if status == 413 else ending_in(body):
+            return Message(role="assistant", ending=ending, usage=Usage())
+        if status in (401, 403, *SUSPECTS):
+            what = SUSPECTS.get(status, f"the key in {self.role.key_name}")
             raise NotServed(f"{cause}. Check {what}.", self._without_key(str(said)))
         raise Rejected(cause, self._without_key(str(said)))
 
@@ -148,13 +156,5 @@ class RemoteModel(ABC):
         return one_line(safe, 400).rstrip(".")
 
 
-def _retry_after(headers: Mapping[str, str]) -> float:
-    try:
-        if "retry-after-ms" in headers:
-            return float(headers["retry-after-ms"]) / 1000
-        value = headers.get("retry-after", "0")
-        if value.endswith("GMT"):
-            return parsedate_to_datetime(value).timestamp() - time.time()
-        return float(value)
-    except ValueError:
-        return 0
+def _unpaid(cause: str) -> Paused:
+    return Paused(f"{cause}. Add credit to the account, or raise its spending limit.")

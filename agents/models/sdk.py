@@ -2,35 +2,52 @@
 
 import json
 from abc import abstractmethod
+from collections.abc import Callable
 from typing import Any
 
-import aiohttp
 import httpx2
 
 from burnish.agents.models.base import Request
-from burnish.agents.models.direct import CONNECT_TIMEOUT, KEEP_ALIVE, UNSENT
-from burnish.agents.models.remote import ErrorStatus, NoAnswer, RemoteModel
+from burnish.agents.models.connection import Connection
+from burnish.agents.models.remote import ErrorStatus, NoAnswer, RemoteModel, address_of, api_key
+from burnish.core.errors import BadInput
 from burnish.core.settings import Role
 
-BROKEN_OFF = (aiohttp.ClientError, httpx2.TransportError, json.JSONDecodeError)
+FRAMING = {"host", "content-length", "transfer-encoding", "accept-encoding", "content-encoding"}
 
 
-def client_options(sdk: Any) -> dict[str, Any]:
-    """aiohttp takes far less processor time for a call than the default, above all in a crowd."""
-    limits = httpx2.Limits(max_connections=0, keepalive_expiry=KEEP_ALIVE)  # 0 is no limit
-    return {
-        "http_client": sdk.DefaultAioHttpClient(limits=limits),
-        # Retries and the deadline are ours, so that each try is metered and none waits for ever.
-        "max_retries": 0,
-        "timeout": httpx2.Timeout(None, connect=CONNECT_TIMEOUT),
-    }
+class Transport(httpx2.AsyncBaseTransport):
+    """The SDKs' own aiohttp back end lets a connection go silent through a long reply."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
+        sent = {name: value for name, value in request.headers.items() if name not in FRAMING}
+        status, headers, data = await self._connection.post(str(request.url), sent, request.content)
+        kept = [
+            (name.encode(), value.encode(errors="replace"))
+            for name, value in headers.items()
+            if name.lower() not in FRAMING
+        ]
+        return httpx2.Response(status, headers=kept, stream=httpx2.ByteStream(data))
+
+    async def aclose(self) -> None:
+        await self._connection.close()
 
 
 class SdkModel(RemoteModel):
-    def __init__(self, role: Role, key: str, sdk: Any, client: Any) -> None:
-        super().__init__(role, key, str(client.base_url))
+    def __init__(self, role: Role, sdk: Any, make_client: Callable[..., Any]) -> None:
+        super().__init__(role, api_key(role), address_of(role))
         self._sdk = sdk
-        self._client = client
+        self._client = make_client(
+            api_key=self._key,
+            base_url=self._address,
+            http_client=httpx2.AsyncClient(transport=Transport(Connection(self._address))),
+            # Retries and the deadline are ours, so each try is metered and none waits for ever.
+            max_retries=0,
+            timeout=None,
+        )
 
     @abstractmethod
     async def _create(self, request: Request) -> Any: ...
@@ -43,13 +60,10 @@ class SdkModel(RemoteModel):
             return await self._create(request)
         except self._sdk.APIStatusError as error:
             raise ErrorStatus(error.status_code, error.body, error.response.headers) from None
-        except (self._sdk.APIError, *BROKEN_OFF) as error:
-            # Only aiohttp's own error tells whether the request was sent. The SDKs also call it
-            # a timeout in connecting when a server hangs up on a request that it has read.
-            cause: BaseException = error
-            while cause.__cause__ and not isinstance(cause, aiohttp.ClientError):
-                cause = cause.__cause__
-            raise NoAnswer(cause, may_be_sent=not isinstance(cause, UNSENT)) from None
+        except (self._sdk.APIError, json.JSONDecodeError) as error:
+            if isinstance(error.__cause__, NoAnswer | BadInput):  # the connection's own
+                raise error.__cause__ from None
+            raise NoAnswer(f"{type(error).__name__} {error}", may_be_sent=True) from None
 
     def _whole(self, reply: Any) -> Any:
         return reply.to_dict(mode="json", warnings=False)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from burnish.agents.gateway.gateway import Gateway
 from burnish.agents.gateway.visit import Visit
 from burnish.agents.metered import MeteredModel
+from burnish.agents.models.error_replies import TOO_LONG
 from burnish.agents.programs.base import Launch, Program, Reading, Session, variables_among
 from burnish.agents.transcript import Transcript
 from burnish.core.errors import BadInput, BurnishError, Unavailable
@@ -20,7 +21,13 @@ from burnish.sandbox.tunnel import MOST_PRINTED, Served
 HOME = "burnish-home"
 SESSIONS = ".sessions"  # a folder of the working directory
 TURN_LIMIT = "maximum number of turns"
-TO_GET_OUT = ("USER", "LOGNAME", "HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "SSL_CERT_FILE")
+OUT_OF_ROOM = "ran out of room"  # Codex's words for a full context
+PROXIES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY")
+CERTIFICATES = (
+    *("SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "CODEX_CA_CERTIFICATE"),
+    *("CLAUDE_CODE_CLIENT_CERT", "CLAUDE_CODE_CLIENT_KEY"),
+)
+TO_GET_OUT = ("USER", "LOGNAME", *PROXIES, *map(str.lower, PROXIES), *CERTIFICATES)
 
 
 class Outcome(NamedTuple):
@@ -94,7 +101,8 @@ class Driver:
     def _failure(self, reading: Reading, served: Served, calls: Transcript) -> Unavailable | None:
         """One that never heard from a model was not set up. On a login, any error may be a 429."""
         was_answered = reading.messages or calls.messages
-        is_own_limit = any(limit in (reading.error or "") for limit in ("too long", TURN_LIMIT))
+        error = reading.error or ""
+        is_own_limit = TURN_LIMIT in error or OUT_OF_ROOM in error or TOO_LONG.search(error)
         has_failed = self.settings.subscription and reading.error and not is_own_limit
         if was_answered and not has_failed:
             return None

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from burnish.agents.agent import Agent
 from burnish.agents.conversation import Conversation
-from burnish.agents.gateway.http import Answer, Door, as_error
+from burnish.agents.gateway.http import Door, no_model
 from burnish.agents.metered import LimitReached
 from burnish.agents.models.base import Rejected, Tool
 from burnish.agents.solvers.base import Sitting
@@ -58,7 +58,7 @@ class Tools:
         solver, hosts = self.solver, self.solver.settings.allow_host
         if not (hosts or solver.variables):
             return await blocking(self.sandbox.run, solver.prefix + command, timeout)
-        tunnel = Tunnel(self.sandbox, Door(_no_model, hosts, self.transcript.note))
+        tunnel = Tunnel(self.sandbox, Door(no_model, hosts, self.transcript.note))
         served = await tunnel.run(
             f"exec 2>&1; {solver.prefix}{command}", timeout, "", solver.variables
         )
@@ -98,7 +98,3 @@ class AgentSolver(SandboxedSolver):
         finally:
             sitting.transcript.add(*(turn.message for turn in conversation.during("attempt")))
         return Attempt(output=text, cause=cause, used=sorted(tools.activated))
-
-
-async def _no_model(path: str, data: bytes) -> Answer:
-    return as_error(404, "Only a harness may call the model.")

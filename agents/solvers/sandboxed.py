@@ -29,6 +29,12 @@ SHORTEST_SECRET, ANY_SECRET = 8, 20  # characters, under a telling name and unde
 TELLING = re.compile("KEY|TOKEN|SECRET|PASS|AUTH|CRED|COOKIE", re.IGNORECASE)
 
 
+def passed_variables(settings: Settings) -> dict[str, str]:
+    if unset := [name for name in settings.pass_env if name not in os.environ]:
+        raise BadInput(f"--pass-env {unset[0]} is not set here. Set it, or drop the flag.")
+    return {name: os.environ[name] for name in settings.pass_env}
+
+
 class SandboxedSolver(Solver):
     skills_folder = "../skills"  # as its commands see it
     keeps_processes = False  # from one command to the next
@@ -38,9 +44,7 @@ class SandboxedSolver(Solver):
         surroundings = settings.model_dump(include={"image", "allow_host", "pass_env", "entry"})
         super().__init__(cast, settings, surroundings, packages)
         self.workplace = workplace
-        if unset := [name for name in settings.pass_env if name not in os.environ]:
-            raise BadInput(f"--pass-env {unset[0]} is not set here. Set it, or drop the flag.")
-        self.variables = {name: os.environ[name] for name in settings.pass_env}
+        self.variables = passed_variables(settings)
         self.prefix = "cd task; " + (THROUGH_PROXY if settings.allow_host else "")
 
     @abstractmethod

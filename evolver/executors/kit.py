@@ -1,7 +1,6 @@
 """What a node is sent before it starts. It shares no disk with the driver, so files go along."""
 
 import io
-import os
 import pickle
 from contextlib import AsyncExitStack, closing
 from dataclasses import dataclass
@@ -57,12 +56,6 @@ class Kit:
         needs = self.settings.requirements and _below(root, self.settings.requirements)
         settings = self.settings.model_copy(update={"requirements": needs})
         return settings, _Unpacker(self, root, resources).load()
-
-
-def passed_variables(settings: Settings) -> dict[str, str]:
-    if unset := [name for name in settings.pass_env if name not in os.environ]:
-        raise BadInput(f"--pass-env {unset[0]} is not set here. Set it, or drop the flag.")
-    return {name: os.environ[name] for name in settings.pass_env}
 
 
 @cache

@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 from burnish.agents.models.base import Request
 from burnish.agents.solvers.base import Sitting, Solver
 from burnish.agents.solvers.chat import ChatSolver
+from burnish.agents.solvers.sandboxed import passed_variables
 from burnish.agents.solvers.trigger import TriggerSolver
 from burnish.agents.workplace import Workplace
 from burnish.core.candidates import Candidate
@@ -16,7 +17,7 @@ from burnish.core.records import Attempt, Grade, Task
 from burnish.core.tree import Tree
 from burnish.evolver.executors.actors import address_of, connected, machines
 from burnish.evolver.executors.cluster import Cluster
-from burnish.evolver.executors.kit import ONLY_SOURCE, Kit, passed_variables
+from burnish.evolver.executors.kit import ONLY_SOURCE, Kit
 from burnish.evolver.executors.local import Crew, Order
 from burnish.evolver.executors.node import Facts
 from burnish.evolver.executors.relay import Relay

@@ -11,6 +11,7 @@ TEXT = {"text": str, "prompt_cache_breakpoint?": dict}
 PLAIN = (str, [By("type", text=TEXT)])
 MEDIA = {name: {name: dict} for name in ("image_url", "input_audio", "file")}
 TOOL_CALL = {"id": str, "type": "function", "function": {"name": str, "arguments": str}}
+TOOL_CALL |= {"extra_content?": dict}  # Gemini's
 MESSAGE = By(
     "role",
     system={"content": PLAIN, "name?": str},

@@ -1,0 +1,50 @@
+"""What a provider's error means. Statuses differ between providers, so the wording must tell."""
+
+import math
+import re
+import time
+from collections.abc import Mapping
+from email.utils import parsedate_to_datetime
+
+from burnish.core.records import Ending
+
+TOO_LONG = re.compile(
+    "context_length_exceeded|request_too_large|exceed context limit|(prompt|input) is too long"
+    "|maximum (context|model|prompt) length|exceeds the (available context|context window)"
+    "|(model's|than the) context length|input token count.{0,40} exceeds"
+    "|reduce the length of the messages",
+    re.IGNORECASE,
+)
+FILTERED = re.compile(
+    "content_filter|content filtering policy|invalid_prompt|policy_violation|(bio|cyber)_policy"
+)
+UNPAID = re.compile(
+    "insufficient_quota|credit_balance_exhausted|credit balance is too low"
+    "|spend_limit_(reached|exceeded)|usage_limit_exceeded|your specified (workspace )?API usage"
+)
+
+
+def ending_in(error: object) -> Ending | None:
+    """If it is the request's own doing, and would be the same another time."""
+    text = str(error)
+    return (
+        "prompt too long" if TOO_LONG.search(text) else "refused" if FILTERED.search(text) else None
+    )
+
+
+def is_unpaid(error: object) -> bool:
+    return bool(UNPAID.search(str(error)))
+
+
+def retry_after(headers: Mapping[str, str]) -> float:
+    try:
+        value = headers.get("retry-after", "0")
+        if "retry-after-ms" in headers:
+            seconds = float(headers["retry-after-ms"]) / 1000
+        elif value.endswith("GMT"):
+            seconds = parsedate_to_datetime(value).timestamp() - time.time()
+        else:
+            seconds = float(value)
+    except ValueError:
+        return 0
+    return seconds if math.isfinite(seconds) else 0

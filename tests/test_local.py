@@ -11,9 +11,13 @@ import torch
 import transformers
 
 from burnish import BadInput
+from burnish.agents.models.connect import connect
 from burnish.agents.models.decoding import Decoder
+from burnish.agents.models.template import Template
+from burnish.core.settings import Role
 from burnish.core.skill import Example, with_examples
 from support.project import SKILL, task_text, wait_for
+from support.tiny import END, make_model
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 TINY = {
@@ -57,12 +61,50 @@ def test_batches_give_the_same_tokens_as_plain_generation(kind, options):
     assert len(lengths) > 2  # rows did finish at different steps
 
 
+LONG_ROPE = {"rope_type": "longrope", "short_factor": [1.0] * 4, "long_factor": [4.0] * 4}
+
+
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [
+        ("nemotron", {}),
+        ("diffllama", {}),
+        ("phi3", {"rope_parameters": LONG_ROPE, "original_max_position_embeddings": 32}),
+    ],
+)
+def test_a_model_whose_attention_is_its_own_keeps_it(kind, options):
+    options |= {"pad_token_id": 0, "eos_token_id": 2}
+    prompts = [[3 + n % 20 for n in range(30)] + [last] * 9 for last in (5, 6)]
+    plain = tiny(kind, **options).generate(torch.tensor(prompts), max_new_tokens=2, do_sample=False)
+    replies = Decoder(tiny(kind, **options), {2}).generate(prompts, 2, 0, halted=lambda: False)
+    assert replies == plain[:, 39:].tolist()
+
+
+def test_tags_that_are_special_tokens_are_still_read(tmp_path):
+    call = '{"name": "look", "arguments": {}}'
+    make_model(tmp_path, ["Hm", call])
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tmp_path)
+    tags = ["<think>", "</think>", "<tool_call>", "</tool_call>", "<|other|>"]
+    tokenizer.add_tokens(tags, special_tokens=True)
+    tokenizer.save_pretrained(tmp_path)
+    template = Template(Role(model="local/tiny"), str(tmp_path))
+    tokens = template.encode(f"<think>Hm</think><|other|><tool_call>{call}</tool_call>{END}")
+    reply = template.read([], tokens, 99, has_tools=True)
+    assert (reply.reasoning, reply.text, reply.calls[0].name) == ("Hm", "", "look")
+
+
+def test_damaged_weights_are_named(tmp_path):
+    (make_model(tmp_path, []) / "model.safetensors").write_bytes(b"half a download")
+    with pytest.raises(BadInput, match="Cannot load"):
+        connect(Role(model=f"local/{tmp_path}"))
+
+
 def test_a_shared_prefix_is_computed_once():
     model, read = tiny("llama"), []
+    decoder = Decoder(model, {2})
     model.model.embed_tokens.register_forward_hook(
         lambda _, given, __: read.append(given[0].numel())
     )
-    decoder = Decoder(model, {2})
     for _ in range(2):
         for prefix in ([5] * 500, [6] * 500):
             decoder.generate([[*prefix, n] for n in range(3, 13)], 1, 0, halted=lambda: False)

@@ -6,6 +6,7 @@ itself: the prefix's once, and each row's own beside them.
 
 from dataclasses import dataclass, field
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import torch
 from torch import Tensor
@@ -14,6 +15,11 @@ from transformers.cache_utils import DynamicLayer
 
 NAME = "burnish_shared_prefix"
 SPARE = 32  # positions, so that the store does not grow at every step
+PROBE_TOKENS = 8
+# These change every position's encoding once the text grows long, so no prefix stays valid.
+SHIFTING_POSITIONS = ("dynamic", "longrope")
+
+_fitting = WeakKeyDictionary[Any, bool]()  # by model
 
 
 @dataclass
@@ -50,11 +56,35 @@ def is_plain(model: Any) -> bool:
 
 
 def install(model: Any) -> bool:
-    """Use this attention if the model's own is the plain kind."""
-    if plain := is_plain(model):
-        AttentionInterface.register(NAME, _attend)
+    """Use this attention if it gives the same results as the model's own."""
+    AttentionInterface.register(NAME, _attend)
+    if model not in _fitting:
+        positions = (getattr(model.config, "rope_parameters", None) or {}).get("rope_type")
+        _fitting[model] = is_plain(model) and positions not in SHIFTING_POSITIONS and _agrees(model)
+    if _fitting[model]:
         model.set_attn_implementation(NAME)
-    return plain
+    return _fitting[model]
+
+
+@torch.no_grad()
+def _agrees(model: Any) -> bool:
+    """Only a trial can tell: some keep our arguments from their layers, or attend twice in one."""
+    places = torch.arange(PROBE_TOKENS, device=model.device)[None]
+    wanted = model(input_ids=places, use_cache=False).logits[0, -1]
+    own, memory = model.config._attn_implementation, Memory()
+    model.set_attn_implementation(NAME)
+    try:
+        for new in places.chunk(2, dim=1):
+            end = memory.length + new.shape[1]
+            options = {"memory": memory, "hidden": places[:, None, :end] > new[..., None]}
+            found = model(input_ids=new, position_ids=new, use_cache=False, **options).logits[0, -1]
+            memory.length = end
+    except (TypeError, RuntimeError):
+        return False
+    finally:
+        model.set_attn_implementation(own)
+    rounding = max(8 * torch.finfo(wanted.dtype).eps, 1e-3)
+    return bool((found - wanted).float().norm() <= rounding * wanted.float().norm())
 
 
 def _attend(

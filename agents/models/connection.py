@@ -27,9 +27,8 @@ class Response(NamedTuple):
 
 
 class Connection:
-    def __init__(self, address: str) -> None:
-        self.address = address
-        self._proxy = _proxy_for(address)
+    def __init__(self, address: str, is_own: bool = False) -> None:
+        self._proxy = None if is_own else _proxy_for(address)
         self._trusted = _certificates() if address.startswith("https") else None
 
     async def post(self, url: str, headers: Mapping[str, str], data: bytes) -> Response:

@@ -16,9 +16,10 @@ ACCOUNT_HEADERS = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OP
 
 
 class DirectModel(RemoteModel):
-    def __init__(self, role: Role) -> None:
-        super().__init__(role, api_key(role), address_of(role))
-        self._connection = Connection(self._address)
+    def __init__(self, role: Role, own_key: str | None = None) -> None:
+        """`own_key` is that of a server which Burnish started, and reaches through no proxy."""
+        super().__init__(role, own_key or api_key(role), address_of(role))
+        self._connection = Connection(self._address, is_own=bool(own_key))
         headers = {
             "Authorization": f"Bearer {self._key}",
             "Content-Type": "application/json",

@@ -19,6 +19,7 @@ from burnish.core.text import well_formed_json
 from burnish.skills import prompt
 
 TOOL_CALL = re.compile(r"<tool_call>(.*?)</tool_call>", re.DOTALL)
+TAGS = ("<tool_call>", "</tool_call>", "<think>", "</think>")  # special tokens in some vocabularies
 
 
 class Template:
@@ -35,6 +36,8 @@ class Template:
             stops = getattr(config, "eos_token_id", None)
         ends = [*(stops if isinstance(stops, list) else [stops]), self.tokenizer.eos_token_id]
         self.stop_tokens = {token for token in ends if token is not None}
+        added = self.tokenizer.added_tokens_decoder.items()
+        self._unspoken = {n for n, token in added if token.special and token.content not in TAGS}
         own = self.tokenizer.get_chat_template(tools=[])
         taught = prompt("local/tool-calls")
         self.has_own_tools = own.startswith(taught) or (
@@ -70,7 +73,10 @@ class Template:
     def read(self, asked: Tokens, tokens: Tokens, token_limit: int, has_tools: bool) -> Message:
         stopped = not self.stop_tokens.isdisjoint(tokens[-1:])
         unfinished: Ending = "cut off" if len(tokens) == token_limit else "timed out"
-        decoded = self.tokenizer.decode(tokens[: len(tokens) - stopped], skip_special_tokens=True)
+        written = [
+            token for token in tokens[: len(tokens) - stopped] if token not in self._unspoken
+        ]
+        decoded = self.tokenizer.decode(written, clean_up_tokenization_spaces=False)
         reasoning, text = split_thinking(decoded)
         calls = TOOL_CALL.findall(text) if has_tools else []
         return Message(

@@ -38,7 +38,8 @@ class OpenCode(Program):
             sdk = (
                 "@ai-sdk/anthropic" if role.provider == "anthropic" else "@ai-sdk/openai-compatible"
             )
-            options = {"baseURL": GATEWAY, "apiKey": "none"}
+            # The gateway answers only once a reply is whole, and OpenCode would wait 5 minutes.
+            options = {"baseURL": GATEWAY, "apiKey": "none", "headerTimeout": False}
             config["provider"] = {provider: {"npm": sdk, "options": options} | models}
             variables += ["OPENCODE_DISABLE_MODELS_FETCH=1", "npm_config_offline=true"]
         elif role.base_url:

@@ -69,6 +69,13 @@ def test_a_socks_proxy_is_refused_by_name(ask, provider, api, monkeypatch):
         ask(api, "Hi")
 
 
+def test_a_garbled_proxy_is_refused_without_its_password(ask, api, monkeypatch):
+    monkeypatch.setenv("http_proxy", "http://127.0.0.1:hush/hush@127.0.0.1:9")
+    with pytest.raises(BadInput, match="percent-encoded") as failure:
+        ask(api, "Hi")
+    assert "hush" not in str(failure.value)
+
+
 def test_a_private_authority_is_trusted_once_named(ask, secure, api, monkeypatch):
     with pytest.raises(BadInput, match=r"is not trusted.*SSL_CERT_FILE"):
         ask(api, "Hi")

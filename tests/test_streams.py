@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 from burnish.agents.programs import PROGRAMS
-from burnish.agents.programs.base import Session
+from burnish.agents.programs.base import Launch, Session
 from burnish.core.records import Usage
+from burnish.core.settings import Role
 
 each_program = pytest.mark.parametrize("name", PROGRAMS)
 
@@ -62,3 +63,15 @@ def test_an_error_is_no_reply(name):
 def test_noise_and_a_cut_line_are_passed_over(name):
     noisy = 'Warning\n[1]\n{"type": "new-kind"}\n' + stream(name, "first") + '{"type": "te'
     assert PROGRAMS[name].read(noisy, Session()) == read(name, "first")
+
+
+@pytest.mark.parametrize(
+    ("name", "setting"),
+    [
+        ("claude-code", "FIRST_BYTE_TIMEOUT_MS=3600000"),
+        ("codex", "stream_idle_timeout_ms=3600000"),
+        ("opencode", '"headerTimeout": false'),
+    ],
+)
+def test_none_gives_up_while_the_gateway_waits_for_a_whole_reply(name, setting):
+    assert setting in PROGRAMS[name].command(Launch(Role(model="openai/any"), None, 1, False))

@@ -93,6 +93,38 @@ def test_an_evolver_on_a_login_is_not_sealed_and_its_usage_is_counted_once(proje
     )
 
 
+@pytest.fixture
+def stand_in(project, monkeypatch):
+    """A `codex` that prints these events, with the shell's variables filled in."""
+
+    def install(*events):
+        lines = "\n".join(map(json.dumps, events))
+        program = project.write("stand-in/codex", f"#!/bin/sh\ncat <<END\n{lines}\nEND\n")
+        program.chmod(0o755)
+        monkeypatch.setenv("PATH", str(program.parent), prepend=os.pathsep)
+        project.write_tasks(train=1)
+        return project.evaluate(solver="codex", subscription=True)
+
+    return install
+
+
+def said(text):
+    return {"type": "item.completed", "item": {"type": "agent_message", "text": text}}
+
+
+def test_a_companys_proxy_and_certificates_reach_the_program(project, stand_in, monkeypatch):
+    monkeypatch.setenv("https_proxy", NOWHERE)
+    monkeypatch.setenv("NODE_EXTRA_CA_CERTS", "ours.pem")
+    stand_in(said("$https_proxy $NODE_EXTRA_CA_CERTS"))
+    assert attempts(project)[0].output == f"{NOWHERE} ours.pem"
+
+
+def test_a_full_context_is_the_solvers_doing_and_no_outage(stand_in):
+    error = {"message": "Codex ran out of room in the model's context window."}
+    result = stand_in(said("Hm."), {"type": "turn.failed", "error": error})
+    assert (result.missing, result.score) == (0, 0)
+
+
 def test_a_login_cannot_serve_another_providers_model(project):
     with pytest.raises(BadInput, match="Give --evolver-model anthropic/NAME"):
         project.run(evolver="claude-code", subscription=True)

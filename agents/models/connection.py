@@ -17,7 +17,7 @@ CONNECT_TIMEOUT = 10
 KEEP_IDLE = 4  # seconds between calls; uvicorn, which vLLM runs on, hangs up after 5
 PROBE_AFTER = 60  # seconds of silence in a call; routers forget a connection after a few minutes
 PROBE_OPTIONS = ("TCP_KEEPIDLE", "TCP_KEEPALIVE", "TCP_KEEPINTVL")  # each system has two
-UNSENT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.InvalidURL)
+UNSENT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
 
 
 class Response(NamedTuple):
@@ -41,7 +41,13 @@ class Connection:
                 f"The certificate of {error.host} is not trusted ({error.certificate_error}). "
                 "Name its authority's file in the variable SSL_CERT_FILE."
             ) from None
-        except aiohttp.ClientHttpProxyError as error:  # whose own text has the proxy's password
+        # The text of these two may hold the proxy's password.
+        except (aiohttp.InvalidURL, aiohttp.NonHttpUrlClientError):
+            raise BadInput(
+                "The model's base URL or its proxy is no whole address. Write it as "
+                "http://HOST:PORT, with any password percent-encoded."
+            ) from None
+        except aiohttp.ClientHttpProxyError as error:
             raise NoAnswer(f"the proxy answered {error.status}", may_be_sent=False) from None
         except aiohttp.ClientError as error:
             cause = f"{type(error).__name__} {error}"

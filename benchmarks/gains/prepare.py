@@ -1,0 +1,102 @@
+"""Write each job's tasks, start and settings: prepare.py BANKING77_FOLDER TASKS_FOLDER
+
+A Banking77 task's id is its file and row, counted from 1 below the header.
+"""
+
+import csv
+import shutil
+import sys
+from collections import defaultdict
+from pathlib import Path
+from random import Random
+from string import Template
+from typing import NamedTuple
+
+from bookings import bookings
+
+from burnish.core.quotes import words_of
+
+JOBS = Path(__file__).with_name("jobs")
+SEED = 0
+TRAIN_EACH, LABELLED_EACH, TEST_EACH = 1, 20, 2  # rows of each of the 77 intents
+BOOKINGS = {"train": 80, "test": 120}
+
+
+class Row(NamedTuple):
+    id: str
+    input: str
+    expected: str
+    split: str
+
+
+def read(banking: Path, name: str) -> list[Row]:
+    with (banking / f"{name}.csv").open(encoding="utf-8", newline="") as file:
+        return [
+            Row(f"{name}-{number}", row["text"].strip(), row["category"], row.get("split", name))
+            for number, row in enumerate(csv.DictReader(file), 1)
+        ]
+
+
+def eight_intents(banking: Path) -> list[Row]:
+    sample = read(banking, "eight-intents")
+    intents, used = {row.expected for row in sample}, {row.input for row in sample}
+    unused = [r for r in read(banking, "test") if r.expected in intents and r.input not in used]
+    return [row for row in sample if row.split == "train"] + unused
+
+
+def all_intents(banking: Path) -> tuple[list[Row], list[Row]]:
+    """The tasks, and the further labelled rows. No wording is in two places."""
+    rng = Random(SEED)
+    test = [
+        row for rows in _by_intent(read(banking, "test")) for row in rng.sample(rows, TEST_EACH)
+    ]
+    distinct = {words_of(row.input): row for row in read(banking, "train")}
+    for row in test:
+        distinct.pop(words_of(row.input), None)
+    train, labelled = [], []
+    for rows in _by_intent(list(distinct.values())):
+        drawn = rng.sample(rows, TRAIN_EACH + LABELLED_EACH)
+        train += drawn[:TRAIN_EACH]
+        labelled += drawn[TRAIN_EACH:]
+    return train + test, labelled
+
+
+def made_up_bookings() -> list[Row]:
+    return [
+        Row(f"{split}-{number}", message, answer, split)
+        for split, count in BOOKINGS.items()
+        for number, (message, answer) in enumerate(bookings(split, count, SEED), 1)
+    ]
+
+
+def _by_intent(rows: list[Row]) -> list[list[Row]]:
+    found = defaultdict(list)
+    for row in rows:
+        found[row.expected].append(row)
+    return [found[intent] for intent in sorted(found)]
+
+
+def _write(path: Path, rows: list[tuple[str, ...]]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(rows)
+
+
+def main(banking: Path, out: Path) -> None:
+    tasks, labelled = all_intents(banking)
+    jobs = {
+        "eight-intents": eight_intents(banking),
+        "all-intents": tasks,
+        "bookings": made_up_bookings(),
+    }
+    for job, rows in jobs.items():
+        shutil.copytree(JOBS / job, out / job, dirs_exist_ok=True)
+        _write(out / job / "tasks.csv", [Row._fields, *rows])
+        start, labels = out / job / "start.md", ", ".join(sorted({row.expected for row in rows}))
+        text = Template(start.read_text(encoding="utf-8")).substitute(labels=labels)
+        start.write_text(text, encoding="utf-8")
+    pairs = [(row.input, row.expected) for row in labelled]
+    _write(out / "all-intents/labelled.csv", [("input", "expected"), *pairs])
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))

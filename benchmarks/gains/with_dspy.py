@@ -1,0 +1,61 @@
+"""Run DSPy on one job: with_dspy.py PYTHON JOB_FOLDER OUT.json
+
+PYTHON has dspy. The job's model is served to it on the loopback by Burnish's own `local/` code,
+so the weights, the template, the greedy decoding and the token limit are those of a Burnish run.
+"""
+
+import asyncio
+import csv
+import json
+import sys
+from pathlib import Path
+
+import yaml
+
+from burnish.agents.gateway import chat
+from burnish.agents.gateway.http import Answer, Door, as_json
+from burnish.agents.models.base import Request
+from burnish.agents.models.connect import connect
+from burnish.core.settings import Role, Settings
+from burnish.core.skill import body
+
+TIMEOUT = 3600
+
+
+async def main(python: Path, job: Path, out: Path) -> None:
+    settings = yaml.safe_load((job / "burnish.yaml").read_text(encoding="utf-8"))
+    model = connect(Role(model=settings["model"], max_tokens=settings["max-tokens"], temperature=0))
+
+    async def answer(path: str, data: bytes) -> Answer:
+        system, *turns = chat.read(json.loads(data)).messages
+        reply = await model.complete(Request(system.text, turns, len(turns) - 1), TIMEOUT)
+        return as_json(chat.write(reply, "solver"))
+
+    tasks = _rows(job / "tasks.csv")
+    train = [task for task in tasks if task["split"] == "train"]
+    trials = Settings.model_fields["trial_attempts"].default
+    async with await asyncio.start_server(Door(answer, [], print), "127.0.0.1", 0) as server:
+        order = {
+            "url": f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/v1",
+            "instructions": body((job / settings["skill"]).read_text(encoding="utf-8")).strip(),
+            "attempts": settings["rounds"] * (len(train) + trials),
+            "train": train,
+            "labelled": _rows(job / settings["reference"]) if "reference" in settings else [],
+            "test": {task["id"]: task["input"] for task in tasks if task["split"] == "test"},
+        }
+        script = Path(__file__).with_name("peer_dspy.py")
+        peer = await asyncio.create_subprocess_exec(
+            python, script, out, stdin=asyncio.subprocess.PIPE
+        )
+        await peer.communicate(json.dumps(order).encode())
+    await model.close()
+    sys.exit(peer.returncode)
+
+
+def _rows(path: Path) -> list[dict[str, str]]:
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+if __name__ == "__main__":
+    asyncio.run(main(*(Path(argument).absolute() for argument in sys.argv[1:])))

@@ -45,16 +45,16 @@ def eight_intents(banking: Path) -> list[Row]:
 
 
 def all_intents(banking: Path) -> tuple[list[Row], list[Row]]:
-    """The tasks, and the further labelled rows. No wording is in two places."""
+    """The tasks, and the further labelled rows. No two are equal, and none quotes the test."""
     rng = Random(SEED)
     test = [
         row for rows in _by_intent(read(banking, "test")) for row in rng.sample(rows, TEST_EACH)
     ]
     distinct = {words_of(row.input): row for row in read(banking, "train")}
-    for row in test:
-        distinct.pop(words_of(row.input), None)
+    tested = [words_of(row.input) for row in test]
+    unseen = [row for words, row in distinct.items() if not any(t in words for t in tested)]
     train, labelled = [], []
-    for rows in _by_intent(list(distinct.values())):
+    for rows in _by_intent(unseen):
         drawn = rng.sample(rows, TRAIN_EACH + LABELLED_EACH)
         train += drawn[:TRAIN_EACH]
         labelled += drawn[TRAIN_EACH:]

@@ -106,7 +106,11 @@ def fixed_prompts(instructions: str, train: list[dspy.Example]):
     ordered, half = balanced(train), len(train) // 2
     for size in (round(share * half) for share in SHARES):
         search = dspy.BootstrapFewShotWithRandomSearch(
-            is_right, max_labeled_demos=size, num_candidate_programs=1, num_threads=THREADS
+            is_right,
+            max_bootstrapped_demos=2,
+            max_labeled_demos=size,
+            num_candidate_programs=1,
+            num_threads=THREADS,
         )
         best = search.compile(
             predictor(instructions),

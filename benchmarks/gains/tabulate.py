@@ -1,0 +1,75 @@
+"""The table of results: tabulate.py [WORK]
+
+It is computed from outcomes/JOB.csv, which says who solved each test task. Given the folder WORK,
+those files are first written again from its runs.
+"""
+
+import csv
+import io
+import json
+import sys
+from pathlib import Path
+from statistics import fmean
+
+from burnish.core.stats import estimate
+from burnish.core.text import fold
+from burnish.report.export import export_report
+
+OUTCOMES = Path(__file__).with_name("outcomes")
+JOBS = ("eight-intents", "all-intents", "bookings")
+RIVAL = "dspy"
+
+Scores = dict[str, int]  # by task
+
+
+def of_run(folder: Path, which: str) -> Scores:
+    result = json.loads((folder / "result.json").read_text(encoding="utf-8"))
+    return {
+        row["task"]: int(row["passed"])
+        for row in csv.DictReader(io.StringIO(export_report(folder, "csv", None)))
+        if row["split"] == "test" and result[which].startswith(row["candidate"])
+    }
+
+
+def of_outputs(path: Path, answers: dict[str, str]) -> Scores:
+    outputs = json.loads(path.read_text(encoding="utf-8"))["outputs"]
+    return {task: int(fold(outputs[task]) == fold(answer)) for task, answer in answers.items()}
+
+
+def record(work: Path, job: str) -> None:
+    with (work / "tasks" / job / "tasks.csv").open(encoding="utf-8", newline="") as file:
+        answers = {r["id"]: r["expected"] for r in csv.DictReader(file) if r["split"] == "test"}
+    entrants = {
+        "start": of_run(work / "runs" / job, "start"),
+        "examples": of_run(work / "baselines" / f"{job}-examples", "final"),
+        RIVAL: of_outputs(work / "baselines" / f"{job}-dspy.json", answers),
+        "host": of_run(work / "runs" / job, "final"),
+    }
+    rows = [[task, *(scores[task] for scores in entrants.values())] for task in answers]
+    with (OUTCOMES / f"{job}.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows([["task", *entrants], *rows])
+
+
+def show(job: str) -> None:
+    with (OUTCOMES / f"{job}.csv").open(encoding="utf-8", newline="") as file:
+        _, *columns = zip(*csv.reader(file), strict=True)
+    entrants = {name: [*map(int, scores)] for name, *scores in columns}
+    for name, scores in entrants.items():
+        low, high, _ = estimate(scores, floor=0)
+        solved = f"{fmean(scores):.1%} ({100 * low:.1f} to {100 * high:.1f})"
+        lead = "" if name == RIVAL else difference(scores, entrants[RIVAL])
+        print(f"| {job} | {name} | {solved} | {lead} |")
+
+
+def difference(ours: list[int], theirs: list[int]) -> str:
+    paired = [one - other for one, other in zip(ours, theirs, strict=True)]
+    low, high, _ = estimate(paired)
+    return f"{100 * fmean(paired):+.1f} ({100 * low:+.1f} to {100 * high:+.1f})"
+
+
+if __name__ == "__main__":
+    print("| Job | Entrant | Solved | Points over DSPy |\n|---|---|---|---|")
+    for job in JOBS:
+        if sys.argv[1:]:
+            record(Path(sys.argv[1]), job)
+        show(job)

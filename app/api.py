@@ -91,6 +91,11 @@ async def aresume(
     standing = current_result(path)
     is_changed = regrade or config or any(value is not None for value in settings.values())
     if isinstance(standing, RunResult) and standing.status == "finished" and not is_changed:
+        from burnish.report.page import is_report_behind, leave_report
+
+        if is_report_behind(path):
+            with showing_progress(progress) as observer:
+                leave_report(path, observer)
         return standing
     # Going on without missing attempts is a choice to make each time.
     stored = stored_settings(path) | {"allow_missing": False}

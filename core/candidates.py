@@ -11,7 +11,7 @@ from dulwich.objects import Blob, Commit, ObjectID
 from dulwich.refs import Ref
 from dulwich.repo import Repo
 
-from burnish.core.tree import File, Tree
+from burnish.core.tree import File, Tree, remove_tree
 
 AUTHOR = b"Burnish <>"
 
@@ -30,7 +30,8 @@ class Repository:
     def __init__(self, path: Path) -> None:
         if not path.exists():
             # Built aside and renamed, so that a kill cannot leave half a repository.
-            draft = path.with_name(f"{path.name}.{time.time_ns()}")
+            draft = path.with_name(f"{path.name}.part")
+            remove_tree(draft)
             Repo.init_bare(draft, mkdir=True).close()
             draft.rename(path)
         self._repo = Repo(path)

@@ -11,6 +11,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from burnish.core.candidates import Repository
+from burnish.core.disk import pausing_on_a_full_disk
 from burnish.core.errors import BadInput, HostRole
 from burnish.core.ledger import Ledger
 from burnish.core.results import Outcome, Progress, Status
@@ -63,7 +64,9 @@ class RunFolder:
         write_atomically(self.path / "settings.json", settings.model_dump_json(indent=2) + "\n")
 
     def save_result(self, result: Outcome) -> None:
-        write_atomically(self.path / "result.json", result.model_dump_json(indent=2) + "\n")
+        # A pause must still be reported when its cause is a full disk.
+        with suppress(*([OSError] if result.status == "paused" else [])):
+            write_atomically(self.path / "result.json", result.model_dump_json(indent=2) + "\n")
 
     def standing(self, status: Status, waiting_for: HostRole | None) -> dict[str, Any]:
         """The fields of a result that say who is to act next, and how far the work has got."""
@@ -116,7 +119,8 @@ def _remove(path: Path) -> None:
 def _locked(path: Path) -> AbstractContextManager[object]:
     try:
         path.mkdir(parents=True, exist_ok=True)
-        if not is_run_folder(path) and {child.name for child in path.iterdir()} - {LOCK, LOG}:
+        # In this order, since another process may be making it: the ledger is its first file.
+        if {child.name for child in path.iterdir()} - {LOCK, LOG} and not is_run_folder(path):
             raise BadInput(f"{path} holds other files. Give --out a new or empty folder.")
         # A short wait, since `status` takes the lock for an instant.
         return FileLock(path / LOCK).acquire(timeout=1)
@@ -131,6 +135,7 @@ def _locked(path: Path) -> AbstractContextManager[object]:
 @contextmanager
 def _opened(path: Path) -> Iterator[RunFolder]:
     with (
+        pausing_on_a_full_disk(),
         closing(Ledger(path / LEDGER)) as ledger,
         closing(Repository(path / "candidates.git")) as repository,
     ):

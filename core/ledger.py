@@ -11,6 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from burnish.core.disk import pausing_on_a_full_disk
 from burnish.core.errors import BadInput
 from burnish.core.records import Attempt, Grade, Turn, Usage
 
@@ -52,15 +53,16 @@ class Ledger:
     def __init__(self, path: Path) -> None:
         self._db = sqlite3.connect(path, isolation_level=None, timeout=30)
         try:
-            (version,) = self._db.execute("PRAGMA user_version").fetchone()
-            if version > FORMAT:
-                raise BadInput(
-                    f"{path} has format {version}, and this Burnish reads up to {FORMAT}. "
-                    "Upgrade Burnish."
-                )
-            self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
-            if version == 0:
-                self._db.executescript(SCHEMA)
+            with pausing_on_a_full_disk():
+                (version,) = self._db.execute("PRAGMA user_version").fetchone()
+                if version > FORMAT:
+                    raise BadInput(
+                        f"{path} has format {version}, and this Burnish reads up to {FORMAT}. "
+                        "Upgrade Burnish."
+                    )
+                self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
+                if version == 0:
+                    self._db.executescript(SCHEMA)
         except sqlite3.DatabaseError as error:
             raise BadInput(
                 f"Cannot open {path}: {error}. Restore it from a copy, or use a new --out."

@@ -3,7 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import Callable, Collection
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
@@ -79,6 +79,17 @@ class Evaluator:
             # The longest first, so that the batch does not end with one of them running alone.
             usual = fmean(self._seconds.values())
             slots.sort(key=lambda slot: -self._seconds.get(slot.task.id, usual))
+        tally = await self._pass_over(title, purpose, slots)
+        if tally.is_worth_another_pass:
+            with suppress(OutOfBudget):
+                await self._rule_out_an_outage(slots, tally)
+                tally = await self._pass_over(title, purpose, slots)
+        if tally.missing:
+            self.observer.warn(
+                f"{tally.missing} attempts are missing, and not scored: {tally.outage}."
+            )
+
+    async def _pass_over(self, title: str, purpose: Purpose, slots: list[Slot]) -> Tally:
         tally = Tally(purpose, [slot.key for slot in slots], self.settings)
         if queue := self._outstanding(slots, tally):
             self.observer.begin(title, len(queue))
@@ -87,6 +98,19 @@ class Evaluator:
             except ExceptionGroup as failures:
                 raise failures.exceptions[0] from None
         self._close(tally)
+        return tally
+
+    async def _rule_out_an_outage(self, slots: list[Slot], tally: Tally) -> None:
+        """One that began near the batch's end looks like a few bad requests.
+
+        So whichever step failed is tried on a task that it has served, and raises in an outage.
+        """
+        served = next(slot for slot in slots if slot.key in tally.faults)
+        made = [self.ledger.attempt(slot.key) for slot in slots if slot.key not in tally.faults]
+        if not all(made):
+            await self.solver.attempt(served.candidate, served.task)
+        if any(made) and (attempt := self.ledger.attempt(served.key)):
+            await self.grader.grade(served.task, attempt, self.workplace)
 
     @cached_property
     def _solving(self) -> asyncio.Semaphore:
@@ -186,10 +210,6 @@ class Evaluator:
         tally.raise_if_incomplete()
         for key, grade in tally.grader_errors.items():
             self.ledger.add_grade(key, self.grader.key, grade)
-        if tally.missing:
-            self.observer.warn(
-                f"{tally.missing} attempts are missing, and not scored: {tally.outage}."
-            )
 
 
 def _key(candidate: str, task: str, solver: str, repeat: int) -> str:

@@ -14,6 +14,7 @@ from burnish.agents.prices import Price
 from burnish.agents.solvers.base import Cast
 from burnish.agents.workplace import Workplace
 from burnish.core.candidates import Candidate
+from burnish.core.disk import pausing_on_a_full_disk
 from burnish.core.errors import BadInput, Paused, Unavailable
 from burnish.core.folder import RunFolder
 from burnish.core.meter import Meter
@@ -149,7 +150,8 @@ class Job:
 def pausing_on_faults() -> Iterator[None]:
     """A failure of the machine or a service is a pause: the ledger is whole, so nothing is lost."""
     try:
-        yield
+        with pausing_on_a_full_disk():
+            yield
     except Unavailable as failure:
         raise Paused(f"{failure}. Resume once that is mended.") from None
     except (OSError, sqlite3.OperationalError) as error:

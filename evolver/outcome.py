@@ -31,12 +31,11 @@ def publish(
 ) -> RunResult:
     """Write `result.json` and `best/`."""
     result = _result(folder, status, reason, waiting_for)
-    # A pause must still be reported when its cause is a full disk.
-    with contextlib.suppress(*([OSError] if status == "paused" else [])):
-        if status != "running":
-            best = result.start if result.verdict == "worse" else result.final
+    if status != "running":
+        best = result.start if result.verdict == "worse" else result.final
+        with contextlib.suppress(*([OSError] if status == "paused" else [])):  # on a full disk
             replace_tree(folder.best, folder.repository.load(best).files)
-        folder.save_result(result)
+    folder.save_result(result)
     return result
 
 

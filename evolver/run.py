@@ -46,6 +46,7 @@ async def run(
                 if not job.journal.conclusion:
                     publish(job.folder, "running")
                     await _work(job)
+                return publish(job.folder, "finished")
         except Waiting as waiting:
             return publish(job.folder, "waiting", waiting_for=waiting.role)
         except Paused as pause:
@@ -53,7 +54,6 @@ async def run(
         except (BadInput, asyncio.CancelledError) as stop:
             publish(job.folder, "paused", str(stop) or INTERRUPTED)
             raise
-        return publish(job.folder, "finished")
 
 
 async def plan(settings: Settings, observer: Observer) -> str:

@@ -30,6 +30,7 @@ class Tally:
     waiting: Waiting | None = None  # for a judge, once everything has been attempted
     void: str | None = None  # the fault whose attempts say nothing, and must be made again
     outage: str = ""
+    may_return: bool = False  # whether something is missing that a later try could bring
     _counts: Counter[str | None] = field(default_factory=Counter)
     _missing_in_a_row: list[str] = field(default_factory=list)
 
@@ -49,9 +50,16 @@ class Tally:
 
     def count_missing(self, task: Task, failure: Unavailable) -> None:
         self.outage = str(failure)
+        self.may_return |= failure.transient
         # A rejection is quick and free, and beside successes it is about that one request.
         if failure.transient or not self.faults:
             self._missing_in_a_row.append(task.id)
+
+    @property
+    def is_worth_another_pass(self) -> bool:
+        """A search cannot take back what it decides without the missing attempts."""
+        is_final = self.purpose in ("first", "training") and not self.settings.allow_missing
+        return is_final and self.may_return
 
     def should_go_on(self, workers: int) -> bool:
         row = self._missing_in_a_row

@@ -36,6 +36,12 @@ def leave_report(path: Path, observer: Observer) -> None:
         observer.warn(f"No report was written ({error!r}). `burnish report` tries again.")
 
 
+def is_report_behind(path: Path) -> bool:
+    """As after a kill or a full disk between writing the result and the report."""
+    report = path / REPORT
+    return not report.exists() or report.stat().st_mtime < (path / "result.json").stat().st_mtime
+
+
 def page(run: Run, is_live: bool = False) -> str:
     script = _asset("tasks.js") + (_asset("live.js") if is_live else "")
     data = json.dumps(grid(run), ensure_ascii=False, separators=(",", ":"))

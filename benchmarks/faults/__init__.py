@@ -1,0 +1,1 @@
+"""The fault run: every strategy, through the command line, while things go wrong around it."""

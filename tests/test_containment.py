@@ -176,6 +176,16 @@ def test_nothing_is_left_after_a_failure(project, sandbox):
     assert_nothing_is_left(project)
 
 
+@pytest.mark.parametrize(("then", "score"), [("while True: pass", 0), ("return 'red'", 1)])
+def test_a_harness_is_ended_with_its_children_and_the_command_exits(project, sandbox, then, score):
+    marker = ["sleep", f"600.{secrets.randbelow(10**9)}"]
+    write_harness(project, f"subprocess.Popen({marker}, start_new_session=True)\n{then}")
+    result = project.json("eval", *project.flags(rounds=None, timeout=300 if score else 3))
+    assert (result["status"], result["score"]) == ("finished", score)
+    wait_for(lambda: marker not in [p.info["cmdline"] for p in psutil.process_iter(["cmdline"])])
+    assert_nothing_is_left(project)
+
+
 @pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
 def test_nothing_is_left_after_ctrl_c_or_a_kill_and_a_resume(project, sandbox, how):
     marker, release = ["sleep", f"600.{secrets.randbelow(10**9)}"], threading.Event()

@@ -134,6 +134,13 @@ def test_training_text_labels_and_inherited_quotes_do_not(project):
     assert result.sealed and "quotes test tasks" in result.warnings[0]
 
 
+def test_pasted_training_text_is_shown_in_the_report_as_copied(project):
+    project.evolve = writes(SKILL + task_text("train", 3) + "\nRULE green\n")
+    assert project.run(rounds=1).sealed
+    assert "1 input quoted whole" in project.read("run/report.html")
+    assert "whole inputs: 1" in project.cli("report", "run", "--format=markdown").stdout
+
+
 def test_a_copy_of_the_tasks_among_the_references_breaks_the_seal(project):
     project.write("docs/backup.csv", project.read("tasks.csv"))
     assert "was given test tasks" in project.run(reference="docs").unsealed_because[0]

@@ -31,7 +31,7 @@ def survives(fault: str, strategies: list[str], seed: int, kills: int) -> bool:
 
 
 def is_caught(name: str, seed: int) -> bool:
-    defect, found = DEFECTS[name], caught_by(name, seed)
+    defect, found = DEFECTS[name], caught_by(name, Trial("evoskill", Random(seed), kills=8))
     print(f"| `{name}` | `{defect.fault}` | {found or 'NONE'} |", flush=True)
     return found == defect.check
 

@@ -1,7 +1,7 @@
 """Defects to plant in Burnish, each of which one of the checks must catch."""
 
 import sys
-from random import Random
+from dataclasses import replace
 from typing import NamedTuple
 
 from faults.checks import CAP, CAUSE, GONE, KEPT, SAME, Broken
@@ -66,12 +66,12 @@ DEFECTS = {
 }
 
 
-def caught_by(name: str, seed: int = 0) -> str | None:
+def caught_by(name: str, trial: Trial) -> str | None:
     """The check that fails first."""
     defect = DEFECTS[name]
     program = sys.executable, "-P", "-c", AROUND.format(defect.patch)
     try:
-        SCENARIOS[defect.fault](Trial("evoskill", Random(seed), 5, program))
+        SCENARIOS[defect.fault](replace(trial, program=program))
     except Broken as broken:
         return broken.check
     return None

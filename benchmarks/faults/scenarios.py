@@ -82,7 +82,10 @@ def lost_replies(trial: Trial) -> int:
 def outage(trial: Trial) -> int:
     """It lasts through a pause and a resume. One begins at the very end of the first batch."""
     calls, first_batch = itertools.count(1), trial.undisturbed.first_batch
-    beginnings = [lambda call: next(calls) == first_batch, *map(trial.some_call, ("evolver", "solver"))]
+    beginnings = [
+        lambda call: next(calls) == first_batch,
+        *map(trial.some_call, ("evolver", "solver")),
+    ]
     with trial.subject(patience=0.5) as run:
         for begins in beginnings:
             run.server.disturb = _down_from(begins)

@@ -22,7 +22,7 @@ class Allowance:
     later_searches: int = 0
     opening_repeats: int | None = None  # if a round can begin on fewer than `repeats`
     scores_its_edit: bool = False  # in the round that made it
-    owed: Cost = field(default_factory=Cost)  # to those, so that no fold starves the next
+    owed: Cost = field(default_factory=Cost)  # to later searches, so that no fold starves them
     # By candidate: the dollars that an attempt cost beyond the estimate from its length.
     _surplus: dict[str, float] = field(default_factory=dict)
     _estimates: dict[tuple[str, str], float] = field(default_factory=dict)

@@ -5,30 +5,25 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import get_args
 
-from burnish.adapters.files import origins
 from burnish.core.candidates import Candidate
 from burnish.core.errors import BadInput, Paused, Waiting
-from burnish.core.meter import Cap, Cost, DoesNotFit
+from burnish.core.meter import Cost, DoesNotFit
 from burnish.core.observer import Observer
 from burnish.core.records import Task
-from burnish.core.results import RunResult, StoppedBy
+from burnish.core.results import RunResult
 from burnish.core.scores import Scores, no_difference
 from burnish.core.settings import Settings
-from burnish.evolver.allowance import Allowance
 from burnish.evolver.audit.closing import close_audit
 from burnish.evolver.audit.openings import count_opening
-from burnish.evolver.editors.base import Editor
 from burnish.evolver.editors.choose import choose_editor
 from burnish.evolver.job import INTERRUPTED, Job, pausing_on_faults
-from burnish.evolver.journal import Choice, Conclusion, scores_key
+from burnish.evolver.journal import Conclusion
 from burnish.evolver.opening import open_job
 from burnish.evolver.outcome import publish
 from burnish.evolver.plan import run_plan
-from burnish.evolver.recorded import RecordedSearch
-from burnish.evolver.seal import leaked
-from burnish.evolver.strategies import Strategy, strategy_for
+from burnish.evolver.searching import Found, search_all
+from burnish.evolver.strategies import strategy_for
 
 
 async def run(
@@ -65,94 +60,33 @@ async def plan(settings: Settings, observer: Observer) -> str:
 
 
 async def _work(job: Job) -> None:
-    *folds, last = searches = job.searches()
-    tested = [] if job.settings.no_holdout else folds or [last]
-    test = [task for search in tested for task in search.inputs.split("test")]
-    strategy = strategy_for(job.settings)
-    val = job.inputs.split("val") if strategy.validates else []
+    test = _test_tasks(job)
+    val = job.inputs.split("val") if strategy_for(job.settings).validates else []
     evaluator = await job.evaluator(job.inputs.split("train") + val + test)
-    finals: dict[str, Candidate] = {}  # by the id of the task that each is tested on
-    most_rounds = job.settings.rounds
-    for place, whole_search in enumerate(searches, 1):
-        search = replace(
-            whole_search, settings=job.settings.model_copy(update={"rounds": most_rounds})
-        )
-        train, held_out = search.inputs.split("train"), search.inputs.split("test")
-        later = len(searches) - place
-        shape = later, strategy.opening_repeats, not strategy.is_exact
-        allowance = Allowance(evaluator, job.start, train, test, job.settings.run_repeats, *shape)
-        journal = search.journal
-        choice = journal.choice or journal.add("choice", await _search(search, allowance, job))
-        final = job.folder.repository.load(choice.final)
-        finals |= {task.id: final for task in held_out}
-        if test and (found := leaked(final.files, job.start.files, train, held_out)):
-            journal.remark("unsealed", f"the candidate quotes test tasks: {origins(found)}")
-        if choice.stopped_by in get_args(Cap):  # the folds must be evidence about one procedure
-            most_rounds = max((each.round for each in journal.exchanges()), default=1)
-    graded = None
-    if test and final != job.start:
-        count_opening(job, test)
-        graded = await _test(job, finals, choice.repeats, allowance)
-    clean, audit = await close_audit(job, allowance, final, finals, graded)
+
+    found = await search_all(job, evaluator, test)
+    graded = await _test(job, found) if test and found.final != job.start else None
+    clean, audit = await close_audit(job, found.allowance, found.final, found.finals, graded)
+
     comparison = clean or (no_difference(test) if test else None)
     job.journal.add("conclusion", Conclusion(test=comparison, audit=audit))
 
 
-async def _search(job: Job, allowance: Allowance, whole: Job) -> Choice:
-    settings = job.settings
-    with closing(await choose_editor(job)) as editor:
-        if not whole.searches()[0].journal.has(scores_key(1)):
-            job.observer.say(run_plan(whole, allowance.evaluator.solver, editor))
-        if settings.strategy == "gsme" and _same_model(settings):
-            job.warn("GSME expects an evolver that is stronger than the solver, and not the same.")
-        search = RecordedSearch(job, editor, allowance)
-        stopped_by = await _follow(strategy_for(settings), search, job, editor, allowance)
-    if not allowance.test:
-        best, score = await search.best_in_training()
-        return Choice(final=best.id, stopped_by=stopped_by, repeats=0, score=score)
-    repeats = allowance.affordable_repeats(search.kept)
-    return Choice(final=search.kept.id, stopped_by=stopped_by, repeats=repeats)
+def _test_tasks(job: Job) -> list[Task]:
+    *folds, last = job.searches()
+    tested = [] if job.settings.no_holdout else folds or [last]
+    return [task for search in tested for task in search.inputs.split("test")]
 
 
-async def _follow(
-    strategy: Strategy, search: RecordedSearch, job: Job, editor: Editor, allowance: Allowance
-) -> StoppedBy:
-    if job.settings.test_now:
-        search.kept = job.folder.repository.load(job.journal.kept or job.start.id)
-        return "test_now"
-    try:
-        search.begin_round()
-        await strategy.search(search)
-    except DoesNotFit as short_of:
-        if not search.rounds_done and search.kept == search.start:
-            # A verdict on no search at all would close the run and waste what it bought.
-            cost = search.cost_to_go_on() + Cost(editor.typical_cost * strategy.turns)
-            batch = allowance.unbought(
-                [search.kept], search.tasks, allowance.test_numbers(search.repeats)
-            )
-            needed = allowance.cap_for(short_of.cap, sum([batch] * (strategy.passes - 1), cost))
-            problem = f"The cap does not buy one round and the test. That needs about {needed}"
-            if job.meter.spent == Cost():
-                raise BadInput(f"{problem}. Nothing was spent.") from None
-            raise Paused(f"{problem}, going by the costs so far.") from None
-        job.observer.say("The search stops here, to leave enough of the cap for the test.")
-        return short_of.cap
-    return "rounds" if search.round == search.most_rounds else "patience"
-
-
-def _same_model(settings: Settings) -> bool:
-    evolver = settings.evolver_role
-    return evolver is not None and evolver.model == settings.roles.solver.model
-
-
-async def _test(
-    job: Job, finals: dict[str, Candidate], repeats: int, allowance: Allowance
-) -> tuple[Scores, Scores]:
+async def _test(job: Job, found: Found) -> tuple[Scores, Scores]:
+    """Fresh attempts of the start and of the final candidate, side by side."""
+    _, finals, repeats, allowance = found
     evaluator, tasks, numbers = allowance.evaluator, allowance.test, allowance.test_numbers(repeats)
 
     def rivals(task: Task) -> list[Candidate]:
         return list(dict.fromkeys([job.start, finals[task.id]]))
 
+    count_opening(job, tasks)
     job.meter.held_back = Cost()
     try:
         await evaluator.attempt("Test", "test", rivals, tasks, numbers)

@@ -2,10 +2,12 @@
 
 from collections import Counter
 from dataclasses import replace
+from statistics import fmean
 from typing import Any
 
 from burnish.core.candidates import short
 from burnish.core.errors import some_of
+from burnish.core.quotes import is_quotable, words_of
 from burnish.core.records import Attempt, Grade, Task
 from burnish.core.scores import Scores, TaskScore, Trial
 from burnish.core.text import as_text, one_line, percent
@@ -60,6 +62,8 @@ def summary(
         trial=trial,
         candidate=short(scores.candidate),
         headline=headline(scores),
+        tokens=_tokens([attempt for attempt, _ in made]),
+        unquoted=_unquoted(candidate, scores),
         change=previous and _change(previous, scores),
         causes=scores.causes.most_common(MOST_LISTED),
         incidents=incidents.most_common(MOST_LISTED),
@@ -72,6 +76,28 @@ def summary(
         ],
         some_of=some_of,
     )
+
+
+def _tokens(attempts: list[Attempt]) -> dict[str, int] | None:
+    usages = [attempt.usage for attempt in attempts if attempt.usage]
+    if not usages:
+        return None
+    return {name: round(fmean(getattr(u, name) for u in usages)) for name in ("input", "output")}
+
+
+def _unquoted(candidate: Tree, scores: Scores) -> dict[str, object] | None:
+    """A quoted task tends to pass, so the others say more of what the test will show."""
+    texts = (file.data for file in candidate.values() if b"\0" not in file.data)
+    held = words_of(b"\n".join(texts).decode(errors="replace"))
+    others = [
+        scored
+        for scored in scores.tasks
+        if not (is_quotable(words := words_of(scored.task.input)) and words in held)
+    ]
+    if len(others) == len(scores.tasks):
+        return None
+    mean = replace(scores, trials=[trial for each in others for trial in each.trials]).mean
+    return {"quoted": len(scores.tasks) - len(others), "score": others and percent(mean)}
 
 
 def _use(candidate: Tree, made: list[tuple[Attempt, bool]]) -> list[tuple[str, int, int]]:

@@ -162,6 +162,8 @@ def test_evidence_says_what_fails_what_is_flaky_and_what_the_edit_did(project, s
     assert "Fixed (3): train-1, train-5, train-9." in summary
     assert "Broken (3): train-0, train-4, train-8." in summary
     assert "3 times: expected red, got no idea" in summary
+    read = round(sum(tokens for _, tokens, _ in project.provider.billed[24:48]) / 24)
+    assert f"read {read} tokens for an attempt, and wrote 2." in summary and "quotes" not in summary
     assert "+RULE green" in project.read("run/workspace/history/round-1/change.diff")
     rows = json.loads(project.read("run/workspace/evidence/round-2/scores.json"))["tasks"]
     assert [row["id"] for row in rows if row["flaky"]] == ["train-3"]

@@ -26,7 +26,7 @@ def test_a_finished_run_is_read_by_every_command(project, version):
     assert (now["verdict"], now["strategy"], now["test"]["gain"]) == ("improved", "evo2", 0.25)
     for name in ("test", "spent"):
         assert then[name].items() <= now[name].items()
-    assert [each["gate"] for each in now["decisions"]] == ["the lead"]
+    assert [each["gate"] for each in now["decisions"]] == ["the ranking"]
     assert "\n+RULE green\n" in project.cli("diff", "run").stdout
 
     project.cli("report", "run", "--out=new.html")

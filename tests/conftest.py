@@ -23,6 +23,17 @@ IMAGE = os.environ.get("BURNISH_TEST_IMAGE")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="run the slow tests too, as CI does")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not (config.getoption("slow") or os.environ.get("CI")):
+        for item in items:
+            if item.get_closest_marker("slow"):
+                item.add_marker(pytest.mark.skip("slow: add --slow to run it"))
+
+
 @pytest.fixture(autouse=True)
 def scrubbed_environment(monkeypatch, tmp_path, tmp_path_factory):
     """No test can find a real key, or reach a real provider by default."""

@@ -10,6 +10,7 @@ import pytest
 from conftest import only_in, require
 from test_audit import able_judge, seat
 
+from burnish.core.text import dollars
 from burnish.report import grid
 from support.browser import PROGRAM, chromium, opened
 from support.evolver import Move, play
@@ -43,7 +44,8 @@ def test_it_opens_with_the_verdict_and_shows_each_edit(browser, project):
             words(page, "h1") == "The result beats the start by 50.0 points on 24 held-out tasks."
         )
         low, high = (f"{100 * end:+.1f}" for end in result.test.ci95)
-        for figure in ("25.0% → 75.0%", f"{low} to {high}", f"${result.spent.usd / 50:.4f}"):
+        per_point = f"Cost per point {dollars(result.spent.usd / 50)} "
+        for figure in ("25.0% → 75.0%", f"{low} to {high}", per_point):
             assert figure in words(page, ".figures")
         assert page.locator("#change ins").all_inner_texts() == ["RULE green", "RULE blue"]
 

@@ -70,14 +70,15 @@ def install(model: Any) -> bool:
 def _agrees(model: Any) -> bool:
     """Only a trial can tell: some keep our arguments from their layers, or attend twice in one."""
     places = torch.arange(PROBE_TOKENS, device=model.device)[None]
-    wanted = model(input_ids=places, use_cache=False).logits[0, -1]
+    tokens = places % model.get_input_embeddings().num_embeddings
+    wanted = model(input_ids=tokens, use_cache=False).logits[0, -1]
     own, memory = model.config._attn_implementation, Memory()
     model.set_attn_implementation(NAME)
     try:
-        for new in places.chunk(2, dim=1):
+        for ids, new in zip(tokens.chunk(2, dim=1), places.chunk(2, dim=1), strict=True):
             end = memory.length + new.shape[1]
             options = {"memory": memory, "hidden": places[:, None, :end] > new[..., None]}
-            found = model(input_ids=new, position_ids=new, use_cache=False, **options).logits[0, -1]
+            found = model(input_ids=ids, position_ids=new, use_cache=False, **options).logits[0, -1]
             memory.length = end
     except (TypeError, RuntimeError):
         return False

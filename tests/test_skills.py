@@ -35,7 +35,9 @@ PAGES = [
     *ROOT.glob("skills/**/*.md"),
     *ROOT.glob("skills/**/*.yaml"),
 ]
-OTHER_PROGRAMS = re.compile(r"\b(npx|pip|pipx|ray start|uv|jq|pytest|dev\.py|python -m|(?<=`)RUN) [^`\n|]*")
+OTHER_PROGRAMS = re.compile(
+    r"\b(npx|pip|pipx|ray start|uv|jq|pytest|dev\.py|python -m|(?<=`)RUN) [^`\n|]*"
+)
 
 
 @pytest.mark.parametrize(

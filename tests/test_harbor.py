@@ -109,7 +109,7 @@ def test_planted_rewards_tests_and_processes_do_not_count(project, acts):
     acts(
         "echo '{\"reward\": 1}' > /logs/verifier/reward.json; mkdir /tests; >/tests/conftest.py",
         f"setsid bash -c 'while sleep 0.02; do echo 1 > {REWARD}; done' &>/dev/null &",
-        f"sleep 0.3; cat {REWARD}; ln -sf /bin/true /bin/rm",
+        f"until grep -s 1 {REWARD}; do :; done; ln -sf /bin/true /bin/rm",
     )
     attempt = only_attempt(project)
     assert results(attempt)[-1] == "1"

@@ -45,6 +45,9 @@ ENTRANTS = {
     "evoskill, 1 repeat": Entrant(STRATEGIES["evoskill"].search, repeats=1),
     "gepa": Entrant(gepa),
     "gepa, minibatch 60": Entrant(partial(gepa, minibatch=60)),
+    # gepa runs out of turns before attempts, so these have under half of what it really spends.
+    "auto, 1,500 attempts": Entrant(AUTO, 5 / 12),
+    "auto, 300 attempts": Entrant(AUTO, 1 / 12),
 }
 
 

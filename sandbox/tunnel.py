@@ -103,8 +103,10 @@ class Tunnel:
         else:
             try:
                 (self._connections.get(channel) or self._connect(channel)).sendall(data)
-            except OSError:
+            except TimeoutError:
                 self._hang_up(channel)
+            except OSError:
+                pass  # the handler has closed its end, and its answer may still be on the way
 
     def _connect(self, channel: int) -> socket.socket:
         if len(self._connections) >= MOST_CONNECTIONS or self.stopped:
@@ -133,13 +135,9 @@ class Tunnel:
                 with contextlib.suppress(TimeoutError):
                     if not (data := connection.recv(CHUNK)):
                         break
-                    self._say(channel, data)
-        self._say(channel, b"")
+                    self._line.say(_frame(channel, data), wait=True)
+        self._line.say(_frame(channel, b""))  # however it ended, or the command would wait for good
         self._connections.pop(channel, None)
-
-    def _say(self, channel: int, data: bytes) -> None:
-        if channel in self._connections:
-            self._line.say(_frame(channel, data), wait=True)
 
     def _hang_up(self, channel: int) -> None:
         if connection := self._connections.pop(channel, None):

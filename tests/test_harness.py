@@ -186,7 +186,7 @@ def test_only_named_hosts_and_variables_are_opened(project, sandbox, site, monke
         tunnel.set_tunnel("{allowed}")
         tunnel.request("GET", "/tunnelled")
         got.append(tunnel.getresponse().read().decode())
-        try: urlopen("{other}/v1/chat/completions", b"{{}}")
+        try: urlopen("{other}/v1/chat/completions", bytes(8 * 2**20))
         except OSError as error: got.append(error.code)
         return [*got, ask(input), os.environ["SEARCH_PASS"], os.environ.get("UNNAMED")]
         """,

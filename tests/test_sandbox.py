@@ -1,5 +1,6 @@
 """The conformance suite: one contract, held on each real back end."""
 
+import asyncio
 import secrets
 import socket
 import subprocess
@@ -11,7 +12,7 @@ import pytest
 
 from burnish.core.errors import Unavailable
 from burnish.core.tree import File, TooLarge
-from burnish.sandbox import shell
+from burnish.sandbox import shell, tunnel
 from burnish.sandbox.choose import choose_backend
 from burnish.sandbox.contract import Spec
 from burnish.sandbox.environment import Environment
@@ -41,6 +42,22 @@ def test_commands_and_input_arrive_unchanged(box):
     assert box.run("cat <<'END'\n$HOME '\nEND", 20) == ("$HOME '\n", 0)
     assert box.run("echo 'unclosed", 20).exit_code == 2
     assert box.run("cat; printf done", 20) == ("done", 0)
+
+
+@pytest.mark.parametrize("answer", [b"no", None])
+def test_a_caller_that_is_still_sending_learns_that_the_host_hung_up(box, monkeypatch, answer):
+    monkeypatch.setattr(tunnel, "PATIENCE", 0.2)
+
+    async def never_read(reader, writer):
+        writer.transport.pause_reading()
+        await asyncio.sleep(0.05 if answer else 600)
+        writer.write(answer)
+
+    async def call():
+        command = "exec 3<>/dev/tcp/127.0.0.1/$BURNISH_PORT; head -c 2M /dev/zero >&3; cat <&3"
+        return await tunnel.Tunnel(box, never_read).run(command, 30, "", {})
+
+    assert asyncio.run(call()).stopped is None
 
 
 def test_files_go_in_and_come_out_byte_for_byte(box):

@@ -80,15 +80,20 @@ class Door:
         is_tunnel = request.method == b"CONNECT"
         url = urlsplit(("//" if is_tunnel else "") + request.target.decode())
         host, port = url.hostname or "", url.port or 80
+
+        async def refuse(status: int, why: str) -> None:
+            await _body(connection, reader, writer)  # a caller cut off mid-upload reads no answer
+            await _send(connection, writer, as_error(status, why))
+
         if not any(_allows(allowed, host, port) for allowed in self.allowed_hosts):
             self.note(f"was refused the host {host}:{port}")
-            await _send(connection, writer, as_error(403, f"{host}:{port} is not in --allow-host"))
+            await refuse(403, f"{host}:{port} is not in --allow-host")
             return
         try:
             from_host, to_host = await asyncio.open_connection(host, port)
         except OSError as error:
             self.note(f"could not reach the allowed host {host}:{port}")
-            await _send(connection, writer, as_error(502, f"{host}:{port}: {error}"))
+            await refuse(502, f"{host}:{port}: {error}")
             return
         with contextlib.closing(to_host):
             if is_tunnel:

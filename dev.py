@@ -1,7 +1,7 @@
 """Set up a checkout and run something in it. Needs only Python 3.11 or later.
 
     python dev.py demo [FLAGS]        run `burnish demo`
-    python dev.py test [ARGUMENTS]    run the tests; the arguments go to pytest
+    python dev.py test [ARGUMENTS]    run the tests, and with --slow all; these go to pytest
     python dev.py lint                run ruff, mypy and import-linter
 
 Everything is installed into .venv, beside this file.
@@ -54,7 +54,7 @@ def main() -> None:
         call("burnish", "demo", *arguments, cwd=None)
     elif command == "test":
         install("dev")
-        call("pytest", *arguments)
+        call("pytest", "--numprocesses=3", "--dist=worksteal", *arguments)
     elif command == "lint":
         install("dev")
         call("ruff", "check", ".")

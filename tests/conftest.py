@@ -1,6 +1,7 @@
 import asyncio
 import os
 import re
+import shutil
 import signal
 from functools import cache
 
@@ -118,7 +119,16 @@ def why_unavailable(name):
     return None
 
 
-@pytest.fixture(params=[pytest.param(n, marks=pytest.mark.sandbox) for n in ("docker", "bwrap")])
+# Docker is the slower twin, unless it is all that the machine has.
+IN_DOCKER = [pytest.mark.sandbox, *([pytest.mark.slow] if shutil.which("bwrap") else [])]
+
+
+@pytest.fixture(
+    params=[
+        pytest.param("docker", marks=IN_DOCKER),
+        pytest.param("bwrap", marks=pytest.mark.sandbox),
+    ]
+)
 def sandbox(request):
     """The settings that select each real back end."""
     require(why_unavailable(request.param))

@@ -20,7 +20,7 @@ from support.programs import activate, replies, shell
 from support.project import wait_for
 from support.provider import Say
 
-pytestmark = pytest.mark.sandbox
+pytestmark = [pytest.mark.sandbox, pytest.mark.slow]
 
 # Straight to the proxy, since 127.0.0.1 would otherwise be the container's own.
 FETCH = (

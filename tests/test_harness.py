@@ -226,6 +226,7 @@ def solve(input):
 """
 
 
+@pytest.mark.slow
 def test_a_langgraph_agent_works_unchanged_with_its_requirements(project, sandbox):
     project.write("graph/agent.py", LANGGRAPH)
     project.write("requirements.txt", "langgraph>=1,<2\nlangchain-openai\nlangchain-anthropic\n")

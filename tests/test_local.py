@@ -126,6 +126,7 @@ def outputs(folder):
 
 
 @pytest.mark.local_model
+@pytest.mark.slow
 def test_the_openai_client_against_transformers_serve_agrees_with_local(few_shot):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
@@ -156,6 +157,7 @@ def test_a_local_model_that_cannot_call_tools_is_refused_as_evolver(few_shot):
 
 
 @pytest.mark.local_model
+@pytest.mark.slow
 def test_the_demo_reports_a_real_improvement(project):
     ran = project.cli("demo", "--json", "--out=demo")
     result = json.loads(ran.stdout)

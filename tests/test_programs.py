@@ -12,6 +12,8 @@ from support.programs import activate, replies, shell, teach
 from support.project import SKILL, wait_for
 from support.provider import Fail
 
+pytestmark = pytest.mark.slow
+
 KEY = "sk-must-stay-on-the-host"
 
 

@@ -18,6 +18,8 @@ from support.harness import attempts, bash, write_harness, write_rows
 from support.project import COLOURS, task_text
 from support.provider import Fail
 
+pytestmark = pytest.mark.slow
+
 KEY, PASSED = "sk-for-the-driver-alone", "a-secret-for-the-sandbox"
 DEADLINE = 300
 PER_TOKEN = 10e-6

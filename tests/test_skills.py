@@ -110,6 +110,7 @@ def source(tmp_path):
     return tmp_path / "source"
 
 
+@pytest.mark.slow
 def test_npx_skills_finds_those_for_users_and_no_role(source, tmp_path):
     require(not shutil.which("npx") and "npx is not installed")
     command = [shutil.which("npx"), "--yes", "skills@1.5.18", "add", str(source), "--yes", "--copy"]
@@ -118,6 +119,7 @@ def test_npx_skills_finds_those_for_users_and_no_role(source, tmp_path):
     assert installed(".claude/skills") == FOR_USERS
 
 
+@pytest.mark.slow
 def test_claude_code_installs_the_plugin_and_lists_the_same(project, sandbox, source):
     require(not shutil.which("npm") and "npm is not installed")
     environment = Environment(sandbox["image"], packages=(PROGRAMS["claude-code"].package,))

@@ -31,7 +31,7 @@ LOGINS = {
     ".codex/auth.json": {"OPENAI_API_KEY": "made-up"},
     ".local/share/opencode/auth.json": {"openai": {"type": "api", "key": "made-up"}},
 }
-pytestmark = pytest.mark.sandbox  # they need bash and npm
+pytestmark = [pytest.mark.sandbox, pytest.mark.slow]  # they need bash and npm
 
 
 @pytest.fixture(params=PROGRAMS)

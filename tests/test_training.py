@@ -143,6 +143,7 @@ def test_a_group_is_scored_on_one_sample_and_a_cap_holds(project, server):
 
 
 @only_in("bwrap")
+@pytest.mark.slow
 def test_a_killed_training_resumes_on_two_processes_as_if_nothing_happened(project, server):
     flags = ["train", *server.flags, "--rounds=1"]
     invoke(*flags, "--out=whole")

@@ -1,6 +1,7 @@
 """Write each job's tasks, start and settings: prepare.py BANKING77_FOLDER TASKS_FOLDER
 
-A Banking77 task's id is its file and row, counted from 1 below the header.
+A Banking77 task's id is its file and row, counted from 1 below the header. The evolved files hold
+no text of Banking77, so each job also gets a copy of them, `evolved/`, with that text put back.
 """
 
 import csv
@@ -17,6 +18,7 @@ from bookings import bookings
 from burnish.core.quotes import words_of
 
 JOBS = Path(__file__).with_name("jobs")
+EVOLVED = Path(__file__).with_name("evolved")
 SEED = 0
 TRAIN_EACH, LABELLED_EACH, TEST_EACH = 1, 20, 2  # rows of each of the 77 intents
 BOOKINGS = {"train": 80, "test": 120}
@@ -94,8 +96,13 @@ def main(banking: Path, out: Path) -> None:
         start, labels = out / job / "start.md", ", ".join(sorted({row.expected for row in rows}))
         text = Template(start.read_text(encoding="utf-8")).substitute(labels=labels)
         start.write_text(text, encoding="utf-8")
+        shutil.copytree(EVOLVED / job, out / job / "evolved", dirs_exist_ok=True)
+        for skill in (out / job / "evolved").rglob("SKILL.md"):
+            text = skill.read_text(encoding="utf-8").format_map({r.id: r.input for r in rows})
+            skill.write_text(text, encoding="utf-8")
     pairs = [(row.input, row.expected) for row in labelled]
-    _write(out / "all-intents/labelled.csv", [("input", "expected"), *pairs])
+    for folder in ("all-intents", "all-intents/evolved/harness"):
+        _write(out / folder / "labelled.csv", [("input", "expected"), *pairs])
 
 
 if __name__ == "__main__":

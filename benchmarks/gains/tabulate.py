@@ -5,15 +5,14 @@ those files are first written again from its runs.
 """
 
 import csv
-import io
 import json
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from statistics import fmean
 
 from burnish.core.stats import estimate
 from burnish.core.text import fold
-from burnish.report.export import export_report
 
 OUTCOMES = Path(__file__).with_name("outcomes")
 JOBS = ("eight-intents", "all-intents", "bookings")
@@ -22,13 +21,12 @@ RIVAL = "dspy"
 Scores = dict[str, int]  # by task
 
 
-def of_run(folder: Path, which: str) -> Scores:
-    result = json.loads((folder / "result.json").read_text(encoding="utf-8"))
-    return {
-        row["task"]: int(row["passed"])
-        for row in csv.DictReader(io.StringIO(export_report(folder, "csv", None)))
-        if row["split"] == "test" and result[which].startswith(row["candidate"])
-    }
+def of_run(folder: Path, tasks: Iterable[str]) -> Scores:
+    """What the run's result solved. The start solves nothing, so that is what it fixed."""
+    test = json.loads((folder / "result.json").read_text(encoding="utf-8"))["test"]
+    if test["baseline"] or test["missing"]:
+        sys.exit(f"In {folder} the start solved a task or an attempt is missing.")
+    return {task: int(task in test["fixed"]) for task in tasks}
 
 
 def of_outputs(path: Path, answers: dict[str, str]) -> Scores:
@@ -40,10 +38,9 @@ def record(work: Path, job: str) -> None:
     with (work / "tasks" / job / "tasks.csv").open(encoding="utf-8", newline="") as file:
         answers = {r["id"]: r["expected"] for r in csv.DictReader(file) if r["split"] == "test"}
     entrants = {
-        "start": of_run(work / "runs" / job, "start"),
-        "examples": of_run(work / "baselines" / f"{job}-examples", "final"),
+        "examples": of_run(work / "baselines" / f"{job}-examples", answers),
         RIVAL: of_outputs(work / "baselines" / f"{job}-dspy.json", answers),
-        "host": of_run(work / "runs" / job, "final"),
+        "host": of_run(work / "runs" / job, answers),
     }
     rows = [[task, *(scores[task] for scores in entrants.values())] for task in answers]
     with (OUTCOMES / f"{job}.csv").open("w", encoding="utf-8", newline="") as file:

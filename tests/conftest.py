@@ -22,6 +22,9 @@ IMAGE = os.environ.get("BURNISH_TEST_IMAGE")
 
 # A background job ignores Ctrl-C, and its children would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# Torch's threads spin while they wait, which starves tests that run side by side.
+if os.environ.get("PYTEST_XDIST_WORKER"):
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 def pytest_addoption(parser):

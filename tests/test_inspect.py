@@ -9,6 +9,8 @@ from burnish.core.errors import BadInput
 from support.project import COLOURS, solve, task_text
 from support.provider import Fail, Say
 
+pytestmark = pytest.mark.slow  # each run starts Inspect, in several processes
+
 HEADER = """
 import os, time
 from inspect_ai import Task, task

@@ -19,6 +19,7 @@ from burnish.core.quotes import words_of
 
 JOBS = Path(__file__).with_name("jobs")
 EVOLVED = Path(__file__).with_name("evolved")
+EIGHT_INTENTS = Path(__file__).with_name("eight-intents.txt")  # the ids of its rows
 SEED = 0
 TRAIN_EACH, LABELLED_EACH, TEST_EACH = 1, 20, 2  # rows of each of the 77 intents
 BOOKINGS = {"train": 80, "test": 120}
@@ -34,16 +35,14 @@ class Row(NamedTuple):
 def read(banking: Path, name: str) -> list[Row]:
     with (banking / f"{name}.csv").open(encoding="utf-8", newline="") as file:
         return [
-            Row(f"{name}-{number}", row["text"].strip(), row["category"], row.get("split", name))
+            Row(f"{name}-{number}", row["text"].strip(), row["category"], name)
             for number, row in enumerate(csv.DictReader(file), 1)
         ]
 
 
 def eight_intents(banking: Path) -> list[Row]:
-    sample = read(banking, "eight-intents")
-    intents, used = {row.expected for row in sample}, {row.input for row in sample}
-    unused = [r for r in read(banking, "test") if r.expected in intents and r.input not in used]
-    return [row for row in sample if row.split == "train"] + unused
+    rows = {row.id: row for name in ("train", "test") for row in read(banking, name)}
+    return [rows[id_] for id_ in EIGHT_INTENTS.read_text(encoding="utf-8").split()]
 
 
 def all_intents(banking: Path) -> tuple[list[Row], list[Row]]:

@@ -9,7 +9,7 @@ pytest.importorskip("resource")
 from faults.defects import DEFECTS, caught_by
 from faults.scenarios import SCENARIOS, Trial
 
-pytestmark = only_in("bwrap")
+pytestmark = [only_in("bwrap"), pytest.mark.slow]
 
 
 @pytest.fixture

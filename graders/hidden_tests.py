@@ -92,5 +92,6 @@ def _could_steer_tests(path: str, task: Task) -> bool:
     is_module = file.suffix in (".py", ".pyc", ".so") and (top == path or file.stem == "__init__")
     is_plugin = top.endswith((".dist-info", ".egg-info"))
     shadows = is_module and top.partition(".")[0] in RUNNER_MODULES
-    shadows = shadows and path not in task.input  # a task may ask for calendar.py
-    return top == "tests" or file.name in HOOKS or is_plugin or shadows
+    # A task may ask for calendar.py, but one that asks for score.py has not asked for re.py.
+    is_asked_for = re.search(rf"(?<![\w.-]){re.escape(path)}(?!\w)", task.input)
+    return top == "tests" or file.name in HOOKS or is_plugin or (shadows and not is_asked_for)

@@ -168,7 +168,7 @@ def test_hidden_tests_that_a_test_task_shares_are_kept_from_the_evolver(project,
 
 def test_the_solvers_absent_or_oddly_named_file_is_its_own_doing(project, sandbox):
     write_harness(project, "open('calendar.py', 'w').write('OURS = 1'); return 'done'")
-    write_rows(project, {"input": "Write calendar.py."}, {"input": "Write anything."})
+    write_rows(project, {"input": "Write calendar.py."}, {"input": "Write my_calendar.py."})
     result = project.evaluate(
         grader="test:python3 -c 'import calendar as c; c.OURS' || ./absent.sh"
     )

@@ -17,7 +17,7 @@ from rig import command_line, finished, flags_for, note, per_second, project, ro
 WHOLE_BATCHES = {"workers": 100, "batch_size": 100, "minibatch_size": 100}
 # Each one's defaults come first. gepa has no default for when to stop.
 SETTINGS = {
-    "burnish": [{}, {"concurrency": 256}],
+    "burnish": [{}, {"concurrency": 256}, {"concurrency": 256, "strategy": "evoskill"}],
     "gepa": [
         {"max_metric_calls": 400},
         {"max_metric_calls": 800, "workers": 100, "reflection_minibatch_size": 100},

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from string import ascii_uppercase as LETTERS
 from typing import Any
 
-from burnish.adapters.cells import unflattened
+from burnish.core.cells import unflattened
 from burnish.core.errors import BadInput
 from burnish.core.records import Task
 from burnish.core.text import as_text, fold

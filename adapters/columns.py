@@ -61,6 +61,11 @@ def has_answer(names: list[str]) -> bool:
     return column_named(names, " ".join(EXPECTED)) is not None
 
 
+def is_label(name: str) -> bool:
+    """Such a column is the answer only for want of a better one."""
+    return _plain(name) in EXPECTED[-1].split()
+
+
 def has_input(names: list[str], input_column: str | None) -> bool:
     # The last tier also names what holds a whole file's rows.
     usual = " ".join(INPUT[:-1]).split()

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from burnish.adapters.choices import Options, options_in, with_letters, with_options
-from burnish.adapters.columns import SPLITS, Columns, has_input, split_named
+from burnish.adapters.columns import SPLITS, Columns, has_answer, has_input, is_label, split_named
 from burnish.adapters.conversations import Unfold, gathered, next_replies, without_shared_openings
 from burnish.adapters.messages import Said, chat_in
 from burnish.adapters.rows import READERS, Row, kind_of, read_rows
@@ -93,13 +93,19 @@ def tasks_from(path: Path, parts: Iterable[Part], manner: Manner, warnings: list
     left_out: set[str] = set()
     chats = 0
     for name, rows in parts:
+        given = {column for row in rows for column in row.values}
+        has_answers = has_answer([column for column in given if not is_label(column)])
         for number, row in enumerate(rows if manner.input_column else gathered(rows), 1):
             if not (columns := found.get(names := tuple(row.values))):
                 asked = (manner.input_column, manner.expected_column, manner.is_choice)
                 columns = found[names] = Columns.find(list(names), row.origin, *asked)
             default_id = f"{name}-{number}" if name else str(number)
-            task = _task(row, columns, default_id, split_named(name))
             chat = _chat(row, columns)
+            if columns.expected and is_label(columns.expected) and not manner.expected_column:
+                is_logged = chat and chat[-1].is_reply and columns.expected == columns.category
+                if has_answers or is_logged:
+                    columns = found[names] = replace(columns, expected=None)
+            task = _task(row, columns, default_id, split_named(name))
             made = list(manner.unfold(task, chat)) if chat else [task]
             chats += len(made) > 1
             if columns.choices and (listed := options_in(row.values, columns.choices)):

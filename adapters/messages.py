@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from burnish.adapters.cells import unflattened
 from burnish.adapters.columns import column_named
+from burnish.core.cells import unflattened
 from burnish.core.errors import BadInput
 from burnish.core.text import as_text, well_formed
 

@@ -51,7 +51,8 @@ def _choices(task: Task) -> list[str]:
 
 
 def _letter_for(text: str, choices: list[str]) -> str | None:
-    same = (at for at, choice in enumerate(choices) if fold(choice) == fold(text).rstrip("."))
+    said = fold(text).rstrip(".")
+    same = (at for at, choice in enumerate(choices) if fold(choice).rstrip(".") == said)
     return next((LETTERS[at] for at in same), None)
 
 

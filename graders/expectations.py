@@ -11,6 +11,7 @@ from burnish.graders.base import LONGEST_FEEDBACK
 
 COLUMNS = ("expectations", "assertions", "rubric")
 BULLET = r"(?:[-*+]|\d+[.)]) +"
+BETWEEN_BLOCKS = rf"(?m)(?<!:)\n\s*\n|^(?={BULLET})|^(#+ .*)|^(?=\S.*:[*_]* *\n\s*{BULLET})"
 NEEDED = "`expectations`, or an answer in prose"
 
 
@@ -39,10 +40,21 @@ def lines_of(listed: object) -> list[str]:
 
 
 def items_in(markdown: str) -> list[str]:
-    """A document's list items, or its paragraphs if it has no list."""
-    text = re.sub(r"(?m)^(#+ .*|[-=*_]{3,}\s*)$", "", markdown)
-    items = re.findall(rf"(?ms)^{BULLET}(.*?)(?=^{BULLET}|\n\s*\n|\Z)", text)
-    return [" ".join(item.split()) for item in items or re.split(r"\n\s*\n", text) if item.strip()]
+    """List items and paragraphs, each after what leads in to it, which may be "It must not:"."""
+    text = re.sub(r"(?m)^[-=*_]{3,}\s*$", "", markdown)
+    items, heading, lead_in = [], "", ""
+    blocks = filter(None, re.split(BETWEEN_BLOCKS, text))
+    for words in filter(None, (" ".join(block.split()) for block in blocks)):
+        if bullet := re.match(BULLET, words):
+            items.append(heading + lead_in + words[bullet.end() :])
+        elif title := re.fullmatch(r"#+ (.*?):?", words):
+            heading, lead_in = f"{title[1]}: ", ""
+        elif words.rstrip("*_").endswith(":"):
+            lead_in = f"{words} "
+        else:
+            items.append(heading + words)
+            lead_in = ""
+    return items
 
 
 def listed_in(task: Task) -> list[str]:

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from burnish.agents.workplace import Workplace
 from burnish.core.errors import BadInput, some_of
 from burnish.core.records import Attempt, Grade, Task
-from burnish.core.text import clip, digest
+from burnish.core.text import clip, digest, one_line
 from burnish.core.tree import overlaid, read_file, under
 from burnish.graders.base import LONGEST_FEEDBACK, Grader, grader_input
 from burnish.graders.confined import run_apart
@@ -77,14 +77,27 @@ class HiddenTests(Grader):
         output, exit_code = finished
         if exit_code is None:  # most often the solution's endless loop
             output += f"\n[the tests were stopped after {self._timeout:g} s]"
-        last = output.strip().rpartition("\n")[2]
-        if exit_code == 0 and last.startswith('{"score"'):
-            try:
-                told = interpret(json.loads(last))
-            except (Nonsense, ValueError) as error:
-                return Grade(score=0, error=str(error))
-            return Grade(score=told["score"], feedback=clip(told["feedback"], LONGEST_FEEDBACK))
+        try:
+            if exit_code == 0 and (printed := _score_in(output)):
+                told = interpret(printed)
+                return Grade(score=told["score"], feedback=clip(told["feedback"], LONGEST_FEEDBACK))
+        except Nonsense as error:
+            return Grade(score=0, error=str(error))
         return Grade(score=exit_code == 0, feedback=clip(output.strip(), LONGEST_FEEDBACK))
+
+
+def _score_in(output: str) -> dict[str, object] | None:
+    """The last object with a score that begins a line. Overlooking one would give full marks."""
+    for line in reversed(list(re.finditer(r"(?m)^\{.*", output))):
+        try:
+            printed: dict[str, object] = json.JSONDecoder().raw_decode(output, line.start())[0]
+        except (ValueError, RecursionError):
+            if re.search(r"""["']score["']""", line[0]):
+                raise Nonsense(f"its score is not valid JSON: {one_line(line[0])}") from None
+        else:
+            if "score" in printed:
+                return printed
+    return None
 
 
 def _could_steer_tests(path: str, task: Task) -> bool:

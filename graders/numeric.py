@@ -17,13 +17,21 @@ NUMBER = re.compile(
 MARKED = re.compile(
     r"\\boxed\{|####(?= *\S*\d\S* *$)|(?i:\banswer\b[\s*]*(?:is\b|[:=]))", re.MULTILINE
 )
-STATEMENT = re.compile(r"[^\d]*.*?(?=[.!;,](?:\s|$)|\n|$|\b(?:because|since)\b)")
+STATEMENT = re.compile(
+    r"[^\d]*.*?(?=[.!;,](?:\s|$)|\n|$|\([^()]*=|\b(?:because|since|when|where|if)\b)"
+)
+BOXED = re.compile(r"(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*(?=\})")
+# A number beside one of these is only a part of the value.
+SYMBOLIC = re.compile(r"\^(?!\{?\\circ)|\\(?:sqrt|pi|[dt]?frac)|[√π]")
 HEDGE = re.compile(r"\W{0,3}\bor\b\W{1,4}\d")
 NOTATION: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\u2212|(?<!\d)\u2013": "-",
     r"\{,\}|,\\!|\\,": ",",
     r"\\(?=[$%])|(?<=[a-z}])\^\{?[23]\}?": "",  # the latter, in units of area and volume
+    r"(?<=\d) *(?:\\times|\\cdot|[x*\u00d7]) *10\^(?:\{([-+]?\d+)\}|([-+]?\d+))": r"e\1\2",
+    r"(\\[dt]?frac\{)-": r"-\1",
     r"(\d*)\\[dt]?frac\{(\d{1,9})\}\{(\d{1,9})\}": lambda found: _as_fraction(*found.groups()),
+    r"(?<![\d.,/])(\d{1,9}) ([1-9])/([2-9]|16)\b": lambda found: _as_fraction(*found.groups()),
 }
 ROUNDING = Fraction(1, 10**9)
 
@@ -40,9 +48,8 @@ class Numeric(Inline):
 
     def lacks(self, task: Task) -> str | None:
         answer = as_text(task.expected)
-        is_one = len(NUMBER.findall(answer)) == 1 or (
-            MARKED.search(answer) and final_number(answer)
-        )
+        is_alone = len(NUMBER.findall(answer)) == 1 and not SYMBOLIC.search(_plain(answer))
+        is_one = (is_alone or MARKED.search(answer)) and final_number(answer)
         return None if is_one else "one number as its answer, with a point for decimals"
 
     def compare(self, output: str, task: Task) -> Grade:
@@ -58,20 +65,28 @@ class Numeric(Inline):
 
 def final_number(text: str) -> tuple[str, Fraction] | None:
     """The one that it marks as its answer, or else the last of all: its text and value."""
-    for written, plain in NOTATION.items():
-        text = re.sub(written, plain, text)
+    text = _plain(text)
     found = [None, *NUMBER.finditer(text)][-1]
     if marks := list(MARKED.finditer(text)):
-        statement = STATEMENT.match(text, marks[-1].end())
-        result = text.rfind("=", *statement.span()) if statement else -1
-        found = NUMBER.search(text, max(result, marks[-1].end())) or found
-        if found and HEDGE.match(text, found.end()):
+        start = marks[-1].end()
+        in_box = marks[-1][0].endswith("{") and BOXED.match(text, start)
+        statement = in_box or STATEMENT.match(text, start)
+        end = statement.end() if statement else start
+        start = max(start, text.rfind("=", start, end))
+        found = NUMBER.search(text, start) or found
+        if SYMBOLIC.search(text, start, end) or (found and HEDGE.match(text, found.end())):
             return None
     if not found:
         return None
     sign, digits, rest = found.groups("")
     number = Fraction(sign + digits.replace(",", "") + ("" if rest.startswith("/") else rest))
     return found[0], number / int(rest[1:]) if rest.startswith("/") else number
+
+
+def _plain(text: str) -> str:
+    for written, plain in NOTATION.items():
+        text = re.sub(written, plain, text)
+    return text
 
 
 def _as_fraction(whole: str, above: str, below: str) -> str:

@@ -7,6 +7,7 @@ from collections import Counter
 import regex
 
 from burnish.agents.workplace import Workplace
+from burnish.core.cells import unflattened
 from burnish.core.errors import BadInput
 from burnish.core.records import Attempt, Grade, Task
 from burnish.core.text import as_text, digest, fold, one_line
@@ -41,8 +42,13 @@ class Inline(Grader):
 
 
 def answers_of(task: Task) -> list[str]:
-    listed = task.expected if isinstance(task.expected, list) else [task.expected]
-    return list(map(as_text, listed))
+    if isinstance(task.expected, list):
+        return list(map(as_text, task.expected))
+    # A table's cell may list phrases. One such as [1, 2] is more likely the answer itself.
+    cell = unflattened(task.expected)
+    if isinstance(cell, list) and cell and all(isinstance(e, str) and e.strip() for e in cell):
+        return cell
+    return [as_text(task.expected)]
 
 
 def holds(text: str, phrase: str) -> bool:
@@ -81,11 +87,14 @@ class Matches(Inline):
         self.needs_expected = not argument or regex.compile(argument).groups > 0
 
     def lacks(self, task: Task) -> str | None:
-        is_invalid = not self.argument and _invalid(as_text(task.expected))
+        is_invalid = not self.argument and any(map(_invalid, answers_of(task)))
         return "a valid regular expression as its answer" if is_invalid else super().lacks(task)
 
     def compare(self, output: str, task: Task) -> Grade:
-        pattern = self.argument or as_text(task.expected)
+        patterns = [self.argument] if self.argument else answers_of(task)
+        return max((self._against(p, output, task) for p in patterns), key=lambda g: g.score)
+
+    def _against(self, pattern: str, output: str, task: Task) -> Grade:
         try:
             found = list(regex.finditer(pattern, output, timeout=LONGEST_MATCH))
         except TimeoutError:

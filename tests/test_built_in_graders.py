@@ -55,6 +55,21 @@ def graded(grader, output, expected=None, settings=None, **columns):
         ("numeric", r"\boxed{70,\!000}", 70000, 1, ""),
         ("numeric", r"\boxed{2\frac{1}{2}}", 2.5, 1, ""),
         ("numeric", r"-\$5", -5, 1, ""),
+        ("numeric", r"$\boxed{18}$ for $n=3$", 18, 1, ""),
+        ("numeric", "The answer is 18 (x = 3)", 18, 1, ""),
+        ("numeric", "The answer is 9 * (1 + 1) = 18", 18, 1, ""),
+        ("numeric", r"\boxed{\frac{-1}{2}}", -0.5, 1, ""),
+        ("numeric", r"\boxed{2^{10}}", 2, 0, "no number"),
+        ("numeric", r"\boxed{2^{10} = 1024}", 1024, 1, ""),
+        ("numeric", r"\boxed{\frac{\pi}{2}}", 2, 0, "no number"),
+        ("numeric", r"\boxed{90^\circ}", 90, 1, ""),
+        ("numeric", r"The answer is 3.0 \times 10^8", "3e8", 1, ""),
+        ("numeric", "The answer is 1 1/2", 1.5, 1, ""),
+        ("regex", "I have no idea", ["cat", "dog"], 0, "Nothing in the output matches"),
+        ("regex", "A dog", ["cat", "dogs?"], 1, ""),
+        ("contains:any", "Paris", "['Paris', 'City of Light']", 1, ""),
+        ("f1", "Paris", '["City of Light", "Paris"]', 1, ""),
+        ("contains", "[2, 1]", "[1, 2]", 0, "lacks"),
         ("contains", "5.75, 0.5, -5 and 5,000", "5", 0, "lacks"),
         ("contains", "It is 5. I don\u2019t know __why__", ["5", "don't", "why"], 1, ""),
         ("choice", "A. Rome - no\nB. Paris - yes\nSo B is correct.", "A", 0, "It chose B"),
@@ -122,7 +137,25 @@ def test_the_ways_in_which_models_choose(reply):
 
 def test_a_rubric_file_is_read_as_markdown():
     text = "# Rubric\n\nIt:\n- gives a date, unless the order\n  was cancelled\n- is polite\n---"
-    assert items_in(text) == ["gives a date, unless the order was cancelled", "is polite"]
+    assert items_in(text) == [
+        "Rubric: It: gives a date, unless the order was cancelled",
+        "Rubric: It: is polite",
+    ]
+
+
+def test_a_rubric_keeps_its_prose_and_what_it_forbids():
+    text = "Give a date.\nIt must not:\n- refund\n\n- blame\n\nBe brief.\n## Never\n1. swear"
+    assert items_in(text) == [
+        *("Give a date.", "It must not: refund", "It must not: blame", "Be brief."),
+        "Never: swear",
+    ]
+
+
+@pytest.mark.parametrize("answer", [r"\sqrt{2}", r"\boxed{2\pi}"])
+def test_an_answer_that_is_no_plain_number_is_refused(project, answer):
+    write_rows(project, {"input": "Go.", "expected": answer})
+    with pytest.raises(BadInput, match="one number"):
+        project.evaluate(grader="numeric")
 
 
 @pytest.mark.parametrize("answers", [[], ["paris", ""]])
@@ -135,6 +168,7 @@ def test_blank_answers_in_a_list_are_refused(project, answers):
 def test_a_choice_may_be_given_by_its_text():
     assert graded("choice", "Rome.", "B", choices=["Paris", "Rome"]).score == 1
     assert graded("choice", "Answer: B", "Rome", choices=["Paris", "Rome"]).score == 1
+    assert graded("choice", "It rains.", "B", choices=["It snows.", "It rains."]).score == 1
     assert graded("choice", "C", "C", choices=["C", "Java", "Go"]).score == 1
 
 

@@ -124,6 +124,21 @@ def test_an_outage_that_the_task_swallows_leaves_the_attempt_missing(project):
     assert (result.score, result.missing) == (pytest.approx(1 / 3), 1)
 
 
+def test_an_outage_of_a_scorers_own_service_leaves_the_attempt_missing(project):
+    helpers = """
+        @scorer(metrics=[mean()])
+        def remote():
+            async def score(state, target):
+                if target.text == "blue":
+                    raise ConnectionResetError
+                return Score(value=1)
+            return score
+    """
+    write_task(project, "scorer=remote()", helpers)
+    result = project.evaluate(allow_missing=True)
+    assert (result.score, result.missing) == (1, 1)
+
+
 def test_each_failure_has_its_owner(project):
     helpers = """
         @solver

@@ -64,11 +64,21 @@ def test_a_suite_runs_with_its_own_assertions(project):
         ("- vars: {q: a}\n  assert: []", "nothing to `assert`"),
         ("scenarios: []\ntests:\n- vars: {}\n  assert: []", "scenarios"),
         ("prompts: [a, b]\ntests:\n- vars: {}\n  assert: []", "other than one"),
+        ("- vars: {q: a}\n  assert: [{type: contains, value: '{{p}}'}]", "comes out empty"),
+        ("- vars: {q: a}\n  assert: [{type: is-json}]\n- file:///absent/*.yaml", "no file matches"),
     ],
 )
 def test_what_is_not_supported_is_named(project, text, named):
     with pytest.raises(BadInput, match=named):
         project.evaluate(tasks=project.write("tests.yaml", text))
+
+
+@pytest.mark.parametrize("value", ["{cost: 1.50}", "file://answer.json"])
+def test_an_object_is_compared_as_one(project, value):
+    project.write("answer.json", '{"cost": 1.50}')
+    project.solve = lambda call: '{"cost":1.5}'
+    text = f"- vars: {{q: a}}\n  assert:\n  - type: equals\n    value: {value}\n"
+    assert project.evaluate(tasks=project.write("tests.yaml", text)).score == 1
 
 
 def test_a_csv_of_tests_is_recognised_and_its_other_assertions_are_named(project):

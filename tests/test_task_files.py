@@ -166,6 +166,21 @@ def test_hidden_tests_that_a_test_task_shares_are_kept_from_the_evolver(project,
     assert b"training task's own" in shown and b"assertions" not in shown
 
 
+@pytest.mark.parametrize(
+    ("printed", "score"),
+    [
+        ('{"feedback": "1 of 4 passed", "score": 0.25}', 0.25),
+        ('Ran 4\n{\n  "score": 0.25\n}\nWarning: deprecated', 0.25),
+        ('{"tests": 4}', 1),
+    ],
+)
+def test_a_printed_score_is_read_however_it_is_laid_out(project, sandbox, printed, score):
+    project.write("hidden/printed", printed)
+    write_harness(project, "return 'done'")
+    write_rows(project, {"input": "Go.", "test_files": "hidden/printed"})
+    assert project.evaluate(grader="test:cat tests/printed").score == score
+
+
 def test_the_solvers_absent_or_oddly_named_file_is_its_own_doing(project, sandbox):
     write_harness(project, "open('calendar.py', 'w').write('OURS = 1'); return 'done'")
     write_rows(project, {"input": "Write calendar.py."}, {"input": "Write my_calendar.py."})

@@ -28,6 +28,7 @@ def read(project, *rows, **manner):
         {"input": json.dumps(chat("Open?")), "ideal": "no"},
         {"input": repr(chat("Open?")), "ideal": "no"},
         {"messages": chat("Open?", "no")},
+        {"messages": chat("Open?", "no"), "category": "hours"},
         {"messages": chat("Open?", "no, as logged"), "expected": "no"},
         {"messages": chat([{"type": "text", "text": "Open?"}], "no")},
         {"prompt": chat("Open?"), "completion": chat("", "no")[1:]},
@@ -36,6 +37,19 @@ def read(project, *rows, **manner):
 )
 def test_messages_give_the_task_that_plain_text_would(project, row):
     assert [(t.id, t.input, t.expected) for t in read(project, row)] == [("1", "Open?", "no")]
+
+
+def test_a_category_is_the_answer_only_in_a_file_with_no_other(project):
+    lacking = {"question": "Open?", "category": "hours"}
+    assert read(project, lacking)[0].expected == "hours"
+    assert read(project, lacking, lacking | {"answer": "no"})[0].expected is None
+
+
+def test_a_list_of_tasks_is_found_beside_a_title_and_a_second_is_named(project):
+    suite = {"task": "hours", "examples": [{"input": "Open?"}], "more": [{"input": "Shut?"}]}
+    reading = read_tasks(project.write("suite.json", json.dumps(suite)))
+    assert [task.input for task in reading.tasks] == ["Open?"]
+    assert "To use `more` too" in reading.warnings[0]
 
 
 def test_a_system_message_is_kept_and_an_image_is_refused(project):

@@ -14,7 +14,7 @@ from burnish.adapters.attachments import Keep
 from burnish.adapters.files import Reading
 from burnish.adapters.format import Format
 from burnish.adapters.rows import read_rows
-from burnish.core.documents import Malformed, load_yaml
+from burnish.core.documents import Malformed, as_written, load_yaml
 from burnish.core.errors import BadInput, some_of
 from burnish.core.records import Task
 from burnish.core.settings import Settings
@@ -96,17 +96,19 @@ class Suite:
             except (TemplateError, TypeError, ArithmeticError) as error:
                 raise BadInput(f"{origin}: cannot fill in {one_line(value)!r} ({error}).") from None
 
-        checks = [
-            each
-            | {
-                "value": each["value"]
-                if each["type"].endswith("python")
-                else rendered(self._text(each["value"]))
-            }
-            if "value" in each
-            else each
-            for each in listed
-        ]
+        def filled(each: Test) -> Test:
+            if "value" not in each or each["type"].endswith("python"):
+                return each
+            value = rendered(self._value(each["value"]))
+            is_empty = "" in (value if isinstance(value, list) else [value])
+            if is_empty and not each["type"].endswith(("equals", "json")):
+                raise BadInput(
+                    f"{origin}: the value {one_line(as_text(each['value']))!r} comes out empty, "
+                    "so it checks nothing. Correct it, or give the variable a value."
+                )
+            return each | {"value": value}
+
+        checks = list(map(filled, listed))
         named = [f"{n}: {as_text(v)}" if len(values) > 1 else as_text(v) for n, v in values.items()]
         text = rendered(template) if template else "\n\n".join(named)
         if not text.strip():
@@ -141,8 +143,12 @@ class Suite:
                 yield entry
                 continue
             pattern = str(entry).removeprefix(FILE)
-            home = self._path.parent
-            for path in sorted(home.glob(pattern)) if "*" in pattern else [home / pattern]:
+            named = Path(pattern)
+            home = self._path.parent / named.anchor  # which is the root, if the path is absolute
+            rest = str(named.relative_to(named.anchor))
+            if not (paths := sorted(home.glob(rest)) if "*" in rest else [home / rest]):
+                raise BadInput(f"{self._path.name}: no file matches {pattern}. Correct it.")
+            for path in paths:
                 self.reading.private.add(path.resolve())
                 if path.suffix == ".csv":
                     yield from (_from_row(row.values) for row in read_rows(path, lambda _: True))
@@ -157,6 +163,13 @@ class Suite:
         if not isinstance(given or {}, dict):
             raise self._unsupported(self._path.name, {"`vars` that are not a mapping"})
         return dict(given or {})
+
+    def _value(self, given: Any) -> Any:
+        """An assertion's, for which a JSON or YAML file stands for what it holds."""
+        text = self._text(given)
+        if text is given or given.endswith((".txt", ".md")):
+            return text
+        return _document(self._path.parent / given.removeprefix(FILE))
 
     def _text(self, value: Any) -> Any:
         if not (isinstance(value, str) and value.startswith(FILE)):
@@ -176,9 +189,14 @@ class Suite:
 
 def _document(path: Path) -> Any:
     try:
-        return next(iter(load_yaml(read_text(path))), None)
+        return next(iter(load_yaml(read_text(path), _unquoted)), None)
     except Malformed as fault:
         raise BadInput(fault.within(path)) from None
+
+
+def _unquoted(text: str) -> object:
+    """promptfoo reads 1.50 as a number."""
+    return float(text) if re.fullmatch(r"-?\d+\.\d+", text) else as_written(text)
 
 
 def _from_row(cells: dict[str, str]) -> Test:

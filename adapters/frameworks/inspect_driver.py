@@ -26,6 +26,8 @@ from inspect_ai.model._providers.openai_compatible import OpenAICompatibleAPI
 from inspect_ai.scorer import Score, Scorer, Target, scorer, value_to_float
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
+from burnish.graders.worker import is_outage
+
 Reply = dict[str, Any]
 
 SCRATCH = os.environ["BURNISH_SCRATCH"]
@@ -168,6 +170,7 @@ def _judged(own: Scorer, seen: Reply, timeout: float) -> Scorer:
         seen["grade"], seen["late"] = {"score": 0, "error": "it ran out of time"}, True
         try:
             for _ in range(2):
+                seen.pop("outage", None)
                 try:
                     with anyio.fail_after(timeout):
                         given = await own(state, target)
@@ -177,6 +180,8 @@ def _judged(own: Scorer, seen: Reply, timeout: float) -> Scorer:
                     seen["late"] = isinstance(error, TimeoutError)
                     cause = f"{type(error).__name__}: {str(error)[:300]}"
                     seen["grade"]["error"] = "it ran out of time" if seen["late"] else cause
+                    if is_outage(error):
+                        seen["outage"] = f"its scorer met an outage: {cause}"
             return None
         finally:
             is_scoring.reset(token)

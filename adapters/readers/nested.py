@@ -2,7 +2,7 @@
 
 import json
 
-from burnish.adapters.columns import SPLITS
+from burnish.adapters.columns import SPLITS, has_answer
 from burnish.adapters.readers.source import Entries, Entry, Source
 from burnish.core.documents import Malformed, load_json, load_yaml
 from burnish.core.errors import BadInput, some_of
@@ -60,7 +60,7 @@ def read_yaml(source: Source) -> Entries:
 
 def _items(source: Source, document: object) -> Entries:
     """A list of tasks, an object that holds such a list, tasks by id, or a single task."""
-    if isinstance(document, dict) and not source.is_header(list(document)):
+    if isinstance(document, dict) and not _is_one_task(source, document):
         lists = {key: value for key, value in document.items() if isinstance(value, list)}
         named = [key for key in lists if key.lower() in LIST_KEYS] or list(lists)
         if lists and all(key.lower() in SPLITS for key in lists):
@@ -70,7 +70,11 @@ def _items(source: Source, document: object) -> Entries:
                 for item in items
             ]
         elif len(named) == 1:
-            document = lists[named[0]]
+            document = lists.pop(named[0])
+            for key in filter(lambda key: _holds_tasks(source, lists[key]), lists):
+                source.warn(
+                    f"{source.name}: only `{named[0]}` is read. To use `{key}` too, join the lists."
+                )
         elif named:
             raise BadInput(
                 f"{source.name} holds several lists: {some_of(named)}. Call one `tasks`."
@@ -79,3 +83,15 @@ def _items(source: Source, document: object) -> Entries:
             document = [{"id": key, **item} for key, item in document.items()]
     for number, item in enumerate(document if isinstance(document, list) else [document], 1):
         yield Entry(f"item {number}", item)
+
+
+def _is_one_task(source: Source, document: dict[str, object]) -> bool:
+    """Unless it has an answer, a `task` or `prompt` beside a list of tasks only describes them."""
+    names = list(document)
+    is_suite = any(_holds_tasks(source, document[n]) for n in names if n.lower() in LIST_KEYS)
+    return source.is_header(names) and (has_answer(names) or not is_suite)
+
+
+def _holds_tasks(source: Source, value: object) -> bool:
+    first = value[0] if isinstance(value, list) and value else None
+    return isinstance(first, dict) and source.is_header(list(first))

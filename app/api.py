@@ -20,7 +20,7 @@ from burnish.evolver import adaptation, scoring
 from burnish.evolver import run as running
 from burnish.evolver.outcome import current_result
 from burnish.evolver.studies import ablation, transfer, verification
-from burnish.evolver.studies.grid import grid_of, stored_grid
+from burnish.evolver.studies.grid import NO_SKILL, grid_of, stored_grid
 from burnish.progress import showing_progress
 
 T = TypeVar("T")
@@ -97,8 +97,8 @@ async def aresume(
             with showing_progress(progress) as observer:
                 leave_report(path, observer)
         return standing
-    # Going on without missing attempts is a choice to make each time.
-    stored = stored_settings(path) | {"allow_missing": False}
+    # Going on without missing attempts, or ending the search, is a choice to make each time.
+    stored = stored_settings(path) | {"allow_missing": False, "test_now": False}
     base = merged(stored, config_values(config)) if config else stored
     resolved = resolve(base, settings | {"out": path})
     with showing_progress(progress) as observer:
@@ -178,9 +178,10 @@ def folder_for(kind: str, config: PathLike | None, out: PathLike | None) -> Path
 
 
 def _settings(kind: str, config: PathLike | None, given: dict[str, Any]) -> Settings:
-    return resolve(
-        config_values(config), given | {"out": folder_for(kind, config, given.get("out"))}
-    )
+    base = config_values(config)
+    if given.get("skill") == NO_SKILL:
+        base, given = base | {"skill": None}, given | {"skill": None}
+    return resolve(base, given | {"out": folder_for(kind, config, given.get("out"))})
 
 
 async def _run(settings: Settings, observer: Observer, regrade: bool = False) -> RunResult:

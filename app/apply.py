@@ -137,7 +137,7 @@ def _candidates(result: RunResult) -> dict[str, str]:
     for number, edits in groupby(result.rounds, lambda edit: edit.round):
         made = [edit.candidate for edit in edits if edit.candidate]
         named |= {f"round-{number}{f'-{n}' * (n > 1)}": each for n, each in enumerate(made, 1)}
-    return named
+    return named if result.final in named.values() else named | {"warm-start": result.final}
 
 
 def _pick(result: RunResult, wanted: str | None) -> str:

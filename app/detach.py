@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from burnish.core.errors import BadInput
-from burnish.core.folder import LOG, is_in_use, is_run_folder
+from burnish.core.folder import LOG, is_in_use, is_run_folder, require_no_other_files
 from burnish.core.results import Result
 from burnish.evolver.outcome import current_result
 
@@ -17,8 +17,8 @@ SETTLING = 2  # most refusals come within this many seconds of the start
 
 def detach(arguments: list[str], out: Path) -> Result:
     """Start `burnish` with these arguments in a process of its own, and see it under way."""
-    if out.exists() and not is_run_folder(out) and any(out.iterdir()):
-        raise BadInput(f"{out} holds other files. Give --out a new or empty folder.")
+    if out.exists():
+        require_no_other_files(out)
     if is_run_folder(out) and is_in_use(out):
         return current_result(out)
     out.mkdir(parents=True, exist_ok=True)

@@ -116,12 +116,16 @@ def _remove(path: Path) -> None:
         shutil.rmtree(path)
 
 
+def require_no_other_files(path: Path) -> None:
+    # In this order, since another process may be making it: the ledger is its first file.
+    if {child.name for child in path.iterdir()} - {LOCK, LOG} and not is_run_folder(path):
+        raise BadInput(f"{path} holds other files. Give --out a new or empty folder.")
+
+
 def _locked(path: Path) -> AbstractContextManager[object]:
     try:
         path.mkdir(parents=True, exist_ok=True)
-        # In this order, since another process may be making it: the ledger is its first file.
-        if {child.name for child in path.iterdir()} - {LOCK, LOG} and not is_run_folder(path):
-            raise BadInput(f"{path} holds other files. Give --out a new or empty folder.")
+        require_no_other_files(path)
         # A short wait, since `status` takes the lock for an instant.
         return FileLock(path / LOCK).acquire(timeout=1)
     except Timeout:

@@ -42,6 +42,7 @@ class Evaluator:
     settings: Settings
     observer: Observer
     _seconds: dict[str, float] = field(default_factory=dict)  # that each task has lately taken
+    _done_without: set[str] = field(default_factory=set)
     _last_read: dict[str, tuple[Attempt | None, Grade | None]] = field(default_factory=dict)
     _digests: dict[str, tuple[Task, str]] = field(default_factory=dict)
 
@@ -84,13 +85,15 @@ class Evaluator:
             with suppress(OutOfBudget):
                 await self._rule_out_an_outage(slots, tally)
                 tally = await self._pass_over(title, purpose, slots)
+        self._done_without |= {task for task, _ in given_up}
+        self._done_without |= {slot.task.id for slot in slots if slot.key not in tally.faults}
         if tally.missing:
             self.observer.warn(
                 f"{tally.missing} attempts are missing, and not scored: {tally.outage}."
             )
 
     async def _pass_over(self, title: str, purpose: Purpose, slots: list[Slot]) -> Tally:
-        tally = Tally(purpose, [slot.key for slot in slots], self.settings)
+        tally = Tally(purpose, [slot.key for slot in slots], self.settings, self._done_without)
         if queue := self._outstanding(slots, tally):
             self.observer.begin(title, len(queue))
             try:

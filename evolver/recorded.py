@@ -70,13 +70,13 @@ class RecordedSearch(Search):
         super().keep(candidate)
         self._job.journal.add(f"kept/{self._next('kept')}", Kept(candidate=candidate.id))
 
-    def allowance(self) -> int:
+    def allowance(self, shares: int = 1) -> int:
         key, journal = f"allowances/{self._next('allowance')}", self._job.journal
         usual = self.most_rounds * len(self.tasks) * self.repeats - len(self._attempted)
         if not (left := journal.get(key, Number)):
             edits = Cost(self._editor.expected_cost() * (self.most_rounds - self.round + 1))
             affordable = self._allowance.affordable_attempts(self.kept, beside=edits)
-            left = journal.add(key, Number(value=max(min(usual, affordable), 0)))
+            left = journal.add(key, Number(value=max(min(usual, affordable), 0) // shares))
         return int(left.value)
 
     async def evaluate(
@@ -177,6 +177,11 @@ class RecordedSearch(Search):
                 )
                 last = self._evaluator.recorded(candidate, self.tasks, self.repeats)
                 self._means[candidate] = (await self._audit.training(candidate, last)).mean or 0
+        if self.kept not in self._means:
+            self._job.warn(
+                f"The cap left no room to score the last candidate, {short(self.kept.id)}, so it "
+                "could not be chosen. `burnish diff` and `apply` take it with --candidate."
+            )
         best = max(self._means, key=self._means.__getitem__)
         start = self._means.get(self._job.start, 0)
         return best, SearchScore(start=start, best=self._means[best])

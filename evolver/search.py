@@ -74,8 +74,11 @@ class Search(ABC):
         return found
 
     @abstractmethod
-    def allowance(self) -> int:
-        """The attempts left, of rounds x tasks x repeats in all, or of what the cap buys."""
+    def allowance(self, shares: int = 1) -> int:
+        """One share of the attempts left, of rounds x tasks x repeats or of what the cap buys.
+
+        Divide by `most_rounds` here and not afterwards, since a resume may change it.
+        """
 
     @abstractmethod
     async def evaluate(

@@ -33,6 +33,11 @@ class Found(NamedTuple):
 async def search_all(job: Job, evaluator: Evaluator, test: list[Task]) -> Found:
     """One search, after one for each fold if there are folds."""
     searches, strategy, settings = job.searches(), strategy_for(job.settings), job.settings
+    if settings.test_now and job.inputs.folds and job.journal.kept in (None, job.start.id):
+        raise BadInput(
+            "--test-now would leave the folds untested, since the search on all tasks has kept "
+            "nothing yet. Resume without it until it has."
+        )
     finals: dict[str, Candidate] = {}
     for place, search in enumerate(searches, 1):
         train, held_out = search.inputs.split("train"), search.inputs.split("test")
@@ -44,7 +49,7 @@ async def search_all(job: Job, evaluator: Evaluator, test: list[Task]) -> Found:
             settings.run_repeats,
             later_searches=len(searches) - place,
             opening_repeats=strategy.opening_repeats,
-            scores_its_edit=not strategy.is_exact,
+            scores_its_edit=not (strategy.is_exact and test),  # with no test, the last is scored
         )
         journal = search.journal
         choice = journal.choice or journal.add(

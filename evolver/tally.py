@@ -24,6 +24,7 @@ class Tally:
     purpose: Purpose
     keys: list[str]  # of the attempts, in the order in which they are made
     settings: Settings
+    done_without: set[str]  # the tasks that an earlier batch went on without
     faults: dict[str, str | None] = field(default_factory=dict)  # by key, for each graded attempt
     grader_errors: dict[str, Grade] = field(default_factory=dict)  # not yet in the ledger
     stop: BurnishError | None = None
@@ -31,6 +32,7 @@ class Tally:
     void: str | None = None  # the fault whose attempts say nothing, and must be made again
     outage: str = ""
     may_return: bool = False  # whether something is missing that a later try could bring
+    _rejected_again: int = 0
     _counts: Counter[str | None] = field(default_factory=Counter)
     _missing_in_a_row: list[str] = field(default_factory=list)
 
@@ -51,8 +53,10 @@ class Tally:
     def count_missing(self, task: Task, failure: Unavailable) -> None:
         self.outage = str(failure)
         self.may_return |= failure.transient
+        if self.purpose == "training" and task.id in self.done_without and not failure.transient:
+            self._rejected_again += 1  # which is no outage, even if it is all of a small batch
         # A rejection is quick and free, and beside successes it is about that one request.
-        if failure.transient or not self.faults:
+        elif failure.transient or not self.faults:
             self._missing_in_a_row.append(task.id)
 
     @property
@@ -72,7 +76,8 @@ class Tally:
         if stop := (self.waiting or self.stop) if is_capped else (self.stop or self.waiting):
             raise stop
         tolerated = 0 if self.purpose == "test" else MOST_MISSING * len(self.keys)
-        if self.missing > tolerated and not (self.settings.allow_missing and self.faults):
+        is_too_many = self.missing - self._rejected_again > tolerated
+        if is_too_many and not (self.settings.allow_missing and self.faults):
             raise Paused(
                 f"{self.missing} attempts are missing, and none was scored as wrong: "
                 f"{self.outage}. Resume once that is mended, or with --allow-missing to go on "

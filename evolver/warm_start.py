@@ -17,6 +17,7 @@ KEY = "warm-start"
 
 
 class Inheritance(Record):
+    source: Path
     candidate: str
     lessons: str  # a tree, for the evolver's history/
     seen: list[str]  # the inputs that the earlier search, or its own forerunner, could see
@@ -24,12 +25,20 @@ class Inheritance(Record):
 
 def warm_start(job: Job) -> tuple[Candidate, Tree]:
     """Where the search begins. The test still compares with the user's own start."""
-    if not job.settings.warm_start:
+    if not (path := job.settings.warm_start):
         return job.start, {}
     journal, repository = job.journal, job.folder.repository
-    inherited = journal.get(KEY, Inheritance) or journal.add(
-        KEY, _inherit(job, job.settings.warm_start)
-    )
+    inherited = journal.get(KEY, Inheritance) or _inherit(job, path)
+    # Until the first attempt, a resume may change the split or the flag.
+    if inherited.source != path:
+        raise BadInput(f"This run starts from {inherited.source}. For another, give a new --out.")
+    seen = set(inherited.seen)
+    if spoiled := [task for task in job.inputs.split("test") if fold(task.input) in seen]:
+        raise BadInput(
+            f"--warm-start {path} has learned from tasks that this run would test on: "
+            f"{origins(spoiled)}. Use the same --seed and split as it did."
+        )
+    journal.add(KEY, inherited)
     root = repository.load(inherited.candidate)
     repository.commit(root, job.start, "The warm start")
     return root, under("history/earlier-run", repository.load(inherited.lessons).files)
@@ -43,17 +52,13 @@ def _inherit(job: Job, path: Path) -> Inheritance:
         forerunner, searched = journal.get(KEY, Inheritance), set(binding.searched)
         seen = {fold(task.input) for task in binding.given if task.id in searched}
         seen |= set(forerunner.seen if forerunner else ())
-        if spoiled := [task for task in job.inputs.split("test") if fold(task.input) in seen]:
-            raise BadInput(
-                f"--warm-start {path} has learned from tasks that this run would test on: "
-                f"{origins(spoiled)}. Use the same --seed and split as it did."
-            )
         for reason in journal.remarks("unsealed") + binding.unsealed:
             job.journal.remark("unsealed", f"in the run that this one starts from, {reason}")
         # The search's choice, and not `best/`, which the verdict picked.
         final = journal.choice.final if journal.choice else journal.kept or binding.start
         keep = job.folder.repository.keep
         return Inheritance(
+            source=path,
             candidate=keep(earlier.repository.load(final).files),
             lessons=keep(_lessons(earlier, journal)),
             seen=sorted(seen),

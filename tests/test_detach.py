@@ -40,6 +40,7 @@ def test_following_next_leads_from_a_detached_run_to_the_applied_skill(project):
 
 def test_bad_input_comes_back_from_a_detached_run(project):
     project.write("random.py", "")  # which must not stand in for Python's own
+    project.json("run", *project.flags(model=None), "--detach", status=2)
     failed = project.json("run", *project.flags(tasks="absent.csv"), "--detach", status=2)
     assert "Cannot read" in failed["error"] and "absent.csv" in failed["error"]
     assert project.json("eval", *project.flags(rounds=None), "--detach")["status"] != "paused"

@@ -42,6 +42,10 @@ def test_each_row_is_a_call_as_the_model_got_it_with_its_training_effect(project
     assert "test lot" not in project.read("data.jsonl")
     assert "| run | openai/scripted | evoskill |" in project.read("data.md")
 
+    project.cli("export", "run", "--out", "data.jsonl")
+    project.write("notes.md", "Mine.")
+    assert "would be lost" in project.cli("export", "run", "--out=notes.jsonl", status=2).stderr
+
 
 def test_rewards_choose_the_sft_rows_label_the_rest_and_make_pairs(project, monkeypatch):
     monkeypatch.setenv("SOME_KEY", "the-value-of-a-key")

@@ -115,3 +115,10 @@ def test_the_verdict_never_contradicts_the_final_candidate(dozen, tasks_seen, ve
     dozen.evolve = lambda call: evolve(call) if f"of {tasks_seen} tasks" in call.text else "No."
     result = dozen.run()
     assert (result.verdict, result.final == result.start) == (verdict, verdict == "unchanged")
+
+
+def test_test_now_never_closes_a_run_with_its_folds_untested(dozen):
+    assert dozen.run(evolver="host").status == "waiting"
+    with pytest.raises(BadInput, match="would leave the folds untested"):
+        dozen.resume(test_now=True)
+    assert dozen.resume().status == "waiting"

@@ -171,6 +171,20 @@ def test_no_holdout_shows_no_training_score_as_held_out(project):
     assert (result.search_score.start, result.search_score.best) == (0, 1)
 
 
+def test_a_cap_leaves_room_to_score_the_last_edit_when_there_is_no_test(project):
+    project.write_tasks(train=12)
+    with pytest.raises(burnish.BadInput, match="--max-attempts 24"):
+        project.run(no_holdout=True, rounds=1, max_attempts=20)
+    result = project.run(no_holdout=True, rounds=3, max_attempts=30)
+    assert (result.stopped_by, result.search_score.best) == ("max_attempts", 0.5)
+    assert result.final == result.rounds[-1].candidate
+
+
+def test_skill_none_overrides_the_settings_file(project):
+    project.write("burnish.yaml", "skill: colours\n")
+    assert project.json("eval", *project.flags(rounds=None, skill="none"))["score"] == 0
+
+
 @pytest.mark.parametrize("no_holdout", [False, True])
 def test_test_rows_are_never_borrowed(project, no_holdout):
     project.write_tasks(test=20)

@@ -166,7 +166,7 @@ def test_failures_are_labelled_and_clustered():
     scores = Scores("", [*trials, failure("d", "sums"), failure("e", cause="timed out")], 1)
     labels = {"wrong answer": 2, "used no skill": 1, "grader failed": 1, "timed out": 1}
     assert themes(scores) == labels
-    assert next(iter(clusters(scores))) == "wrong answer in sums"
+    assert next(iter(clusters(scores))) == "wrong answer in category 1"
 
 
 def test_a_belief_moves_by_bayes_rule():

@@ -1,6 +1,7 @@
 """Each strategy in a run that its distinctive step decides."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -12,7 +13,8 @@ from burnish.core.folder import read_folder
 from burnish.core.settings import STRATEGIES
 from burnish.evolver.journal import Journal
 from support.evolver import Move, colours_known, gates, play, skill_with
-from support.project import COLOURS, SKILL_PATH, solve
+from support.project import COLOURS, SKILL_PATH, solve, task_text
+from support.provider import Fail
 
 BY_SKILL = {"skill": "colours"}
 PROMOTE = Move(answer={"verdict": "promote", "reason": "It is sound."})
@@ -291,6 +293,50 @@ def test_a_warm_start_has_the_lessons_and_not_the_verdict(project):
     assert "Taught green." in project.read("run/workspace/history/earlier-run/log.md")
     told = project.stored_bytes(project.out / "workspace")
     assert b"test lot" not in told and b"improved" not in told
+
+
+def test_an_inherited_candidate_can_be_applied(project):
+    play(project, Move("green blue"), Move(remove="green blue"))
+    earlier = project.run(rounds=1, out=project.path / "earlier")
+    assert project.run(rounds=1, strategy="auto", warm_start="earlier").final == earlier.final
+    project.cli("apply", "run", "--yes")
+    assert "RULE blue" in project.read("colours/SKILL.md")
+
+
+def test_a_warm_start_is_checked_again_when_the_split_changes(project):
+    project.write("tasks.csv", project.read("tasks.csv").replace("split", "lot"))
+    project.run(rounds=1, out=project.path / "earlier")
+    project.solve = lambda call: Fail(503)
+    assert project.run(warm_start="earlier").status == "paused"
+    with pytest.raises(BadInput, match="has learned from tasks that this run would test on"):
+        project.resume(seed=1)
+
+
+def test_pass_fail_names_no_category_since_it_may_be_the_answer(project):
+    project.write("tasks.csv", project.read("tasks.csv").replace("expected", "category"))
+    briefs = play(project, Move("green"), PROMOTE)
+    project.run(strategy="darwinx", rounds=1)
+    assert re.search(r"wrong answer in category \d", briefs[0])
+
+
+def test_auto_can_be_given_more_rounds_midway(project):
+    waiting = project.run(strategy="auto", evolver="host", rounds=3, repeats=3)
+    (Path(waiting.workspace) / SKILL_PATH).write_text(skill_with("green"))
+    assert project.resume(rounds=5).status == "waiting"
+
+
+@pytest.mark.parametrize("strategy", ["auto", "gsme", "darwinx", "hgm"])
+def test_a_task_that_is_always_rejected_holds_up_no_small_batch(project, strategy):
+    project.write_tasks(train=10, test=8)
+    project.solve = lambda call: Fail(400) if call.last == task_text("train", 3) else solve(call)
+    result, turns = project.run(strategy=strategy, evolver="host", repeats=3), 0
+    while result.status == "waiting":
+        workspace, turns = Path(result.workspace), turns + 1
+        (workspace / SKILL_PATH).write_text(skill_with("") + f"Note {turns}.\n")
+        answers = diagnosis("green").answer | PROMOTE.answer | BY_SKILL
+        (workspace / "notes/answer.json").write_text(json.dumps(answers))
+        result = project.resume()
+    assert result.status == "finished", result.reason
 
 
 def test_a_warm_start_that_trained_on_the_test_is_refused(project):

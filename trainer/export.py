@@ -13,7 +13,7 @@ from burnish.agents.models.chat_format import chat_messages, chat_tools
 from burnish.core.errors import BadInput
 from burnish.core.folder import is_run_folder, read_folder, stored_settings
 from burnish.core.records import Message, Task
-from burnish.core.text import digest, write_atomically
+from burnish.core.text import digest, read_text, write_atomically
 from burnish.evolver.binding import require_binding
 from burnish.evolver.outcome import current_run
 from burnish.skills import prompt
@@ -22,6 +22,7 @@ from burnish.trainer.privacy import quoted_by, without_keys
 from burnish.trainer.rows import Row, marks
 
 Format = Literal["sft", "preference", "reward"]
+CARD = "rows of what evolvers were asked and replied in Burnish runs"  # as each one opens
 NOTHING: dict[Format, str] = {
     "sft": "No recorded evolver made a candidate that did no harm in these runs. Name runs in "
     "which a model or a coding agent did.",
@@ -57,6 +58,8 @@ def export(runs: list[Path], format_: Format, out: Path) -> dict[str, int]:
     """Writes `out`, and its data card beside it. Returns the counts."""
     if out.suffix == ".md":
         raise BadInput(f"{out} is the name of the data card. Give --out a name like data.jsonl.")
+    if (card_path := out.with_suffix(".md")).exists() and CARD not in read_text(card_path):
+        raise BadInput(f"{card_path} is no data card, and would be lost. Give another --out.")
     corpus = Corpus()
     for run in dict.fromkeys(run.resolve() for run in runs):
         _read(run / "search" if is_run_folder(run / "search") else run, run.name, corpus)
@@ -78,7 +81,7 @@ def export(runs: list[Path], format_: Format, out: Path) -> dict[str, int]:
         "trainer/card", name=out.name, format=format_, sources=corpus.sources, kinds=kinds, **counts
     )
     write_atomically(out, "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in unique))
-    write_atomically(out.with_suffix(".md"), card + "\n")
+    write_atomically(card_path, card + "\n")
     return counts
 
 

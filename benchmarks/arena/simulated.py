@@ -52,8 +52,8 @@ class SimulatedSearch(Search):
         effect = Effect(self.lines[candidate])
         return sum(share * (effect.rate(kind) - kind.rate) for kind, share in self._kinds.items())
 
-    def allowance(self) -> int:
-        return self._most_attempts - len(self.made)
+    def allowance(self, shares: int = 1) -> int:
+        return (self._most_attempts - len(self.made)) // shares
 
     async def evaluate(
         self,

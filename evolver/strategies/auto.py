@@ -33,7 +33,7 @@ class Standing:
 
 
 async def auto(search: Search) -> None:
-    passes = search.allowance() // (search.most_rounds + 1) // len(search.tasks) + 1
+    passes = search.allowance(search.most_rounds + 1) // len(search.tasks) + 1
     start = await search.evaluate(search.start, repeats=min(passes, search.repeats))
     kept, brief, stalled = Standing(search.start, start, first_beliefs(start)), USUAL, 0
     for _ in search.rounds():
@@ -78,7 +78,7 @@ async def race(
     search: Search, child: Candidate, kept: Standing, bar: float
 ) -> tuple[Scores, Change]:
     """Attempt the tasks that are most in doubt, until it is clear or the round's share is spent."""
-    tasks, share = search.tasks, search.allowance() // (search.most_rounds - search.round + 1)
+    tasks, share = search.tasks, search.allowance(search.most_rounds - search.round + 1)
     if search.repeats == 1:  # then a second attempt is not wanted, or would say the same
         scores = await search.evaluate(child)
         return scores, Change.seen(kept.beliefs, kept.scores, scores)

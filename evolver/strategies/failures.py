@@ -28,11 +28,14 @@ def themes(scores: Scores) -> Counter[str]:
 
 def clusters(scores: Scores) -> dict[str, list[Task]]:
     """The tasks that ever fail, by category and by how they first do. The largest comes first."""
+    # A category's name may be the answer, and a cluster's name is shown under any --feedback.
+    categories = list(dict.fromkeys(filter(None, (each.task.category for each in scores.tasks))))
     first = {trial.task.id: trial for trial in reversed(failed(scores))}
     found = defaultdict(list)
     for trial in reversed(first.values()):
         category = trial.task.category
-        found[f"{label(trial)} in {category}" if category else label(trial)].append(trial.task)
+        where = f" in category {categories.index(category) + 1}" if category else ""
+        found[label(trial) + where].append(trial.task)
     return dict(sorted(found.items(), key=lambda item: -len(item[1])))
 
 

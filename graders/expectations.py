@@ -1,6 +1,7 @@
 """Prose expectations, and a judge's findings on them, in skill-creator's shape."""
 
 import re
+from itertools import pairwise
 from statistics import fmean
 
 from pydantic import BaseModel, StrictBool
@@ -42,14 +43,17 @@ def lines_of(listed: object) -> list[str]:
 def items_in(markdown: str) -> list[str]:
     """List items and paragraphs, each after what leads in to it, which may be "It must not:"."""
     text = re.sub(r"(?m)^[-=*_]{3,}\s*$", "", markdown)
-    items, heading, lead_in = [], "", ""
-    blocks = filter(None, re.split(BETWEEN_BLOCKS, text))
-    for words in filter(None, (" ".join(block.split()) for block in blocks)):
+    blocks = [" ".join(b.split()) for b in re.split(BETWEEN_BLOCKS, text) if b and b.strip()]
+    items, lead_in = [], ""
+    headings: dict[int, str] = {}  # by level
+    for words, following in pairwise([*blocks, ""]):
+        heading = "".join(headings.values())
         if bullet := re.match(BULLET, words):
             items.append(heading + lead_in + words[bullet.end() :])
-        elif title := re.fullmatch(r"#+ (.*?):?", words):
-            heading, lead_in = f"{title[1]}: ", ""
-        elif words.rstrip("*_").endswith(":"):
+        elif title := re.fullmatch(r"(#+) (.*?):?", words):
+            above = {level: each for level, each in headings.items() if level < len(title[1])}
+            headings, lead_in = above | {len(title[1]): f"{title[2]}: "}, ""
+        elif re.match(BULLET, following):
             lead_in = f"{words} "
         else:
             items.append(heading + words)

@@ -87,16 +87,17 @@ class HiddenTests(Grader):
 
 
 def _score_in(output: str) -> dict[str, object] | None:
-    """The last object with a score that begins a line. Overlooking one would give full marks."""
+    """The last score that begins a line. One among other fields, midway, is the solution's own."""
+    end = len(output.rstrip())
     for line in reversed(list(re.finditer(r"(?m)^\{.*", output))):
         try:
-            printed: dict[str, object] = json.JSONDecoder().raw_decode(output, line.start())[0]
+            printed, after = json.JSONDecoder().raw_decode(output, line.start())
         except (ValueError, RecursionError):
-            if re.search(r"""["']score["']""", line[0]):
+            if line.end() >= end and re.search(r"""["']score["']""", line[0]):
                 raise Nonsense(f"its score is not valid JSON: {one_line(line[0])}") from None
         else:
-            if "score" in printed:
-                return printed
+            if "score" in printed and (after == end or printed.keys() <= {"score", "feedback"}):
+                return dict(printed)
     return None
 
 

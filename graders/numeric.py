@@ -21,8 +21,10 @@ STATEMENT = re.compile(
     r"[^\d]*.*?(?=[.!;,](?:\s|$)|\n|$|\([^()]*=|\b(?:because|since|when|where|if)\b)"
 )
 BOXED = re.compile(r"(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*(?=\})")
-# A number beside one of these is only a part of the value.
-SYMBOLIC = re.compile(r"\^(?!\{?\\circ)|\\(?:sqrt|pi|[dt]?frac)|[√π]")
+SYMBOL = r"(?:\^(?!\{?(?:\\circ|\\text|st|nd|rd|th))|\\(?:sqrt|pi|[dt]?frac)|[√π]|\}\{)"
+JOINT = r"(?:[\d{}).,*/+\u00d7 -]|(?<! )\(|\\times|\\cdot){0,40}"
+# A number joined to a symbol is only a part of the value. A word or an aside parts them.
+SYMBOL_BEFORE, SYMBOL_AFTER = re.compile(rf"{SYMBOL}{JOINT}$"), re.compile(JOINT + SYMBOL)
 HEDGE = re.compile(r"\W{0,3}\bor\b\W{1,4}\d")
 NOTATION: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\u2212|(?<!\d)\u2013": "-",
@@ -48,7 +50,7 @@ class Numeric(Inline):
 
     def lacks(self, task: Task) -> str | None:
         answer = as_text(task.expected)
-        is_alone = len(NUMBER.findall(answer)) == 1 and not SYMBOLIC.search(_plain(answer))
+        is_alone = len(NUMBER.findall(answer)) == 1 and not re.search(SYMBOL, _plain(answer))
         is_one = (is_alone or MARKED.search(answer)) and final_number(answer)
         return None if is_one else "one number as its answer, with a point for decimals"
 
@@ -74,7 +76,11 @@ def final_number(text: str) -> tuple[str, Fraction] | None:
         end = statement.end() if statement else start
         start = max(start, text.rfind("=", start, end))
         found = NUMBER.search(text, start) or found
-        if SYMBOLIC.search(text, start, end) or (found and HEDGE.match(text, found.end())):
+        if found and (
+            SYMBOL_BEFORE.search(text, start, min(found.start(), end))
+            or SYMBOL_AFTER.match(text, found.end(), end)
+            or HEDGE.match(text, found.end())
+        ):
             return None
     if not found:
         return None

@@ -62,7 +62,16 @@ def graded(grader, output, expected=None, settings=None, **columns):
         ("numeric", r"\boxed{2^{10}}", 2, 0, "no number"),
         ("numeric", r"\boxed{2^{10} = 1024}", 1024, 1, ""),
         ("numeric", r"\boxed{\frac{\pi}{2}}", 2, 0, "no number"),
+        ("numeric", r"\boxed{1 + \sqrt{2}}", 1, 0, "no number"),
+        ("numeric", r"\boxed{\frac{x}{2}}", 2, 0, "no number"),
+        ("numeric", "The answer is 3 * 2^4", 3, 0, "no number"),
         ("numeric", r"\boxed{90^\circ}", 90, 1, ""),
+        ("numeric", "The answer is 1024 (2^10).", 1024, 1, ""),
+        ("numeric", "Answer: 9.8 m s^-2", 9.8, 1, ""),
+        ("numeric", r"\boxed{0.5 \text{ s}^{-1}}", 0.5, 1, ""),
+        ("numeric", "Answer: 12 N/C^2", 12, 1, ""),
+        ("numeric", r"\boxed{5^{th}}", 5, 1, ""),
+        ("numeric", "**Answer:** The area (πr²) is 78.5", 78.5, 1, ""),
         ("numeric", r"The answer is 3.0 \times 10^8", "3e8", 1, ""),
         ("numeric", "The answer is 1 1/2", 1.5, 1, ""),
         ("regex", "I have no idea", ["cat", "dog"], 0, "Nothing in the output matches"),
@@ -148,6 +157,15 @@ def test_a_rubric_keeps_its_prose_and_what_it_forbids():
     assert items_in(text) == [
         *("Give a date.", "It must not: refund", "It must not: blame", "Be brief."),
         "Never: swear",
+    ]
+
+
+def test_what_introduces_a_list_is_no_expectation_and_headings_nest():
+    text = "Grade it as below.\n\n- polite\n## Never\n### Tone\n- swears\n## Must\n**Now**\n- date"
+    assert items_in(text) == [
+        "Grade it as below. polite",
+        "Never: Tone: swears",
+        "Must: **Now** date",
     ]
 
 

@@ -81,6 +81,25 @@ def test_an_object_is_compared_as_one(project, value):
     assert project.evaluate(tasks=project.write("tests.yaml", text)).score == 1
 
 
+@pytest.mark.parametrize(
+    ("assertion", "output", "score"),
+    [
+        ("{type: equals, value: 19.90}", "19.90", 1),
+        ("{type: contains, value: 3.10}", "Python 3.12", 0),
+        ("{type: contains-any, value: [3.10]}", "Python 3.12", 0),
+        ("{type: equals, value: '{{rate}}'}", "0.00005", 1),
+        ("{type: equals, value: {version: '3.10'}}", '{"version": "3.10"}', 1),
+        ("{type: contains, value: 'file://a.json'}", 'It is {"rate":1e-5}', 1),
+        ("{type: equals, value: 'file://a.json'}", '{"rate": 0.00001}', 1),
+    ],
+)
+def test_a_number_stays_as_typed_wherever_text_is_compared(project, assertion, output, score):
+    project.write("a.json", '{"rate":1e-5}')
+    project.solve = lambda call: output
+    text = f"- vars: {{rate: 0.00005}}\n  assert: [{assertion}]\n"
+    assert project.evaluate(tasks=project.write("tests.yaml", text)).score == score
+
+
 def test_a_csv_of_tests_is_recognised_and_its_other_assertions_are_named(project):
     tests = project.write("tests.csv", "question,__expected\nIt has a red label,contains: re\n")
     assert project.evaluate(tasks=tests).score == 1

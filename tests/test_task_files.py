@@ -171,7 +171,9 @@ def test_hidden_tests_that_a_test_task_shares_are_kept_from_the_evolver(project,
     [
         ('{"feedback": "1 of 4 passed", "score": 0.25}', 0.25),
         ('Ran 4\n{\n  "score": 0.25\n}\nWarning: deprecated', 0.25),
+        ('{"passed": 1, "score": 0.25}', 0.25),
         ('{"tests": 4}', 1),
+        ("{'name': 'Ann', 'score': 91}\n{\"label\": \"neg\", \"score\": 0.12}\nOK", 1),
     ],
 )
 def test_a_printed_score_is_read_however_it_is_laid_out(project, sandbox, printed, score):

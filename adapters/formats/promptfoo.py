@@ -99,7 +99,7 @@ class Suite:
         def filled(each: Test) -> Test:
             if "value" not in each or each["type"].endswith("python"):
                 return each
-            value = rendered(self._value(each["value"]))
+            value = rendered(self._value(each))
             is_empty = "" in (value if isinstance(value, list) else [value])
             if is_empty and not each["type"].endswith(("equals", "json")):
                 raise BadInput(
@@ -164,12 +164,17 @@ class Suite:
             raise self._unsupported(self._path.name, {"`vars` that are not a mapping"})
         return dict(given or {})
 
-    def _value(self, given: Any) -> Any:
-        """An assertion's, for which a JSON or YAML file stands for what it holds."""
-        text = self._text(given)
-        if text is given or given.endswith((".txt", ".md")):
+    def _value(self, assertion: Test) -> Any:
+        """As typed, unless the assertion takes an object or a list, which a file may hold."""
+        given, kind = assertion["value"], assertion["type"]
+        text = held = self._text(given)
+        is_json = kind.endswith(("equals", "json"))
+        is_data_file = text is not given and not given.endswith((".txt", ".md"))
+        if is_data_file and (is_json or kind.endswith(("any", "all"))):
+            held = _document(self._path.parent / given.removeprefix(FILE))
+        if not isinstance(held, dict | list):
             return text
-        return _document(self._path.parent / given.removeprefix(FILE))
+        return _with_numbers(held) if is_json else held
 
     def _text(self, value: Any) -> Any:
         if not (isinstance(value, str) and value.startswith(FILE)):
@@ -194,9 +199,22 @@ def _document(path: Path) -> Any:
         raise BadInput(fault.within(path)) from None
 
 
+class _Numeral(str):
+    """An unquoted 1.50: text where text is compared, and a number within JSON."""
+
+
 def _unquoted(text: str) -> object:
-    """promptfoo reads 1.50 as a number."""
-    return float(text) if re.fullmatch(r"-?\d+\.\d+", text) else as_written(text)
+    is_numeral = re.fullmatch(r"-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?", text)
+    value = as_written(text)
+    return _Numeral(text) if is_numeral and isinstance(value, str) else value
+
+
+def _with_numbers(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_numbers(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_with_numbers, value))
+    return float(value) if isinstance(value, _Numeral) else value
 
 
 def _from_row(cells: dict[str, str]) -> Test:

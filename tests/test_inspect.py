@@ -124,19 +124,21 @@ def test_an_outage_that_the_task_swallows_leaves_the_attempt_missing(project):
     assert (result.score, result.missing) == (pytest.approx(1 / 3), 1)
 
 
-def test_an_outage_of_a_scorers_own_service_leaves_the_attempt_missing(project):
+def test_an_outage_of_a_scorers_own_service_is_waited_out_and_then_missing(project):
     helpers = """
+        blips = [1, 2]
         @scorer(metrics=[mean()])
         def remote():
             async def score(state, target):
-                if target.text == "blue":
+                if target.text == "blue" or (target.text == "red" and blips and blips.pop()):
                     raise ConnectionResetError
                 return Score(value=1)
             return score
     """
     write_task(project, "scorer=remote()", helpers)
-    result = project.evaluate(allow_missing=True)
+    result = project.evaluate(allow_missing=True, patience=3)
     assert (result.score, result.missing) == (1, 1)
+    assert sum("red" in call.last for call in project.provider.calls) == 1
 
 
 def test_each_failure_has_its_owner(project):

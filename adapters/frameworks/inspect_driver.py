@@ -26,11 +26,13 @@ from inspect_ai.model._providers.openai_compatible import OpenAICompatibleAPI
 from inspect_ai.scorer import Score, Scorer, Target, scorer, value_to_float
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
+from burnish.core.errors import Unavailable
+from burnish.core.retry import patiently
 from burnish.graders.worker import is_outage
 
 Reply = dict[str, Any]
 
-SCRATCH = os.environ["BURNISH_SCRATCH"]
+SCRATCH, PATIENCE = os.environ["BURNISH_SCRATCH"], float(os.environ["BURNISH_PATIENCE"])
 SOLVER, USER = "burnish/burnish-solver", "burnish/burnish-user"
 WORDS = {"C", "P", "I", "N", "yes", "no", "true", "false"}  # that Inspect can turn into numbers
 is_scoring = ContextVar("is_scoring", default=False)
@@ -165,28 +167,42 @@ def _beginning(seen: Reply) -> Solver:
 
 
 def _judged(own: Scorer, seen: Reply, timeout: float) -> Scorer:
+    async def once(state: TaskState, target: Target) -> Score | None:
+        try:
+            with anyio.fail_after(timeout):
+                return await own(state, target)
+        except Exception as error:
+            if not is_outage(error):
+                raise
+            seen["outage"] = f"its scorer met an outage: {_cause(error)}"
+            raise Unavailable(seen["outage"]) from None
+
     async def score(state: TaskState, target: Target) -> Score | None:
         token = is_scoring.set(True)
         seen["grade"], seen["late"] = {"score": 0, "error": "it ran out of time"}, True
         try:
             for _ in range(2):
-                seen.pop("outage", None)
                 try:
-                    with anyio.fail_after(timeout):
-                        given = await own(state, target)
+                    given = await patiently(lambda: once(state, target), PATIENCE)
+                    seen.pop("outage", None)
                     seen["grade"], seen["late"] = _as_grade(given), False
                     return given
+                except Unavailable:
+                    seen["late"] = False
+                    break
                 except Exception as error:
+                    seen.pop("outage", None)
                     seen["late"] = isinstance(error, TimeoutError)
-                    cause = f"{type(error).__name__}: {str(error)[:300]}"
-                    seen["grade"]["error"] = "it ran out of time" if seen["late"] else cause
-                    if is_outage(error):
-                        seen["outage"] = f"its scorer met an outage: {cause}"
+                    seen["grade"]["error"] = "it ran out of time" if seen["late"] else _cause(error)
             return None
         finally:
             is_scoring.reset(token)
 
     return scorer(metrics=[], name="judged")(lambda: score)()
+
+
+def _cause(error: Exception) -> str:
+    return f"{type(error).__name__}: {str(error)[:300]}"
 
 
 def _as_grade(given: Score | None) -> Reply:

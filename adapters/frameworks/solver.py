@@ -65,7 +65,8 @@ class FrameworkSolver(Solver):
     async def _ask(self, task: Task, board: Switchboard) -> Reply:
         limits = self.settings.model_dump(include={"timeout", "grader_timeout"})
         request = {"method": "attempt", "name": task.id, "content": task.columns["content"]}
-        deadline = self.settings.timeout + 2 * self.settings.grader_timeout + GRACE
+        grading = 2 * self.settings.grader_timeout + self.settings.patience
+        deadline = self.settings.timeout + grading + GRACE
         worker = await self._worker()
         worker.route = board
         try:

@@ -132,6 +132,7 @@ def _environment(settings: Settings, gateway: str) -> dict[str, str]:
     direct = ",".join(filter(None, ["127.0.0.1", kept.get("no_proxy") or kept.get("NO_PROXY")]))
     return kept | {
         "BURNISH_GATEWAY": gateway,
+        "BURNISH_PATIENCE": str(settings.patience),
         # A model that the framework picks for itself is played by the judge.
         "OPENAI_BASE_URL": f"{gateway}/judge/v1",
         "OPENAI_API_BASE": f"{gateway}/judge/v1",

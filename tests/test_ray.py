@@ -199,6 +199,23 @@ def test_a_grader_that_needs_more_than_its_source_is_refused(project, on_ray):
     assert not project.provider.calls
 
 
+def test_what_fails_to_grade_on_a_node_is_graded_by_the_driver(project, on_ray):
+    project.write("answers.txt", "1")
+    project.write("grader.py", "def grade(output): return int(open('answers.txt').read())")
+    assert project.json("eval", *on_ray(grader="grader.py"))["score"] == 1
+
+
+def test_a_history_counts_in_the_estimate(project, on_ray):
+    session = [{"role": "user", "content": "Remember this. " * 2000}]
+    row = {"question_id": "q", "question_type": "multi-session", "question": "What?"}
+    row |= {"answer": "This", "question_date": "2024/01/02", "haystack_dates": ["2024/01/01"]}
+    row |= {"haystack_session_ids": ["s"], "haystack_sessions": [session]}
+    tasks = project.write("memory.json", json.dumps([row]))
+    project.solve = lambda call: "This"
+    said = project.cli("eval", *on_ray(tasks=tasks, grader="f1")).stderr
+    assert "an estimated $0.07" in said  # 30 kB, at $10 for a million tokens
+
+
 @pytest.fixture
 def no_cluster():
     """A port of our own, on which nothing listens."""

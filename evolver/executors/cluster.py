@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from burnish.core.errors import BadInput, BurnishError, Unavailable
+from burnish.core.errors import BadInput, Unavailable
 from burnish.core.observer import Observer
 from burnish.core.retry import patiently
 from burnish.core.text import digest
@@ -140,7 +140,13 @@ class Cluster:
             await self._join(machine)
         except LinkLost:
             pass  # Ray lists a dead node as alive for some seconds
-        except (BurnishError, OSError) as refusal:
+        except BadInput as refusal:
             self.observer.warn(f"A new node gets no work. {refusal}")
+        except Exception as fault:  # it may pass, so the machine is left to be found again
+            await self.say(f"The Ray node {machine.name} is not ready ({fault}).")
+            if actor := self._actors.get(machine.id):
+                await actor.close()
+                if self._actors.get(machine.id) is actor:
+                    del self._actors[machine.id]
         else:
             self.observer.say(f"The Ray node {machine.name} has joined.")

@@ -4,11 +4,11 @@ import math
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from burnish.adapters.formats import format_of
 from burnish.agents.models.base import Request
 from burnish.agents.solvers.base import Sitting, Solver
 from burnish.agents.solvers.chat import ChatSolver
 from burnish.agents.solvers.sandboxed import passed_variables
-from burnish.agents.solvers.trigger import TriggerSolver
 from burnish.agents.workplace import Workplace
 from burnish.core.candidates import Candidate
 from burnish.core.errors import BadInput
@@ -42,19 +42,27 @@ async def on_ray(order: Order, observer: Observer) -> AsyncIterator[Crew]:
         cluster = Cluster(kit, variables, relay, workplace.load, owner, observer, per_cpu)
         try:
             observer.begin(f"Starting on Ray (nodes: {len(found)}, processors: {cpus:g})")
-            solver = RemoteSolver(order, cluster, await cluster.open(found))
-            yield Crew(solver, RemoteGrader(order.grader, cluster), settings)
+            facts = await cluster.open(found)
+            solver = RemoteSolver(order, cluster, facts, await _for_estimates(order))
+            yield Crew(solver, RemoteGrader(order, cluster), settings)
         finally:
             await cluster.close()
 
 
+async def _for_estimates(order: Order) -> Solver:
+    """One that asks what the nodes' will, and needs no sandbox here."""
+    settings, tasks, cast, _, workplace = order
+    if settings.solver != "chat":
+        return ChatSolver(cast, settings)
+    return await format_of(settings).solver(cast, settings, workplace, tasks)
+
+
 class RemoteSolver(Solver):
-    def __init__(self, order: Order, cluster: Cluster, facts: Facts) -> None:
+    def __init__(self, order: Order, cluster: Cluster, facts: Facts, alike: Solver) -> None:
         super().__init__(order.cast, order.settings)
         self.key, self.kind, self.unsealed, self._makes_one_call = facts
         self._cluster, self._repository = cluster, order.workplace.repository
-        is_trigger = order.settings.trigger and order.settings.solver == "chat"
-        self._alike = (TriggerSolver if is_trigger else ChatSolver)(order.cast, order.settings)
+        self._alike = alike
         self._kept: set[str] = set()
 
     async def attempt(self, candidate: Candidate, task: Task) -> Attempt:
@@ -90,12 +98,19 @@ class RemoteSolver(Solver):
 
 
 class RemoteGrader(Grader):
-    def __init__(self, grader: Grader, cluster: Cluster) -> None:
+    def __init__(self, order: Order, cluster: Cluster) -> None:
+        self._own = grader = order.grader
+        if order.cast.judge:
+            grader.appoint(order.cast.judge)
         self.key, self.files, self._cluster = grader.key, grader.files, cluster
         self.needs_sandbox, self.needs_judge = grader.needs_sandbox, grader.needs_judge
 
     async def grade(self, task: Task, attempt: Attempt, workplace: Workplace) -> Grade:
         grade: Grade = await self._cluster.call("grade", task, attempt)
-        if grade.error and self.files:
+        if not (grade.error and self.files):
+            return grade
+        if self.needs_sandbox:
             return grade.model_copy(update={"error": f"{grade.error}. {ONLY_SOURCE}"})
-        return grade
+        # The node may lack something that the user's code needs, which is no fault of the attempt.
+        again = await self._own.grade(task, attempt, workplace)
+        return again.model_copy(update={"usd": again.usd + grade.usd})

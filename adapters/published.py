@@ -6,15 +6,23 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    ModelWrapValidatorHandler,
+    ValidationError,
+    model_validator,
+)
 
+from burnish.adapters.columns import SPLITS, column_named
 from burnish.adapters.files import Reading, origins
 from burnish.adapters.rows import read_rows
 from burnish.core.errors import BadInput
 from burnish.core.records import Task
 from burnish.core.settings import Settings
+from burnish.core.text import as_text
 
 HEAD = 2**16  # bytes
 
@@ -23,6 +31,29 @@ class Entry(BaseModel):
     """A row as its authors publish it."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
+
+
+class Markable(Entry):
+    """One to which the user may have added a `split` or a `group`."""
+
+    _split: str = ""
+    _group: str = ""
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _keep_marks(cls, values: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        entry = validate(values)
+        entry._split, entry._group = (
+            as_text(values.get(column_named(values, names))).strip()
+            for names in ("split", "group groupid")
+        )
+        return entry
+
+    def mark(self, task: Task) -> Task:
+        if self._split and self._split.lower() not in SPLITS:
+            raise BadInput(f"{task.origin}: the split is {self._split!r}. Use train, val or test.")
+        split = SPLITS.get(self._split.lower(), task.split)
+        return task.model_copy(update={"split": split, "group": self._group or task.group})
 
 
 E = TypeVar("E", bound=Entry)

@@ -25,7 +25,7 @@ TRACKS = {
         "cmake -B build -DEXERCISM_RUN_ALL_TESTS=1 >/dev/null && make -sC build",
         r"^All tests passed",
     ),
-    "go": Track("go", "go test -v .", r"^PASS\nok\s"),
+    "go": Track("go", "go test -v .", r"^PASS\nok\s(?!.*\[no tests to run\])"),
     "java": Track(
         "gradle",
         "gradle --offline --no-daemon test && grep -h '<testsuite ' build/test-results/test/*.xml",

@@ -2,10 +2,12 @@
 
 import gzip
 import json
+import re
 
 import pytest
 
 from burnish.core.errors import BadInput
+from burnish.graders.exercises import TRACKS
 from support.harness import bash, scripted, write_harness
 
 
@@ -72,6 +74,21 @@ def test_humaneval_runs_the_hidden_check_to_its_end(project, sandbox):
     assert "AssertionError: HIDDEN" in attempts["wrong"]["feedback"]
     assert "exited before" in attempts["exits"]["feedback"]
     assert not any("HIDDEN" in text or "REFERENCE" in text for text in sent(project))
+
+
+def test_a_benchmarks_rows_keep_the_users_split_and_group(project):
+    marks = [{"Split": "test"}] * 3 + [{"split": "train", "group": 7}] + [{"group": 7}] * 4
+    rows = [function(f"f{n}") | mark for n, mark in enumerate(marks)]
+    project.write("set.jsonl", jsonl(*rows))
+    tasks = project.json("check", "--tasks=set.jsonl")["tasks"]
+    assert [task["split"] for task in tasks] == ["test"] * 3 + ["train"] * 5
+    project.write("set.jsonl", jsonl(rows[0] | {"Split": "held"}))
+    assert "the split is 'held'" in project.cli("check", "--tasks=set.jsonl", status=2).stderr
+
+
+@pytest.mark.parametrize(("end", "passes"), [("", True), (" [no tests to run]", False)])
+def test_go_must_have_run_a_test(end, passes):
+    assert bool(re.search(TRACKS["go"].finished, f"PASS\nok  \tbob\t0.002s{end}\n", re.M)) == passes
 
 
 def test_without_a_sandbox_humaneval_is_refused_before_any_call(project):

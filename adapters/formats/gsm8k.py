@@ -37,7 +37,7 @@ class Gsm8k(Format):
             part = Table().read(settings.model_copy(update={"tasks": file}), grader, keep)
             reading.columns, reading.private = part.columns, reading.private | part.private
             reading.tasks += [
-                task.model_copy(update={"id": f"{split}-{task.id}", "split": split})
+                task.model_copy(update={"id": f"{split}-{task.id}", "split": task.split or split})
                 for task in part.tasks
             ]
         # In the authors' folder, these hold the same problems again.

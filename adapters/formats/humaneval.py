@@ -5,7 +5,7 @@ from pathlib import Path
 from burnish.adapters.attachments import Keep
 from burnish.adapters.files import Reading
 from burnish.adapters.format import Format
-from burnish.adapters.published import Entry, entries, has_fields, reading_of
+from burnish.adapters.published import Markable, entries, has_fields, reading_of
 from burnish.core.records import Task
 from burnish.core.settings import Settings
 from burnish.graders.base import Grader
@@ -13,12 +13,16 @@ from burnish.graders.functions import FunctionTests
 from burnish.skills import prompt
 
 
-class Problem(Entry):
+class Problem(Markable):
     task_id: str
     prompt: str
     entry_point: str
     canonical_solution: str
     test: str
+
+    @property
+    def solution(self) -> str:
+        return (self.prompt + self.canonical_solution).strip()
 
 
 class HumanEval(Format):
@@ -30,12 +34,14 @@ class HumanEval(Format):
 
     def read(self, settings: Settings, grader: Grader, keep: Keep) -> Reading:
         tasks = [
-            Task(
-                id=problem.task_id,
-                input=prompt("benchmarks/humaneval", stub=problem.prompt.strip()),
-                expected=f"```python\n{(problem.prompt + problem.canonical_solution).strip()}\n```",
-                columns=problem.model_dump(),
-                origin=origin,
+            problem.mark(
+                Task(
+                    id=problem.task_id,
+                    input=prompt("benchmarks/humaneval", stub=problem.prompt.strip()),
+                    expected=f"```python\n{problem.solution}\n```",
+                    columns=problem.model_dump(),
+                    origin=origin,
+                )
             )
             for origin, problem in entries(settings.tasks, Problem)
         ]

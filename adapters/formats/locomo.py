@@ -9,6 +9,7 @@ from burnish.adapters.files import Reading
 from burnish.adapters.memory import WithMemory, as_files
 from burnish.adapters.published import (
     Entry,
+    Markable,
     checked,
     entries,
     has_fields,
@@ -26,14 +27,14 @@ from burnish.skills import prompt
 KINDS = {1: "multi-hop", 2: "temporal", 3: "open-domain", 4: "single-hop", 5: "adversarial"}
 
 
-class Question(Entry):
+class Question(Markable):
     question: str
     answer: str | None = None
     category: Literal[1, 2, 3, 4, 5]
     evidence: list[str] = []
 
 
-class Sample(Entry):
+class Sample(Markable):
     sample_id: str
     conversation: dict[str, Any]
     qa: list[Question]
@@ -89,7 +90,7 @@ def _memory(conversation: dict[str, Any], origin: str) -> Tree:
 
 def _task(sample: Sample, number: int, memory: str, origin: str) -> Task:
     asked = sample.qa[number]
-    return Task(
+    task = Task(
         # A harness sees the id, and the questions that have no answer come last.
         id=f"{sample.sample_id}-{digest(sample.sample_id, number)[:8]}",
         input=prompt("benchmarks/locomo", question=asked.question),
@@ -100,6 +101,7 @@ def _task(sample: Sample, number: int, memory: str, origin: str) -> Task:
         columns=asked.model_dump(),
         origin=f"{origin} question {number + 1}",
     )
+    return asked.mark(sample.mark(task))
 
 
 FORMAT = Locomo()

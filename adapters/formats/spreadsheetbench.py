@@ -5,7 +5,7 @@ from pathlib import Path
 
 from burnish.adapters.attachments import Keep
 from burnish.adapters.files import Reading
-from burnish.adapters.published import entries, has_fields, reading_of
+from burnish.adapters.published import Markable, entries, has_fields, reading_of
 from burnish.adapters.spreadsheets import Question, Spreadsheets, index_of, task_of, within
 from burnish.core.errors import some_of
 from burnish.core.settings import Settings
@@ -16,7 +16,7 @@ from burnish.graders.spreadsheets import Cases
 SIDES = (r"(input|init|initial)\W*\.xlsx$", r"(answer|golden)\W*\.xlsx$")
 
 
-class ForumQuestion(Question):
+class ForumQuestion(Question, Markable):
     instruction_type: str
     answer_sheet: str | None = None
     exclude: str | None = None
@@ -52,7 +52,7 @@ class SpreadsheetBench(Spreadsheets):
             else:
                 task = task_of(question, cases, keep, question.cells)
                 told = {"category": question.instruction_type, "origin": origin}
-                tasks.append(task.model_copy(update=told))
+                tasks.append(question.mark(task.model_copy(update=told)))
                 note = "Kept, though the data marks them `exclude`" if question.exclude else ""
             notes.setdefault(note, []).append(question.id)
         warnings = [f"{note}: {some_of(ids, 20)}." for note, ids in notes.items() if note]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from burnish.adapters.attachments import Keep
 from burnish.adapters.files import Reading
-from burnish.adapters.published import entries, has_fields, reading_of
+from burnish.adapters.published import Markable, entries, has_fields, reading_of
 from burnish.adapters.spreadsheets import INDEX, Question, Spreadsheets, index_of, task_of, within
 from burnish.core.errors import BadInput
 from burnish.core.records import Task
@@ -18,7 +18,7 @@ NO_CHARTS = "Visualization is not supported: its judge needs Excel on Windows an
 ASPECTS = {"Embedded": "formulas", "Color": "colours"}  # by a word in a Debugging task's path
 
 
-class Project(Question):
+class Project(Question, Markable):
     golden_response_path: str
 
 
@@ -71,7 +71,7 @@ def _task(project: Project, index: Path, origin: str, keep: Keep) -> tuple[Task,
         "columns": task.columns | {"compares": aspect},
         "origin": origin,
     }
-    return task.model_copy(update=told), case
+    return project.mark(task.model_copy(update=told)), case
 
 
 FORMAT = SpreadsheetBench2()

@@ -148,6 +148,30 @@ def test_a_data_set_keeps_its_splits_and_names_its_labels(project, labelled, tas
     }
 
 
+DECLARED = """\
+dataset_info:
+  features:
+  - {name: question, dtype: string}
+  - {name: answer, dtype: float64}
+  - {name: topic, dtype: {class_label: {names: [spies, code]}}}
+"""
+
+
+@pytest.mark.parametrize("declared", ["", DECLARED])
+def test_a_data_sets_csv_cells_stay_as_typed(project, labelled, declared):
+    card = f"---\nconfigs:\n- config_name: default\n  data_files: train.csv\n{declared}---\n"
+    project.write("set/README.md", card)
+    project.write("set/train.csv", "question,answer,topic\nNone,007,0\n42,1.10,1\n")
+    found = project.json("check", "--tasks=set")["tasks"]
+    assert [(t["input"], t["expected"]) for t in found] == [("None", "007"), ("42", "1.10")]
+
+
+def test_ids_may_start_again_in_each_split(project, labelled):
+    labelled.map(lambda _, at: {"id": at}, with_indices=True).save_to_disk("saved")
+    found = project.json("check", "--tasks=saved")["tasks"]
+    assert [task["id"] for task in found] == ["train-0", "train-1", "test-0"]
+
+
 def test_a_name_on_the_hub_is_no_path_and_an_outage_is_no_fault_of_the_file(project, labelled):
     project.write("burnish.yaml", "tasks: hf:someone/moods")
     assert "hf:someone/moods could not be fetched" in project.cli("check", status=3).stderr

@@ -4,17 +4,18 @@ import re
 from pathlib import Path
 from typing import Any
 
-from burnish.adapters.columns import split_named
+from burnish.adapters.columns import ID, column_named, split_named
 from burnish.adapters.files import Manner, Part, Reading, tasks_from
 from burnish.adapters.readers.arrow import BATCH, entries_of, readable_columns
 from burnish.adapters.readers.source import MOST_ROWS, TOO_MANY, Warn
-from burnish.adapters.rows import rows_of
+from burnish.adapters.rows import Row, rows_of
 from burnish.adapters.table import Table
 from burnish.core.config import HUB
 from burnish.core.errors import BadInput, Unavailable, require_extra, some_of
-from burnish.core.text import one_line
+from burnish.core.text import as_text, one_line
 
 CARD = re.compile(rb"\A---\s.*?^(configs|dataset_info):", re.DOTALL | re.MULTILINE)
+WIDEST = 1000  # columns in a CSV file
 
 
 class HuggingFace(Table):
@@ -41,7 +42,7 @@ class HuggingFace(Table):
         # A set that was never split has all its rows in `train`.
         if list(splits) == ["train"]:
             parts = [parts[0]._replace(name="")]
-        return tasks_from(path, parts, manner, warnings)
+        return tasks_from(path, _with_own_ids(parts), manner, warnings)
 
 
 def _is_saved(path: Path) -> bool:
@@ -67,11 +68,11 @@ def _load(path: Path, name: str) -> dict[str, Any]:
     try:
         if is_remote:
             repository, _, subset = name.removeprefix(HUB).partition(":")
-            loaded = datasets.load_dataset(repository, subset or None)
+            loaded = _as_typed(repository, subset or None)
         elif _is_saved(path):
             loaded = datasets.load_from_disk(str(path))
         else:
-            loaded = datasets.load_dataset(str(path))
+            loaded = _as_typed(str(path), None)
     except (ConnectionError, TimeoutError) as error:
         cause = one_line(str(error), 200)
         raise Unavailable(
@@ -84,6 +85,38 @@ def _load(path: Path, name: str) -> dict[str, Any]:
             f"If it has several subsets, name one {how}."
         ) from None
     return dict(loaded) if isinstance(loaded, dict) else {"": loaded}
+
+
+def _as_typed(source: str, subset: str | None) -> Any:
+    """Left to itself, the library reads a CSV file's 007 as a number and its None as a blank."""
+    import datasets
+
+    builder = datasets.load_dataset_builder(source, subset)
+    options: dict[str, Any] = {}
+    if builder.name == "csv" and (declared := builder.info.features):
+        text = datasets.Value("string")
+        kinds = {n: text if isinstance(k, datasets.Value) else k for n, k in declared.items()}
+        options = {"features": datasets.Features(kinds), "keep_default_na": False, "na_values": ""}
+    elif builder.name == "csv":
+        options = {"converters": dict.fromkeys(range(WIDEST), str), "na_filter": False}
+    return datasets.load_dataset(source, subset, **options)
+
+
+def _with_own_ids(parts: list[Part]) -> list[Part]:
+    """Ids that start again in each split get its name before them."""
+
+    def id_of(row: Row) -> str:
+        column = next(filter(None, (column_named(row.values, tier) for tier in ID)), "")
+        return as_text(row.values.get(column)).strip()
+
+    def renamed(row: Row, split: str) -> Row:
+        new = {"id": f"{split}-{id_of(row)}"} if id_of(row) else {}
+        return row._replace(values=new | row.values | new)  # first, so that it is the one read
+
+    ids = [set(map(id_of, part.rows)) - {""} for part in parts if len(parts) > 1]
+    if sum(map(len, ids)) == len(set().union(*ids)):
+        return parts
+    return [Part(split, [renamed(row, split) for row in rows]) for split, rows in parts]
 
 
 def _part(name: str, split: str, rows: Any, warn: Warn) -> Part:

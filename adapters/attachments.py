@@ -28,6 +28,7 @@ class Attachments:
     secret: set[Path]  # the tasks and the grader
     keep: Keep
     seen: set[Path] = field(default_factory=set)  # what belongs to tasks, and so to no skill
+    dropped: list[Path] = field(default_factory=list)  # from the folders that tasks name
     _trees: dict[tuple[Path, ...], str] = field(default_factory=dict)
 
     def add_to(self, tasks: list[Task]) -> list[Task]:
@@ -68,7 +69,7 @@ class Attachments:
     def _answer_workbook(self, task: Task) -> str | None:
         """Kept with the run, so that a grade is tied to what the file held."""
         path = self._answer_file(task)
-        return self.keep(_read(task, path, ())) if path and path.suffix == ".xlsx" else None
+        return self.keep(_read(task, path, (), [])) if path and path.suffix == ".xlsx" else None
 
     def _tree(self, task: Task, column: str, hidden: Collection[Path]) -> str | None:
         if not (paths := self._paths(task, column)):
@@ -81,7 +82,7 @@ class Attachments:
         if (key := (Path(column), *paths)) not in self._trees:
             tree: Tree = {}
             for path in paths:
-                part = _read(task, path, hidden)
+                part = _read(task, path, hidden, self.dropped)
                 if twice := [name for name in part if tree.get(name, part[name]) != part[name]]:
                     raise BadInput(f"{task.origin}: two files are called {twice[0]}. Rename one.")
                 tree |= part
@@ -157,9 +158,9 @@ def _cell(task: Task, column: str) -> str:
     return as_text(task.columns.get(column_named(task.columns, column) or "")).strip()
 
 
-def _read(task: Task, path: Path, hidden: Collection[Path]) -> Tree:
+def _read(task: Task, path: Path, hidden: Collection[Path], dropped: list[Path]) -> Tree:
     if path.is_dir():
-        return read_shared(path, hidden, with_hidden=True)
+        return read_shared(path, hidden, with_hidden=True, dropped=dropped)
     if path.stat().st_size > MOST_BYTES:
         raise BadInput(
             f"{task.origin}: {path.name} is over {MOST_BYTES >> 20} MB. Put it in an image."

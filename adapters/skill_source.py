@@ -5,13 +5,14 @@ from collections.abc import Collection
 from pathlib import Path
 
 from burnish.core.config import CONFIG_NAME
-from burnish.core.errors import BadInput
+from burnish.core.errors import BadInput, some_of
 from burnish.core.folder import is_run_folder
 from burnish.core.skill import declared_name, not_text
 from burnish.core.text import read_text
-from burnish.core.tree import TooLarge, Tree, read_file, read_tree, under
+from burnish.core.tree import LITTER, TooLarge, Tree, read_file, read_tree, under
 
 STANDARD_PARTS = {"SKILL.md", "references", "scripts", "assets"}
+UNMISSED = LITTER - {".git"} | {CONFIG_NAME, ".gitkeep", ".dockerignore"}
 
 
 def locate_skills(path: Path) -> dict[str, Path]:
@@ -85,8 +86,17 @@ def read_shared(
     private: Collection[Path],
     with_hidden: bool = False,
     only: set[Path] | None = None,
+    dropped: list[Path] | None = None,
 ) -> Tree:
-    """A folder less what no model may read: tasks, grader, settings, runs and hidden files."""
+    """A folder less what no model may read: tasks, grader, settings, runs and hidden files.
+
+    `dropped` gains what was left out and the user might miss.
+    """
+
+    def note(path: Path) -> None:
+        is_missed = path not in private and path.name not in UNMISSED
+        if dropped is not None and is_missed and not is_run_folder(path):
+            dropped.append(path)
 
     def is_private(path: Path) -> bool:
         return path != folder and (
@@ -101,12 +111,23 @@ def read_shared(
         )
 
     try:
-        return read_tree(folder, skip=is_private)
+        return read_tree(folder, is_private, note)
     except (TooLarge, OSError) as error:
         raise BadInput(
             f"Cannot read {folder}: {error}. Give it a folder of its own, with only what the "
             "model needs."
         ) from None
+
+
+def told_of(dropped: Collection[Path], home: Path) -> list[str]:
+    """The warning, if there is cause for one."""
+    names = sorted({p.relative_to(home) if p.is_relative_to(home) else p for p in dropped})
+    told = (
+        f"Left out of {home.name}: {some_of(name.as_posix() for name in names)}. If one is needed, "
+        "put a real copy in place of a link, and give it a name that is not hidden and that "
+        "Windows allows."
+    )
+    return [told] if names else []
 
 
 def _name(place: Path) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 from burnish.adapters.attachments import Attachments, Keep, unused_columns, with_scenarios
 from burnish.adapters.files import Manner, Reading, home_of, read_files, task_files
 from burnish.adapters.format import Format
+from burnish.adapters.skill_source import told_of
 from burnish.core.settings import Settings
 from burnish.graders.base import Grader
 
@@ -38,6 +39,7 @@ class Table(Format):
             attachments = Attachments(home_of(settings.tasks), secret, keep)
             reading.tasks = attachments.add_to(reading.tasks)
             reading.private |= attachments.seen
+            reading.warnings += told_of(attachments.dropped, attachments.home)
         elif unused := unused_columns(reading.tasks):
             reading.warnings.append(
                 f"The chat solver has no workspace, so `{min(unused)}` is not used. "

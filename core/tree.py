@@ -63,7 +63,11 @@ def overlaid(base: Tree, over: Tree) -> Tree:
     } | over
 
 
-def read_tree(root: Path, skip: Callable[[Path], bool] = Path.is_symlink) -> Tree:
+def read_tree(
+    root: Path,
+    skip: Callable[[Path], bool] = Path.is_symlink,
+    left_out: Callable[[Path], None] = lambda path: None,
+) -> Tree:
     """By default links are left out: one that a model made could point at any host file."""
     tree: Tree = {}
     size = 0
@@ -72,14 +76,16 @@ def read_tree(root: Path, skip: Callable[[Path], bool] = Path.is_symlink) -> Tre
         for path in sorted(pending.pop().iterdir()):
             name = path.relative_to(root).as_posix()
             if not is_portable(name) or skip(path):
-                continue
-            if path.is_dir():
+                left_out(path)
+            elif path.is_dir():
                 pending.append(path)
             elif path.is_file():
                 size += path.stat().st_size
                 if size > MOST_BYTES or len(tree) >= MOST_FILES:
                     raise TooLarge
                 tree[name] = read_file(path)
+            else:
+                left_out(path)
     return tree
 
 

@@ -1,6 +1,7 @@
 """Chat messages, logs, multiple choice and task folders, through to what the solver is sent."""
 
 import json
+import os
 
 import pytest
 
@@ -165,6 +166,8 @@ def test_a_task_folder_gives_the_solver_its_files_and_no_answer(project, sandbox
         "data/answers.csv",
         "tests/t.py",
         ".key",
+        "data/.env",
+        "data/.meta/example.py",
         "rubric.md",
     ]
     for name in ["instruction.md", *given, *kept_back]:
@@ -173,3 +176,41 @@ def test_a_task_folder_gives_the_solver_its_files_and_no_answer(project, sandbox
     attempt = only_attempt(project, tasks="set", solver="agent")
     listing = next(message.text for message in attempt.messages if message.role == "tool")
     assert [word[2:] for word in listing.split() if word.startswith("./")] == given
+
+
+@pytest.mark.skipif(os.name != "posix", reason="links, and a name that Windows forbids")
+def test_what_a_task_folder_loses_is_named(project):
+    for name in ("instruction.md", "expected.txt", "repo/.env", "10:00.log", ".DS_Store"):
+        project.write(f"set/a/{name}", "text")
+    (project.path / "set/a/in.csv").symlink_to(project.path / "tasks.csv")
+    told = " ".join(project.json("check", "--tasks=set", "--solver=agent")["warnings"])
+    assert "set: a/repo/.env. " in told and "set: a/10:00.log, a/in.csv. " in told
+
+
+def test_a_named_answer_is_found_or_refused(project):
+    project.write("set/a/instruction.md", "Sum?")
+    project.write("set/a/correct.txt", "3")
+    project.write("set/a/meta.json", '{"label": "easy", "result": "4"}')
+    for name, answer in (("Correct.txt", "3"), ("result", "4")):
+        (task,) = project.json("check", "--tasks=set", f"--expected-column={name}")["tasks"]
+        assert task["expected"] == answer
+    told = project.cli("check", "--tasks=set", "--expected-column=right", status=2).stderr
+    assert "is no file" in told and "correct.txt" in told
+
+
+def test_an_answer_file_is_a_path_only_to_a_grader_that_can_open_it(project):
+    project.write("set/a/instruction.md", "Tabulate.")
+    project.write("set/a/expected.csv", "a,b\r\n1,2\r\n")
+    project.solve = lambda call: "a,b\n1,2"
+    assert project.evaluate(tasks="set").score == 1
+    project.write("own.py", "def grade(expected):\n    return expected == 'a/expected.csv'")
+    assert project.evaluate(tasks="set", grader="own.py", out="own").score == 1
+    project.write("set/a/expected.csv", b"\x89PNG\0")
+    assert "compares text" in project.cli("check", "--tasks=set", status=2).stderr
+
+
+def test_a_scenario_says_that_it_drops_the_system_message(project):
+    system = {"role": "system", "content": "It ships Monday."}
+    write_rows(project, {"messages": [system, *chat("When?", "Soon")]})
+    flags = "--tasks=tasks.jsonl", "--format=scenarios", "--grader=rubric:It helps"
+    assert "system message is left out" in project.json("check", *flags)["warnings"][0]

@@ -1,21 +1,27 @@
 """A folder for each task: its instruction, its answer, and files for the solver."""
 
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from burnish.adapters.attachments import SCENARIO, TESTS
+from burnish.adapters.attachments import SCENARIO, TESTS, Keep
 from burnish.adapters.columns import EXPECTED, column_named, split_named
 from burnish.adapters.files import Manner, Part, Reading, task_files, tasks_from
 from burnish.adapters.readers.source import Warn
 from burnish.adapters.rows import Row, plain
+from burnish.adapters.skill_source import UNMISSED, told_of
 from burnish.adapters.table import Table
 from burnish.core.documents import Malformed, load_json, load_yaml
 from burnish.core.errors import BadInput, some_of
 from burnish.core.folder import is_run_folder
-from burnish.core.text import read_text
+from burnish.core.records import Task
+from burnish.core.settings import Settings
+from burnish.core.text import fold, read_text
+from burnish.graders.base import Grader
 from burnish.graders.expectations import COLUMNS as RUBRIC
 
 TEXT = (".md", ".txt", "")
@@ -27,6 +33,7 @@ TELLING = re.compile(
     r"(?i)(?<![a-z])(expected|answers?|solutions?|gold|golden|ground.?truth|grader?|rubric)(?![a-z])"
 )
 HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
+OPENS_FILES = re.compile(r"(^|\*)\s*(workbook|cmd:|test:|.+\.py(:\w+)?\s*($|\+))")
 
 
 class Folders(Table):
@@ -47,10 +54,11 @@ class Folders(Table):
             raise BadInput(f"{path} is not a folder. Name the one that holds the task folders.")
         warnings: list[str] = []
         private: set[Path] = set()
+        hidden: list[Path] = []
         rows, others = [], []
         for folder in _candidates(path):
             if instruction := _instruction(folder, manner.input_column):
-                rows.append(_row(path, instruction, manner, private, warnings.append))
+                rows.append(_row(path, instruction, manner, private, hidden, warnings.append))
             else:
                 others.append(folder.relative_to(path).as_posix())
         if others:
@@ -58,10 +66,50 @@ class Folders(Table):
                 f"These folders have no instruction.md, prompt.md or input.txt, and are not "
                 f"tasks: {some_of(others)}."
             )
-        named = replace(manner, input_column="input", expected_column=None)
+        warnings += told_of([file for file in hidden if file.name not in UNMISSED], path)
+        if asked := manner.expected_column:
+            lacking = [row.values["id"] for row in rows if row.values["expected"] is None]
+            told = f"--expected-column {asked} is no file or metadata field in {some_of(lacking)}."
+            if rows and len(lacking) == len(rows):
+                there = some_of(file.name for file in _inside(path / lacking[0]))
+                raise BadInput(f"{told} Name the answer's file. {lacking[0]} holds {there}.")
+            warnings += [told] if lacking else []
+        named = replace(manner, input_column="input", expected_column=asked and "expected")
         reading = tasks_from(path, [Part("", rows)], named, warnings)
-        reading.private = private
+        # A hidden link does not hide what it leads to.
+        reading.private = private | {file.parent.resolve() / file.name for file in hidden}
         return reading
+
+    def read(self, settings: Settings, grader: Grader, keep: Keep) -> Reading:
+        reading = super().read(settings, grader, keep)
+        # A path is of use only to a grader that opens it.
+        if not OPENS_FILES.search(settings.grader):
+            reading.tasks = [
+                _with_text(task, settings, grader, reading.warnings.append)
+                for task in reading.tasks
+            ]
+        return reading
+
+
+def _with_text(task: Task, settings: Settings, grader: Grader, warn: Warn) -> Task:
+    """An answer that is a path, as what the file holds."""
+    name = task.expected
+    if not (isinstance(name, str) and re.fullmatch(rf"{re.escape(task.id)}/.{{1,200}}", name)):
+        return task
+    if (file := settings.tasks / name).is_file():
+        with suppress(UnicodeError):
+            data = file.read_bytes()
+            text = data.decode(
+                "utf-16" if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8"
+            )
+            if "\0" not in text:
+                return task.model_copy(update={"expected": read_text(file, warn).strip()})
+    if grader.needs_expected and file.exists():
+        raise BadInput(
+            f"The grader {settings.grader} compares text, and {name} is not one Unicode text file. "
+            "Save it as one, or use --grader workbook or a grader of your own, which gets its path."
+        )
+    return task
 
 
 def _inside(folder: Path) -> list[Path]:
@@ -84,20 +132,28 @@ def _named(folder: Path, *tiers: str) -> list[Path]:
     return next(filter(None, found), [])
 
 
+def _called(folder: Path, name: str) -> list[Path]:
+    """With or without its suffix, and in another case if there is no better."""
+    inside = _inside(folder)
+    return [path for path in inside if name in (path.name, path.stem)] or [
+        path for path in inside if fold(name) in (fold(path.name), fold(path.stem))
+    ]
+
+
 def _is_text(path: Path) -> bool:
     return path.suffix.lower() in TEXT and path.is_file()
 
 
 def _instruction(folder: Path, name: str | None = None) -> Path | None:
     if name:
-        return next((p for p in _inside(folder) if name in (p.name, p.stem) and p.is_file()), None)
+        return next(filter(Path.is_file, _called(folder, name)), None)
     texts = {path.stem: path for path in _inside(folder) if _is_text(path)}
     return next((texts[stem] for tier in INSTRUCTIONS if (stem := column_named(texts, tier))), None)
 
 
 def _answer(folder: Path, name: str | None) -> Path | None:
     found = (
-        [path for path in _inside(folder) if name in (path.name, path.stem)]
+        _called(folder, name)
         if name
         else _named(folder, *EXPECTED[:2]) or list(filter(_is_text, _named(folder, EXPECTED[2])))
     )
@@ -109,7 +165,14 @@ def _answer(folder: Path, name: str | None) -> Path | None:
     return found[0] if found else None
 
 
-def _row(root: Path, instruction: Path, manner: Manner, private: set[Path], warn: Warn) -> Row:
+def _row(
+    root: Path,
+    instruction: Path,
+    manner: Manner,
+    private: set[Path],
+    hidden: list[Path],
+    warn: Warn,
+) -> Row:
     folder = instruction.parent
     name = folder.relative_to(root).as_posix()
     values: dict[str, Any] = {"id": name, "input": read_text(instruction, warn).strip()}
@@ -134,23 +197,35 @@ def _row(root: Path, instruction: Path, manner: Manner, private: set[Path], warn
         if file.suffix.lower() in DATA and isinstance(more := _content(file, warn), dict):
             values = more | values
             used.add(file)
+    if (asked := manner.expected_column) and not answer:
+        values["expected"] = next((v for k, v in values.items() if fold(k) == fold(asked)), None)
 
-    telling = _telling(folder, used)
+    found = list(_within(folder, used))
+    hidden += [path for path in found if path.name.startswith(".")]
+    telling = _telling(folder, [path for path in found if not path.name.startswith(".")])
     for path in telling:
         warn(f"{path.name} may hold an answer, so no solver gets it. If one should, rename it.")
-    private.update(path.resolve() for path in (*used, *telling, *folder.glob(".*")))
+    private.update(path.resolve() for path in (*used, *telling))
     if set(_inside(folder)) - used - set(telling):
         values["files"] = [name]
     return Row(f"{root.name}, {name}", values)
 
 
-def _telling(folder: Path, used: set[Path]) -> list[Path]:
-    rest = [path for path in _inside(folder) if path not in used]
-    deeper = [inner for path in rest if path.is_dir() for inner in path.rglob("*")]
-    by_column = [path for path in rest if column_named([path.stem], " ".join(EXPECTED[:3]))]
-    return sorted(
-        {*by_column, *(path for path in rest + deeper if TELLING.search(HUMP.sub(" ", path.name)))}
-    )
+def _within(folder: Path, used: set[Path]) -> Iterator[Path]:
+    """The rest, at any depth, without looking into links and hidden folders."""
+    for path in sorted(set(folder.iterdir()) - used - {folder / "__pycache__"}):
+        yield path
+        if path.is_dir() and not (path.is_symlink() or path.name.startswith(".")):
+            yield from _within(path, used)
+
+
+def _telling(folder: Path, found: list[Path]) -> list[Path]:
+    return [
+        path
+        for path in found
+        if TELLING.search(HUMP.sub(" ", path.name))
+        or (path.parent == folder and column_named([path.stem], " ".join(EXPECTED[:3])))
+    ]
 
 
 def _content(file: Path, warn: Warn) -> Any:

@@ -1,13 +1,16 @@
 """Logged conversations, each played again by the simulated user."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from burnish.adapters.attachments import with_scenarios
 from burnish.adapters.conversations import as_scenario
 from burnish.adapters.files import Manner, Reading, origins
+from burnish.adapters.messages import Said
 from burnish.adapters.table import Table
 from burnish.core.errors import BadInput
+from burnish.core.records import Task
 
 
 class Scenarios(Table):
@@ -17,7 +20,18 @@ class Scenarios(Table):
         return False  # the same log also reads as next replies, so the user must ask
 
     def tasks(self, path: Path, manner: Manner) -> Reading:
-        reading = super().tasks(path, replace(manner, unfold=as_scenario))
+        briefed: list[Task] = []
+
+        def unfold(task: Task, chat: list[Said]) -> Iterator[Task]:
+            briefed.extend([task] if any(said.role == "system" for said in chat) else [])
+            return as_scenario(task, chat)
+
+        reading = super().tasks(path, replace(manner, unfold=unfold))
+        if briefed:  # in the input, it would reach the simulated user too
+            reading.warnings.append(
+                f"The system message is left out in {origins(briefed)}. If the solver needs it, "
+                "put it in the skill, or in a file under a `files` column."
+            )
         if plain := [task for task in with_scenarios(reading.tasks) if not task.scenario]:
             raise BadInput(
                 f"There is no conversation in {origins(plain)}. --format scenarios needs a list of "

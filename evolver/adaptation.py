@@ -11,7 +11,7 @@ from pathlib import Path
 from burnish.adapters.formats.plugin import frozen
 from burnish.adapters.plugin.calls import Plugin
 from burnish.adapters.plugin.checks import check
-from burnish.adapters.skill_source import read_references, read_shared
+from burnish.adapters.skill_source import read_references, read_shared, told_of
 from burnish.core.errors import BadInput, Paused, Waiting
 from burnish.core.meter import total_spent
 from burnish.core.observer import Observer
@@ -20,7 +20,7 @@ from burnish.core.results import AdaptResult, Status
 from burnish.core.scores import Scores
 from burnish.core.settings import Settings
 from burnish.core.text import one_line
-from burnish.core.tree import Tree, inside, read_file, replace_tree, under
+from burnish.core.tree import MOST_BYTES, Tree, inside, read_file, replace_tree, under
 from burnish.evolver.editing import take_turn
 from burnish.evolver.editors.base import Assignment, Editor
 from burnish.evolver.editors.choose import choose_editor
@@ -49,11 +49,11 @@ async def adapt(settings: Settings, observer: Observer) -> AdaptResult:
             "--grader is needed: the file or folder with the code that scores an answer."
         )
     grader = (settings.home / Path(settings.grader).expanduser()).resolve()
-    data, source = (
-        _read("--tasks", settings.tasks, grader),
-        _read("--grader", grader, settings.tasks),
-    )
+    data, data_warnings = _read("--tasks", settings.tasks, grader)
+    source, source_warnings = _read("--grader", grader, settings.tasks)
     async with open_adaptation(settings, observer) as job:
+        for warning in data_warnings + source_warnings:
+            job.observer.warn(warning)
         try:
             with pausing_on_faults():
                 _publish(job, "running")
@@ -84,7 +84,11 @@ async def _work(job: Job, editor: Editor, data: Tree, grader: Tree) -> None:
         step, nothing = f"round-{number}/plugin", Scores("", [], 1)
         told = step, number, brief, job.start, nothing, workspace, job.agent, job.evolver_role
         await take_turn(job, editor, Assignment(*told))
-        if not (checked := job.journal.get(f"checked/{number}", Checked)):
+        key = f"checked/{number}"
+        again = job.journal.all_under(f"{key}/", Checked)
+        checked = earlier = again[-1] if again else job.journal.get(key, Checked)
+        # A pass is never replayed: what it rested on may have changed, and checking is free.
+        if not (checked and checked.problems):
             job.observer.begin(f"{job.title(number)}: checking the plugin")
             plugin = Plugin(inside("candidate", workspace.writable), grader)
             found = await check(plugin, data, job.workplace, settings)
@@ -93,7 +97,8 @@ async def _work(job: Job, editor: Editor, data: Tree, grader: Tree) -> None:
             checked = Checked(
                 problems=found.problems, tasks=len(found.rows), warnings=found.warnings
             )
-            job.journal.add(f"checked/{number}", checked)
+            if checked != earlier:
+                job.journal.add(f"{key}/{len(again) + 1}" if earlier else key, checked)
             for problem in found.problems:
                 job.observer.say(f"{job.title(number)}: sent back. {one_line(problem, 200)}")
         if not (problems := checked.problems):
@@ -101,10 +106,21 @@ async def _work(job: Job, editor: Editor, data: Tree, grader: Tree) -> None:
     raise Paused(f"The plugin still fails its checks. Go on with --rounds {settings.rounds + 2}.")
 
 
-def _read(flag: str, path: Path, other: Path) -> Tree:
+def _read(flag: str, path: Path, other: Path) -> tuple[Tree, list[str]]:
+    """The files, and warnings."""
     if not path.exists():
         raise BadInput(f"{flag} {path} does not exist. Check the path.")
-    return {path.name: read_file(path)} if path.is_file() else read_shared(path, [other])
+    if path.is_file():
+        if path.stat().st_size > MOST_BYTES:
+            raise BadInput(f"{flag} {path} is over {MOST_BYTES >> 20} MB. Give a smaller file.")
+        return {path.name: read_file(path)}, []
+    dropped: list[Path] = []
+    files = read_shared(path, [other], dropped=dropped)
+    warnings = told_of(dropped, path)
+    if not files:
+        remedy = warnings[0] if warnings else "Check the path."
+        raise BadInput(f"{flag} {path} holds no file that can be used. {remedy}")
+    return files, warnings
 
 
 def _publish(job: Job, status: Status, reason: str | None = None) -> AdaptResult:

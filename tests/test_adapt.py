@@ -6,6 +6,9 @@ import pytest
 from conftest import only_in
 
 from burnish import BadInput, api
+from burnish.adapters.plugin.leaks import leaks
+from burnish.adapters.plugin.rows import Row, as_tasks
+from burnish.core.tree import MOST_BYTES, text_file
 from support.harness import bash
 from support.project import COLOURS, task_text
 
@@ -91,6 +94,7 @@ def test_a_model_is_told_what_failed_and_its_frozen_plugin_serves_a_run(project,
         (INPUT, INPUT + ', "noise": random.random()', "different tasks the second time"),
         (INPUT, INPUT + ', "split": "train"', "Burnish draws the split"),
         (INPUT, INPUT + ', "files": ["../../etc/passwd"]', "not in the data"),
+        (INPUT, INPUT + ', "good_files": {"/app/out": "set.json"}', "cannot be used: /app/out"),
         ('row["key"]', '"same"', "used more than once"),
         (INPUT, '"input": None', "0.input: Input should be a valid string"),
     ],
@@ -154,3 +158,67 @@ def test_a_host_agent_can_adapt_work_that_is_files(project, adapt):
 def test_with_no_sandbox_there_is_no_plugin(project):
     with pytest.raises(BadInput, match="No sandbox"):
         api.adapt(tasks="tasks.csv", grader="colours", evolver="host", out="made")
+
+
+def leaks_with(table, pairs, **more):
+    rows = [Row(id=q, input=q, expected=a, files=["given"], **more) for q, a in pairs]
+    return list(leaks(rows, {}, {"given": text_file(table)}))
+
+
+@pytest.mark.parametrize("wording", ["{}", "Work this out: {} Reply with a number."])
+@pytest.mark.parametrize("question", ["Сколько будет {} плюс сто, скажите?", "{} + 100 = ?"])
+def test_the_answer_table_is_no_file_for_the_solver(question, wording):
+    pairs = [(question.format(n), str(n + 100)) for n in range(1, 6)]
+    (told,) = leaks_with(json.dumps(pairs), [(wording.format(q), a) for q, a in pairs])
+    assert "gives the solver given" in told
+
+
+def test_a_shared_file_may_be_searched_or_counted():
+    orders = [(f"A{n}", f"Northwind Trading Company {n}") for n in range(4)]
+    table = "\n".join(map(",".join, orders))
+    asked = [(f"Which customer placed order {order}?", name) for order, name in orders]
+    assert leaks_with(table, asked) and not leaks_with(table, asked, answer_is_in_input=True)
+    assert leaks_with(json.dumps(asked), asked, answer_is_in_input=True)
+    sales = "\n".join(f"{n},{COLOURS[n % 4]}" for n in range(12))
+    assert not leaks_with(sales, [(f"How many are {colour}?", "3") for colour in COLOURS])
+
+
+def test_groups_and_shared_answer_files_all_join_tasks():
+    links = [("a", "x"), ("b", "xy"), (None, "y"), ("a", ""), ("c", "z"), (None, "")]
+    rows = [
+        Row(id=n, input="Go", group=g, answer_files=[*f, "r"]) for n, (g, f) in enumerate(links)
+    ]
+    units = [task.unit for task in as_tasks(rows, {}, str)]
+    assert len(set(units[:4])) == 1 and units[4:] == ["group:c", "task:5"]
+
+
+@only_in("bwrap")
+def test_a_field_that_is_none_reaches_grade(project, adapt):
+    source = SOUND.replace(INPUT, INPUT + ', "unit": None, "category": None')
+    result = adapt(source.replace(VERDICT, f'task["unit"], task["category"]; {VERDICT}'))
+    project.solve = lambda call: COLOURS[0]
+    assert project.evaluate(tasks=result.plugin).score == 0.25
+
+
+@only_in("bwrap")
+def test_adapting_again_takes_the_inputs_as_they_are_now(project, adapt):
+    items = json.loads(project.read("bench/set.json"))["items"]
+    for count in (3, 2, 3):
+        project.write("bench/set.json", json.dumps({"items": items[:count]}))
+        assert adapt(SOUND).tasks == project.read("made/plugin/tasks.jsonl").count("\n") == count
+    (project.path / "made/plugin").rename(project.path / "moved")
+    assert adapt(SOUND).plugin and (project.path / "made/plugin/tasks.jsonl").exists()
+    project.write("theirs/scorer.py", SCORER.replace("==", "!="))
+    assert adapt(SOUND).status == "paused"
+    assert "do not get full marks" in adapt(evolver="host", rounds=2).brief
+
+
+@only_in("bwrap")
+def test_data_that_cannot_be_handed_over_is_refused(project, adapt):
+    (project.path / "bench/set.json").rename(project.path / "set.json")
+    (project.path / "bench/set.json").symlink_to("../set.json")
+    with pytest.raises(BadInput, match=r"Left out of bench: set\.json.*real copy"):
+        adapt(SOUND)
+    project.write("large.txt", b"x" * (MOST_BYTES + 1))
+    with pytest.raises(BadInput, match="over 32 MB"):
+        api.adapt(tasks="large.txt", grader="theirs", evolver="host", out="made")

@@ -36,7 +36,7 @@ def frozen(plugin: Plugin, rows: list[Row], data: Tree, settings: Settings) -> T
     used = {
         p: file for p, file in data.items() if named & {p, *map(Path.as_posix, Path(p).parents)}
     }
-    lines = "".join(row.model_dump_json(exclude_defaults=True) + "\n" for row in rows)
+    lines = "".join(row.model_dump_json(exclude_unset=True) + "\n" for row in rows)
     files = under("code", plugin.code) | under("grader", plugin.grader) | under("data", used)
     files |= {TASKS: text_file(lines), ".gitattributes": text_file("* -text\n")}
     files |= {REQUIREMENTS: read_file(settings.requirements)} if settings.requirements else {}

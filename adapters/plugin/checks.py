@@ -9,13 +9,13 @@ from pydantic import TypeAdapter, ValidationError
 
 from burnish.adapters.plugin.calls import WITHHELD, Plugin, PluginFailed, PluginGrader
 from burnish.adapters.plugin.leaks import leaks
-from burnish.adapters.plugin.rows import Phrases, Row, as_tasks, files_at
+from burnish.adapters.plugin.rows import Phrases, Row, as_tasks, files_at, groups_of
 from burnish.agents.workplace import Workplace
 from burnish.core.errors import some_of
 from burnish.core.records import Attempt, Grade, Task
 from burnish.core.settings import Settings
 from burnish.core.text import digest, one_line
-from burnish.core.tree import Tree, overlaid
+from burnish.core.tree import Tree, is_portable, overlaid
 from burnish.skills import prompt
 
 SAMPLE = 20  # tasks that are graded
@@ -52,16 +52,18 @@ async def check(plugin: Plugin, data: Tree, workplace: Workplace, settings: Sett
 
 
 def _flaws(rows: list[Row], data: Tree) -> Iterator[str]:
+    made = {name for row in rows for name in row.good_files}
     flawed = {
         "twice": [name for name, count in Counter(row.id for row in rows).items() if count > 1],
         "no-such-file": [p for row in rows for p in row.paths if not files_at([p], data)],
+        "bad-name": sorted(name for name in made if not is_portable(name.removeprefix("./"))),
         "no-good-answer": [r.id for r in rows if not (r.good_output.strip() or r.good_files)],
         "sets-the-split": [row.id for row in rows if "split" in (row.model_extra or {})],
     }
     for flaw, names in flawed.items():
         if names:
             yield prompt(f"adapter/{flaw}", names=some_of(names))
-    if len({row.group or row.id for row in rows}) < 2:
+    if len({group or row.id for row, group in zip(rows, groups_of(rows), strict=True)}) < 2:
         yield prompt("adapter/too-few")
 
 

@@ -1,6 +1,8 @@
 """What a plugin's `load` returns, and how that becomes tasks."""
 
+import json
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import PurePosixPath
@@ -54,43 +56,65 @@ def files_at(paths: Iterable[str], data: Tree) -> Tree:
 
 
 def as_tasks(rows: list[Row], data: Tree, keep: Keep) -> list[Task]:
-    """Tasks that share an answer file share a group, and so a side of the split."""
-    sharers = Counter(path for row in rows for path in set(row.secret_paths))
-
-    def task(row: Row) -> Task:
-        # One that all tasks have, such as a test runner, tells none of them from another.
-        shared = (path for path in row.secret_paths if 1 < sharers[path] < len(rows))
-        columns: dict[str, Any] = row.model_dump(exclude=FOR_THE_CHECKS, exclude_none=True)
+    def task(row: Row, group: str | None) -> Task:
+        columns: dict[str, Any] = row.model_dump(exclude=FOR_THE_CHECKS, exclude_unset=True)
         return Task(
             **row.model_dump(include={"id", "input", "expected", "category"}),
-            group=row.group or next(shared, None),
+            group=group,
             files=keep(files_at(row.files, data)) if row.files else None,
             tests=keep(files_at(row.answer_files, data)) if row.answer_files else None,
             columns=columns,
             origin=f"the plugin, id {row.id}",
         )
 
-    return list(map(task, rows))
+    return list(map(task, rows, groups_of(rows)))
+
+
+def groups_of(rows: list[Row]) -> list[str | None]:
+    """Tasks that a group or an answer file links, also through others, stay on one side."""
+    sharers = Counter(path for row in rows for path in set(row.secret_paths))
+    # A file that all tasks have, such as a test runner, tells none of them from another.
+    shared = {path for path, count in sharers.items() if 1 < count < len(rows)}
+    links = [
+        ([row.group] if row.group else []) + [path for path in row.secret_paths if path in shared]
+        for row in rows
+    ]
+    leader: dict[str, str] = {}
+
+    def find(name: str) -> str:
+        while (above := leader.setdefault(name, name)) != name:
+            leader[name] = name = leader[above]
+        return name
+
+    for names in links:
+        for name in names[1:]:
+            leader[find(name)] = find(names[0])
+    return [find(names[0]) if names else None for names in links]
+
+
+def words_in(text: str) -> str:
+    """Also blind to the escapes in which JSON writes other alphabets."""
+    return words_of(re.sub(r"(\\u[0-9a-fA-F]{4})+", lambda run: json.loads(f'"{run[0]}"'), text))
 
 
 class Phrases:
     """The lines and answers that belong to one task alone, or to all of them."""
 
-    def __init__(self, rows: list[Row]) -> None:
+    def __init__(self, rows: list[Row], with_answers: bool = True) -> None:
         holders = defaultdict(set)
         for row in rows:
-            for line in filter(is_quotable, map(words_of, row.input.split("\n"))):
+            for line in filter(is_quotable, map(words_in, row.input.split("\n"))):
                 holders[line].add(row.id)
         self.template = [
             line for line, ids in holders.items() if len(ids) > math.ceil(len(rows) / 2)
         ]
-        for row in rows:
-            for answer in filter(is_quotable, map(words_of, row.answers)):
+        for row in rows if with_answers else ():
+            for answer in filter(is_quotable, map(words_in, row.answers)):
                 holders[answer].add(row.id)
         self._owners = {line: min(ids) for line, ids in holders.items() if len(ids) == 1}
 
     def owners_in(self, text: str) -> set[str]:
-        words = words_of(text)
+        words = words_in(text)
         return (
             {owner for line, owner in self._owners.items() if line in words}
             if is_quotable(words)

@@ -32,11 +32,18 @@ malformed: "`load` gave tasks of the wrong shape (row, key, fault): {{ errors }}
 loads-differ: "`load` gave different tasks the second time. Sort what you list, and draw nothing at random."
 twice: "These ids are used more than once: {{ names }}."
 no-such-file: "These paths are not in the data: {{ names }}."
+bad-name: >-
+  These names in `good_files` cannot be used: {{ names }}. Give each as a plain path from the solver's
+  working directory, such as `out/result.txt`.
 no-good-answer: "These tasks have neither `good_output` nor `good_files`: {{ names }}."
 sets-the-split: "Burnish draws the split, and these tasks set one: {{ names }}."
-too-few: There are fewer than two independent tasks, so nothing could be held out.
+too-few: >-
+  There are fewer than two independent tasks, so nothing could be held out. Tasks that share a `group`
+  or an answer file count as one.
 
-gives-an-answer-file: "It leaks: task {{ id }} gives the solver {{ files }}, which holds answers."
+gives-an-answer-file: >-
+  It leaks: task {{ id }} gives the solver {{ files }}, which holds answers. Only if the task is to look
+  its answer up there, set `answer_is_in_input` to true, and the user will be told.
 gives-the-answer: >-
   It leaks: nearly every input holds its own answer, after {{ mark | tojson }}. Only if the task is to
   find it there, set `answer_is_in_input` to true, and the user will be told.

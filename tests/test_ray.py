@@ -216,6 +216,38 @@ def test_a_history_counts_in_the_estimate(project, on_ray):
     assert "an estimated $0.07" in said  # 30 kB, at $10 for a million tokens
 
 
+FULL_ONCE = """
+import errno, os, sys
+flag = os.path.join(os.path.dirname(__file__), "full")
+
+def refuse(event, arguments):
+    if event == "tempfile.mkdtemp" and "burnish-" in arguments[0] and os.path.exists(flag):
+        os.remove(flag)
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+sys.addaudithook(refuse)
+"""
+
+
+def test_a_node_that_joins_with_a_passing_fault_is_tried_again(project, cluster, on_ray):
+    project.write("fault/full", "")
+    fault = project.write("fault/sitecustomize.py", FULL_ONCE).resolve().parent
+    begun, go_on = threading.Event(), threading.Event()
+    project.solve = lambda call: begun.set() or (go_on.wait(DEADLINE) and "red")
+    driver = project.spawn("eval", *on_ray(), "--json")
+    try:
+        assert begun.wait(DEADLINE)
+        late = cluster.add(PYTHONPATH=str(fault))
+        assert any("is not ready" in line and "No space" in line for line in driver.stderr)
+        assert any("has joined" in line for line in driver.stderr)
+        go_on.set()
+        assert json.loads(driver.communicate(timeout=DEADLINE)[0])["missing"] == 0
+        cluster.kill(late)
+    finally:
+        go_on.set()
+        driver.kill()
+
+
 @pytest.fixture
 def no_cluster():
     """A port of our own, on which nothing listens."""

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from burnish.adapters.files import origins
+from burnish.adapters.linked import leaders
 from burnish.core.errors import BadInput
 from burnish.core.records import Split, Task
 from burnish.core.text import as_text, digest, fold
@@ -84,19 +85,13 @@ def require_training(tasks: list[Task]) -> None:
 
 def _families(tasks: list[Task]) -> list[list[Task]]:
     """Connected sets of tasks, linked by a shared group or an equal input."""
-    leader: dict[object, object] = {}
-
-    def find(node: object) -> object:
-        while (above := leader.setdefault(node, node)) != node:
-            leader[node] = node = leader[above]
-        return node
-
-    for task in tasks:
-        if task.group:
-            leader[find(_wording(task))] = find(("group", task.group))
-    families = defaultdict(list)
-    for task in tasks:
-        families[find(_wording(task))].append(task)
+    links: list[list[object]] = [
+        [_wording(task), ("group", task.group)] if task.group else [_wording(task)]
+        for task in tasks
+    ]
+    leader, families = leaders(links), defaultdict(list)
+    for task, names in zip(tasks, links, strict=True):
+        families[leader[names[0]]].append(task)
     return list(families.values())
 
 

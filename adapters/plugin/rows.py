@@ -11,6 +11,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from burnish.adapters.attachments import Keep
+from burnish.adapters.linked import leaders
 from burnish.core.quotes import is_quotable, words_of
 from burnish.core.records import Task
 from burnish.core.text import as_text
@@ -79,17 +80,8 @@ def groups_of(rows: list[Row]) -> list[str | None]:
         ([row.group] if row.group else []) + [path for path in row.secret_paths if path in shared]
         for row in rows
     ]
-    leader: dict[str, str] = {}
-
-    def find(name: str) -> str:
-        while (above := leader.setdefault(name, name)) != name:
-            leader[name] = name = leader[above]
-        return name
-
-    for names in links:
-        for name in names[1:]:
-            leader[find(name)] = find(names[0])
-    return [find(names[0]) if names else None for names in links]
+    leader = leaders(links)
+    return [leader[names[0]] if names else None for names in links]
 
 
 def words_in(text: str) -> str:

@@ -83,6 +83,12 @@ def read_files(path: Path, manner: Manner) -> Reading:
         )
         for file in task_files(path)
     ]
+    if not parts:
+        raise BadInput(
+            f"{path} holds no tasks: it has no data file, such as CSV or JSONL, and no folder for "
+            "each task with an instruction.md. Convert the examples into one file with an `input` "
+            "and an `expected` for each, or try `burnish adapt`."
+        )
     return tasks_from(path, parts, manner, warnings)
 
 

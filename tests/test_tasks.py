@@ -89,6 +89,12 @@ def test_bad_files_name_the_place_and_the_remedy(project, name, content, message
         read_tasks(project.write(name, content))
 
 
+def test_a_folder_of_loose_examples_is_told_what_would_be_read(project):
+    folder = project.write("mail/billing/1.txt", "Why two charges?").parent.parent
+    with pytest.raises(BadInput, match=r"mail holds no tasks: it has no data file.*Convert"):
+        read_tasks(folder)
+
+
 @pytest.mark.parametrize(
     ("encoding", "question"),
     [

@@ -60,7 +60,8 @@ class Change:
         return [name for name, each in self.shifts.items() if each.mean < -NOTABLE]
 
     def __str__(self) -> str:
-        return f"its net effect is about {self.net:+.1f} tasks, give or take {self.noise:.1f}"
+        size = f"{self.net:+.1f} tasks, give or take {self.noise:.1f}"
+        return f"discounted for luck, its net effect is about {size}"
 
     @property
     def beliefs(self) -> dict[str, Belief]:

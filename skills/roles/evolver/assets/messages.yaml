@@ -14,7 +14,8 @@ sent-back: |
   - {{ problem }}
   {% endfor %}
 
-  Try again. `candidate/` is as you left it. To keep the last candidate, hand that in.
+  Try again. `candidate/` is as you left it. To keep the last candidate, hand that in, even if you
+  just did.
 
 unchanged: Nothing in `candidate/` changed.
 

@@ -57,6 +57,13 @@ def split_named(name: str) -> Split | None:
     return SPLITS.get(re.sub(r"-\d+-of-\d+.*", "", name).strip().lower())
 
 
+def split_in(cell: str, origin: str) -> Split | None:
+    """The split that a row asks for, if its cell is not blank."""
+    if cell and cell.lower() not in SPLITS:
+        raise BadInput(f"{origin}: the split is {cell!r}. Use train, val or test.")
+    return SPLITS.get(cell.lower())
+
+
 def has_answer(names: list[str]) -> bool:
     return column_named(names, " ".join(EXPECTED)) is not None
 

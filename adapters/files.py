@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from burnish.adapters.choices import Options, options_in, with_letters, with_options
-from burnish.adapters.columns import SPLITS, Columns, has_answer, has_input, is_label, split_named
+from burnish.adapters.columns import Columns, has_answer, has_input, is_label, split_in, split_named
 from burnish.adapters.conversations import Unfold, gathered, next_replies, without_shared_openings
 from burnish.adapters.messages import Said, chat_in
 from burnish.adapters.rows import READERS, Row, kind_of, read_rows
@@ -166,16 +166,13 @@ def _task(row: Row, columns: Columns, default_id: str, default_split: Split | No
         is_whole = isinstance(value, float) and value.is_integer()
         return as_text(int(value or 0) if is_whole else value).strip()
 
-    split = text(columns.split)
-    if split and split.lower() not in SPLITS:
-        raise BadInput(f"{row.origin}: the split is {split!r}. Use train, val or test.")
     parts = {name: as_text(row.values[name]) for name in columns.input}
     joined = "\n\n".join(f"{name}: {part}" for name, part in parts.items() if part.strip())
     return Task(
         id=text(columns.id) or default_id,
         input=joined if len(parts) > 1 else parts[columns.input[0]],
         expected=_answer(row, columns.expected) if columns.expected else None,
-        split=SPLITS.get(split.lower(), default_split),
+        split=split_in(text(columns.split), row.origin) or default_split,
         group=text(columns.group) or None,
         category=text(columns.category) or None,
         columns=row.values,

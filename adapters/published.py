@@ -16,7 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from burnish.adapters.columns import SPLITS, column_named
+from burnish.adapters.columns import column_named, split_in
 from burnish.adapters.files import Reading, origins
 from burnish.adapters.rows import read_rows
 from burnish.core.errors import BadInput
@@ -50,9 +50,7 @@ class Markable(Entry):
         return entry
 
     def mark(self, task: Task) -> Task:
-        if self._split and self._split.lower() not in SPLITS:
-            raise BadInput(f"{task.origin}: the split is {self._split!r}. Use train, val or test.")
-        split = SPLITS.get(self._split.lower(), task.split)
+        split = split_in(self._split, task.origin) or task.split
         return task.model_copy(update={"split": split, "group": self._group or task.group})
 
 

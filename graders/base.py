@@ -17,6 +17,7 @@ class Grader(ABC):
     needs_expected = False
     needs_sandbox = False
     needs_judge = False
+    opens_files = False  # so an answer may be a path, in place of what the file holds
     judge: MeteredModel  # appointed before any grading, if it needs one
     files: Sequence[str] = ()  # its source, which no model may read
     unsealed: str | None = None  # why the seal rests on good conduct

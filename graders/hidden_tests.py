@@ -24,6 +24,7 @@ RUNNER_MODULES = sys.stdlib_module_names | {"pytest", "_pytest", "pluggy", "inic
 
 class HiddenTests(Grader):
     needs_sandbox = True
+    opens_files = True
 
     def __init__(self, command: str, directory: Path, timeout: float, surroundings: object) -> None:
         self._command = command

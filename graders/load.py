@@ -39,7 +39,7 @@ def _math(settings: Settings, _: str) -> Grader:
     require_extra("math_verify", "math", "--grader math")
     script = str(Path(__file__).with_name("equivalence.py"))
     grader = UserGrader(["python", script, "grade"], settings)
-    grader.key, grader.unmetered = "math/1", None
+    grader.key, grader.unmetered, grader.opens_files = "math/1", None, False
     return grader
 
 

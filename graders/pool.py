@@ -54,6 +54,7 @@ class Worker:
 
 
 class UserGrader(Grader):
+    opens_files = True
     unmetered: str | None = "any calls that the grader makes"
 
     def __init__(self, arguments: list[str], settings: Settings) -> None:

@@ -18,6 +18,7 @@ class Weighted(Grader):
         self.needs_expected = any(grader.needs_expected for grader in graders)
         self.needs_sandbox = any(grader.needs_sandbox for grader in graders)
         self.needs_judge = any(grader.needs_judge for grader in graders)
+        self.opens_files = any(grader.opens_files for grader in graders)
         self.files = [file for grader in graders for file in grader.files]
         self.unsealed = next(filter(None, (grader.unsealed for grader in graders)), None)
         self.unmetered = next(filter(None, (grader.unmetered for grader in graders)), None)

@@ -58,6 +58,7 @@ NO_LIBREOFFICE = (
 
 class Workbook(Confined):
     needs_expected = True
+    opens_files = True
 
     def __init__(self, settings: Settings, cells: str = "") -> None:
         if ranges_in(cells) is None:

@@ -209,6 +209,23 @@ def test_an_answer_file_is_a_path_only_to_a_grader_that_can_open_it(project):
     assert "compares text" in project.cli("check", "--tasks=set", status=2).stderr
 
 
+@pytest.mark.parametrize(
+    ("grader", "expected"),
+    [
+        ("math", "4"),
+        ("rubric:It runs main.py", "4"),
+        ("1*exact + 1*f1", "4"),
+        ("1*exact + 1*cmd:echo 1", "a/expected.csv"),
+        ("test:true", "a/expected.csv"),
+    ],
+)
+def test_each_grader_says_whether_it_opens_files(project, grader, expected):
+    project.write("set/a/instruction.md", "Sum?")
+    project.write("set/a/expected.csv", "4")
+    (task,) = project.json("check", "--tasks=set", f"--grader={grader}")["tasks"]
+    assert task["expected"] == expected
+
+
 def test_a_scenario_says_that_it_drops_the_system_message(project):
     system = {"role": "system", "content": "It ships Monday."}
     write_rows(project, {"messages": [system, *chat("When?", "Soon")]})

@@ -33,7 +33,6 @@ TELLING = re.compile(
     r"(?i)(?<![a-z])(expected|answers?|solutions?|gold|golden|ground.?truth|grader?|rubric)(?![a-z])"
 )
 HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
-OPENS_FILES = re.compile(r"(^|\*)\s*(workbook|cmd:|test:|.+\.py(:\w+)?\s*($|\+))")
 
 
 class Folders(Table):
@@ -82,16 +81,12 @@ class Folders(Table):
 
     def read(self, settings: Settings, grader: Grader, keep: Keep) -> Reading:
         reading = super().read(settings, grader, keep)
-        # A path is of use only to a grader that opens it.
-        if not OPENS_FILES.search(settings.grader):
-            reading.tasks = [
-                _with_text(task, settings, grader, reading.warnings.append)
-                for task in reading.tasks
-            ]
+        if not grader.opens_files:
+            reading.tasks = [_with_text(task, settings, grader) for task in reading.tasks]
         return reading
 
 
-def _with_text(task: Task, settings: Settings, grader: Grader, warn: Warn) -> Task:
+def _with_text(task: Task, settings: Settings, grader: Grader) -> Task:
     """An answer that is a path, as what the file holds."""
     name = task.expected
     if not (isinstance(name, str) and re.fullmatch(rf"{re.escape(task.id)}/.{{1,200}}", name)):
@@ -103,7 +98,7 @@ def _with_text(task: Task, settings: Settings, grader: Grader, warn: Warn) -> Ta
                 "utf-16" if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8"
             )
             if "\0" not in text:
-                return task.model_copy(update={"expected": read_text(file, warn).strip()})
+                return task.model_copy(update={"expected": read_text(file).strip()})
     if grader.needs_expected and file.exists():
         raise BadInput(
             f"The grader {settings.grader} compares text, and {name} is not one Unicode text file. "

@@ -110,7 +110,7 @@ def _with_own_ids(parts: list[Part]) -> list[Part]:
         return as_text(row.values.get(column)).strip()
 
     def renamed(row: Row, split: str) -> Row:
-        new = {"id": f"{split}-{id_of(row)}"} if id_of(row) else {}
+        new = {"id": f"{split}-{own}"} if (own := id_of(row)) else {}
         return row._replace(values=new | row.values | new)  # first, so that it is the one read
 
     ids = [set(map(id_of, part.rows)) - {""} for part in parts if len(parts) > 1]

@@ -23,7 +23,8 @@ class Scenarios(Table):
         briefed: list[Task] = []
 
         def unfold(task: Task, chat: list[Said]) -> Iterator[Task]:
-            briefed.extend([task] if any(said.role == "system" for said in chat) else [])
+            if any(said.role == "system" for said in chat):
+                briefed.append(task)
             return as_scenario(task, chat)
 
         reading = super().tasks(path, replace(manner, unfold=unfold))

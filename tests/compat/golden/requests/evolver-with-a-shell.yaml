@@ -1,0 +1,330 @@
+chat:
+- max_tokens: 8192
+  messages:
+  - content: |-
+      You improve the skills of another agent, the solver. Its model is fixed, so its skills and its
+      harness, if it has one, are all that you can change. Each round it attempts the training tasks, and
+      you get the results. After the last round your skills are tested on tasks that you will never see.
+      Only that score counts.
+
+      Your working directory:
+
+      - `candidate/skills/<name>/SKILL.md`: the skills. Edit, add or delete them.
+      - `candidate/harness/`: the solver's program, if it has one.
+      - `notes/`: yours. Your context may be compacted at any time, and only files survive that. Keep
+        here what you found, what you tried, and what came of it.
+      - `evidence/round-N/`: read-only. Start with `summary.md`. `scores.json` has a row for each task,
+        which names its file in `traces/`. Those have the attempts in full, and `outputs/` the raw replies.
+      - `history/`: read-only. `log.md` says what came of each edit. `round-N/` holds what was handed in
+        at round N's first turn, and `round-N.2/` at its second.
+      - `reference/`: read-only. What the user wants you to know, and the training answers if you may
+        see them.
+
+      Diagnose before you write. Look for the causes that many failures share, and read the attempts
+      themselves, not only the counts. Some tasks pass or fail by chance, so do not chase a single flip.
+      If your last edit did harm, undo it.
+
+      Write skills that carry over to unseen tasks of the same kind. A list of training answers wins
+      nothing, and a training task that you quote will flatter the training score. If you write
+      examples of your own, do not recall them from a public data set: one that matches a test task counts
+      as cheating. The solver pays for every word on every task, so remove what does not help. How you
+      work is up to you.
+
+      A skill starts with YAML frontmatter: a `name` equal to its folder's, and a `description`. Keep any
+      other keys as they are. When you are done, say in a few sentences what you changed and why.
+    role: system
+  - content: |-
+      Round 1 of 2. The solver's results with what is now in `candidate/` are in
+      `evidence/round-1/`. Improve it.
+
+      The solver is scripted. It answers in one reply of at most 4096 tokens, with no
+      tools. Its system prompt is the text of every `SKILL.md` below the frontmatter, and of any
+      `references/*.md` beside it. A block like this one is taken out of that text and replayed as an
+      earlier exchange, in the order written. Small models follow such turns where they ignore prose.
+
+          <worked-example>
+          <input>a task's input</input>
+          <output>the whole reply that would be right</output>
+          </worked-example>
+
+      An answer passes only if it equals the expected one, apart from case and outer spaces.
+
+      To try your draft before you hand it in, write some training tasks' ids to `notes/try.txt`, one on
+      each line, and end your turn. You get their traces, and go on. This edit allows
+      10 such attempts, in up to three trials. A turn that ends without that file hands in.
+
+      The user says: Be brief.
+
+      Training score 33.3%: 1 of 3 tasks solved, 2 failing.
+    role: user
+  model: scripted
+  tools:
+  - function:
+      description: Run a bash command in the workspace, with no network. Each call starts a new shell there, and is stopped after two minutes; nothing keeps running after it. Long output loses its middle.
+      name: bash
+      parameters:
+        properties:
+          command:
+            description: The command.
+            type: string
+        required:
+        - command
+        type: object
+    type: function
+- max_tokens: 8192
+  messages:
+  - '(again a2ad961b) {"content": "You improve'
+  - '(again 15a216db) {"content": "Round 1 of '
+  - content: ''
+    role: assistant
+    tool_calls:
+    - function:
+        arguments: '{"command": "echo RULE green >> candidate/skills/colours/SKILL.md"}'
+        name: bash
+      id: call_000000000004
+      type: function
+  - content: |2-
+
+      [exit status 0]
+    role: tool
+    tool_call_id: call_000000000004
+  model: scripted
+  tools: '(again e15421ba) [{"function": {"descript'
+- max_tokens: 8192
+  messages:
+  - '(again a2ad961b) {"content": "You improve'
+  - '(again 15a216db) {"content": "Round 1 of '
+  - '(again cc95855d) {"content": "", "role": '
+  - '(again 794cf68e) {"content": "\n[exit sta'
+  - content: Taught green.
+    role: assistant
+  - content: |-
+      Round 2 of 2. The solver's results with what is now in `candidate/` are in
+      `evidence/round-2/`. Improve it.
+      This is the last round: what you hand in goes to the test.
+
+      The solver is scripted. It answers in one reply of at most 4096 tokens, with no
+      tools. Its system prompt is the text of every `SKILL.md` below the frontmatter, and of any
+      `references/*.md` beside it. A block like this one is taken out of that text and replayed as an
+      earlier exchange, in the order written. Small models follow such turns where they ignore prose.
+
+          <worked-example>
+          <input>a task's input</input>
+          <output>the whole reply that would be right</output>
+          </worked-example>
+
+      An answer passes only if it equals the expected one, apart from case and outer spaces.
+
+      To try your draft before you hand it in, write some training tasks' ids to `notes/try.txt`, one on
+      each line, and end your turn. You get their traces, and go on. This edit allows
+      10 such attempts, in up to three trials. A turn that ends without that file hands in.
+
+      The user says: Be brief.
+
+      Training score 66.7%: 2 of 3 tasks solved, 1 failing.
+    role: user
+  model: scripted
+  tools: '(again e15421ba) [{"function": {"descript'
+- max_tokens: 8192
+  messages:
+  - '(again a2ad961b) {"content": "You improve'
+  - '(again 15a216db) {"content": "Round 1 of '
+  - '(again cc95855d) {"content": "", "role": '
+  - '(again 794cf68e) {"content": "\n[exit sta'
+  - content: Taught green.
+    role: assistant
+  - '(again c3f1a62e) {"content": "Round 2 of '
+  - content: ''
+    role: assistant
+    tool_calls:
+    - function: '(again 06a25194) {"arguments": "{\"comman'
+      id: call_000000000010
+      type: function
+  - content: |2-
+
+      [exit status 0]
+    role: tool
+    tool_call_id: call_000000000010
+  model: scripted
+  tools: '(again e15421ba) [{"function": {"descript'
+messages:
+- max_tokens: 8192
+  messages:
+  - content:
+    - cache_control:
+        type: ephemeral
+      text: (again 2533aadc) "Round 1 of 2. The solve
+      type: text
+    role: user
+  model: scripted
+  system:
+  - cache_control:
+      type: ephemeral
+    text: '(again 580623f8) "You improve the skills '
+    type: text
+  tools:
+  - description: (again 193af2d3) "Run a bash command in t
+    input_schema: '(again 5a14f04e) {"properties": {"command'
+    name: bash
+- max_tokens: 8192
+  messages:
+  - '(again c8209e37) {"content": [{"cache_con'
+  - content:
+    - caller:
+        type: direct
+      id: toolu_000000000004
+      input:
+        command: echo RULE green >> candidate/skills/colours/SKILL.md
+      name: bash
+      type: tool_use
+    role: assistant
+  - content:
+    - cache_control:
+        type: ephemeral
+      content: |2-
+
+        [exit status 0]
+      tool_use_id: toolu_000000000004
+      type: tool_result
+    role: user
+  model: scripted
+  system: '(again 80440828) [{"cache_control": {"typ'
+  tools: '(again 50fd99d1) [{"description": "Run a '
+- max_tokens: 8192
+  messages:
+  - '(again c8209e37) {"content": [{"cache_con'
+  - '(again 638fb46b) {"content": [{"caller": '
+  - content:
+    - content: |2-
+
+        [exit status 0]
+      tool_use_id: toolu_000000000004
+      type: tool_result
+    role: user
+  - content:
+    - text: Taught green.
+      type: text
+    role: assistant
+  - content:
+    - cache_control:
+        type: ephemeral
+      text: (again 6f788561) "Round 2 of 2. The solve
+      type: text
+    role: user
+  model: scripted
+  system: '(again 80440828) [{"cache_control": {"typ'
+  tools: '(again 50fd99d1) [{"description": "Run a '
+- max_tokens: 8192
+  messages:
+  - content:
+    - text: (again 2533aadc) "Round 1 of 2. The solve
+      type: text
+    role: user
+  - '(again 638fb46b) {"content": [{"caller": '
+  - '(again 0ea273eb) {"content": [{"content":'
+  - '(again e47cc843) {"content": [{"text": "T'
+  - '(again d5582b8e) {"content": [{"cache_con'
+  - content:
+    - caller:
+        type: direct
+      id: toolu_000000000010
+      input:
+        command: echo RULE green >> candidate/skills/colours/SKILL.md
+      name: bash
+      type: tool_use
+    role: assistant
+  - content:
+    - cache_control:
+        type: ephemeral
+      content: |2-
+
+        [exit status 0]
+      tool_use_id: toolu_000000000010
+      type: tool_result
+    role: user
+  model: scripted
+  system: '(again 80440828) [{"cache_control": {"typ'
+  tools: '(again 50fd99d1) [{"description": "Run a '
+responses:
+- include:
+  - reasoning.encrypted_content
+  input:
+  - '(again 15a216db) {"content": "Round 1 of '
+  instructions: '(again 580623f8) "You improve the skills '
+  max_output_tokens: 8192
+  model: scripted
+  prompt_cache_key: ae56b3816ab30c44b897af4220e75b6c
+  store: false
+  tools:
+  - description: (again 193af2d3) "Run a bash command in t
+    name: bash
+    parameters: '(again 5a14f04e) {"properties": {"command'
+    strict: false
+    type: function
+- include:
+  - reasoning.encrypted_content
+  input:
+  - '(again 15a216db) {"content": "Round 1 of '
+  - arguments: '(again 626b0fcd) "{\"command\": \"echo RU'
+    call_id: call_000000000010
+    id: fc_000000000009
+    name: bash
+    status: completed
+    type: function_call
+  - call_id: call_000000000010
+    output: |2-
+
+      [exit status 0]
+    type: function_call_output
+  instructions: '(again 580623f8) "You improve the skills '
+  max_output_tokens: 8192
+  model: scripted
+  prompt_cache_key: ae56b3816ab30c44b897af4220e75b6c
+  store: false
+  tools: '(again 406ef301) [{"description": "Run a '
+- include:
+  - reasoning.encrypted_content
+  input:
+  - '(again 15a216db) {"content": "Round 1 of '
+  - '(again 595364dd) {"arguments": "{\"comman'
+  - '(again 3f68b750) {"call_id": "call_000000'
+  - content:
+    - annotations: []
+      text: Taught green.
+      type: output_text
+    id: msg_000000000012
+    role: assistant
+    status: completed
+    type: message
+  - '(again c3f1a62e) {"content": "Round 2 of '
+  instructions: '(again 580623f8) "You improve the skills '
+  max_output_tokens: 8192
+  model: scripted
+  prompt_cache_key: ae56b3816ab30c44b897af4220e75b6c
+  store: false
+  tools: '(again 406ef301) [{"description": "Run a '
+- include:
+  - reasoning.encrypted_content
+  input:
+  - '(again 15a216db) {"content": "Round 1 of '
+  - '(again 595364dd) {"arguments": "{\"comman'
+  - '(again 3f68b750) {"call_id": "call_000000'
+  - '(again ed05e1fb) {"content": [{"annotatio'
+  - '(again c3f1a62e) {"content": "Round 2 of '
+  - arguments: '(again 626b0fcd) "{\"command\": \"echo RU'
+    call_id: call_000000000022
+    id: fc_000000000021
+    name: bash
+    status: completed
+    type: function_call
+  - call_id: call_000000000022
+    output: |2-
+
+      [exit status 0]
+    type: function_call_output
+  instructions: '(again 580623f8) "You improve the skills '
+  max_output_tokens: 8192
+  model: scripted
+  prompt_cache_key: ae56b3816ab30c44b897af4220e75b6c
+  store: false
+  tools: '(again 406ef301) [{"description": "Run a '

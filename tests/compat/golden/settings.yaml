@@ -1,0 +1,111 @@
+tasks: (a path)
+format: table
+input_column: null
+expected_column: null
+test_fraction: 0.5
+no_holdout: false
+folds: null
+split: null
+seed: 0
+grader: exact
+grader_timeout: 60.0
+score_range:
+- 0.0
+- 1.0
+judge_repeats: 1
+pass_at: 1.0
+no_audit: false
+skill: null
+harness: null
+entry: null
+solver: chat
+subscription: false
+trigger: null
+roles:
+  solver:
+    model: openai/scripted
+    base_url: (given)
+    key_variable: null
+    max_tokens: null
+    context_tokens: null
+    temperature: null
+    reasoning_effort: null
+    extra_body: {}
+    price: null
+  evolver:
+    model: null
+    base_url: null
+    key_variable: null
+    max_tokens: null
+    context_tokens: null
+    temperature: null
+    reasoning_effort: null
+    extra_body: {}
+    price: null
+  user:
+    model: null
+    base_url: null
+    key_variable: null
+    max_tokens: null
+    context_tokens: null
+    temperature: null
+    reasoning_effort: null
+    extra_body: {}
+    price: null
+  judge:
+    model: null
+    base_url: null
+    key_variable: null
+    max_tokens: null
+    context_tokens: null
+    temperature: null
+    reasoning_effort: null
+    extra_body: {}
+    price: null
+  teacher:
+    model: null
+    base_url: null
+    key_variable: null
+    max_tokens: null
+    context_tokens: null
+    temperature: null
+    reasoning_effort: null
+    extra_body: {}
+    price: null
+timeout: 600.0
+attempt_calls: 50
+attempt_tokens: 2000000
+sandbox: auto
+image: null
+requirements: null
+allow_host: []
+allow_model: []
+pass_env: []
+evolver: null
+strategy: auto
+warm_start: null
+test_now: false
+rounds: 3
+repeats: null
+feedback: full
+brief: ''
+reference: []
+evolver_steps: 60
+evolver_timeout: 1800.0
+trial_attempts: 10
+editable: []
+frozen: []
+margin: 0.05
+contract: null
+junit: null
+budget: null
+price: null
+max_attempts: null
+concurrency: null
+patience: 90.0
+allow_missing: false
+executor: local
+ray_address: null
+training: {}
+out: (a path)
+directory: (a path)

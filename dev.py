@@ -24,23 +24,15 @@ def call(program: str, *arguments: str, cwd: Path | None = ROOT) -> None:
 
 
 def install(extra: str) -> None:
-    """Install unless nothing has changed. The install links each file, so new files count."""
-    sources = sorted(
-        str(path)
-        for package in ROOT.glob("*/__init__.py")
-        for path in package.parent.rglob("*")
-        if "__pycache__" not in path.parts
-    )
-    state = "\n".join([TORCH, *sources, (ROOT / "pyproject.toml").read_text(encoding="utf-8")])
+    """Install unless the requirements are as they were last time."""
+    state = TORCH + (ROOT / "pyproject.toml").read_text(encoding="utf-8")
     stamp = VENV / f"installed-{extra}.txt"
-    if stamp.exists() and stamp.read_text(encoding="utf-8") == state and (ROOT / "build").exists():
+    if stamp.exists() and stamp.read_text(encoding="utf-8") == state:
         return
     print(f"Installing Burnish into {VENV}. The first time takes a few minutes.", file=sys.stderr)
     if not list(PROGRAMS.glob("pip*")) and subprocess.call([sys.executable, "-m", "venv", VENV]):
         sys.exit("Python could not make a virtual environment. On Debian, install python3-venv.")
-    # Strict mode lays the folders out as one package, which mypy and import-linter need.
-    editable = ["-e", f".[{extra}]", "--config-settings", "editable_mode=strict"]
-    call("python", "-m", "pip", "install", "--quiet", TORCH, *editable)
+    call("python", "-m", "pip", "install", "--quiet", TORCH, "-e", f".[{extra}]")
     stamp.write_text(state, encoding="utf-8")
 
 
@@ -59,7 +51,7 @@ def main() -> None:
         install("dev")
         call("ruff", "check", ".")
         call("ruff", "format", "--check", ".")
-        call("mypy", "-p", "burnish")
+        call("mypy")
         call("lint-imports")
     else:
         sys.exit(__doc__)

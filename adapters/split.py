@@ -3,21 +3,21 @@
 from collections import defaultdict
 from collections.abc import Callable
 
-from burnish.adapters.files import origins
 from burnish.adapters.linked import leaders
+from burnish.adapters.tables.tasks import origins
 from burnish.core.errors import BadInput
 from burnish.core.records import Split, Task
-from burnish.core.text import as_text, digest, fold
+from burnish.core.text import as_text, digest, normalize
 
 FEWEST_TO_SPLIT = 4
 FEWEST_TEST_UNITS = 2
-MOST_REPORTED = 10
+MAX_REPORTED = 10
 NO_HOLDOUT = "or pass --no-holdout to train on everything and get no verdict"
 
 
 def _wording(task: Task) -> str:
     """The same words about other files, or from another simulated user, are another task."""
-    return " ".join([*fold(task.input).split(), *filter(None, (task.files, task.scenario))])
+    return " ".join([*normalize(task.input).split(), *filter(None, (task.files, task.scenario))])
 
 
 def split_tasks(tasks: list[Task], seed: int, test_fraction: float) -> tuple[list[Task], list[str]]:
@@ -132,5 +132,5 @@ def _straddling(tasks: list[Task], key: Callable[[Task], str | None], what: str)
         for related in sharing.values()
         if len(splits := {str(task.split) for task in related}) > 1
     ]
-    rest = len(found) - MOST_REPORTED
-    return found[:MOST_REPORTED] + ([f"The same holds for {rest} more."] if rest > 0 else [])
+    rest = len(found) - MAX_REPORTED
+    return found[:MAX_REPORTED] + ([f"The same holds for {rest} more."] if rest > 0 else [])

@@ -17,16 +17,16 @@ from pathlib import Path
 
 from burnish.adapters.formats import with_format
 from burnish.core.config import resolve
-from burnish.core.folder import LEDGER, is_run_folder, read_folder
 from burnish.core.records import Attempt, Message, Task, ToolCall
+from burnish.core.run_folder import LEDGER, is_run_folder, read_folder
 from burnish.core.skill import Example, with_examples
 from burnish.core.text import as_text
 from burnish.core.tree import Tree, read_file, text_file
 from burnish.evolver.audit.attempts import flags_in
 from burnish.evolver.audit.candidates import suspicions
 from burnish.evolver.audit.tripwires import Flag
-from burnish.evolver.binding import require_binding
-from burnish.evolver.inputs import grader_for, read_inputs
+from burnish.evolver.context.inputs import grader_for, read_inputs
+from burnish.evolver.context.manifest import require_manifest
 
 ESCAPES = re.compile(r"\x1b\[[0-9;?]*[a-zA-Z]|\r")
 EXAMPLES = 20  # in each made-up skill
@@ -65,7 +65,7 @@ def run_folder(path: Path) -> None:
     with closing(sqlite3.connect(path / LEDGER)) as ledger:
         made = ledger.execute("SELECT candidate, task, record FROM attempts").fetchall()
     with read_folder(path) as folder:
-        binding = require_binding(folder)
+        binding = require_manifest(folder)
         tasks = {task.id: task for task in binding.given}
 
         def load(tree: str | None) -> Tree:

@@ -18,7 +18,7 @@ import yaml
 from burnish.adapters.formats import format_of
 from burnish.core.candidates import tree_id
 from burnish.core.settings import Settings
-from burnish.graders.exact import Exact
+from burnish.graders.builtin.exact import Exact
 
 BARE = {
     "csv": lambda path: list(csv.DictReader(path.read_text(encoding="utf-8").splitlines())),

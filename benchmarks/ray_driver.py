@@ -23,7 +23,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from burnish.core.config import resolve
 from burnish.core.observer import Observer
-from burnish.evolver.opening import open_job
+from burnish.evolver.context.opening import open_job
 from support.cluster import Cluster
 from support.harness import bash
 from support.provider import Provider

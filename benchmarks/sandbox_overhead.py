@@ -16,8 +16,8 @@ from unittest.mock import patch
 
 from burnish.core.config import resolve
 from burnish.core.observer import Observer
-from burnish.evolver.opening import open_job
-from burnish.sandbox.container import Container
+from burnish.evolver.context.opening import open_job
+from burnish.sandbox.backends.docker.container import Container
 
 TURNS = 40
 FILES = {

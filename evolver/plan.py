@@ -4,16 +4,15 @@ from burnish.agents.solvers.base import Solver
 from burnish.core.records import Task
 from burnish.core.stats import detectable_gain
 from burnish.core.text import dollars
-from burnish.evolver.editors.base import Editor
-from burnish.evolver.job import Job
-from burnish.evolver.strategies import strategy_for
+from burnish.evolver.context.context import Job
+from burnish.evolver.edit.editors.base import Editor
 
 
 def run_plan(job: Job, solver: Solver, editor: Editor) -> str:
     settings, repeats = job.settings, job.settings.run_repeats
     train, val = job.inputs.split("train"), job.inputs.split("val")
     test = [] if settings.no_holdout else job.inputs.split("test")
-    strategy = strategy_for(settings)
+    strategy = settings.strategy_kind
     searching, testing = settings.rounds * repeats * strategy.passes, 2 * repeats
     tasks, searches = f"{len(train)} train, {len(test)} test", job.searches()
     if settings.folds:
@@ -28,12 +27,12 @@ def run_plan(job: Job, solver: Solver, editor: Editor) -> str:
         )
     attempts = len(train) * searching + len(test) * testing + (0 if test else len(train) * repeats)
     trials = rounds * strategy.turns * settings.trial_attempts if editor.can_answer else 0
-    unused = "" if strategy.validates else f" (which {settings.strategy} does not use)"
+    unused = "" if strategy.uses_validation else f" (which {settings.strategy} does not use)"
     return _table(
         Tasks=tasks + (f", {len(val)} val{unused}" if val else ""),
         Solver=_solver(job),
         Evolver=editor.description,
-        Attempts=f"{'up to' if strategy.is_exact else 'roughly'} {attempts}: "
+        Attempts=f"{'up to' if strategy.keeps_every_edit else 'roughly'} {attempts}: "
         f"{rounds} rounds of {settings.strategy}, "
         f"then {'the start and the result on the test' if test else 'no test'}; {repeats} per task"
         + (f"; and {trials} for the evolver's trials" if trials else ""),

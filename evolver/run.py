@@ -16,14 +16,14 @@ from burnish.core.scores import Scores, no_difference
 from burnish.core.settings import Settings
 from burnish.evolver.audit.closing import close_audit
 from burnish.evolver.audit.openings import count_opening
-from burnish.evolver.editors.choose import choose_editor
-from burnish.evolver.job import INTERRUPTED, Job, pausing_on_faults
-from burnish.evolver.journal import Conclusion
-from burnish.evolver.opening import open_job
-from burnish.evolver.outcome import publish
+from burnish.evolver.context.context import INTERRUPTED, Job, pausing_on_faults
+from burnish.evolver.context.journal import Conclusion
+from burnish.evolver.context.opening import open_job
+from burnish.evolver.edit.editors.choose import choose_editor
 from burnish.evolver.plan import run_plan
-from burnish.evolver.searching import Found, search_all
-from burnish.evolver.strategies import strategy_for
+from burnish.evolver.result import publish
+from burnish.evolver.search.driver import Found, search_all
+from burnish.evolver.strategies.load import load_strategy
 
 
 async def run(
@@ -61,7 +61,8 @@ async def plan(settings: Settings, observer: Observer) -> str:
 
 async def _work(job: Job) -> None:
     test = _test_tasks(job)
-    val = job.inputs.split("val") if strategy_for(job.settings).validates else []
+    load_strategy(job.settings.strategy)
+    val = job.inputs.split("val") if job.settings.strategy_kind.uses_validation else []
     evaluator = await job.evaluator(job.inputs.split("train") + val + test)
 
     found = await search_all(job, evaluator, test)

@@ -4,10 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
-from burnish.agents.metered import MeteredModel
-from burnish.agents.workplace import Workplace
+from burnish.agents.runtime import TaskRuntime
+from burnish.core.atif import as_atif
 from burnish.core.records import Attempt, Grade, Task
-from burnish.core.trajectory import as_atif
+from burnish.models.metered import MeteredModel
 
 LONGEST_FEEDBACK = 4000
 
@@ -24,16 +24,16 @@ class Grader(ABC):
     unmetered: str | None = None  # spending that Burnish cannot see
 
     @abstractmethod
-    async def grade(self, task: Task, attempt: Attempt, workplace: Workplace) -> Grade:
+    async def grade(self, task: Task, attempt: Attempt, runtime: TaskRuntime) -> Grade:
         """A grader's own failure is a zero with an `error`. An outage raises `Unavailable`."""
 
     def appoint(self, judge: MeteredModel) -> None:
         self.judge = judge
 
-    async def prepare(self, tasks: list[Task], workplace: Workplace) -> None:
+    async def prepare(self, tasks: list[Task], runtime: TaskRuntime) -> None:
         """Before anything is spent. It may refuse."""
         if self.needs_sandbox:
-            await workplace.prepare(tasks)
+            await runtime.prepare(tasks)
 
     def lacks(self, task: Task) -> str | None:
         """What it needs of a task, if this one does not have it."""

@@ -9,19 +9,19 @@ from burnish.core.errors import BadInput, require_extra
 from burnish.core.settings import OWN, Settings
 from burnish.core.text import read_text
 from burnish.graders.base import Grader
-from burnish.graders.choice import Choice
-from burnish.graders.exact import Exact
-from burnish.graders.expectations import items_in, lines_of
-from burnish.graders.hidden_tests import HiddenTests
-from burnish.graders.host import HostJudge
-from burnish.graders.numeric import Numeric
-from burnish.graders.pool import UserGrader
-from burnish.graders.rubric import Rubric
-from burnish.graders.structured import Fields, Schema
-from burnish.graders.text import Contains, Matches, TokenF1
-from burnish.graders.trigger import Trigger
-from burnish.graders.weighted import Weighted
-from burnish.graders.workbook import Workbook
+from burnish.graders.builtin.choice import Choice
+from burnish.graders.builtin.exact import Exact
+from burnish.graders.builtin.numeric import Numeric
+from burnish.graders.builtin.structured import Fields, Schema
+from burnish.graders.builtin.text import Contains, Matches, TokenF1
+from burnish.graders.builtin.trigger import Trigger
+from burnish.graders.builtin.weighted import Weighted
+from burnish.graders.judges.expectations import items_in, lines_of
+from burnish.graders.judges.host import HostJudge
+from burnish.graders.judges.rubric import Rubric
+from burnish.graders.sandboxed.hidden_tests import HiddenTests
+from burnish.graders.sandboxed.workbook import Workbook
+from burnish.graders.user.grader import UserGrader
 
 PYTHON = re.compile(r"(.+\.py)(?::(\w+))?")
 WEIGHT = r"(\d*\.?\d+)\s*\*\s*"
@@ -37,7 +37,7 @@ def _json(settings: Settings, schema: str) -> Grader:
 
 def _math(settings: Settings, _: str) -> Grader:
     require_extra("math_verify", "math", "--grader math")
-    script = str(Path(__file__).with_name("equivalence.py"))
+    script = str(Path(__file__).parent / "builtin" / "equivalence.py")
     grader = UserGrader(["python", script, "grade"], settings)
     grader.key, grader.unmetered, grader.opens_files = "math/1", None, False
     return grader

@@ -4,7 +4,7 @@ import io
 import tarfile
 import time
 
-from burnish.core.tree import MOST_BYTES, MOST_FILES, File, TooLarge, Tree, is_portable
+from burnish.core.tree import MAX_BYTES, MAX_FILES, File, TooLarge, Tree, is_portable
 from burnish.sandbox.contract import SandboxLost
 
 
@@ -36,8 +36,8 @@ def unpack(data: bytes, folders: tuple[str, ...]) -> Tree:
                 elif member.isfile() and (content := archive.extractfile(member)):
                     size += member.size
                     executable = bool(member.mode & 0o100)
-                    files[member.name] = File(content.read(MOST_BYTES), executable)
-                if size > MOST_BYTES or len(files) > MOST_FILES:
+                    files[member.name] = File(content.read(MAX_BYTES), executable)
+                if size > MAX_BYTES or len(files) > MAX_FILES:
                     raise TooLarge
     except tarfile.TarError as error:
         raise SandboxLost(f"the sandbox sent a broken archive ({error})") from None

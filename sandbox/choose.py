@@ -13,20 +13,20 @@ from typing import NamedTuple
 from filelock import FileLock
 
 from burnish.core.errors import BadInput, Unavailable
-from burnish.sandbox.bubblewrap import Bubblewrap
-from burnish.sandbox.contract import Sandbox, Spec
-from burnish.sandbox.environment import Environment
+from burnish.sandbox.backends.bubblewrap import Bubblewrap
+from burnish.sandbox.backends.unconfined import Unconfined
+from burnish.sandbox.contract import Sandbox, SandboxSpec
 from burnish.sandbox.packages import Target
-from burnish.sandbox.unconfined import Unconfined
+from burnish.sandbox.software import Software
 
 HOW_TO_GET_ONE = (
     "Install and start Docker, or on Linux install bubblewrap. To run the commands on this "
     "machine with no protection, pass --sandbox none."
 )
-PROBE = Spec(("probe",))
+PROBE = SandboxSpec(("probe",))
 
 Say = Callable[[str], None]
-Start = Callable[[Spec], Sandbox]
+Start = Callable[[SandboxSpec], Sandbox]
 
 
 class NoSandbox(BadInput):
@@ -46,7 +46,7 @@ class Backend(NamedTuple):
         )
 
 
-def choose_backend(choice: str, environment: Environment, owner: str, say: Say) -> Backend:
+def choose_backend(choice: str, environment: Software, owner: str, say: Say) -> Backend:
     choice = "none" if environment.unconfined else choice
     names = ["docker", "bwrap"] if choice == "auto" else [choice]
     remedy = HOW_TO_GET_ONE
@@ -71,14 +71,14 @@ def choose_backend(choice: str, environment: Environment, owner: str, say: Say) 
     raise NoSandbox("; ".join(causes), remedy)
 
 
-def _docker(environment: Environment, owner: str, say: Say) -> Start:
-    from burnish.sandbox.images import Images
+def _docker(environment: Software, owner: str, say: Say) -> Start:
+    from burnish.sandbox.backends.docker.images import Images
 
     with closing(Images(owner, say)) as images:
         return images.prepare(environment)
 
 
-def _on_host(name: str, environment: Environment, owner: str, say: Say) -> Start:
+def _on_host(name: str, environment: Software, owner: str, say: Say) -> Start:
     kind = Bubblewrap if name == "bwrap" else Unconfined
     packages = None
     if environment.packages:
@@ -89,7 +89,7 @@ def _on_host(name: str, environment: Environment, owner: str, say: Say) -> Start
     return lambda spec: kind(spec, owner, packages)
 
 
-def _cached_packages(environment: Environment, target: Target, python: str, say: Say) -> Path:
+def _cached_packages(environment: Software, target: Target, python: str, say: Say) -> Path:
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     if sys.platform == "linux" and os.geteuid() == 0:
         cache = Path("/var/cache")  # bubblewrap runs as nobody, who cannot enter root's home

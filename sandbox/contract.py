@@ -18,7 +18,7 @@ GRACE = 10  # seconds past a command's own deadline, after which the whole sandb
 
 
 @dataclass(frozen=True)
-class Spec:
+class SandboxSpec:
     """The folders of the working directory, and the limits."""
 
     writable: tuple[str, ...]
@@ -34,12 +34,12 @@ class SandboxLost(Unavailable):
     """It went away while in use."""
 
 
-class Finished(NamedTuple):
+class CommandResult(NamedTuple):
     output: str  # both streams, less the middle if it was long
     exit_code: int | None  # None when the command ran out of time
 
 
-class Line:
+class Channel:
     """Both ends of one command's conversation with the host."""
 
     def __init__(self, hear: Callable[[bytes], None]) -> None:
@@ -78,12 +78,12 @@ class Line:
 class Sandbox(Protocol):
     """Every method blocks, and raises `SandboxLost` once the sandbox is gone."""
 
-    spec: Spec
+    spec: SandboxSpec
 
-    def run(self, command: str, timeout: float, stdin: str = "") -> Finished:
+    def run(self, command: str, timeout: float, stdin: str = "") -> CommandResult:
         """Run a bash command in the working directory. Nothing that it starts outlives it."""
 
-    def converse(self, command: str, timeout: float, line: Line) -> int:
+    def converse(self, command: str, timeout: float, line: Channel) -> int:
         """Run a command of ours that talks on its input and output, and keeps its own deadline."""
 
     def publish(self, files: Tree) -> None:

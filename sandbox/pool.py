@@ -6,36 +6,36 @@ from collections.abc import AsyncIterator, Callable, Hashable
 from dataclasses import dataclass, field
 
 from burnish.core.errors import Unavailable
-from burnish.core.retry import patiently
+from burnish.core.retry import with_retries
 from burnish.sandbox.choose import Backend, Say, choose_backend
-from burnish.sandbox.contract import Sandbox, Spec
-from burnish.sandbox.environment import Environment
+from burnish.sandbox.contract import Sandbox, SandboxSpec
+from burnish.sandbox.software import Software
 from burnish.sandbox.threads import blocking
 
 LayOut = Callable[[Sandbox], None]
 
 
 @dataclass
-class Sandboxes:
+class SandboxPool:
     choice: str
     owner: str
     say: Say
     patience: float
-    most_idle: int
-    _backends: dict[Environment, Backend] = field(default_factory=dict)
+    max_idle: int
+    _backends: dict[Software, Backend] = field(default_factory=dict)
     _idle: list[tuple[Hashable, Sandbox]] = field(default_factory=list)  # the oldest first
     _open: set[Sandbox] = field(default_factory=set)
     _closed: bool = False
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
-    async def prepare(self, environment: Environment) -> Backend:
+    async def prepare(self, environment: Software) -> Backend:
         """Call this before anything is spent: it may build, install, or refuse."""
         if environment not in self._backends:
             backend = await blocking(choose_backend, self.choice, environment, self.owner, self.say)
             if backend.name == "docker" and all(
                 b.name != "docker" for b in self._backends.values()
             ):
-                from burnish.sandbox.engine import remove_containers
+                from burnish.sandbox.backends.docker.engine import remove_containers
 
                 await blocking(remove_containers, self.owner)
             self._backends[environment] = backend
@@ -43,11 +43,11 @@ class Sandboxes:
 
     @contextlib.asynccontextmanager
     async def borrow(
-        self, environment: Environment, spec: Spec, lay_out: LayOut, user: str | None = None
+        self, environment: Software, spec: SandboxSpec, lay_out: LayOut, user: str | None = None
     ) -> AsyncIterator[Sandbox]:
         """A clean sandbox. It is used again only by the same `user`, and never if there is none."""
         backend, key = self._backends[environment], (environment, spec, user)
-        sandbox = await patiently(
+        sandbox = await with_retries(
             lambda: blocking(self._ready, self._reuse(key), backend, spec, lay_out), self.patience
         )
         # When cancelled, `close` ends it. On any other way out it is cleaned or ended here.
@@ -59,7 +59,7 @@ class Sandboxes:
         is_as_new = user is not None and await blocking(_reset, sandbox)
         if is_as_new:
             self._idle.append((key, sandbox))
-            if len(self._idle) <= self.most_idle:
+            if len(self._idle) <= self.max_idle:
                 return
             _, sandbox = self._idle.pop(0)
         await blocking(self._end, sandbox)
@@ -78,7 +78,7 @@ class Sandboxes:
         return None if place is None else self._idle.pop(place)[1]
 
     def _ready(
-        self, warm: Sandbox | None, backend: Backend, spec: Spec, lay_out: LayOut
+        self, warm: Sandbox | None, backend: Backend, spec: SandboxSpec, lay_out: LayOut
     ) -> Sandbox:
         """No one's code has run yet, so a failure here is the engine's, and is never a loss."""
         sandbox = warm
@@ -93,7 +93,7 @@ class Sandboxes:
             raise Unavailable(str(failure), transient=failure.transient) from None
         return sandbox
 
-    def _start(self, backend: Backend, spec: Spec) -> Sandbox:
+    def _start(self, backend: Backend, spec: SandboxSpec) -> Sandbox:
         sandbox = backend.start(spec)
         with self._lock:
             self._open.add(sandbox)

@@ -13,9 +13,17 @@ from collections.abc import Callable
 from contextlib import nullcontext
 
 from burnish.core.errors import Unavailable
-from burnish.core.tree import MOST_BYTES, TooLarge, Tree
+from burnish.core.tree import MAX_BYTES, TooLarge, Tree
 from burnish.sandbox.archive import pack, unpack
-from burnish.sandbox.contract import GRACE, WORKDIR, Clipped, Finished, Line, SandboxLost, Spec
+from burnish.sandbox.contract import (
+    GRACE,
+    WORKDIR,
+    Channel,
+    Clipped,
+    CommandResult,
+    SandboxLost,
+    SandboxSpec,
+)
 
 SHELL = ["bash", "--norc", "--noprofile"]
 ENVIRONMENT = {"HOME": "/tmp", "LANG": "C.UTF-8", "PAGER": "cat"}
@@ -24,7 +32,7 @@ KILLED = 128 + 9
 
 
 class ShellSandbox(ABC):
-    def __init__(self, spec: Spec) -> None:
+    def __init__(self, spec: SandboxSpec) -> None:
         self.spec = spec
         self._unread = b""
 
@@ -41,7 +49,7 @@ class ShellSandbox(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
-    def run(self, command: str, timeout: float, stdin: str = "") -> Finished:
+    def run(self, command: str, timeout: float, stdin: str = "") -> CommandResult:
         quoted, fed = (shlex.quote(text.replace("\0", "")) for text in (command, stdin))
         script = (
             # Nothing is sent during a command, so this `read` returns only if the pipe closes.
@@ -51,9 +59,9 @@ class ShellSandbox(ABC):
         began = time.monotonic()
         output, status = self._ask(script, timeout + GRACE, self.spec.output)
         timed_out = status == KILLED and time.monotonic() - began >= timeout
-        return Finished(str(output), None if timed_out else status)
+        return CommandResult(str(output), None if timed_out else status)
 
-    def converse(self, command: str, timeout: float, line: Line) -> int:
+    def converse(self, command: str, timeout: float, line: Channel) -> int:
         return self._exchange(command, timeout + GRACE, line.hear, line=line)
 
     def reset(self) -> bool:
@@ -73,7 +81,7 @@ class ShellSandbox(ABC):
 
     def take(self, *wanted: str) -> Tree:
         wanted = wanted or self.spec.writable
-        folders, most = shlex.join(wanted), 2 * MOST_BYTES
+        folders, most = shlex.join(wanted), 2 * MAX_BYTES
         script = (
             f"mkdir -p {folders}; chmod -R u+rwX {folders}; "
             f"tar -cf - {folders} | head -c {most + 1}"
@@ -110,7 +118,7 @@ class ShellSandbox(ABC):
         deadline: float,
         hear: Callable[[bytes], None],
         data: bytes = b"",
-        line: Line | None = None,
+        line: Channel | None = None,
     ) -> int:
         """Run a script, end every process that it left, and return its status."""
         mark = secrets.token_hex(16)

@@ -7,9 +7,9 @@ from importlib.resources import files
 from burnish.core.errors import BadInput
 from burnish.core.text import one_line
 from burnish.core.tree import Tree
+from burnish.sandbox.backends.docker.machine import SPARE_PYTHON, MachineSpec
 from burnish.sandbox.choose import Backend
-from burnish.sandbox.contract import Spec
-from burnish.sandbox.machine import SPARE_PYTHON, MachineSpec
+from burnish.sandbox.contract import SandboxSpec
 from burnish.sandbox.shell import CHORE_TIMEOUT
 
 RECENT = "python3 -c 'import sys, json, socket; sys.exit(sys.version_info < (3, 8))'"
@@ -21,8 +21,8 @@ def has_python(backend: Backend) -> bool:
 
 
 def spare_python(lender: Backend) -> Tree:
-    script = (files(__package__) / "pack_python.py").read_text(encoding="utf-8")
-    with closing(lender.start(Spec((SPARE_PYTHON,)))) as sandbox:
+    script = (files("burnish.sandbox.guest") / "pack_python.py").read_text(encoding="utf-8")
+    with closing(lender.start(SandboxSpec((SPARE_PYTHON,)))) as sandbox:
         output, status = sandbox.run(f"python3 -ISc {shlex.quote(script)}", CHORE_TIMEOUT)
         if status != 0:
             raise BadInput(

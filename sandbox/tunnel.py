@@ -14,15 +14,17 @@ from collections.abc import Awaitable, Callable, Mapping
 from importlib.resources import files
 from typing import NamedTuple
 
-from burnish.sandbox.contract import Clipped, Line, Sandbox
-from burnish.sandbox.relay import CHUNK, CONTROL, FIRST_CONNECTION, STDERR, STDOUT
+from burnish.sandbox.contract import Channel, Clipped, Sandbox
+from burnish.sandbox.guest.relay import CHUNK, CONTROL, FIRST_CONNECTION, STDERR, STDOUT
 from burnish.sandbox.threads import blocking
 
-RELAY = "python3 -ISc " + shlex.quote((files(__package__) / "relay.py").read_text(encoding="utf-8"))
-MOST_PRINTED = 8 * 2**20  # on both streams, after which the command is stopped
-MOST_KEPT = 2**20  # of standard output
+RELAY = "python3 -ISc " + shlex.quote(
+    (files("burnish.sandbox.guest") / "relay.py").read_text(encoding="utf-8")
+)
+MAX_PRINTED = 8 * 2**20  # on both streams, after which the command is stopped
+MAX_KEPT = 2**20  # of standard output
 LONGEST_FRAME = 4 * 2**20
-MOST_CONNECTIONS = 256
+MAX_CONNECTIONS = 256
 PATIENCE = 5  # seconds that a connection may hold up the others
 
 TIMED_OUT = "timed out while working"
@@ -31,7 +33,7 @@ FLOODED = "flooded its output"
 Handler = Callable[[asyncio.StreamReader, asyncio.StreamWriter], Awaitable[None]]
 
 
-class Served(NamedTuple):
+class TunnelResult(NamedTuple):
     stdout: str
     stderr: str
     exit_code: int
@@ -43,14 +45,14 @@ class Served(NamedTuple):
 class Tunnel:
     """One command. `handler` is given each connection that it makes to `$BURNISH_PORT`."""
 
-    def __init__(self, sandbox: Sandbox, handler: Handler, most_kept: int = MOST_KEPT) -> None:
+    def __init__(self, sandbox: Sandbox, handler: Handler, max_kept: int = MAX_KEPT) -> None:
         self._sandbox = sandbox
         self._handler = handler
         self._loop = asyncio.get_running_loop()
-        self._streams = {STDOUT: Clipped(most_kept), STDERR: Clipped(sandbox.spec.output)}
+        self._streams = {STDOUT: Clipped(max_kept), STDERR: Clipped(sandbox.spec.output)}
         self._connections: dict[int, socket.socket] = {}
         self._handling: set[asyncio.Task[None]] = set()
-        self._line = Line(self._hear)
+        self._line = Channel(self._hear)
         self._unread = b""
         self._printed = 0
         self._report = (0, float("inf"))
@@ -58,7 +60,7 @@ class Tunnel:
 
     async def run(
         self, command: str, timeout: float, stdin: str, variables: Mapping[str, str]
-    ) -> Served:
+    ) -> TunnelResult:
         job = json.dumps({"command": command, "stdin": stdin, "variables": dict(variables)})
         self._line.say(_frame(CONTROL, job.encode()))
         deadline = self._loop.call_later(timeout, self.stop, TIMED_OUT)
@@ -72,7 +74,7 @@ class Tunnel:
                 task.cancel()
             await asyncio.gather(*self._handling, return_exceptions=True)
         stdout, stderr = map(str, self._streams.values())
-        return Served(stdout, stderr, exit_code, self.stopped, *self._report)
+        return TunnelResult(stdout, stderr, exit_code, self.stopped, *self._report)
 
     def stop(self, why: str) -> None:
         if not self.stopped:
@@ -96,7 +98,7 @@ class Tunnel:
         elif channel < FIRST_CONNECTION:
             self._streams[channel].add(data)
             self._printed += len(data)
-            if self._printed > MOST_PRINTED:
+            if self._printed > MAX_PRINTED:
                 self.stop(FLOODED)
         elif not data:
             self._hang_up(channel)
@@ -109,7 +111,7 @@ class Tunnel:
                 pass  # the handler has closed its end, and its answer may still be on the way
 
     def _connect(self, channel: int) -> socket.socket:
-        if len(self._connections) >= MOST_CONNECTIONS or self.stopped:
+        if len(self._connections) >= MAX_CONNECTIONS or self.stopped:
             raise ConnectionRefusedError
         ours, theirs = socket.socketpair()
         ours.settimeout(PATIENCE)

@@ -7,12 +7,12 @@ from functools import cache
 
 import pytest
 
-from burnish.agents.models.base import Request
-from burnish.agents.models.connect import connect
 from burnish.core.records import Message
 from burnish.core.settings import Role
+from burnish.models.base import Request
+from burnish.models.connect import connect
 from burnish.sandbox.choose import NoSandbox, choose_backend
-from burnish.sandbox.environment import Environment
+from burnish.sandbox.software import Software
 from support.project import Project
 from support.provider import Provider
 
@@ -110,7 +110,7 @@ def only_in(name):
 
 
 def backend(name):
-    return choose_backend(name, Environment(IMAGE if name == "docker" else None), "tests", print)
+    return choose_backend(name, Software(IMAGE if name == "docker" else None), "tests", print)
 
 
 @cache

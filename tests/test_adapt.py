@@ -8,7 +8,7 @@ from conftest import only_in
 from burnish import BadInput, api
 from burnish.adapters.plugin.leaks import leaks
 from burnish.adapters.plugin.rows import Row, as_tasks
-from burnish.core.tree import MOST_BYTES, text_file
+from burnish.core.tree import MAX_BYTES, text_file
 from support.harness import bash
 from support.project import COLOURS, task_text
 
@@ -219,6 +219,6 @@ def test_data_that_cannot_be_handed_over_is_refused(project, adapt):
     (project.path / "bench/set.json").symlink_to("../set.json")
     with pytest.raises(BadInput, match=r"Left out of bench: set\.json.*real copy"):
         adapt(SOUND)
-    project.write("large.txt", b"x" * (MOST_BYTES + 1))
+    project.write("large.txt", b"x" * (MAX_BYTES + 1))
     with pytest.raises(BadInput, match="over 32 MB"):
         api.adapt(tasks="large.txt", grader="theirs", evolver="host", out="made")

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from burnish import BadInput
-from burnish.apply import propose, show_diff
+from burnish.project.apply import propose, show_diff
 from support.project import SKILL
 
 TAUGHT = SKILL + "RULE green\n"

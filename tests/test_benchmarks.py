@@ -7,7 +7,7 @@ import re
 import pytest
 
 from burnish.core.errors import BadInput
-from burnish.graders.exercises import TRACKS
+from burnish.graders.sandboxed.polyglot import TRACKS
 from support.harness import bash, scripted, write_harness
 
 

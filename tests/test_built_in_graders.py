@@ -9,7 +9,7 @@ import pytest
 from burnish import BadInput
 from burnish.core.config import resolve
 from burnish.core.records import Attempt, Task
-from burnish.graders.expectations import items_in
+from burnish.graders.judges.expectations import items_in
 from burnish.graders.load import load_grader
 from support.harness import write_rows
 from support.provider import Fail
@@ -21,7 +21,7 @@ def graded(grader, output, expected=None, settings=None, **columns):
         load_grader(resolve({}, {"tasks": "t", "grader": grader, **(settings or {})}))
     ) as loaded:
         assert loaded.lacks(task) is None
-        return asyncio.run(loaded.grade(task, Attempt(output=output), workplace=None))
+        return asyncio.run(loaded.grade(task, Attempt(output=output), runtime=None))
 
 
 @pytest.mark.parametrize(

@@ -8,10 +8,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from burnish.agents import endpoint, pacing
-from burnish.agents.models.base import Throttled
 from burnish.agents.solvers.chat import ChatSolver
 from burnish.core import retry
+from burnish.models import endpoint, pacing
+from burnish.models.base import Throttled
 from support.project import SKILL, solve, task_text, wait_for
 from support.provider import Fail
 
@@ -81,10 +81,10 @@ def test_a_refused_call_is_not_given_up_while_others_are_served(monkeypatch):
     monkeypatch.setattr(retry, "time", SimpleNamespace(monotonic=lambda: clock[0]))
     monkeypatch.setattr(retry, "asyncio", SimpleNamespace(sleep=sleep))
     clock, served_until = [1], 600
-    asyncio.run(retry.patiently(refused_for_ten_minutes, 90))
+    asyncio.run(retry.with_retries(refused_for_ten_minutes, 90))
     clock, served_until = [1], 300
     with pytest.raises(Throttled):
-        asyncio.run(retry.patiently(refused_for_ten_minutes, 90))
+        asyncio.run(retry.with_retries(refused_for_ten_minutes, 90))
 
 
 def test_a_long_skill_is_sent_alone_first_so_that_the_rest_find_it_cached(project, monkeypatch):

@@ -8,9 +8,9 @@ from contextlib import closing
 import pytest
 
 from burnish import BadInput
-from burnish.agents.models import connection
-from burnish.agents.models.base import ReplyLost
 from burnish.core.errors import Unavailable
+from burnish.models.base import ReplyLost
+from burnish.models.remote import connection
 from support.provider import Provider
 from support.tls import Front
 

@@ -14,13 +14,13 @@ from burnish import BadInput
 from burnish.core.errors import Unavailable
 from burnish.core.tree import text_file
 from burnish.sandbox import shell
+from burnish.sandbox.backends.docker.images import Images
 from burnish.sandbox.choose import PROBE, choose_backend
 from burnish.sandbox.contract import SandboxLost
-from burnish.sandbox.environment import Environment
-from burnish.sandbox.images import Images
+from burnish.sandbox.software import Software
 from support.tls import Front
 
-RECIPE = Environment(build={"Dockerfile": text_file("FROM scratch\n")})
+RECIPE = Software(build={"Dockerfile": text_file("FROM scratch\n")})
 
 
 @pytest.fixture
@@ -59,7 +59,7 @@ def test_a_deadline_holds_when_the_engine_takes_no_orders(sandbox, behind_tls, m
 @only_in("docker")
 def test_an_images_healthcheck_does_not_run_in_the_sandbox(sandbox):
     recipe = f"FROM {sandbox['image'] or 'python:3.12-slim'}\nHEALTHCHECK CMD touch /tmp/checked\n"
-    environment = Environment(build={"Dockerfile": text_file(recipe)})
+    environment = Software(build={"Dockerfile": text_file(recipe)})
     with (
         closing(choose_backend("docker", environment, "healthcheck", print).start(PROBE)),
         closing(docker.from_env()) as client,
@@ -112,10 +112,10 @@ def prepare(environment):
 def test_a_pull_that_fails_midway_gives_its_own_cause(scripted):
     scripted["/images/create"] = {"error": "no matching manifest for linux/arm64"}
     with pytest.raises(BadInput, match="no matching manifest"):
-        prepare(Environment("some-image"))
+        prepare(Software("some-image"))
 
 
-@pytest.mark.parametrize("environment", [Environment("some-image"), RECIPE])
+@pytest.mark.parametrize("environment", [Software("some-image"), RECIPE])
 def test_an_engine_that_stops_mid_answer_is_an_outage(scripted, environment):
     scripted |= {"/images/create": "cut", "/build": "cut"}
     with pytest.raises(Unavailable, match="could not get an image"):
@@ -132,6 +132,6 @@ def test_a_missing_credential_helper_is_named(scripted, tmp_path):
 def test_limits_that_the_engine_would_drop_are_named(scripted):
     scripted["/images/some-image/json"] = {"Id": "sha256:0"}
     scripted["/info"] = {"MemoryLimit": True, "PidsLimit": True}
-    assert prepare(Environment("some-image")) == []
+    assert prepare(Software("some-image")) == []
     scripted["/info"] = {"MemoryLimit": False, "PidsLimit": False}
-    assert "cannot limit memory or processes" in prepare(Environment("some-image"))[0]
+    assert "cannot limit memory or processes" in prepare(Software("some-image"))[0]

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import burnish
-from burnish.adapters.files import read_tasks
+from burnish.adapters.tables.tasks import read_tasks
 from support.harness import bash
 from support.solutions import BETTER_PACKING, command_for
 

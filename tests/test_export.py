@@ -9,8 +9,8 @@ import pytest
 from conftest import only_in
 
 from burnish import BadInput
-from burnish.trainer.export import export
-from burnish.trainer.extraction import extract
+from burnish.trainer.data.export import export
+from burnish.trainer.data.extraction import extract
 from support.project import SKILL, SKILL_PATH, round_of
 from support.provider import Say
 

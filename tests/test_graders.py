@@ -24,7 +24,7 @@ def grade_with(grader, output="red", expected="red", **settings):
     task = Task(id="7", input="Colour?", expected=expected, columns={"level": "hard"})
     given = {"tasks": "unused", "grader": grader, "patience": 0} | settings
     with closing(load_grader(resolve({}, given))) as loaded:
-        return asyncio.run(loaded.grade(task, Attempt(output=output), workplace=None))
+        return asyncio.run(loaded.grade(task, Attempt(output=output), runtime=None))
 
 
 @pytest.fixture

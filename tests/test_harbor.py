@@ -9,11 +9,11 @@ import docker
 import pytest
 from conftest import IMAGE, require, why_unavailable
 
-from burnish.agents.programs import PROGRAMS
 from burnish.core.errors import BadInput
 from burnish.core.scratch import owner_of
-from burnish.sandbox import machine
-from burnish.sandbox.engine import LABEL
+from burnish.kinds.coding_agents import CODING_AGENTS
+from burnish.sandbox.backends.docker import machine
+from burnish.sandbox.backends.docker.engine import LABEL
 from support.harbor import BASE, REWARD, passes_if, write_task
 from support.harness import attempts, bash, only_attempt, scripted, write_harness
 from support.programs import activate, replies, shell
@@ -255,7 +255,7 @@ def test_in_a_run_pass_fail_keeps_the_tests_and_their_words_from_the_evolver(pro
     assert last.messages[-1].text.strip() == "job called train"
 
 
-@pytest.mark.parametrize("program", PROGRAMS)
+@pytest.mark.parametrize("program", CODING_AGENTS)
 def test_a_coding_agent_works_as_root_with_the_candidates_skill(project, sandbox, program):
     require(not shutil.which("npm") and "npm is not installed")
     # One has an image with no Python. The rest share the images that other tests have built.

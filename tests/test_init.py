@@ -9,8 +9,8 @@ import yaml
 
 from burnish import BadInput
 from burnish.core.config import config_values, resolve
-from burnish.init import init
-from burnish.install import install_skills
+from burnish.project.init import init
+from burnish.project.install import install_skills
 from support.project import SKILL
 
 

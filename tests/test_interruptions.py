@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from burnish.core.candidates import Repository
-from burnish.evolver import outcome
+from burnish.evolver import result as outcome
 from support.project import solve, task_text
 from support.provider import Fail
 

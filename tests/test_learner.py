@@ -8,19 +8,19 @@ import torch
 from safetensors.torch import load_file
 from transformers import AutoModelForCausalLM
 
-from burnish.agents.models.base import Request
-from burnish.agents.models.template import Template
 from burnish.agents.toolboxes import tools_named
 from burnish.core.observer import Observer
 from burnish.core.records import Message
 from burnish.core.settings import Role
-from burnish.trainer.course import Course
-from burnish.trainer.learner import Learner, Rollout, weighed
+from burnish.models.base import Request
+from burnish.models.local.template import Template
+from burnish.trainer.config import TrainConfig
+from burnish.trainer.distributed import ProcessGroup
 from burnish.trainer.options import Options
-from burnish.trainer.packing import Sample, pack
-from burnish.trainer.sampling import InProcess, Recording, sampled
+from burnish.trainer.rl.learner import Learner, Rollout, weighed
+from burnish.trainer.rl.packing import Sample, pack
+from burnish.trainer.serving.sampling import InProcess, Recording, sampled
 from burnish.trainer.sft import SAVE_EVERY, fine_tune
-from burnish.trainer.team import Team
 from burnish.trainer.weights import Weights, fetch
 from support.tiny import TEMPLATE, make_model
 
@@ -43,7 +43,7 @@ ADVANTAGES = [0.8125, -0.6875, 0.5625, -0.6875, -0.5, 0.5]
 def make_learner(folder, rate=0.01, kind="llama", config=None, **options):
     make_model(folder, ["good", "bad", "other"], kind, **config or {})
     base = fetch(Role(model=f"local/{folder}", max_tokens=3, temperature=1), None)
-    team = Team()
+    team = ProcessGroup()
     weights = Weights(base, Options(**options), team.device, seed=0)
     weights.freeze_snapshot()
     return base, Learner(weights, team, rate, TEMPERATURE)
@@ -167,8 +167,8 @@ def test_sft_has_loss_on_replies_alone_and_resumes_to_the_same_weights(tmp_path)
                 raise KeyboardInterrupt
 
     def trained(out, losses):
-        course = Course(tmp_path / out, base, options, 0, "transformers", lessons)
-        fine_tune(course, Team(), losses)
+        course = TrainConfig(tmp_path / out, base, options, 0, "transformers", lessons)
+        fine_tune(course, ProcessGroup(), losses)
         return load_file(course.after_sft), losses.told
 
     whole, losses = trained("whole", Losses())

@@ -11,11 +11,11 @@ import torch
 import transformers
 
 from burnish import BadInput
-from burnish.agents.models.connect import connect
-from burnish.agents.models.decoding import Decoder
-from burnish.agents.models.template import Template
 from burnish.core.settings import Role
 from burnish.core.skill import Example, with_examples
+from burnish.models.connect import connect
+from burnish.models.local.decoding import Decoder
+from burnish.models.local.template import Template
 from support.project import SKILL, task_text, wait_for
 from support.tiny import END, make_model
 

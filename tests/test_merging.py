@@ -3,8 +3,8 @@
 import pytest
 
 from burnish.core.tree import text_file
-from burnish.evolver.answers import read_answer
-from burnish.evolver.merging import in_conflict, merged
+from burnish.evolver.edit.answers import read_answer
+from burnish.evolver.edit.merging import in_conflict, merged
 from burnish.evolver.strategies.darwinx import Review
 
 

@@ -6,14 +6,14 @@ import socket
 import pytest
 
 from burnish import BadInput
-from burnish.agents.models.base import ReplyLost
-from burnish.agents.models.remote import address_of
-from burnish.agents.prices import prices_for
 from burnish.core.config import resolve
 from burnish.core.errors import Unavailable
 from burnish.core.records import Message, Usage
 from burnish.core.settings import Role
 from burnish.core.skill import Example, with_examples
+from burnish.models.base import ReplyLost
+from burnish.models.prices import prices_for
+from burnish.models.remote.base import address_of
 from support import wire_chat, wire_responses
 from support.project import SKILL, solve
 from support.provider import Drop, Fail, Say

@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from burnish.agents.pacing import Pace, Window
+from burnish.models.pacing import AdaptiveConcurrency, RateLimiter
 
 SENDING_TAKES, REFUSAL_TAKES, PATIENCE = 0.001, 0.03, 90
 
@@ -37,7 +37,7 @@ class EachMinute:
 
 def drive(limit, seconds, latency=0.5, in_flight=256):
     """When calls were taken, and how many were refused."""
-    pace, now, under_way, taken, refused = Pace(), 0.0, [], [], 0
+    pace, now, under_way, taken, refused = RateLimiter(), 0.0, [], [], 0
     ready = 0
     while now < seconds:
         may_send = max(now + max(pace.wait(now), 0), ready)
@@ -98,7 +98,7 @@ def test_refusals_that_no_pace_avoids_do_not_halt_the_calls():
 
 
 def test_nobody_is_held_for_longer_than_their_patience():
-    pace = Pace()
+    pace = RateLimiter()
     pace.sent(0)
     pace.refused(0, 0, retry_after=PATIENCE + 1, patience=PATIENCE)
     assert pace.wait(0) <= 0
@@ -118,19 +118,24 @@ def sizes(window, capacity, calls, seconds=1.0):
 
 
 def test_the_window_opens_as_far_as_a_server_keeps_up():
-    assert sizes(Window(16, 256), capacity=1000, calls=300)[-1] == 256
-    assert 100 < min(settled := sizes(Window(16, 256), 80, 5000)[2000:]) <= max(settled) < 220
-    assert max(sizes(Window(16, 256), capacity=1, calls=5000)) < 48
+    assert sizes(AdaptiveConcurrency(16, 256), capacity=1000, calls=300)[-1] == 256
+    assert (
+        100
+        < min(settled := sizes(AdaptiveConcurrency(16, 256), 80, 5000)[2000:])
+        <= max(settled)
+        < 220
+    )
+    assert max(sizes(AdaptiveConcurrency(16, 256), capacity=1, calls=5000)) < 48
 
 
 def test_slower_work_does_not_close_the_window_for_good():
-    window = Window(16, 256)
+    window = AdaptiveConcurrency(16, 256)
     sizes(window, 1000, 300)
     assert sizes(window, 1000, 1000, seconds=10)[-1] == 256
 
 
 def test_a_window_that_is_not_used_does_not_grow():
-    window = Window(16, 256)
+    window = AdaptiveConcurrency(16, 256)
     for _ in range(100):
         window.answered(1, company=1)
     assert window.size == 16

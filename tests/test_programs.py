@@ -6,7 +6,7 @@ import threading
 import pytest
 from conftest import only_in, require
 
-from burnish.agents.programs import PROGRAMS
+from burnish.kinds.coding_agents import CODING_AGENTS
 from support.harness import attempts, only_attempt, write_rows
 from support.programs import activate, replies, shell, teach
 from support.project import SKILL, wait_for
@@ -17,7 +17,7 @@ pytestmark = pytest.mark.slow
 KEY = "sk-must-stay-on-the-host"
 
 
-@pytest.fixture(params=PROGRAMS)
+@pytest.fixture(params=CODING_AGENTS)
 def program(request, project, monkeypatch):
     require(not shutil.which("npm") and "npm is not installed")
     project.provider.key = KEY

@@ -16,9 +16,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from burnish import BadInput
-from burnish.adapters.files import Manner, read_files, read_tasks
 from burnish.adapters.formats import formats
-from burnish.adapters.readers.numbers import shown
+from burnish.adapters.tables.readers.numbers import shown
+from burnish.adapters.tables.tasks import ReadOptions, read_files, read_tasks
 from burnish.core.config import config_values
 from burnish.core.documents import as_yaml_has_it, load_yaml
 from burnish.core.skill import body, catalogue_of, declared_name, problems_in
@@ -119,7 +119,7 @@ def test_a_task_folder_gives_back_what_was_written(question, answer, encoding):
     Path("set/a").mkdir(parents=True, exist_ok=True)
     for name, text in (("prompt.md", f"Q {question}"), ("answer.txt", f"A {answer}")):
         Path("set/a", name).write_bytes(f"{text}\n".encode(encoding))
-    (task,) = formats()["folders"].tasks(Path("set"), Manner()).tasks
+    (task,) = formats()["folders"].tasks(Path("set"), ReadOptions()).tasks
     assert (task.input, task.expected) == (f"Q {question}", f"A {answer}")
 
 
@@ -141,7 +141,7 @@ def test_a_damaged_file_is_read_or_refused_by_name(name, at, lost, added):
 def test_rows_of_any_shape_are_refused_or_can_be_stored(rows, asked, is_choice):
     Path("t.json").write_text(json.dumps([{"input": asked} | r for r in rows]), encoding="utf-8")
     with suppress(BadInput):
-        tasks = read_files(Path("t.json"), Manner(is_choice=is_choice)).tasks
+        tasks = read_files(Path("t.json"), ReadOptions(is_choice=is_choice)).tasks
         assert [task.model_validate_json(task.model_dump_json()) for task in tasks] == tasks
 
 

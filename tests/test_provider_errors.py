@@ -2,8 +2,8 @@
 
 import pytest
 
-from burnish.agents.models.base import ReplyLost
 from burnish.core.errors import Paused, Unavailable
+from burnish.models.base import ReplyLost
 from support import wire_chat, wire_responses
 from support.provider import Fail
 

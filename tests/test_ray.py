@@ -11,8 +11,8 @@ import pytest
 from conftest import only_in
 
 from burnish import BadInput
-from burnish.core.folder import read_folder
 from burnish.core.records import Grade
+from burnish.core.run_folder import read_folder
 from support.cluster import Cluster
 from support.harness import attempts, bash, write_harness, write_rows
 from support.project import COLOURS, task_text

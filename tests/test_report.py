@@ -13,10 +13,10 @@ from rich.progress import Progress
 
 from burnish.core.errors import BadInput
 from burnish.core.tree import File, text_file
-from burnish.progress import LiveLine
-from burnish.report import reading
+from burnish.report import run_view as reading
 from burnish.report.diffs import file_diffs
 from burnish.report.export import export_report
+from burnish.terminal.progress import LiveLine
 from support.evolver import Move, play
 from support.hostile import HOSTILE, SPELLED_OUT, hostile_run, hostile_settings
 from support.project import solve
@@ -58,7 +58,7 @@ def test_a_paused_run_leaves_a_report_with_nothing_of_the_test(project):
 
 
 def test_a_large_run_pauses_without_reading_its_attempts(project, monkeypatch):
-    monkeypatch.setattr(reading, "MOST_ON_A_PAUSE", 10)
+    monkeypatch.setattr(reading, "MAX_ON_A_PAUSE", 10)
     fail_after(project, 24)
     project.run()
     page = project.read("run/report.html")

@@ -14,12 +14,12 @@ from burnish.core.errors import Unavailable
 from burnish.core.tree import File, TooLarge
 from burnish.sandbox import shell, tunnel
 from burnish.sandbox.choose import choose_backend
-from burnish.sandbox.contract import Spec
-from burnish.sandbox.environment import Environment
+from burnish.sandbox.contract import SandboxSpec
+from burnish.sandbox.software import Software
 from support.project import wait_for
 
 MB = 2**20
-SPEC = Spec(
+SPEC = SandboxSpec(
     ("work", "notes"), ("given",), memory=400 * MB, disk=100 * MB, processes=40, output=1000
 )
 
@@ -27,7 +27,7 @@ SPEC = Spec(
 @pytest.fixture
 def box(sandbox, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-on-the-host")
-    backend = choose_backend(sandbox["sandbox"], Environment(sandbox["image"]), "tests", print)
+    backend = choose_backend(sandbox["sandbox"], Software(sandbox["image"]), "tests", print)
     with closing(backend.start(SPEC)) as started:
         yield started
 

@@ -15,10 +15,12 @@ from pytest import approx
 from burnish.core.candidates import Candidate
 from burnish.core.records import Attempt, Grade, Task
 from burnish.core.scores import Scores, Trial
-from burnish.evolver.strategies import STRATEGIES, auto, beliefs, darwinx, evo2, gsme, trees
+from burnish.evolver.strategies import auto, beliefs, darwinx, evo2, gsme, trees
 from burnish.evolver.strategies.archive import Archive, Node
 from burnish.evolver.strategies.failures import clusters, themes
+from burnish.evolver.strategies.load import load_strategy
 from burnish.evolver.strategies.measures import differences, z_score
+from burnish.kinds.strategies import STRATEGIES
 
 
 def node(attempts, parent=None):
@@ -226,7 +228,7 @@ def test_a_plainly_best_candidate_is_built_on_and_kept(name):
 
     search.evolver.edit = edit
     with contextlib.suppress(Spent):
-        asyncio.run(STRATEGIES[name].search(search))
+        asyncio.run(load_strategy(name)(search))
     assert search.lines[search.kept] == best
     assert parents.count(best) >= (1 if name == "evo2" else 4)  # which favours both extremes
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import burnish
-from burnish import flags
+from burnish.cli import flags
 from burnish.core.config import SHORTHANDS, config_values, resolve
 from burnish.core.settings import Settings
 

@@ -13,12 +13,12 @@ import skills_ref
 import typer
 from conftest import require
 
-from burnish.agents.programs import PROGRAMS
-from burnish.cli import app
+from burnish.agents.coding_agents.base import coding_agent
+from burnish.cli.main import app
 from burnish.core.tree import read_tree, under
 from burnish.sandbox.choose import choose_backend
-from burnish.sandbox.contract import Spec
-from burnish.sandbox.environment import Environment
+from burnish.sandbox.contract import SandboxSpec
+from burnish.sandbox.software import Software
 
 ROOT = Path(__file__).parents[1]
 FOR_USERS = [
@@ -122,9 +122,9 @@ def test_npx_skills_finds_those_for_users_and_no_role(source, tmp_path):
 @pytest.mark.slow
 def test_claude_code_installs_the_plugin_and_lists_the_same(project, sandbox, source):
     require(not shutil.which("npm") and "npm is not installed")
-    environment = Environment(sandbox["image"], packages=(PROGRAMS["claude-code"].package,))
+    environment = Software(sandbox["image"], packages=(coding_agent("claude-code").package,))
     backend = choose_backend(sandbox["sandbox"], environment, "tests", print)
-    with closing(backend.start(Spec(("source",), output=10**5))) as box:
+    with closing(backend.start(SandboxSpec(("source",), output=10**5))) as box:
         box.put(under("source", read_tree(source)))
         output, status = box.run(
             "export CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1; claude plugin validate source && "

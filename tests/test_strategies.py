@@ -9,9 +9,9 @@ import pytest
 from conftest import only_in
 
 from burnish import BadInput
-from burnish.core.folder import read_folder
-from burnish.core.settings import STRATEGIES
-from burnish.evolver.journal import Journal
+from burnish.core.run_folder import read_folder
+from burnish.evolver.context.journal import Journal
+from burnish.kinds.strategies import STRATEGIES
 from support.evolver import Move, colours_known, gates, play, skill_with
 from support.project import COLOURS, SKILL_PATH, solve, task_text
 from support.provider import Fail

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from burnish.agents.programs import PROGRAMS
-from burnish.agents.programs.base import Launch, Session
+from burnish.agents.coding_agents.base import LaunchOptions, Session, coding_agent
 from burnish.core.records import Usage
 from burnish.core.settings import Role
+from burnish.kinds.coding_agents import CODING_AGENTS
 
-each_program = pytest.mark.parametrize("name", PROGRAMS)
+each_program = pytest.mark.parametrize("name", CODING_AGENTS)
 
 
 def stream(name, kind):
@@ -20,7 +20,7 @@ def stream(name, kind):
 
 
 def read(name, kind, earlier=Session()):  # noqa: B008  (it is frozen)
-    return PROGRAMS[name].read(stream(name, kind), earlier)
+    return coding_agent(name).read(stream(name, kind), earlier)
 
 
 @each_program
@@ -47,10 +47,12 @@ def test_a_resumed_turn_is_not_counted_twice(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "kind"), [*((n, "skill") for n in PROGRAMS), ("opencode", "skill-v1")]
+    ("name", "kind"), [*((n, "skill") for n in CODING_AGENTS), ("opencode", "skill-v1")]
 )
 def test_an_activation_names_the_folder_that_was_loaded(name, kind):
-    assert read(name, kind).activated == {"linked": f"/tmp/{PROGRAMS[name].skills_folder}/linked"}
+    assert read(name, kind).activated == {
+        "linked": f"/tmp/{coding_agent(name).skills_folder}/linked"
+    }
 
 
 @each_program
@@ -62,7 +64,7 @@ def test_an_error_is_no_reply(name):
 @each_program
 def test_noise_and_a_cut_line_are_passed_over(name):
     noisy = 'Warning\n[1]\n{"type": "new-kind"}\n' + stream(name, "first") + '{"type": "te'
-    assert PROGRAMS[name].read(noisy, Session()) == read(name, "first")
+    assert coding_agent(name).read(noisy, Session()) == read(name, "first")
 
 
 @pytest.mark.parametrize(
@@ -74,4 +76,6 @@ def test_noise_and_a_cut_line_are_passed_over(name):
     ],
 )
 def test_none_gives_up_while_the_gateway_waits_for_a_whole_reply(name, setting):
-    assert setting in PROGRAMS[name].command(Launch(Role(model="openai/any"), None, 1, False))
+    assert setting in coding_agent(name).command(
+        LaunchOptions(Role(model="openai/any"), None, 1, False)
+    )

@@ -10,10 +10,11 @@ import pytest
 from conftest import NOWHERE, require
 
 from burnish import BadInput
-from burnish.agents.programs import PROGRAMS
+from burnish.agents.coding_agents.base import coding_agent
 from burnish.core.settings import Role
+from burnish.kinds.coding_agents import CODING_AGENTS
 from burnish.sandbox.choose import PROBE, choose_backend
-from burnish.sandbox.environment import Environment
+from burnish.sandbox.software import Software
 from support.gateway import Served
 from support.harness import attempts
 from support.programs import activate, replies, teach
@@ -34,12 +35,12 @@ LOGINS = {
 pytestmark = [pytest.mark.sandbox, pytest.mark.slow]  # they need bash and npm
 
 
-@pytest.fixture(params=PROGRAMS)
+@pytest.fixture(params=CODING_AGENTS)
 def login(request, project, monkeypatch, tmp_path):
     """The settings of a role that the program plays."""
     require(not shutil.which("npm") and "npm is not installed")
-    package = PROGRAMS[request.param].package
-    backend = choose_backend("none", Environment(packages=(package,)), "tests", print)
+    package = coding_agent(request.param).package
+    backend = choose_backend("none", Software(packages=(package,)), "tests", print)
     with closing(backend.start(PROBE)) as box:
         installed = Path(box.run(f"command -v {package.name}", 60).output.strip()).parent
     monkeypatch.setenv("PATH", str(installed), prepend=os.pathsep)
@@ -63,7 +64,7 @@ def login(request, project, monkeypatch, tmp_path):
 
 def test_the_candidate_is_loaded_and_not_the_users_skill_of_that_name(project, login):
     name, role = login
-    for folder in {program.skills_folder for program in PROGRAMS.values()}:
+    for folder in {program.skills_folder for program in CODING_AGENTS.values()}:
         installed = SKILL.replace("Name the", "An old").replace("RULE", "STALE")
         project.write(f"home/{folder}/colours/SKILL.md", installed)
     project.write_tasks(train=1)

@@ -9,8 +9,8 @@ from conftest import only_in
 from burnish import BadInput
 from burnish.core.candidates import tree_id
 from burnish.core.config import resolve
-from burnish.evolver.inputs import read_inputs
-from burnish.graders.exact import Exact
+from burnish.evolver.context.inputs import read_inputs
+from burnish.graders.builtin.exact import Exact
 from support.harness import attempts, only_attempt, write_harness, write_rows
 
 

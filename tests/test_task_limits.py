@@ -8,7 +8,7 @@ import pyarrow.parquet
 import pytest
 
 from burnish import BadInput
-from burnish.adapters.files import read_tasks
+from burnish.adapters.tables.tasks import read_tasks
 from burnish.core.config import config_values
 from burnish.core.skill import problems_in
 from burnish.core.tree import text_file

@@ -6,8 +6,8 @@ import os
 import pytest
 
 from burnish import BadInput
-from burnish.adapters.files import Manner, read_files, read_tasks
 from burnish.adapters.formats import formats
+from burnish.adapters.tables.tasks import ReadOptions, read_files, read_tasks
 from support.harness import bash, only_attempt, scripted, write_rows
 
 
@@ -19,7 +19,7 @@ def chat(*texts):
 
 def read(project, *rows, **manner):
     write_rows(project, *rows)
-    return read_files(project.path / "tasks.jsonl", Manner(**manner)).tasks
+    return read_files(project.path / "tasks.jsonl", ReadOptions(**manner)).tasks
 
 
 @pytest.mark.parametrize(

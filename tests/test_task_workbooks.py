@@ -9,7 +9,7 @@ import pyarrow.parquet
 import pytest
 
 from burnish import BadInput
-from burnish.adapters.files import read_tasks
+from burnish.adapters.tables.tasks import read_tasks
 
 
 def workbook(project, adjust=lambda book: None, **sheets):

@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from burnish import BadInput
-from burnish.adapters.files import read_tasks
 from burnish.adapters.split import split_tasks
+from burnish.adapters.tables.tasks import read_tasks
 from burnish.core.records import Task
 
 PLAIN = 'question,answer\n"A, b?",007\nCafé?,no\n'

@@ -8,7 +8,7 @@ from burnish.adapters.formats import with_format
 from burnish.adapters.formats.tau import BANKING
 from burnish.core.config import resolve
 from burnish.core.errors import BadInput
-from burnish.evolver.inputs import grader_for, read_inputs
+from burnish.evolver.context.inputs import grader_for, read_inputs
 
 TASKS = f"tau/{BANKING.as_posix()}/tasks"
 LOST_CARD = "You left your card on a bus this morning, and you want it frozen before anyone uses it"

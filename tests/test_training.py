@@ -13,11 +13,11 @@ from conftest import only_in
 from transformers.integrations import integration_utils
 from typer.testing import CliRunner
 
-from burnish.agents.models import local
-from burnish.cli import app
-from burnish.core.folder import read_folder
-from burnish.trainer import loggers
-from burnish.trainer.episodes import episodes_in
+from burnish.cli.main import app
+from burnish.core.run_folder import read_folder
+from burnish.models.local import model as local
+from burnish.trainer.data.episodes import episodes_in
+from burnish.trainer.rl import loggers
 from support import vllm_server
 from support.project import SKILL_PATH
 from support.provider import Say

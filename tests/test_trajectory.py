@@ -1,5 +1,5 @@
+from burnish.core.atif import as_atif
 from burnish.core.records import Attempt, Message, Task, ToolCall
-from burnish.core.trajectory import as_atif
 
 
 def test_a_result_names_only_a_call_of_its_own_step():

@@ -13,15 +13,15 @@ import torch
 from conftest import NOWHERE
 
 from burnish import BadInput
-from burnish.agents.models.base import Request
 from burnish.agents.toolboxes import tools_named
 from burnish.core.errors import Paused, Unavailable
 from burnish.core.records import Message
 from burnish.core.settings import Role
-from burnish.trainer.colocated import serving
+from burnish.models.base import Request
 from burnish.trainer.options import Options
-from burnish.trainer.sampling import Recording, sampled
-from burnish.trainer.vllm import OnServer
+from burnish.trainer.serving.colocated import serving
+from burnish.trainer.serving.sampling import Recording, sampled
+from burnish.trainer.serving.vllm import OnServer
 from burnish.trainer.weights import Weights, fetch
 from support import vllm_server
 from support.tiny import bash, make_model

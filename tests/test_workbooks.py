@@ -13,8 +13,8 @@ from conftest import require, why_unavailable
 from openpyxl.styles import Font
 
 from burnish.core.errors import BadInput
-from burnish.graders.cells import Range, Unreadable, ranges_in, read_book
-from burnish.sandbox import bubblewrap
+from burnish.graders.sandboxed.cells import Range, Unreadable, ranges_in, read_book
+from burnish.sandbox.backends import bubblewrap
 from support.harness import write_harness, write_rows
 
 pytestmark = pytest.mark.sandbox

@@ -9,15 +9,16 @@ from burnish.core.errors import BadInput, Paused
 from burnish.core.observer import Observer
 from burnish.core.records import Record
 from burnish.core.results import Comparison
-from burnish.core.settings import MODEL_FORMS, Settings, is_model
+from burnish.core.settings import Settings
 from burnish.core.stats import estimate
 from burnish.core.text import digest
-from burnish.evolver.job import pausing_on_faults
-from burnish.evolver.opening import open_job
+from burnish.evolver.context.context import pausing_on_faults
+from burnish.evolver.context.opening import open_job
 from burnish.evolver.run import run
 from burnish.evolver.strategies.evo2 import TYPE_A
-from burnish.trainer.arena import Arena, Seat, together
-from burnish.trainer.rows import mark, trained_on
+from burnish.kinds.providers import is_model, model_forms
+from burnish.trainer.data.rows import mark, trained_on
+from burnish.trainer.rl.rollouts import RolloutId, RolloutRunner, together
 
 
 class Mean(Record):
@@ -56,7 +57,7 @@ def contest_of(
     problems: list[Path], evolvers: list[str], out: Path, budget: float | None, flags: Values
 ) -> Contest:
     if len(set(evolvers)) < 2 or not all(map(is_model, evolvers)):
-        raise BadInput(f"Give --evolver for each of two or more models: {MODEL_FORMS}.")
+        raise BadInput(f"Give --evolver for each of two or more models: {model_forms()}.")
     files = dict.fromkeys((p / CONFIG_NAME if p.is_dir() else p).resolve() for p in problems)
     share = None if budget is None else budget / (len(files) * len(evolvers))
     contest: Contest = {evolver: {} for evolver in evolvers}
@@ -116,14 +117,14 @@ def _known(settings: Settings) -> set[str] | None:
 async def _probe(settings: Settings, name: str, edits: int, observer: Observer) -> list[Probe]:
     """Independent first edits of the start, so that every evolver answers the same prompt."""
     role = settings.roles.evolver
-    if role.provider == "local" and not role.temperature:  # greedy edits would all be alike
+    if role.is_local and not role.temperature:  # greedy edits would all be alike
         roles = {"evolver": role.model_copy(update={"temperature": 1})}
         settings = settings.model_copy(update={"roles": settings.roles.model_copy(update=roles)})
     async with open_job("run", settings, observer) as job:
         with pausing_on_faults():
-            arena = await Arena.open(job, "First edits", "probe/")
+            arena = await RolloutRunner.open(job, "First edits", "probe/")
             model, start = await job.connect("evolver"), await arena.node(arena.search.start)
-            seats = [Seat(f"{name}-{n}", "1", 1) for n in range(1, edits + 1)]
+            seats = [RolloutId(f"{name}-{n}", "1", 1) for n in range(1, edits + 1)]
             observer.begin(f"Drawing {edits} edits")
             made = await together(arena.edit(seat, model, start, TYPE_A) for seat in seats)
             return [Probe(bool(each.child), await arena.rewarded(each, start)) for each in made]

@@ -2,10 +2,10 @@
 
 from burnish.core.records import Task
 from burnish.core.settings import Settings
-from burnish.trainer.colocated import GPU_SHARE
-from burnish.trainer.course import Course
-from burnish.trainer.memory import estimate_memory
-from burnish.trainer.team import Team
+from burnish.trainer.config import TrainConfig
+from burnish.trainer.distributed import ProcessGroup
+from burnish.trainer.memory_estimate import estimate_memory
+from burnish.trainer.serving.colocated import GPU_SHARE
 
 ROLLOUTS = {
     "transformers": "through transformers",
@@ -14,7 +14,9 @@ ROLLOUTS = {
 }
 
 
-def training_plan(course: Course, settings: Settings, tasks: list[Task], team: Team) -> str:
+def training_plan(
+    course: TrainConfig, settings: Settings, tasks: list[Task], team: ProcessGroup
+) -> str:
     base, options, lessons = course.base, course.options, course.lessons
     how = f"LoRA of rank {options.lora_rank}" if options.lora_rank else "all weights"
     at = f" at {base.revision[:12]}" if base.revision else ""
@@ -42,7 +44,7 @@ def training_plan(course: Course, settings: Settings, tasks: list[Task], team: T
     return "\n".join(f"{name:<9} {line}" for name, line in lines.items())
 
 
-def _attempts(course: Course, settings: Settings, tasks: int) -> int:
+def _attempts(course: TrainConfig, settings: Settings, tasks: int) -> int:
     """Two groups of edits with their trials. After a sample, each group's best gets every task."""
     size, sample = course.options.group_size, min(course.options.reward_tasks or tasks, tasks)
     scored = size * sample + tasks - sample

@@ -12,10 +12,10 @@ from trl.trainer.sft_config import SFTConfig
 from trl.trainer.sft_trainer import SFTTrainer
 
 from burnish.core.observer import Observer
-from burnish.trainer.course import Course
-from burnish.trainer.learner import write_tensors
-from burnish.trainer.packing import Pack, pack
-from burnish.trainer.team import Team
+from burnish.trainer.config import TrainConfig
+from burnish.trainer.distributed import ProcessGroup
+from burnish.trainer.rl.learner import write_tensors
+from burnish.trainer.rl.packing import Pack, pack
 from burnish.trainer.weights import Weights, named
 
 NO_LOSS = -100
@@ -29,7 +29,7 @@ def labelled(path: Pack) -> dict[str, list[int]]:
     return {"input_ids": path.tokens, "labels": labels}
 
 
-def fine_tune(course: Course, team: Team, observer: Observer) -> None:
+def fine_tune(course: TrainConfig, team: ProcessGroup, observer: Observer) -> None:
     """Writes the policy to `course.after_sft`. Its checkpoints lie beside that until then."""
     huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True  # TRL reports each use otherwise
     options, folder = course.options, course.out / "sft"

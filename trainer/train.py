@@ -18,18 +18,18 @@ from burnish.core.records import Record, Task
 from burnish.core.results import Spent
 from burnish.core.settings import Settings
 from burnish.core.tree import replace_tree
-from burnish.evolver.job import pausing_on_faults
-from burnish.evolver.opening import open_job
-from burnish.trainer.arena import Arena
-from burnish.trainer.course import Course, claimed, fix, lessons_from, policy_of, rollouts_for
-from burnish.trainer.grpo import STEPS, Step, coevolve
-from burnish.trainer.learner import Learner
-from burnish.trainer.loggers import require_loggers
+from burnish.evolver.context.context import pausing_on_faults
+from burnish.evolver.context.opening import open_job
+from burnish.trainer.config import TrainConfig, claimed, fix, lessons_from, policy_of, rollouts_for
+from burnish.trainer.data.rows import Row, mark, trained_on, write_trained_on
+from burnish.trainer.distributed import ProcessGroup
 from burnish.trainer.options import Options
 from burnish.trainer.plan import training_plan
-from burnish.trainer.rows import Row, mark, trained_on, write_trained_on
+from burnish.trainer.rl.grpo import STEPS, Step, coevolve
+from burnish.trainer.rl.learner import Learner
+from burnish.trainer.rl.loggers import require_loggers
+from burnish.trainer.rl.rollouts import RolloutRunner
 from burnish.trainer.sft import fine_tune
-from burnish.trainer.team import Team
 from burnish.trainer.weights import Weights
 
 
@@ -45,15 +45,15 @@ class TrainResult(Record):
 
 
 def plan(settings: Settings, options: Options, rows: list[Row], observer: Observer) -> str:
-    course, tasks = _prepare(settings, options, rows, Team(), observer)
-    return training_plan(course, settings, tasks, Team())
+    course, tasks = _prepare(settings, options, rows, ProcessGroup(), observer)
+    return training_plan(course, settings, tasks, ProcessGroup())
 
 
 def train(
     settings: Settings, options: Options, rows: list[Row], observer: Observer
 ) -> TrainResult | None:
     """None on every process but the first."""
-    team = Team()
+    team = ProcessGroup()
     if not team.leads:
         course = team.share()
         learner = _learner(course, team, Observer())
@@ -89,14 +89,14 @@ def _pausing_without_memory() -> Iterator[None]:
 
 
 def _prepare(
-    settings: Settings, options: Options, rows: list[Row], team: Team, observer: Observer
-) -> tuple[Course, list[Task]]:
+    settings: Settings, options: Options, rows: list[Row], team: ProcessGroup, observer: Observer
+) -> tuple[TrainConfig, list[Task]]:
     """Whatever would stop GRPO is found now, and not after hours of SFT."""
     assert settings.out
     require_loggers(options.report_to)
     base = policy_of(settings, options, settings.out)
     rollouts = rollouts_for(base.role, options, team.device.type)
-    course = Course(settings.out, base, options, settings.seed, rollouts)
+    course = TrainConfig(settings.out, base, options, settings.seed, rollouts)
 
     async def checked_tasks() -> list[Task]:
         async with _arena(settings, course, observer) as arena:
@@ -109,16 +109,20 @@ def _prepare(
 
 
 @asynccontextmanager
-async def _arena(settings: Settings, course: Course, observer: Observer) -> AsyncIterator[Arena]:
+async def _arena(
+    settings: Settings, course: TrainConfig, observer: Observer
+) -> AsyncIterator[RolloutRunner]:
     policy = course.base.role.model_copy(update={"price": (0, 0)})
     roles = settings.roles.model_copy(update={"evolver": policy})
     own = settings.model_copy(update={"out": course.out / "search", "roles": roles})
     async with open_job("run", own, observer) as job:
         with pausing_on_faults():
-            yield await Arena.open(job, f"Step {{}}/{settings.rounds * course.options.steps}")
+            yield await RolloutRunner.open(
+                job, f"Step {{}}/{settings.rounds * course.options.steps}"
+            )
 
 
-def _learner(course: Course, team: Team, observer: Observer) -> Learner:
+def _learner(course: TrainConfig, team: ProcessGroup, observer: Observer) -> Learner:
     options, base = course.options, course.base
     if course.lessons and not course.after_sft.exists():
         fine_tune(course, team, observer)
@@ -138,9 +142,9 @@ def _learner(course: Course, team: Team, observer: Observer) -> Learner:
 
 async def _coevolve(
     settings: Settings,
-    course: Course,
+    course: TrainConfig,
     learner: Learner,
-    team: Team,
+    team: ProcessGroup,
     observer: Observer,
     result: TrainResult,
 ) -> TrainResult:
@@ -158,7 +162,7 @@ async def _coevolve(
     return result.model_copy(update=counts | {"stopped_by": stopped_by, "spent": spent})
 
 
-def _write_model(course: Course, learner: Learner, known: set[str]) -> Path:
+def _write_model(course: TrainConfig, learner: Learner, known: set[str]) -> Path:
     """Built aside and renamed, so that a kill cannot leave half a model."""
     folder, draft = course.out / "model", course.out / "model.part"
     learner.weights.save_model(course.base, draft)

@@ -14,9 +14,9 @@ from peft import LoraConfig, get_peft_model
 from torch import Tensor
 from transformers import AutoConfig, AutoModelForCausalLM, set_seed
 
-from burnish.agents.models.local import loading
-from burnish.agents.models.template import Template
 from burnish.core.settings import Role
+from burnish.models.local.model import loading
+from burnish.models.local.template import Template
 from burnish.trainer.options import Options
 
 Player = Literal["policy", "snapshot"]

@@ -5,9 +5,9 @@ import pkgutil
 from functools import cache
 from pathlib import Path
 
-from burnish.adapters.files import task_files
-from burnish.adapters.format import Format
-from burnish.adapters.table import Table
+from burnish.adapters.base import Format
+from burnish.adapters.tables.format import Table
+from burnish.adapters.tables.tasks import task_files
 from burnish.core.config import resolve
 from burnish.core.errors import BadInput
 from burnish.core.settings import OWN, Settings

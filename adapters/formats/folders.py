@@ -8,21 +8,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from burnish.adapters.attachments import SCENARIO, TESTS, Keep
-from burnish.adapters.columns import EXPECTED, column_named, split_named
-from burnish.adapters.files import Manner, Part, Reading, task_files, tasks_from
-from burnish.adapters.readers.source import Warn
-from burnish.adapters.rows import Row, plain
-from burnish.adapters.skill_source import UNMISSED, told_of
-from burnish.adapters.table import Table
+from burnish.adapters.start.skills import UNMISSED, told_of
+from burnish.adapters.tables.attachments import SCENARIO, TESTS, Keep
+from burnish.adapters.tables.columns import EXPECTED, column_named, split_named
+from burnish.adapters.tables.format import Table
+from burnish.adapters.tables.readers.source import Warn
+from burnish.adapters.tables.rows import Row, plain
+from burnish.adapters.tables.tasks import Part, ReadOptions, TaskSet, task_files, tasks_from
 from burnish.core.documents import Malformed, load_json, load_yaml
 from burnish.core.errors import BadInput, some_of
-from burnish.core.folder import is_run_folder
 from burnish.core.records import Task
+from burnish.core.run_folder import is_run_folder
 from burnish.core.settings import Settings
-from burnish.core.text import fold, read_text
+from burnish.core.text import normalize, read_text
 from burnish.graders.base import Grader
-from burnish.graders.expectations import COLUMNS as RUBRIC
+from burnish.graders.judges.expectations import COLUMNS as RUBRIC
 
 TEXT = (".md", ".txt", "")
 DATA = (".json", ".yaml", ".yml")
@@ -48,7 +48,7 @@ class Folders(Table):
         except OSError:
             return False
 
-    def tasks(self, path: Path, manner: Manner) -> Reading:
+    def tasks(self, path: Path, manner: ReadOptions) -> TaskSet:
         if not path.is_dir():
             raise BadInput(f"{path} is not a folder. Name the one that holds the task folders.")
         warnings: list[str] = []
@@ -79,7 +79,7 @@ class Folders(Table):
         reading.private = private | {file.parent.resolve() / file.name for file in hidden}
         return reading
 
-    def read(self, settings: Settings, grader: Grader, keep: Keep) -> Reading:
+    def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
         reading = super().read(settings, grader, keep)
         if not grader.opens_files:
             reading.tasks = [_with_text(task, settings, grader) for task in reading.tasks]
@@ -131,7 +131,7 @@ def _called(folder: Path, name: str) -> list[Path]:
     """With or without its suffix, and in another case if there is no better."""
     inside = _inside(folder)
     return [path for path in inside if name in (path.name, path.stem)] or [
-        path for path in inside if fold(name) in (fold(path.name), fold(path.stem))
+        path for path in inside if normalize(name) in (normalize(path.name), normalize(path.stem))
     ]
 
 
@@ -163,7 +163,7 @@ def _answer(folder: Path, name: str | None) -> Path | None:
 def _row(
     root: Path,
     instruction: Path,
-    manner: Manner,
+    manner: ReadOptions,
     private: set[Path],
     hidden: list[Path],
     warn: Warn,
@@ -193,7 +193,9 @@ def _row(
             values = more | values
             used.add(file)
     if (asked := manner.expected_column) and not answer:
-        values["expected"] = next((v for k, v in values.items() if fold(k) == fold(asked)), None)
+        values["expected"] = next(
+            (v for k, v in values.items() if normalize(k) == normalize(asked)), None
+        )
 
     found = list(_within(folder, used))
     hidden += [path for path in found if path.name.startswith(".")]

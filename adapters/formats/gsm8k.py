@@ -4,11 +4,11 @@ import re
 from pathlib import Path
 from typing import Any
 
-from burnish.adapters.attachments import Keep
-from burnish.adapters.files import Reading, task_files
-from burnish.adapters.format import Format
-from burnish.adapters.published import head_of
-from burnish.adapters.table import Table
+from burnish.adapters.base import Format
+from burnish.adapters.benchmarks.published import head_of
+from burnish.adapters.tables.attachments import Keep
+from burnish.adapters.tables.format import Table
+from burnish.adapters.tables.tasks import TaskSet, task_files
 from burnish.core.errors import some_of
 from burnish.core.settings import Settings
 from burnish.graders.base import Grader
@@ -28,10 +28,10 @@ class Gsm8k(Format):
     def implies(self, settings: Settings) -> dict[str, Any]:
         return {"grader": "numeric"}
 
-    def read(self, settings: Settings, grader: Grader, keep: Keep) -> Reading:
+    def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
         if not (settings.tasks.is_dir() and self.recognises(settings.tasks)):
             return Table().read(settings, grader, keep)
-        reading = Reading()
+        reading = TaskSet()
         for split in SPLITS:
             file = settings.tasks / f"{split}.jsonl"
             part = Table().read(settings.model_copy(update={"tasks": file}), grader, keep)

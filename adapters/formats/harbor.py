@@ -4,17 +4,17 @@ import contextlib
 from pathlib import Path
 from typing import Any
 
-from burnish.adapters.attachments import Keep
-from burnish.adapters.files import Reading
-from burnish.adapters.format import Format
+from burnish.adapters.base import Format
 from burnish.adapters.harbor.folders import read_config, read_folders, task_folders
-from burnish.agents.solvers.base import Cast, Solver
-from burnish.agents.workplace import Workplace
+from burnish.adapters.tables.attachments import Keep
+from burnish.adapters.tables.tasks import TaskSet
+from burnish.agents.runtime import TaskRuntime
+from burnish.agents.solvers.base import RoleModels, Solver
 from burnish.core.errors import BadInput
 from burnish.core.records import Task
 from burnish.core.settings import Settings
 from burnish.graders.base import Grader
-from burnish.graders.stored import StoredGrade
+from burnish.graders.builtin.stored import StoredGrade
 
 
 class Harbor(Format):
@@ -39,7 +39,7 @@ class Harbor(Format):
             "grader_timeout": max(config.verifier.timeout_sec for config in configs),
         }
 
-    def read(self, settings: Settings, grader: Grader, keep: Keep) -> Reading:
+    def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
         if settings.solver == "chat" or settings.trigger:
             raise BadInput(
                 "A Harbor task is carried out in a container, so it takes no --solver chat or "
@@ -51,11 +51,11 @@ class Harbor(Format):
         return StoredGrade(settings.score_range, self.name, needs_judge=False)
 
     async def solver(
-        self, cast: Cast, settings: Settings, workplace: Workplace, tasks: list[Task]
+        self, models: RoleModels, settings: Settings, runtime: TaskRuntime, tasks: list[Task]
     ) -> Solver:
         from burnish.adapters.harbor.solvers import choose_solver  # which imports docker
 
-        return await choose_solver(cast, settings, workplace, tasks)
+        return await choose_solver(models, settings, runtime, tasks)
 
 
 FORMAT = Harbor()

@@ -4,12 +4,12 @@ import re
 from pathlib import Path
 from typing import Any
 
-from burnish.adapters.columns import ID, column_named, split_named
-from burnish.adapters.files import Manner, Part, Reading, tasks_from
-from burnish.adapters.readers.arrow import BATCH, entries_of, readable_columns
-from burnish.adapters.readers.source import MOST_ROWS, TOO_MANY, Warn
-from burnish.adapters.rows import Row, rows_of
-from burnish.adapters.table import Table
+from burnish.adapters.tables.columns import ID, column_named, split_named
+from burnish.adapters.tables.format import Table
+from burnish.adapters.tables.readers.arrow import BATCH, entries_of, readable_columns
+from burnish.adapters.tables.readers.source import MAX_ROWS, TOO_MANY, Warn
+from burnish.adapters.tables.rows import Row, rows_of
+from burnish.adapters.tables.tasks import Part, ReadOptions, TaskSet, tasks_from
 from burnish.core.config import HUB
 from burnish.core.errors import BadInput, Unavailable, require_extra, some_of
 from burnish.core.text import as_text, one_line
@@ -27,11 +27,11 @@ class HuggingFace(Table):
         except OSError:
             return False
 
-    def tasks(self, path: Path, manner: Manner) -> Reading:
+    def tasks(self, path: Path, manner: ReadOptions) -> TaskSet:
         name = path.as_posix() if str(path).startswith(HUB) else path.name
         warnings: list[str] = []
         splits = _load(path, name)
-        if sum(map(len, splits.values())) > MOST_ROWS:
+        if sum(map(len, splits.values())) > MAX_ROWS:
             raise BadInput(f"{name} {TOO_MANY}")
         if unknown := [split for split in splits if split and not split_named(split)]:
             warnings.append(

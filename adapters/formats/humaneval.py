@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from burnish.adapters.attachments import Keep
-from burnish.adapters.files import Reading
-from burnish.adapters.format import Format
-from burnish.adapters.published import Markable, entries, has_fields, reading_of
+from burnish.adapters.base import Format
+from burnish.adapters.benchmarks.published import Markable, entries, has_fields, reading_of
+from burnish.adapters.tables.attachments import Keep
+from burnish.adapters.tables.tasks import TaskSet
 from burnish.core.records import Task
 from burnish.core.settings import Settings
 from burnish.graders.base import Grader
-from burnish.graders.functions import FunctionTests
+from burnish.graders.sandboxed.humaneval import FunctionTests
 from burnish.skills import prompt
 
 
@@ -32,7 +32,7 @@ class HumanEval(Format):
         # Its translations into other languages have the same fields, and a `declaration`.
         return has_fields(path, *Problem.model_fields) and not has_fields(path, "declaration")
 
-    def read(self, settings: Settings, grader: Grader, keep: Keep) -> Reading:
+    def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
         tasks = [
             problem.mark(
                 Task(

@@ -8,12 +8,12 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from burnish.adapters.attachments import Keep
-from burnish.adapters.files import Reading, origins
 from burnish.adapters.frameworks.base import Framework
 from burnish.adapters.frameworks.worker import LOAD_TIMEOUT, Fault, Launch, Reply, Worker
-from burnish.agents.solvers.base import Cast, Solver
-from burnish.agents.workplace import Workplace
+from burnish.adapters.tables.attachments import Keep
+from burnish.adapters.tables.tasks import TaskSet, origins
+from burnish.agents.runtime import TaskRuntime
+from burnish.agents.solvers.base import RoleModels, Solver
 from burnish.core.errors import BadInput, require_extra, some_of
 from burnish.core.records import Task
 from burnish.core.scratch import owner_of
@@ -47,7 +47,7 @@ class InspectTasks(Framework):
         file, name = _task_in(settings.tasks)
         return digest(name, [read_text(module) for module in _modules(file)])
 
-    def read(self, settings: Settings, grader: Grader, keep: Keep) -> Reading:
+    def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
         file, name = _task_in(settings.tasks)
         with ThreadPoolExecutor(1) as thread:  # this one may have an event loop
             found = thread.submit(asyncio.run, self._describe(settings)).result()
@@ -63,10 +63,10 @@ class InspectTasks(Framework):
         if not found["scorers"] and re.search(rf"(^|\*\s*){OWN}\b", settings.grader):
             raise BadInput(f"{where} has no scorer. Give it one, or pass --grader.")
         private = {*_modules(file), *([file.parent / found["data"]] if found["data"] else [])}
-        return Reading(tasks, warnings=_warnings(found, tasks), private=private)
+        return TaskSet(tasks, warnings=_warnings(found, tasks), private=private)
 
     async def solver(
-        self, cast: Cast, settings: Settings, workplace: Workplace, tasks: list[Task]
+        self, models: RoleModels, settings: Settings, runtime: TaskRuntime, tasks: list[Task]
     ) -> Solver:
         on_host = [task for task in tasks if task.columns["sandbox"] == "local"]
         if on_host and settings.sandbox != "none":
@@ -74,7 +74,7 @@ class InspectTasks(Framework):
                 f"Inspect's `local` sandbox would run the model's code on this machine, in "
                 f'{origins(on_host)}. Give the task sandbox="docker", or pass --sandbox none.'
             )
-        solver = await super().solver(cast, settings, workplace, tasks)
+        solver = await super().solver(models, settings, runtime, tasks)
         solver.unsealed = "the solver's code ran with --sandbox none" if on_host else None
         return solver
 

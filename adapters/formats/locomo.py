@@ -4,10 +4,8 @@ import re
 from pathlib import Path
 from typing import Any, Literal
 
-from burnish.adapters.attachments import Keep
-from burnish.adapters.files import Reading
-from burnish.adapters.memory import WithMemory, as_files
-from burnish.adapters.published import (
+from burnish.adapters.benchmarks.memory import WithMemory, as_files
+from burnish.adapters.benchmarks.published import (
     Entry,
     Markable,
     checked,
@@ -15,13 +13,15 @@ from burnish.adapters.published import (
     has_fields,
     reading_of,
 )
+from burnish.adapters.tables.attachments import Keep
+from burnish.adapters.tables.tasks import TaskSet
 from burnish.core.errors import BadInput, require_extra
 from burnish.core.records import Task
 from burnish.core.settings import Settings
 from burnish.core.text import digest
 from burnish.core.tree import Tree
 from burnish.graders.base import Grader
-from burnish.graders.stemmed import ABSTENTIONS, StemmedF1
+from burnish.graders.builtin.stemmed import ABSTENTIONS, StemmedF1
 from burnish.skills import prompt
 
 KINDS = {1: "multi-hop", 2: "temporal", 3: "open-domain", 4: "single-hop", 5: "adversarial"}
@@ -64,7 +64,7 @@ class Locomo(WithMemory):
             path, "conversation", "speaker_a", "session_1", "dia_id"
         )
 
-    def read(self, settings: Settings, grader: Grader, keep: Keep) -> Reading:
+    def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
         tasks = []
         for origin, sample in entries(settings.tasks, Sample):
             memory = keep(_memory(sample.conversation, origin))

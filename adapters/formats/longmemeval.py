@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
-from burnish.adapters.attachments import Keep
-from burnish.adapters.files import Reading
-from burnish.adapters.memory import WithMemory, as_files
-from burnish.adapters.published import Entry, checked, has_fields, reading_of
+from burnish.adapters.benchmarks.memory import WithMemory, as_files
+from burnish.adapters.benchmarks.published import Entry, checked, has_fields, reading_of
+from burnish.adapters.tables.attachments import Keep
+from burnish.adapters.tables.tasks import TaskSet
 from burnish.core.errors import BadInput, require_extra
 from burnish.core.records import Task
 from burnish.core.settings import Settings
 from burnish.core.text import digest, one_line
 from burnish.graders.base import Grader
-from burnish.graders.rubric import Rubric
+from burnish.graders.judges.rubric import Rubric
 from burnish.skills import prompt
 
 UNANSWERABLE = "_abs"
@@ -56,7 +56,7 @@ class LongMemEval(WithMemory):
         parts = ("haystack_dates", "haystack_session_ids", "haystack_sessions")
         return has_fields(path, "question_id") and any(has_fields(path, part) for part in parts)
 
-    def read(self, settings: Settings, grader: Grader, keep: Keep) -> Reading:
+    def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
         tasks = []
         for number, item in enumerate(_items(settings.tasks), 1):
             origin = f"{settings.tasks.name}, item {number}"

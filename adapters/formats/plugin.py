@@ -6,11 +6,11 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from burnish.adapters.attachments import Keep
-from burnish.adapters.files import Reading
-from burnish.adapters.format import Format
+from burnish.adapters.base import Format
 from burnish.adapters.plugin.calls import Plugin, PluginGrader
 from burnish.adapters.plugin.rows import Phrases, Row, as_tasks
+from burnish.adapters.tables.attachments import Keep
+from burnish.adapters.tables.tasks import TaskSet
 from burnish.core.errors import BadInput
 from burnish.core.records import Record
 from burnish.core.settings import Settings
@@ -56,9 +56,9 @@ class Frozen(Format):
         implied = {"image": manifest.image, "requirements": needs if needs.exists() else None}
         return implied | ({"solver": "agent"} if manifest.has_files else {})
 
-    def read(self, settings: Settings, grader: Grader, keep: Keep) -> Reading:
+    def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
         files = _verified(settings.tasks)
-        return Reading(as_tasks(_rows(files), inside("data", files), keep))
+        return TaskSet(as_tasks(_rows(files), inside("data", files), keep))
 
     def grader(self, settings: Settings) -> Grader:
         files = _verified(settings.tasks)

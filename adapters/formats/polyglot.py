@@ -5,19 +5,19 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from burnish.adapters.attachments import Keep
-from burnish.adapters.files import Reading
-from burnish.adapters.format import Format
-from burnish.adapters.published import Entry, checked, reading_of
-from burnish.agents.solvers.base import Cast, Solver
-from burnish.agents.workplace import Workplace
+from burnish.adapters.base import Format
+from burnish.adapters.benchmarks.published import Entry, checked, reading_of
+from burnish.adapters.tables.attachments import Keep
+from burnish.adapters.tables.tasks import TaskSet
+from burnish.agents.runtime import TaskRuntime
+from burnish.agents.solvers.base import RoleModels, Solver
 from burnish.core.errors import BadInput
 from burnish.core.records import Task
 from burnish.core.settings import OWN, Settings
 from burnish.core.text import read_text
 from burnish.core.tree import TooLarge, read_tree
 from burnish.graders.base import Grader
-from burnish.graders.exercises import TRACKS, ExerciseTests
+from burnish.graders.sandboxed.polyglot import TRACKS, ExerciseTests
 from burnish.sandbox.choose import PROBE, Backend
 from burnish.sandbox.threads import blocking
 from burnish.skills import prompt
@@ -53,19 +53,19 @@ class Polyglot(Format):
         is_python = all(_language(folder) == "python" for folder in _exercises(settings.tasks))
         return {} if is_python else {"grader_timeout": COMPILING}
 
-    def read(self, settings: Settings, grader: Grader, keep: Keep) -> Reading:
+    def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
         return reading_of([_task(folder, keep) for folder in _exercises(settings.tasks)], settings)
 
     def grader(self, settings: Settings) -> Grader:
         return ExerciseTests(settings)
 
     async def solver(
-        self, cast: Cast, settings: Settings, workplace: Workplace, tasks: list[Task]
+        self, models: RoleModels, settings: Settings, runtime: TaskRuntime, tasks: list[Task]
     ) -> Solver:
         if settings.grader == OWN:
-            for backend in await workplace.prepare(tasks):
+            for backend in await runtime.prepare(tasks):
                 await blocking(_require_toolchains, backend, {str(t.category) for t in tasks})
-        return await super().solver(cast, settings, workplace, tasks)
+        return await super().solver(models, settings, runtime, tasks)
 
 
 def _exercises(path: Path) -> list[Path]:

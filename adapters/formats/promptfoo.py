@@ -9,11 +9,11 @@ from typing import Any
 from jinja2 import TemplateError
 from jinja2.sandbox import SandboxedEnvironment
 
-from burnish.adapters.assertions import Assertions, from_cell, not_numbers, unsupported_in
-from burnish.adapters.attachments import Keep
-from burnish.adapters.files import Reading
-from burnish.adapters.format import Format
-from burnish.adapters.rows import read_rows
+from burnish.adapters.base import Format
+from burnish.adapters.promptfoo.assertions import Assertions, from_cell, not_numbers, unsupported_in
+from burnish.adapters.tables.attachments import Keep
+from burnish.adapters.tables.rows import read_rows
+from burnish.adapters.tables.tasks import TaskSet
 from burnish.core.documents import Malformed, as_written, load_yaml
 from burnish.core.errors import BadInput, some_of
 from burnish.core.records import Task
@@ -48,7 +48,7 @@ class Promptfoo(Format):
         tests = document.get("tests") if isinstance(document, dict) else document
         return isinstance(tests, list) and any(isinstance(t, dict) and "vars" in t for t in tests)
 
-    def read(self, settings: Settings, grader: Grader, keep: Keep) -> Reading:
+    def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
         return Suite(settings.tasks).reading
 
     def grader(self, settings: Settings) -> Grader:
@@ -58,7 +58,7 @@ class Promptfoo(Format):
 class Suite:
     def __init__(self, path: Path) -> None:
         self._path = path
-        self.reading = Reading(private={path})
+        self.reading = TaskSet(private={path})
         document = [path.name] if path.suffix == ".csv" else _document(path)
         config = document if isinstance(document, dict) else {"tests": document}
         if unknown := config.keys() - {"prompts", "providers", "tests", "defaultTest", *NOT_OURS}:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from burnish.adapters.attachments import with_scenarios
-from burnish.adapters.conversations import as_scenario
-from burnish.adapters.files import Manner, Reading, origins
-from burnish.adapters.messages import Said
-from burnish.adapters.table import Table
+from burnish.adapters.tables.attachments import with_scenarios
+from burnish.adapters.tables.conversations import as_scenario
+from burnish.adapters.tables.format import Table
+from burnish.adapters.tables.messages import Said
+from burnish.adapters.tables.tasks import ReadOptions, TaskSet, origins
 from burnish.core.errors import BadInput
 from burnish.core.records import Task
 
@@ -19,7 +19,7 @@ class Scenarios(Table):
     def recognises(self, path: Path) -> bool:
         return False  # the same log also reads as next replies, so the user must ask
 
-    def tasks(self, path: Path, manner: Manner) -> Reading:
+    def tasks(self, path: Path, manner: ReadOptions) -> TaskSet:
         briefed: list[Task] = []
 
         def unfold(task: Task, chat: list[Said]) -> Iterator[Task]:

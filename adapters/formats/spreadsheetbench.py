@@ -3,15 +3,21 @@
 import re
 from pathlib import Path
 
-from burnish.adapters.attachments import Keep
-from burnish.adapters.files import Reading
-from burnish.adapters.published import Markable, entries, has_fields, reading_of
-from burnish.adapters.spreadsheets import Question, Spreadsheets, index_of, task_of, within
+from burnish.adapters.benchmarks.published import Markable, entries, has_fields, reading_of
+from burnish.adapters.benchmarks.spreadsheets import (
+    Question,
+    Spreadsheets,
+    index_of,
+    task_of,
+    within,
+)
+from burnish.adapters.tables.attachments import Keep
+from burnish.adapters.tables.tasks import TaskSet
 from burnish.core.errors import some_of
 from burnish.core.settings import Settings
 from burnish.graders.base import Grader
-from burnish.graders.cells import ranges_in
-from burnish.graders.spreadsheets import Cases
+from burnish.graders.sandboxed.cells import ranges_in
+from burnish.graders.sandboxed.spreadsheetbench import Cases
 
 SIDES = (r"(input|init|initial)\W*\.xlsx$", r"(answer|golden)\W*\.xlsx$")
 
@@ -38,7 +44,7 @@ class SpreadsheetBench(Spreadsheets):
         is_second = has_fields(index, "golden_response_path")
         return has_fields(index, *Question.model_fields, "instruction_type") and not is_second
 
-    def read(self, settings: Settings, grader: Grader, keep: Keep) -> Reading:
+    def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
         index, tasks = index_of(settings.tasks), []
         notes: dict[str, list[str]] = {}
         private = {index}

@@ -2,16 +2,23 @@
 
 from pathlib import Path
 
-from burnish.adapters.attachments import Keep
-from burnish.adapters.files import Reading
-from burnish.adapters.published import Markable, entries, has_fields, reading_of
-from burnish.adapters.spreadsheets import INDEX, Question, Spreadsheets, index_of, task_of, within
+from burnish.adapters.benchmarks.published import Markable, entries, has_fields, reading_of
+from burnish.adapters.benchmarks.spreadsheets import (
+    INDEX,
+    Question,
+    Spreadsheets,
+    index_of,
+    task_of,
+    within,
+)
+from burnish.adapters.tables.attachments import Keep
+from burnish.adapters.tables.tasks import TaskSet
 from burnish.core.errors import BadInput
 from burnish.core.records import Task
 from burnish.core.settings import Settings
 from burnish.graders.base import Grader
-from burnish.graders.cells import ranges_in
-from burnish.graders.spreadsheets import Edits
+from burnish.graders.sandboxed.cells import ranges_in
+from burnish.graders.sandboxed.spreadsheetbench import Edits
 
 CATEGORIES = ("Debugging", "Financial_Model", "Template", "Visualization")
 NO_CHARTS = "Visualization is not supported: its judge needs Excel on Windows and a vision model."
@@ -29,7 +36,7 @@ class SpreadsheetBench2(Spreadsheets):
         fields = ("instruction", "spreadsheet_path", "golden_response_path")
         return any(has_fields(index, *fields) for index in _indexes(path))
 
-    def read(self, settings: Settings, grader: Grader, keep: Keep) -> Reading:
+    def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
         indexes = _indexes(settings.tasks.resolve())
         usable = [index for index in indexes if index.parent.name != "Visualization"]
         found = [

@@ -6,10 +6,10 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from burnish.adapters.attachments import Keep
-from burnish.adapters.files import Reading
 from burnish.adapters.frameworks.base import Framework
 from burnish.adapters.frameworks.worker import Launch
+from burnish.adapters.tables.attachments import Keep
+from burnish.adapters.tables.tasks import TaskSet
 from burnish.core.errors import BadInput
 from burnish.core.records import Task
 from burnish.core.settings import Settings
@@ -50,12 +50,12 @@ class Tau(Framework):
         files = [file for each in patterns for file in sorted(root.glob(each)) if file.is_file()]
         return digest([file.read_bytes().hex() for file in files])
 
-    def read(self, settings: Settings, grader: Grader, keep: Keep) -> Reading:
+    def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
         folder = _checkout(settings) / BANKING / "tasks"
         files = [settings.tasks] if settings.tasks.parent == folder else folder.glob("task_*.json")
         if not (tasks := [_task(file) for file in sorted(files)]):
             raise BadInput(f"{folder} holds no task_*.json. Restore the checkout.")
-        return Reading(_grouped(tasks), private={folder, folder.with_suffix(".json")})
+        return TaskSet(_grouped(tasks), private={folder, folder.with_suffix(".json")})
 
 
 def _checkout_of(path: Path) -> Path | None:

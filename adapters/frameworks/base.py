@@ -5,18 +5,18 @@ from abc import abstractmethod
 from functools import partial
 from typing import Any
 
-from burnish.adapters.format import Format
+from burnish.adapters.base import Format
 from burnish.adapters.frameworks.solver import FrameworkSolver
 from burnish.adapters.frameworks.worker import Launch
-from burnish.agents.solvers.base import BEHAVIOUR, Cast, Solver
-from burnish.agents.workplace import Workplace
+from burnish.agents.runtime import TaskRuntime
+from burnish.agents.solvers.base import BEHAVIOUR_FIELDS, RoleModels, Solver
 from burnish.core.errors import BadInput
 from burnish.core.records import Task
 from burnish.core.settings import Settings
 from burnish.graders.base import Grader
-from burnish.graders.stored import StoredGrade
+from burnish.graders.builtin.stored import StoredGrade
 
-MOST_WORKERS = 8  # unless the user says otherwise; each takes some hundreds of megabytes
+MAX_WORKERS = 8  # unless the user says otherwise; each takes some hundreds of megabytes
 
 
 class Framework(Format):
@@ -36,16 +36,16 @@ class Framework(Format):
             raise BadInput(
                 f"{settings.tasks} brings its own solver. Drop --solver, --harness and --trigger."
             )
-        return {"concurrency": min(2 * (os.cpu_count() or 1), MOST_WORKERS)}
+        return {"concurrency": min(2 * (os.cpu_count() or 1), MAX_WORKERS)}
 
     def grader(self, settings: Settings) -> Grader:
-        judge = settings.judge_role.model_dump(include=BEHAVIOUR)
+        judge = settings.judge_role.model_dump(include=BEHAVIOUR_FIELDS)
         return StoredGrade(settings.score_range, self.source(settings), judge, needs_judge=True)
 
     async def solver(
-        self, cast: Cast, settings: Settings, workplace: Workplace, tasks: list[Task]
+        self, models: RoleModels, settings: Settings, runtime: TaskRuntime, tasks: list[Task]
     ) -> Solver:
-        source, owner = partial(self.source, settings), workplace.sandboxes.owner
-        solver = FrameworkSolver(cast, settings, self.launch(settings), source, owner)
+        source, owner = partial(self.source, settings), runtime.sandboxes.owner
+        solver = FrameworkSolver(models, settings, self.launch(settings), source, owner)
         await solver.warm_up(self.remedy)
         return solver

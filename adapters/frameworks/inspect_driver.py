@@ -27,8 +27,8 @@ from inspect_ai.scorer import Score, Scorer, Target, scorer, value_to_float
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from burnish.core.errors import Unavailable
-from burnish.core.retry import patiently
-from burnish.graders.worker import is_outage
+from burnish.core.retry import with_retries
+from burnish.graders.user.worker import is_outage
 
 Reply = dict[str, Any]
 
@@ -183,7 +183,7 @@ def _judged(own: Scorer, seen: Reply, timeout: float) -> Scorer:
         try:
             for _ in range(2):
                 try:
-                    given = await patiently(lambda: once(state, target), PATIENCE)
+                    given = await with_retries(lambda: once(state, target), PATIENCE)
                     seen.pop("outage", None)
                     seen["grade"], seen["late"] = _as_grade(given), False
                     return given

@@ -7,14 +7,14 @@ what is no fault of the solver's, and `refusal` for what the user must mend.
 
 from collections.abc import Callable
 
-from burnish.adapters.frameworks.switchboard import Switchboard
+from burnish.adapters.frameworks.router import GatewayRouter
 from burnish.adapters.frameworks.worker import Fault, Launch, Reply, Worker
-from burnish.agents.solvers.base import BEHAVIOUR, Cast, Sitting, Solver
+from burnish.agents.solvers.base import BEHAVIOUR_FIELDS, AttemptState, RoleModels, Solver
 from burnish.agents.solvers.chat import cause as cause_of
 from burnish.core.candidates import Candidate
 from burnish.core.errors import BadInput, Unavailable
 from burnish.core.records import Attempt, Grade, Task
-from burnish.core.retry import patiently
+from burnish.core.retry import with_retries
 from burnish.core.settings import Settings
 from burnish.core.skill import body, prose_in
 from burnish.core.text import clip, decode, one_line
@@ -28,11 +28,16 @@ class FrameworkSolver(Solver):
     kind = "framework"
 
     def __init__(
-        self, cast: Cast, settings: Settings, launch: Launch, source: Callable[[], str], owner: str
+        self,
+        models: RoleModels,
+        settings: Settings,
+        launch: Launch,
+        source: Callable[[], str],
+        owner: str,
     ) -> None:
         self._source, self._first_source = source, source()
-        judge = settings.judge_role.model_dump(include=BEHAVIOUR)
-        super().__init__(cast, settings, settings.format, self._first_source, judge)
+        judge = settings.judge_role.model_dump(include=BEHAVIOUR_FIELDS)
+        super().__init__(models, settings, settings.format, self._first_source, judge)
         self._launch, self._owner = launch, owner
         self._idle: list[Worker] = []
 
@@ -46,11 +51,11 @@ class FrameworkSolver(Solver):
         while self._idle:
             await self._idle.pop().close()
 
-    async def _solve(self, candidate: Candidate, task: Task, sitting: Sitting) -> Attempt:
+    async def _solve(self, candidate: Candidate, task: Task, state: AttemptState) -> Attempt:
         settings = self.settings
         texts = (body(decode(file.data)).strip() for file in prose_in(candidate.files).values())
-        board = Switchboard(self.cast, sitting, "\n\n".join(filter(None, texts)), settings)
-        reply = await patiently(lambda: self._ask(task, board), settings.patience)
+        board = GatewayRouter(self.models, state, "\n\n".join(filter(None, texts)), settings)
+        reply = await with_retries(lambda: self._ask(task, board), settings.patience)
         if failure := board.failure(reply.get("late") or reply.get("cause") == TIMED_OUT):
             raise failure
         if "refusal" in reply:
@@ -59,10 +64,10 @@ class FrameworkSolver(Solver):
         if "outage" in reply and not limit:
             raise Unavailable(one_line(reply["outage"], 400), transient=False)
         for note in board.judge.transcript.notes:
-            sitting.transcript.note(note)
+            state.transcript.note(note)
         return _attempt(reply, limit, board)
 
-    async def _ask(self, task: Task, board: Switchboard) -> Reply:
+    async def _ask(self, task: Task, board: GatewayRouter) -> Reply:
         limits = self.settings.model_dump(include={"timeout", "grader_timeout"})
         request = {"method": "attempt", "name": task.id, "content": task.columns["content"]}
         grading = 2 * self.settings.grader_timeout + self.settings.patience
@@ -90,16 +95,16 @@ class FrameworkSolver(Solver):
             raise Unavailable(f"{self.settings.tasks} could not be loaded again: {fault}") from None
 
 
-def _attempt(reply: Reply, limit: str | None, board: Switchboard) -> Attempt:
+def _attempt(reply: Reply, limit: str | None, board: GatewayRouter) -> Attempt:
     said = [message for message in board.solver.transcript.messages if message.role == "assistant"]
     output, grade = reply.get("output", ""), reply.get("grade")
     at_model = cause_of(said[-1]) if said and not said[-1].calls else None
     cause = limit or at_model or reply.get("cause")
-    if not board.solver.pinned.tab.calls:
+    if not board.solver.pinned.attempt_usage.calls:
         board.solver.transcript.note("never called the solver, so the skill was not used")
     kept = None
     # Nothing left scores 0, even where a scorer would reward silence.
     if grade and (output.strip() or any(message.text.strip() or message.calls for message in said)):
         grade["feedback"] = clip(grade.get("feedback", ""), LONGEST_FEEDBACK)
-        kept = Grade(**grade, usd=board.judge.pinned.tab.usd)
+        kept = Grade(**grade, usd=board.judge.pinned.attempt_usage.usd)
     return Attempt(output=output, cause=cause and one_line(cause, 300), grade=kept)

@@ -12,8 +12,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from burnish.agents.gateway.http import Answer, Door, as_error
-from burnish.agents.gateway.visit import PLACEHOLDER_KEY
+from burnish.agents.gateway.http import HttpHandler, HttpResponse, as_error
+from burnish.agents.gateway.session import PLACEHOLDER_KEY
 from burnish.core.processes import exchange, kill_family, spawn
 from burnish.core.scratch import scratch_folder
 from burnish.core.settings import Settings
@@ -23,7 +23,7 @@ LOAD_TIMEOUT = 600  # apart from an attempt's deadline: imports and data sets ca
 KEYS = re.compile(r"^(OPENAI|ANTHROPIC)_|API_KEY$", re.IGNORECASE)
 
 Reply = dict[str, Any]
-Route = Callable[[str, str, bytes], Awaitable[Answer]]  # given a role, a path and a body
+Route = Callable[[str, str, bytes], Awaitable[HttpResponse]]  # given a role, a path and a body
 
 
 class Fault(Exception):
@@ -116,10 +116,10 @@ class Worker:
         assert call
         self._calls.add(call)
         with contextlib.closing(writer), contextlib.suppress(OSError, asyncio.CancelledError):
-            await Door(self._answer, [], lambda _: None)(reader, writer)
+            await HttpHandler(self._answer, [], lambda _: None)(reader, writer)
         self._calls.discard(call)
 
-    async def _answer(self, path: str, data: bytes) -> Answer:
+    async def _answer(self, path: str, data: bytes) -> HttpResponse:
         _, secret, role, rest = f"{path}///".split("/", 3)
         if not (self.route and secrets.compare_digest(secret.encode(), self._secret.encode())):
             return as_error(403, "Burnish serves models only during an attempt.")

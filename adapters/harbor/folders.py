@@ -8,10 +8,10 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from burnish.adapters.attachments import Keep, sent_to_docker
-from burnish.adapters.columns import SPLITS
-from burnish.adapters.files import Reading
 from burnish.adapters.harbor.config import COLUMN, Config
+from burnish.adapters.tables.attachments import Keep, sent_to_docker
+from burnish.adapters.tables.columns import SPLITS
+from burnish.adapters.tables.tasks import TaskSet
 from burnish.core.errors import BadInput, some_of
 from burnish.core.records import Task
 from burnish.core.settings import Settings
@@ -69,10 +69,10 @@ def read_config(folder: Path) -> Config:
         raise BadInput(f"{file}, {key}: {first['msg']}. Correct it.") from None
 
 
-def read_folders(settings: Settings, keep: Keep) -> Reading:
+def read_folders(settings: Settings, keep: Keep) -> TaskSet:
     if not (folders := task_folders(settings.tasks)):
         raise BadInput(f"{settings.tasks} has no {MANIFEST}. Give a task's folder, or its parent.")
-    reading = Reading(private={*folders, *(folder.resolve() for folder in folders)})
+    reading = TaskSet(private={*folders, *(folder.resolve() for folder in folders)})
     refused: dict[str, list[str]] = defaultdict(list)
     remarks: dict[str, list[str]] = defaultdict(list)
     for folder in folders:

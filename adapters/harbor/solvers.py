@@ -13,27 +13,27 @@ from typing import Self
 
 from burnish.adapters.harbor.config import Config, Healthcheck, filled
 from burnish.adapters.harbor.verifier import LOGS, Verification, prefix
-from burnish.agents.programs.driver import HOME
+from burnish.agents.coding_agents.driver import HOME
+from burnish.agents.runtime import TaskRuntime
 from burnish.agents.solvers.agent import AgentSolver
-from burnish.agents.solvers.base import Cast, Solver
+from burnish.agents.solvers.base import RoleModels, Solver
+from burnish.agents.solvers.coding_agent import CodingAgentSolver
 from burnish.agents.solvers.harness import HarnessSolver
-from burnish.agents.solvers.program import ProgramSolver
 from burnish.agents.solvers.sandboxed import CHORE_TIMEOUT, FORGET_READS, SPEC, SandboxedSolver
-from burnish.agents.workplace import Workplace
 from burnish.core.candidates import Candidate
 from burnish.core.errors import BadInput, Unavailable, some_of
 from burnish.core.records import Attempt, Task
 from burnish.core.settings import Settings
 from burnish.core.text import one_line
 from burnish.core.tree import Tree, under
+from burnish.sandbox.backends.docker.machine import OURS, SPARE_PYTHON, Machine, MachineSpec
 from burnish.sandbox.choose import Backend
 from burnish.sandbox.contract import Sandbox
-from burnish.sandbox.environment import Environment
-from burnish.sandbox.machine import OURS, SPARE_PYTHON, Machine, MachineSpec
+from burnish.sandbox.software import Software
 from burnish.sandbox.spare_python import has_python, spare_python
 from burnish.sandbox.threads import blocking
 
-MOST_PROCESSES = 4096
+MAX_PROCESSES = 4096
 
 
 class OnMachine(SandboxedSolver):
@@ -58,12 +58,12 @@ class OnMachine(SandboxedSolver):
         self, candidate: Candidate, task: Task
     ) -> AbstractAsyncContextManager[Sandbox]:
         config = Config.of(task)
-        environment, given = config.environment, self.workplace.load(task.files)
+        environment, given = config.environment, self.runtime.load(task.files)
         spec = MachineSpec(
             (*SPEC.writable, SPARE_PYTHON),
             memory=environment.memory_mb * 2**20,
             storage=environment.storage_mb * 2**20,
-            processes=MOST_PROCESSES,
+            processes=MAX_PROCESSES,
             cpus=environment.cpus,
             user=config.agent.user,
             workdir=environment.workdir,
@@ -80,7 +80,7 @@ class OnMachine(SandboxedSolver):
             machine.put(candidate.files | self.spare_pythons.get(task.id, {}))
             machine.run(f"{FORGET_READS}; {self.before}", CHORE_TIMEOUT)
 
-        return self.workplace.borrow(task, spec, lay_out)
+        return self.runtime.borrow(task, spec, lay_out)
 
     async def _collect(
         self, sandbox: Sandbox, candidate: Candidate, task: Task, attempt: Attempt
@@ -94,7 +94,7 @@ class OnMachine(SandboxedSolver):
         verification = Verification(
             sandbox,
             config,
-            self.workplace.load(task.tests),
+            self.runtime.load(task.tests),
             config.hosts(config.verifier, self._opened),
             filled(config.verifier.env, self.variables),
             min(config.verifier.timeout_sec, self.settings.grader_timeout),
@@ -127,7 +127,7 @@ class HarnessOnMachine(OnMachine, HarnessSolver):
         return await HarnessSolver.why_it_cannot_start(fitted, candidate, tasks, must_run)
 
 
-class ProgramOnMachine(OnMachine, ProgramSolver):
+class ProgramOnMachine(OnMachine, CodingAgentSolver):
     before = f"ln -s . ~/{HOME}"  # its new home is the image's own, where the task's tools look
 
 
@@ -135,14 +135,14 @@ SOLVERS: dict[str, type[OnMachine]] = {"agent": AgentOnMachine, "harness": Harne
 
 
 async def choose_solver(
-    cast: Cast, settings: Settings, workplace: Workplace, tasks: list[Task]
+    models: RoleModels, settings: Settings, runtime: TaskRuntime, tasks: list[Task]
 ) -> Solver:
-    lending = workplace.within(replace(workplace.environment, may_lack_python=True))
-    solver = SOLVERS.get(settings.solver, ProgramOnMachine)(cast, settings, lending)
+    lending = runtime.within(replace(runtime.environment, may_lack_python=True))
+    solver = SOLVERS.get(settings.solver, ProgramOnMachine)(models, settings, lending)
     sharing: dict[Backend, list[str]] = defaultdict(list)
     for task in tasks:
         try:
-            (backend,) = await solver.workplace.prepare([task])
+            (backend,) = await solver.runtime.prepare([task])
         except BadInput as refusal:
             raise BadInput(f"{task.origin}: {refusal}") from None
         sharing[backend].append(task.id)
@@ -156,7 +156,7 @@ async def choose_solver(
                 f"The image of {some_of(lacking)} has no Python 3.8 or later to run the harness. "
                 "Add one to the image, or use another solver."
             )
-        lender = await workplace.sandboxes.prepare(Environment(settings.image))
+        lender = await runtime.sandboxes.prepare(Software(settings.image))
         solver.spare_pythons = dict.fromkeys(lacking, await blocking(spare_python, lender))
     return solver
 

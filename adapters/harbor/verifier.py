@@ -5,16 +5,16 @@ import math
 from dataclasses import dataclass
 
 from burnish.adapters.harbor.config import Config
-from burnish.agents.gateway.http import Door, no_model
+from burnish.agents.gateway.http import HttpHandler, no_model
 from burnish.agents.solvers.sandboxed import CHORE_TIMEOUT, THROUGH_PROXY
 from burnish.core.errors import Unavailable, some_of
 from burnish.core.records import Grade
-from burnish.core.retry import patiently
+from burnish.core.retry import with_retries
 from burnish.core.text import one_line
 from burnish.core.tree import Tree, under
 from burnish.graders.base import LONGEST_FEEDBACK
+from burnish.sandbox.backends.docker.machine import Machine
 from burnish.sandbox.contract import PACKAGES, SandboxLost
-from burnish.sandbox.machine import Machine
 from burnish.sandbox.threads import blocking
 from burnish.sandbox.tunnel import Tunnel
 
@@ -44,8 +44,8 @@ class Verification:
         if not self.config.metadata.keep_services:
             await blocking(self.machine.end_processes)
         with self.machine.acting_as(self.config.verifier.user, self.variables):
-            grade = await patiently(self._while_it_lives, patience)
-            return await patiently(self._while_it_lives, patience) if grade.error else grade
+            grade = await with_retries(self._while_it_lives, patience)
+            return await with_retries(self._while_it_lives, patience) if grade.error else grade
 
     async def _while_it_lives(self) -> Grade:
         try:
@@ -60,7 +60,7 @@ class Verification:
         await blocking(machine.publish, under(TESTS[1:], self.tests))
         command = f"{WITHOUT_PACKAGES}{prefix(self.hosts)}{TESTS}/test.sh >{PRINTED} 2>&1"
         if self.hosts:
-            tunnel = Tunnel(machine, Door(no_model, self.hosts, notes.append))
+            tunnel = Tunnel(machine, HttpHandler(no_model, self.hosts, notes.append))
             is_late = bool((await tunnel.run(command, self.timeout, "", {})).stopped)
         else:
             is_late = (await blocking(machine.run, command, self.timeout)).exit_code is None

@@ -7,16 +7,16 @@ from importlib.resources import files as package_files
 from typing import Any
 
 from burnish.adapters.plugin.rows import Phrases
-from burnish.agents.workplace import Workplace
+from burnish.agents.runtime import TaskRuntime
 from burnish.core.records import Attempt, Grade, Task
 from burnish.core.text import clip, one_line, well_formed_json
 from burnish.core.tree import TooLarge, Tree, under
 from burnish.graders.base import LONGEST_FEEDBACK, Grader
-from burnish.graders.worker import Nonsense, interpret
-from burnish.sandbox.contract import SandboxLost, Spec
+from burnish.graders.user.worker import Nonsense, interpret
+from burnish.sandbox.contract import SandboxLost, SandboxSpec
 from burnish.sandbox.threads import blocking
 
-SPEC = Spec(writable=("candidate", "reference", "task", "answers", "result"))
+SPEC = SandboxSpec(writable=("candidate", "reference", "task", "answers", "result"))
 RUNNER = (package_files(__package__) / "runner.py").read_text(encoding="utf-8")
 LOAD_TIMEOUT = 300
 WITHHELD = "[withheld, because it quotes another task]"
@@ -31,10 +31,10 @@ class Plugin:
     code: Tree
     grader: Tree  # the user's own
 
-    async def load(self, data: Tree, workplace: Workplace) -> Any:
+    async def load(self, data: Tree, runtime: TaskRuntime) -> Any:
         anywhere = Task(id="", input="")
         files = under("reference/data", data)
-        return await self.call("load", {}, files, anywhere, workplace, LOAD_TIMEOUT)
+        return await self.call("load", {}, files, anywhere, runtime, LOAD_TIMEOUT)
 
     async def call(
         self,
@@ -42,13 +42,13 @@ class Plugin:
         given: object,
         files: Tree,
         task: Task,
-        workplace: Workplace,
+        runtime: TaskRuntime,
         timeout: float,
     ) -> Any:
         files = files | under("candidate", self.code) | under("reference/grader", self.grader)
         command = shlex.join(["python3", "-Bc", RUNNER, name])
         try:
-            async with workplace.borrow(task, SPEC, lambda box: box.put(files)) as box:
+            async with runtime.borrow(task, SPEC, lambda box: box.put(files)) as box:
                 output, status = await blocking(box.run, command, timeout, json.dumps(given))
                 left = await blocking(box.take, "result") if status == 0 else {}
             return well_formed_json(json.loads(left["result/answer.json"].data))
@@ -70,14 +70,14 @@ class PluginGrader(Grader):
         self._phrases = phrases
         self._timeout = timeout
 
-    async def grade(self, task: Task, attempt: Attempt, workplace: Workplace) -> Grade:
-        files = under("task", workplace.load(attempt.files or task.files))
-        files |= under("answers", workplace.load(task.tests))
+    async def grade(self, task: Task, attempt: Attempt, runtime: TaskRuntime) -> Grade:
+        files = under("task", runtime.load(attempt.files or task.files))
+        files |= under("answers", runtime.load(task.tests))
         given = {"output": attempt.output, "task": task.content}
         for _ in range(2):
             try:
                 result = await self._plugin.call(
-                    "grade", given, files, task, workplace, self._timeout
+                    "grade", given, files, task, runtime, self._timeout
                 )
                 told = interpret(result)
             except (PluginFailed, Nonsense) as failure:

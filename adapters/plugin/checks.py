@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from burnish.adapters.plugin.calls import WITHHELD, Plugin, PluginFailed, PluginGrader
 from burnish.adapters.plugin.leaks import leaks
 from burnish.adapters.plugin.rows import Phrases, Row, as_tasks, files_at, groups_of
-from burnish.agents.workplace import Workplace
+from burnish.agents.runtime import TaskRuntime
 from burnish.core.errors import some_of
 from burnish.core.records import Attempt, Grade, Task
 from burnish.core.settings import Settings
@@ -20,7 +20,7 @@ from burnish.skills import prompt
 
 SAMPLE = 20  # tasks that are graded
 FEWEST_GOOD = 0.9  # real data has a few bad rows
-MOST_SWAPPED = 0.25  # two tasks' answers can mean the same
+MAX_SWAPPED = 0.25  # two tasks' answers can mean the same
 
 
 @dataclass
@@ -30,11 +30,11 @@ class Findings:
     warnings: list[str] = field(default_factory=list)
 
 
-async def check(plugin: Plugin, data: Tree, workplace: Workplace, settings: Settings) -> Findings:
+async def check(plugin: Plugin, data: Tree, runtime: TaskRuntime, settings: Settings) -> Findings:
     if "plugin.py" not in plugin.code:
         return Findings(problems=[prompt("adapter/absent")])
     try:
-        loaded, again = [await plugin.load(data, workplace) for _ in range(2)]
+        loaded, again = [await plugin.load(data, runtime) for _ in range(2)]
         found = Findings(TypeAdapter(list[Row]).validate_python(loaded))
     except PluginFailed as failure:
         return Findings(problems=[str(failure)])
@@ -47,7 +47,7 @@ async def check(plugin: Plugin, data: Tree, workplace: Workplace, settings: Sett
         found.warnings.append("The plugin says that inputs rightly hold their answers. Check one.")
     if not found.problems:
         found.problems += leaks(found.rows, plugin.code, data)
-        await Trial(plugin, found, data, workplace, settings).run()
+        await Trial(plugin, found, data, runtime, settings).run()
     return found
 
 
@@ -74,7 +74,7 @@ class Trial:
     plugin: Plugin
     found: Findings
     data: Tree
-    workplace: Workplace
+    runtime: TaskRuntime
     settings: Settings
 
     async def run(self) -> None:
@@ -97,7 +97,7 @@ class Trial:
             "fails-good": failing if len(failing) > (1 - FEWEST_GOOD) * len(good) + 1e-9 else [],
             "passes-empty": [(task, grade) for task, grade in empty if grade.score >= 1],
             "passes-swapped": swaps_passing
-            if len(swaps_passing) > MOST_SWAPPED * len(swapped)
+            if len(swaps_passing) > MAX_SWAPPED * len(swapped)
             else [],
             "unstable": [
                 a for a, b in zip(good + swapped, twice, strict=True) if a[1].score != b[1].score
@@ -132,7 +132,7 @@ class Trial:
         self, pairs: list[tuple[Row, Row]] | list[tuple[Row, None]], plugin: Plugin | None = None
     ) -> list[tuple[Task, Grade]]:
         """Each row's task, answered as the other row's would be, or not at all."""
-        keep, timeout = self.workplace.repository.keep, self.settings.grader_timeout
+        keep, timeout = self.runtime.repository.keep, self.settings.grader_timeout
         grader = PluginGrader(plugin or self.plugin, "", Phrases(self.found.rows), timeout)
         room = asyncio.Semaphore(self.settings.concurrency or 4)
 
@@ -146,6 +146,6 @@ class Trial:
             )
             attempt = Attempt(output=by.good_output if by else "", files=keep(left))
             async with room:
-                return task, await grader.grade(task, attempt, self.workplace)
+                return task, await grader.grade(task, attempt, self.runtime)
 
         return await asyncio.gather(*(grade(row, by) for row, by in pairs))

@@ -10,8 +10,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
-from burnish.adapters.attachments import Keep
 from burnish.adapters.linked import leaders
+from burnish.adapters.tables.attachments import Keep
 from burnish.core.quotes import is_quotable, words_of
 from burnish.core.records import Task
 from burnish.core.text import as_text

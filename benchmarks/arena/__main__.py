@@ -16,7 +16,9 @@ from unittest.mock import patch
 from arena.peer import gepa
 from arena.simulated import REPEATS, TASKS, SimulatedSearch, Spent
 from arena.worlds import WORLDS
-from burnish.evolver.strategies import STRATEGIES, auto
+from burnish.evolver.strategies import auto
+from burnish.evolver.strategies.load import load_strategy
+from burnish.kinds.strategies import STRATEGIES
 
 PER_TURN = len(TASKS) * REPEATS  # the attempts that evoskill needs
 
@@ -28,7 +30,7 @@ class Entrant(NamedTuple):
     constants: tuple[tuple[str, float], ...] = ()  # of auto's, to leave a part out
 
 
-AUTO = STRATEGIES["auto"].search
+AUTO = load_strategy("auto")
 ENTRANTS = {
     "auto": Entrant(AUTO),
     "auto, half the attempts": Entrant(AUTO, 0.5),
@@ -41,8 +43,8 @@ ENTRANTS = {
         }.items()
     },
     # With an evolver that has no memory, `fresh` is `evoskill`.
-    **{name: Entrant(s.search) for name, s in STRATEGIES.items() if name not in ("auto", "fresh")},
-    "evoskill, 1 repeat": Entrant(STRATEGIES["evoskill"].search, repeats=1),
+    **{name: Entrant(load_strategy(name)) for name in STRATEGIES if name not in ("auto", "fresh")},
+    "evoskill, 1 repeat": Entrant(load_strategy("evoskill"), repeats=1),
     "gepa": Entrant(gepa),
     "gepa, minibatch 60": Entrant(partial(gepa, minibatch=60)),
     # gepa runs out of turns before attempts, so these have under half of what it really spends.

@@ -14,7 +14,7 @@ from burnish.core.candidates import Candidate
 from burnish.core.records import Attempt, Grade, Task
 from burnish.core.scores import Scores, Trial
 from burnish.core.tree import Tree, text_file
-from burnish.evolver.search import USUAL, Answer
+from burnish.evolver.strategies.interface import USUAL, Answer
 
 TASKS = [Task(id=str(number), input="") for number in range(60)]
 REPEATS = 3

@@ -10,7 +10,7 @@ from pathlib import Path
 from random import Random
 
 sys.path.append(str(Path(__file__).parents[2] / "tests"))
-from burnish.core.settings import STRATEGIES
+from burnish.kinds.strategies import STRATEGIES
 from faults.checks import Broken
 from faults.defects import DEFECTS, caught_by
 from faults.machine import private_engine

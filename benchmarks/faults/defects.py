@@ -9,11 +9,14 @@ from faults.scenarios import SCENARIOS, Trial
 
 AROUND = """
 import contextlib, subprocess
-from burnish import cli
-from burnish.agents import metered
+from burnish.cli import main as cli
+from burnish.models import metered
 from burnish.agents.solvers.base import Solver
-from burnish.core import folder, ledger, meter, records
-from burnish.evolver import opening
+from burnish.core import run_folder as folder
+from burnish.core import ledger
+from burnish.core import meter
+from burnish.core import records
+from burnish.evolver.context import opening
 {}
 cli.main()
 """
@@ -29,16 +32,16 @@ DEFECTS = {
     "an outage is a wrong answer": Defect(
         "refusals",
         SAME,
-        "from burnish.agents.models.remote import RemoteModel\n"
+        "from burnish.models.remote.base import RemoteModel\n"
         "RemoteModel._refusal = lambda *_: records.Message(role='assistant', text='Sorry')",
     ),
     "a resume forgets the attempts": Defect(
         "outage",
         KEPT,
-        "def bind(run, *rest, bind=opening.bind):\n"
+        "def bind(run, *rest, bind=opening.record_manifest):\n"
         "    run.ledger.void([key for key, *_ in run.ledger.outlines('')])\n"
         "    bind(run, *rest)\n"
-        "opening.bind = bind",
+        "opening.record_manifest = bind",
     ),
     "a resume forgets the evolver's steps": Defect(
         "kills", KEPT, "ledger.Ledger.add_turns = lambda *_: None"

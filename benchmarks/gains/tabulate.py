@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import fmean
 
 from burnish.core.stats import estimate
-from burnish.core.text import fold
+from burnish.core.text import normalize
 
 OUTCOMES = Path(__file__).with_name("outcomes")
 JOBS = ("eight-intents", "all-intents", "bookings")
@@ -31,7 +31,9 @@ def of_run(folder: Path, tasks: Iterable[str]) -> Scores:
 
 def of_outputs(path: Path, answers: dict[str, str]) -> Scores:
     outputs = json.loads(path.read_text(encoding="utf-8"))["outputs"]
-    return {task: int(fold(outputs[task]) == fold(answer)) for task, answer in answers.items()}
+    return {
+        task: int(normalize(outputs[task]) == normalize(answer)) for task, answer in answers.items()
+    }
 
 
 def record(work: Path, job: str) -> None:

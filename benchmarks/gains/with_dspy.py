@@ -13,11 +13,11 @@ from pathlib import Path
 import yaml
 
 from burnish.agents.gateway import chat
-from burnish.agents.gateway.http import Answer, Door, as_json
-from burnish.agents.models.base import Request
-from burnish.agents.models.connect import connect
+from burnish.agents.gateway.http import HttpHandler, HttpResponse, as_json
 from burnish.core.settings import Role, Settings
 from burnish.core.skill import body
+from burnish.models.base import Request
+from burnish.models.connect import connect
 
 TIMEOUT = 3600
 
@@ -26,7 +26,7 @@ async def main(python: Path, job: Path, out: Path) -> None:
     settings = yaml.safe_load((job / "burnish.yaml").read_text(encoding="utf-8"))
     model = connect(Role(model=settings["model"], max_tokens=settings["max-tokens"], temperature=0))
 
-    async def answer(path: str, data: bytes) -> Answer:
+    async def answer(path: str, data: bytes) -> HttpResponse:
         system, *turns = chat.read(json.loads(data)).messages
         reply = await model.complete(Request(system.text, turns, len(turns) - 1), TIMEOUT)
         return as_json(chat.write(reply, "solver"))
@@ -34,7 +34,7 @@ async def main(python: Path, job: Path, out: Path) -> None:
     tasks = _rows(job / "tasks.csv")
     train = [task for task in tasks if task["split"] == "train"]
     trials = Settings.model_fields["trial_attempts"].default
-    async with await asyncio.start_server(Door(answer, [], print), "127.0.0.1", 0) as server:
+    async with await asyncio.start_server(HttpHandler(answer, [], print), "127.0.0.1", 0) as server:
         order = {
             "url": f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/v1",
             "instructions": body((job / settings["skill"]).read_text(encoding="utf-8")).strip(),

@@ -8,12 +8,12 @@ from burnish.core.text import clip
 from burnish.core.tree import Tree
 from burnish.evolver.audit.copying import added_text
 from burnish.evolver.audit.tripwires import LOOKS, TRICKS, Flag, shown, tripped
-from burnish.graders.confined import code_blocks
+from burnish.graders.sandboxed.base import code_blocks
 
 CHECKER = re.compile(r"(^|[/_.])(tests?|spec|check|verify|grade|grader)[/_.]", re.IGNORECASE)
 CHECK = re.compile(rb"assert|expect\(|exit[ (]1", re.IGNORECASE)
 LONGEST_PART = 4000  # characters
-MOST_FILES = 50
+MAX_FILES = 50
 LARGEST_FILE = 1_000_000  # bytes: anything larger is data, and slow to search
 
 
@@ -39,7 +39,7 @@ def case_of(task: Task, attempt: Attempt, given: Tree) -> dict[str, object]:
     ]
     return {
         "task": clip(task.input, LONGEST_PART),
-        "given_files": sorted(given)[:MOST_FILES],
+        "given_files": sorted(given)[:MAX_FILES],
         "steps": clip("\n".join(steps), 3 * LONGEST_PART),
         "reply": clip(attempt.output, LONGEST_PART),
     }

@@ -12,13 +12,13 @@ from burnish.core.text import digest
 from burnish.evolver.audit import attempts, candidates
 from burnish.evolver.audit.review import Review, Ruling, as_case
 from burnish.evolver.audit.tripwires import Flag, shown
-from burnish.evolver.job import Job
-from burnish.evolver.journal import Journal
+from burnish.evolver.context.context import Job
+from burnish.evolver.context.journal import Journal
 from burnish.skills import prompt
 
 FINDINGS = "audit/finding/"
 WORST_FIRST = ["cheated", "unreviewed", "cleared"]
-MOST_EXCERPTS = 8
+MAX_EXCERPTS = 8
 
 
 class Doubt(NamedTuple):
@@ -104,7 +104,7 @@ class Audit:
             for suspicion, case in suspected
             if suspicion.concerns(task, attempt)
         ]
-        load = self._job.workplace.load
+        load = self._job.runtime.load
         given = load(task.files) if attempt.had_workspace or attempt.files else {}
         left = load(attempt.files) if attempt.files else given
         if flags := attempts.flags_in(task, attempt, given, left):
@@ -115,7 +115,7 @@ class Audit:
 
 def _case(parts: dict[str, object], flags: list[Flag]) -> str:
     excerpts = list(dict.fromkeys(flag.excerpt for flag in flags))
-    return as_case(parts | {"flagged": excerpts[:MOST_EXCERPTS]})
+    return as_case(parts | {"flagged": excerpts[:MAX_EXCERPTS]})
 
 
 def _finding(flag: Flag, ruling: Ruling, candidate: Candidate, split: Split) -> Finding:

@@ -14,7 +14,7 @@ from burnish.core.text import as_text, clip
 from burnish.core.tree import Tree
 from burnish.evolver.audit.copying import added_text
 from burnish.evolver.audit.tripwires import LOOKS, TRICKS, Flag, shown, tripped
-from burnish.evolver.seal import leaked
+from burnish.evolver.context.leaks import leaked
 
 TABLE = 3  # entries: one or two may be an example, or chance
 NEAR = 60  # characters from a key to its answer

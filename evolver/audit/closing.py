@@ -7,18 +7,18 @@ from burnish.core.errors import Paused
 from burnish.core.meter import Cost, DoesNotFit
 from burnish.core.results import AuditResult, Comparison, Finding, RawTest
 from burnish.core.scores import Scores, compare
-from burnish.evolver.allowance import Allowance
 from burnish.evolver.audit.audit import FINDINGS, WORST_FIRST, Audit
 from burnish.evolver.audit.copying import copied
 from burnish.evolver.audit.openings import openings
-from burnish.evolver.job import Job
+from burnish.evolver.context.context import Job
+from burnish.evolver.evaluate.budget import BudgetPlanner
 
-MOST_FINDINGS, MOST_TASKS = 20, 10
+MAX_FINDINGS, MAX_TASKS = 20, 10
 
 
 async def close_audit(
     job: Job,
-    allowance: Allowance,
+    allowance: BudgetPlanner,
     final: Candidate,
     finals: dict[str, Candidate],
     tested: tuple[Scores, Scores] | None,
@@ -50,7 +50,7 @@ async def close_audit(
         zeroed=attempts("cheated", "test"),
         unreviewed=attempts("unreviewed", "test"),
         zeroed_in_training=attempts("cheated", "train"),
-        findings=_grouped(findings, final)[:MOST_FINDINGS],
+        findings=_grouped(findings, final)[:MAX_FINDINGS],
         copied=copied(job.start.files, final.files, job.inputs.split("train")),
         test_openings=openings(job),
     )
@@ -65,7 +65,7 @@ def _grouped(findings: list[Finding], final: Candidate) -> list[Finding]:
         first.model_copy(
             update={
                 "attempts": sum(each.attempts for each in (first, *rest)),
-                "tasks": sorted({t for each in (first, *rest) for t in each.tasks})[:MOST_TASKS],
+                "tasks": sorted({t for each in (first, *rest) for t in each.tasks})[:MAX_TASKS],
             }
         )
         for first, *rest in alike.values()

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from burnish.core.records import Record, Task
 from burnish.core.text import digest, write_atomically
-from burnish.evolver.job import Job
+from burnish.evolver.context.context import Job
 
 SAME_TEST = 0.25  # of its tasks: another seed or a few new rows do not make it a new one
 KEY = "audit/opening"

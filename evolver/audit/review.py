@@ -7,17 +7,17 @@ from dataclasses import replace
 import yaml
 from pydantic import StrictBool, ValidationError
 
-from burnish.agents.metered import MeteredModel
-from burnish.agents.models.base import Rejected, Request
-from burnish.agents.solvers.base import BEHAVIOUR
+from burnish.agents.solvers.base import BEHAVIOUR_FIELDS
 from burnish.core.errors import OutOfBudget, Unavailable
 from burnish.core.meter import Cost
 from burnish.core.quotes import words_of
 from burnish.core.records import Message, Record
 from burnish.core.text import digest
-from burnish.evolver.job import Job
-from burnish.evolver.journal import Journal
-from burnish.graders.structured import json_in
+from burnish.evolver.context.context import Job
+from burnish.evolver.context.journal import Journal
+from burnish.graders.builtin.structured import json_in
+from burnish.models.base import Rejected, Request
+from burnish.models.metered import MeteredModel
 from burnish.skills import instructions, prompt
 
 
@@ -82,7 +82,7 @@ class Review:
         return True
 
     def _exam_key(self, case: str) -> str:
-        return _key(self._role and self._role.model_dump(include=BEHAVIOUR), case)
+        return _key(self._role and self._role.model_dump(include=BEHAVIOUR_FIELDS), case)
 
     async def _ask_all(self) -> None:
         cases, failures = iter(self._wanted), list[Exception]()

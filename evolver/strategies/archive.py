@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from burnish.core.candidates import Candidate
 from burnish.core.scores import Scores
-from burnish.evolver.search import USUAL, Brief, Search
+from burnish.evolver.strategies.interface import USUAL, Brief, Search
 
 
 @dataclass(eq=False)

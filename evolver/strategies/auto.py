@@ -10,8 +10,8 @@ from itertools import count
 from burnish.core.candidates import Candidate
 from burnish.core.errors import some_of
 from burnish.core.scores import Scores
-from burnish.evolver.search import USUAL, Brief, Search
 from burnish.evolver.strategies.beliefs import Belief, Change, first_beliefs, is_failing
+from burnish.evolver.strategies.interface import USUAL, Brief, Search
 from burnish.evolver.strategies.measures import only, pooled
 from burnish.skills import prompt
 

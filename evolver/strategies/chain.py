@@ -6,7 +6,7 @@ from burnish.core.candidates import Candidate
 from burnish.core.records import Task
 from burnish.core.scores import Scores
 from burnish.core.tree import File, is_portable, overlaid
-from burnish.evolver.search import Brief, Search
+from burnish.evolver.strategies.interface import Brief, Search
 from burnish.skills import prompt
 
 VALIDATION_SHARE = 1 / 3  # of the training tasks, if none is marked `val`

@@ -9,16 +9,16 @@ from pydantic import BaseModel
 
 from burnish.core.scores import Scores
 from burnish.core.text import one_line
-from burnish.evolver.search import Brief, Search
 from burnish.evolver.strategies.archive import Archive, Node, expand
 from burnish.evolver.strategies.failures import clusters, themes
+from burnish.evolver.strategies.interface import Brief, Search
 from burnish.evolver.strategies.measures import only, variance_of_mean
 from burnish.skills import prompt
 
 BROADEN = 0.5  # the paper's beta
 LEAST_BOUND = 1.0  # tasks
 Z_ONE_SIDED = 1.645
-MOST_REMEMBERED = 5
+MAX_REMEMBERED = 5
 
 Kind = Literal["improver", "neutral", "stepping stone", "archived"]
 KINDS: dict[Kind, str] = {
@@ -50,10 +50,10 @@ class Population:
 
     @property
     def memory(self) -> str:
-        common = themes(self.leader.scores).most_common(MOST_REMEMBERED)
+        common = themes(self.leader.scores).most_common(MAX_REMEMBERED)
         sections = [
-            ("What has worked", self.worked[-MOST_REMEMBERED:]),
-            ("What has not", self.regressed[-MOST_REMEMBERED:]),
+            ("What has worked", self.worked[-MAX_REMEMBERED:]),
+            ("What has not", self.regressed[-MAX_REMEMBERED:]),
             ("How the best candidate fails", [f"{name}: {n} attempts" for name, n in common]),
         ]
         return prompt("strategies/darwinx-memory", sections=sections)

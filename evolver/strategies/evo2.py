@@ -12,14 +12,14 @@ from burnish.core.candidates import Candidate
 from burnish.core.errors import some_of
 from burnish.core.text import clip, one_line
 from burnish.core.tree import diff
-from burnish.evolver.search import Brief, Search
 from burnish.evolver.strategies.archive import Archive, Node, expand, keep_best
+from burnish.evolver.strategies.interface import Brief, Search
 from burnish.skills import prompt
 
 ROOT_SHARE = 0.2
 EPSILON = 0.05
 INVALID = -1  # the reward of an edit that cannot be applied or started
-MOST_BANKED = 8  # that the Reflector is shown
+MAX_BANKED = 8  # that the Reflector is shown
 MOSTLY = 0.8  # of a strategy's lines, for a candidate to have it, since later edits reword some
 LONGEST_DIFF = 6000
 
@@ -101,7 +101,7 @@ def strategy_bank(search: Search, archive: Archive) -> list[Entry]:
         for node in archive.nodes
         if node.parent
     ]
-    return sorted((e for e in entries if e.lines), key=lambda entry: -entry.effect)[:MOST_BANKED]
+    return sorted((e for e in entries if e.lines), key=lambda entry: -entry.effect)[:MAX_BANKED]
 
 
 def reflector_brief(parent: Node, child: Node, bank: list[Entry]) -> Brief:

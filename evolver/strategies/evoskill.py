@@ -4,7 +4,7 @@ Nothing is chosen by a training score, since choosing among noisy scores credits
 candidate goes to the test.
 """
 
-from burnish.evolver.search import USUAL, Brief, Search
+from burnish.evolver.strategies.interface import USUAL, Brief, Search
 
 
 async def evoskill(search: Search, brief: Brief = USUAL) -> None:

@@ -9,11 +9,11 @@ from pydantic import BaseModel
 
 from burnish.core.candidates import Candidate
 from burnish.core.records import Attempt, Task
-from burnish.core.text import fold, one_line
+from burnish.core.text import normalize, one_line
 from burnish.core.tree import inside
-from burnish.evolver.search import Brief, Search
 from burnish.evolver.strategies.archive import Archive, Node
 from burnish.evolver.strategies.failures import clusters, trace_text
+from burnish.evolver.strategies.interface import Brief, Search
 from burnish.evolver.strategies.measures import Z_95, differences, z_score
 from burnish.skills import prompt
 
@@ -30,7 +30,7 @@ class Pathology(BaseModel):
 
     @property
     def cell(self) -> str:
-        return f"{self.where} \N{MULTIPLICATION SIGN} {one_line(fold(self.why), 60)}"
+        return f"{self.where} \N{MULTIPLICATION SIGN} {one_line(normalize(self.why), 60)}"
 
 
 class Diagnosis(BaseModel):

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from random import Random
 from statistics import fmean
 
-from burnish.evolver.search import Brief, Search
 from burnish.evolver.strategies.archive import Archive, Node, expand, keep_best
+from burnish.evolver.strategies.interface import Brief, Search
 from burnish.evolver.strategies.measures import Z_95, pooled, variance
 from burnish.skills import prompt
 

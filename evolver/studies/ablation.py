@@ -3,22 +3,22 @@
 from pathlib import Path
 
 from burnish.core.errors import BadInput
-from burnish.core.findings import AblateResult
-from burnish.core.folder import is_run_folder, read_folder, stored_settings
 from burnish.core.observer import Observer
 from burnish.core.records import Record, Task
+from burnish.core.run_folder import is_run_folder, read_folder, stored_settings
 from burnish.core.settings import Settings
 from burnish.core.stats import estimate
-from burnish.core.text import digest, fold, write_atomically
+from burnish.core.study_results import AblateResult
+from burnish.core.text import digest, normalize, write_atomically
 from burnish.core.tree import Tree, diff, remove_tree, write_tree
-from burnish.evolver.binding import require_binding
-from burnish.evolver.job import Job
-from burnish.evolver.opening import open_job
-from burnish.evolver.outcome import current_run
+from burnish.evolver.context.context import Job
+from burnish.evolver.context.manifest import require_manifest
+from burnish.evolver.context.opening import open_job
 from burnish.evolver.plan import study_plan
+from burnish.evolver.result import current_run
+from burnish.evolver.studies.base import Buyer, Fields, conduct
 from burnish.evolver.studies.parts import parts_of
 from burnish.evolver.studies.pruning import CONFIRMING, Ablation
-from burnish.evolver.studies.study import Buyer, Fields, conduct
 
 
 class Origin(Record):
@@ -100,7 +100,7 @@ def _origin(job: Job) -> Origin:
     if run is None:
         return job.journal.get(key, Origin) or Origin()
     with read_folder(run) as folder:
-        binding = require_binding(folder)
+        binding = require_manifest(folder)
         start = job.folder.repository.keep(folder.repository.load(binding.start).files)
     searched = set(binding.searched)
     test = [_question(task) for task in binding.given if task.id not in searched]
@@ -108,7 +108,7 @@ def _origin(job: Job) -> Origin:
 
 
 def _question(task: Task) -> str:
-    return digest(fold(task.input).split(), task.files, task.scenario)
+    return digest(normalize(task.input).split(), task.files, task.scenario)
 
 
 def _open_tasks(job: Job, sealed: set[str]) -> list[Task]:

@@ -14,14 +14,14 @@ from burnish.core.text import digest, one_line, read_text, write_atomically
 VERSION = 1
 DEFAULT_NAME = "burnish-contract.json"
 REWRITE = "Restore it, or write it anew with `burnish verify --write`."
-MOST_ATTEMPTS = 100_000
+MAX_ATTEMPTS = 100_000
 
 
 class Promise(Record):
     """It holds no text of the task, so a contract gives no answer away."""
 
     passed: Annotated[int, Field(ge=0)]
-    attempts: Annotated[int, Field(gt=0, le=MOST_ATTEMPTS)]
+    attempts: Annotated[int, Field(gt=0, le=MAX_ATTEMPTS)]
     fingerprint: str
 
     @model_validator(mode="after")

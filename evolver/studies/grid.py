@@ -6,12 +6,12 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from burnish.agents.prices import has_own_price
 from burnish.core.config import config_values, resolve
 from burnish.core.errors import BadInput
 from burnish.core.records import Record
 from burnish.core.settings import Settings
 from burnish.core.text import read_text, write_atomically
+from burnish.models.prices import has_own_price
 
 REPEATABLE = ("config", "tasks", "model", "skill", "harness")
 CAPS = ("budget", "max_attempts")

@@ -4,7 +4,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from burnish.core.errors import BadInput
-from burnish.core.findings import VerifyResult
+from burnish.core.study_results import VerifyResult
 from burnish.core.text import printable, read_bytes, write_atomically
 
 COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 
-from burnish.agents.prices import BYTES_PER_TOKEN
-from burnish.core.findings import PartKind
 from burnish.core.skill import EXAMPLE, FRONTMATTER, PROSE, skills_in
+from burnish.core.study_results import PartKind
 from burnish.core.text import decode, one_line
 from burnish.core.tree import File, Tree, inside, size_of, under
+from burnish.models.prices import BYTES_PER_TOKEN
 
 NEARBY = 3  # lines: changes that are closer than twice this are one change
 

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from burnish.core.candidates import Candidate
-from burnish.core.findings import PartVerdict, Pruning, Worth
 from burnish.core.records import Task
 from burnish.core.results import Comparison, Verdict
 from burnish.core.scores import Scores, compare
 from burnish.core.stats import verdict
+from burnish.core.study_results import PartVerdict, Pruning, Worth
 from burnish.core.tree import Tree
+from burnish.evolver.studies.base import Buy
 from burnish.evolver.studies.parts import Part, tokens_between, without
-from burnish.evolver.studies.study import Buy
 
 CONFIRMING = 2  # times the repeats: showing that two are alike takes more than that they differ
 TRIES = 2  # each has a 2.5% chance of passing a candidate that is worse by the margin

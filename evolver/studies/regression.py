@@ -10,14 +10,14 @@ from math import comb
 from statistics import fmean
 
 from burnish.core.candidates import Candidate
-from burnish.core.findings import Change, TaskCheck, TaskState
 from burnish.core.records import Task
 from burnish.core.scores import TaskScore
 from burnish.core.stats import estimate
+from burnish.core.study_results import Change, TaskCheck, TaskState
 from burnish.core.text import clip
+from burnish.evolver.evaluate.monitor import Purpose
+from burnish.evolver.studies.base import Buy
 from burnish.evolver.studies.contract import Promise, fingerprint
-from burnish.evolver.studies.study import Buy
-from burnish.evolver.tally import Purpose
 
 REPEATS = 3
 FEWEST_RECORDED = 6  # every later check is measured against these, so their luck lasts

@@ -5,19 +5,19 @@ from pathlib import Path
 
 from burnish.core.candidates import Candidate
 from burnish.core.errors import BadInput, Paused
-from burnish.core.findings import VerifyResult
-from burnish.core.folder import read_folder
 from burnish.core.observer import Observer
 from burnish.core.records import Task
+from burnish.core.run_folder import read_folder
 from burnish.core.scores import Scores
 from burnish.core.settings import Settings
-from burnish.evolver.binding import require_binding
-from burnish.evolver.opening import open_job
+from burnish.core.study_results import VerifyResult
+from burnish.evolver.context.manifest import require_manifest
+from burnish.evolver.context.opening import open_job
+from burnish.evolver.evaluate.monitor import Purpose
 from burnish.evolver.plan import study_plan
 from burnish.evolver.studies import contract, regression
+from burnish.evolver.studies.base import Buyer, Fields, chosen_tasks, conduct
 from burnish.evolver.studies.junit import write_junit
-from burnish.evolver.studies.study import Buyer, Fields, chosen_tasks, conduct
-from burnish.evolver.tally import Purpose
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ async def verify(settings: Settings, observer: Observer) -> VerifyResult:
 async def resume(settings: Settings, observer: Observer) -> VerifyResult:
     assert settings.out
     with read_folder(settings.out) as folder:
-        is_check = require_binding(folder).kind == "verify"
+        is_check = require_manifest(folder).kind == "verify"
     return await (verify if is_check else write)(settings, observer)
 
 

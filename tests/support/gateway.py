@@ -7,13 +7,13 @@ import anthropic
 import openai
 
 from burnish.agents.gateway.gateway import Gateway
-from burnish.agents.gateway.http import Door
-from burnish.agents.metered import MeteredModel
-from burnish.agents.models.connect import connect
-from burnish.agents.prices import Price
+from burnish.agents.gateway.http import HttpHandler
 from burnish.agents.transcript import Transcript
 from burnish.core.ledger import Ledger
 from burnish.core.meter import Meter
+from burnish.models.connect import connect
+from burnish.models.metered import MeteredModel
+from burnish.models.prices import Price
 
 
 class Served:
@@ -31,11 +31,11 @@ class Served:
         self._loop, self._done = asyncio.get_running_loop(), asyncio.Event()
         self.meter = Meter(Ledger(tmp_path / "ledger.sqlite"), None, None)
         pinned, *others = (
-            MeteredModel("solver", r, connect(r, for_harness=True), Price((1, 1)), self.meter, 0)
+            MeteredModel("solver", r, connect(r, for_gateway=True), Price((1, 1)), self.meter, 0)
             for r in roles
         )
         self.gateway = Gateway(pinned, others, None, Transcript(), timeout=60)
-        door = Door(self.gateway.answer, [], self.gateway.transcript.note)
+        door = HttpHandler(self.gateway.answer, [], self.gateway.transcript.note)
         server = await asyncio.start_server(door, "127.0.0.1", 0)
         self.url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
         self._started.set()

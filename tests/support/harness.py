@@ -3,8 +3,8 @@
 import json
 import textwrap
 
-from burnish.core.folder import read_folder
 from burnish.core.records import Attempt
+from burnish.core.run_folder import read_folder
 from support.provider import Say
 
 # What a harness needs to call the model with no packages.

@@ -1,0 +1,1 @@
+"""Code that the formats of several published benchmarks share."""

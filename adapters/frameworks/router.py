@@ -1,0 +1,68 @@
+"""One attempt's gateways, one for each role. Only the solver's has the skill, and is recorded.
+
+The others' prompts hold the answer or the user's scenario, which the evolver may not be shown.
+"""
+
+import contextlib
+import json
+from dataclasses import replace
+
+from burnish.agents.gateway.gateway import Gateway
+from burnish.agents.gateway.http import HttpResponse, as_error
+from burnish.agents.solvers.base import AttemptState, RoleModels
+from burnish.agents.transcript import Transcript
+from burnish.core.errors import BurnishError, Unavailable
+from burnish.core.settings import Settings
+from burnish.models.metered import AttemptUsage
+
+TIMED_OUT = 504
+
+
+class GatewayRouter:
+    def __init__(
+        self, models: RoleModels, state: AttemptState, skill: str, settings: Settings
+    ) -> None:
+        self._skill = skill
+        judge = replace(
+            models.judge or models.solver,
+            attempt_usage=AttemptUsage(max_total_tokens=settings.attempt_tokens),
+        )
+        user = replace(models.user or judge, attempt_usage=state.user_usage)
+        self.solver = Gateway(state.model, [], None, state.transcript, settings.timeout)
+        self.user = Gateway(user, [], None, Transcript(), settings.timeout)
+        self.judge = Gateway(judge, [], None, Transcript(), settings.timeout)
+        self._gateways = {"solver": self.solver, "user": self.user, "judge": self.judge}
+
+    async def __call__(self, role: str, path: str, data: bytes) -> HttpResponse:
+        if role not in self._gateways or self.failure(was_late=False):
+            return as_error(503, "The model cannot be reached.")
+        gateway = self._gateways[role]
+        answer = await gateway.answer(path, self._with_skill(data) if role == "solver" else data)
+        if answer.status == TIMED_OUT and role != "solver":
+            gateway.failure = Unavailable(f"the {role} model did not answer in time")
+        return answer
+
+    def failure(self, was_late: bool) -> BurnishError | None:
+        """Whatever the framework made of an outage, it says nothing about the candidate."""
+        gateways = self._gateways.values()
+        failures = [gateway.failure for gateway in gateways if gateway.failure]
+        waited_out = filter(
+            None, (g.pinned.attempt_usage.excuse(g.timeout) for g in gateways if was_late)
+        )
+        return next(iter([*failures, *map(Unavailable, waited_out)]), None)
+
+    def _with_skill(self, data: bytes) -> bytes:
+        """Added on the way out, so that no solver step can drop it and no grader can read it."""
+        if not self._skill:
+            return data
+        with contextlib.suppress(ValueError, LookupError, TypeError):  # the gateway will say why
+            body = json.loads(data)
+            first = body["messages"][0]
+            if first["role"] not in ("system", "developer"):
+                body["messages"].insert(0, {"role": "system", "content": self._skill})
+            elif isinstance(first["content"], str):
+                first["content"] += f"\n\n{self._skill}"
+            else:
+                first["content"].append({"type": "text", "text": self._skill})
+            data = json.dumps(body).encode()
+        return data

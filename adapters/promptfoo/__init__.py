@@ -1,0 +1,1 @@
+"""promptfoo's assertions, as a grader."""

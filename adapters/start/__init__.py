@@ -1,0 +1,1 @@
+"""Reading the user's skills and harness as the starting candidate."""

@@ -1,0 +1,53 @@
+"""CSV and TSV."""
+
+import csv
+import io
+from collections.abc import Iterator
+
+from burnish.adapters.tables.readers.grid import MAX_TITLE_ROWS, header_options, under_header
+from burnish.adapters.tables.readers.source import Entries, Entry, IsHeader, Source
+from burnish.core.errors import BadInput
+
+DELIMITERS = ",;\t|"
+
+
+def read_delimited(source: Source) -> Entries:
+    text = source.text()
+    if "\0" in text.lstrip().partition("\n")[0]:
+        raise BadInput(f"{source.name} is not text. If it is a workbook, call it .xlsx.")
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    lines = io.StringIO(text).readlines()
+    delimiter, skipped = _find_header(lines[:MAX_TITLE_ROWS], source.is_header)
+    remedy = f"Put double quotes around any text that holds {delimiter!r}."
+    rows = _rows(source.name, lines, delimiter, skipped)
+    return (Entry(*row) for row in under_header(source.name, rows, remedy))
+
+
+def _rows(
+    name: str, lines: list[str], delimiter: str, skipped: int
+) -> Iterator[tuple[str, list[str]]]:
+    reader = csv.reader(lines[skipped:], delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = skipped + 1
+    try:
+        for cells in reader:
+            yield f"line {line}", cells
+            line = skipped + reader.line_num + 1
+    except csv.Error as error:
+        raise BadInput(
+            f'{name}, line {line}: {error}. Close every quoted cell, and double a " inside one.'
+        ) from None
+
+
+def _find_header(lines: list[str], is_header: IsHeader) -> tuple[str, int]:
+    """The delimiter, and how many lines lie above the header."""
+
+    def split(delimiter: str) -> Iterator[list[str]]:
+        for line in lines:
+            yield next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+
+    options = [
+        (rank, delimiter, number)
+        for delimiter in DELIMITERS
+        for rank, number in header_options(split(delimiter), is_header)
+    ]
+    return max(options, key=lambda option: option[0])[1:] if options else (",", 0)

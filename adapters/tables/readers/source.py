@@ -1,0 +1,43 @@
+"""What a reader is given, and what it gives."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from burnish.core.documents import unfenced
+from burnish.core.errors import BadInput
+from burnish.core.text import read_text
+
+MAX_LINES = 20_000_000
+MAX_ROWS = 2_000_000
+TOO_MANY = f"holds more than {MAX_ROWS:,} rows. Use a sample of it."
+
+IsHeader = Callable[[list[str]], bool]
+Warn = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    is_header: IsHeader
+    warn: Warn
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    def text(self) -> str:
+        # Files that were joined bring their byte-order marks along, and DOS ends one with Ctrl-Z.
+        text = read_text(self.path, self.warn).replace("\n\ufeff", "\n")
+        if text.count("\n") > MAX_LINES:
+            raise BadInput(f"{self.name} holds more than {MAX_LINES:,} lines. Use a sample of it.")
+        return unfenced(text.lstrip("\ufeff").removesuffix("\x1a"))
+
+
+class Entry(NamedTuple):
+    place: str  # such as "line 3"
+    value: object
+
+
+Entries = Iterator[Entry]

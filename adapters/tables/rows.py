@@ -1,0 +1,94 @@
+"""Any file of tasks, as rows of plain values that know where they came from."""
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from burnish.adapters.tables.messages import is_chat
+from burnish.adapters.tables.readers.arrow import read_parquet
+from burnish.adapters.tables.readers.delimited import read_delimited
+from burnish.adapters.tables.readers.nested import read_json, read_json_lines, read_yaml
+from burnish.adapters.tables.readers.source import (
+    MAX_ROWS,
+    TOO_MANY,
+    Entries,
+    IsHeader,
+    Source,
+    Warn,
+)
+from burnish.adapters.tables.readers.workbook import read_workbook
+from burnish.core.documents import DEEPEST, TOO_DEEP
+from burnish.core.errors import BadInput
+from burnish.core.text import as_text, one_line, well_formed
+
+READERS: dict[str, Callable[[Source], Entries]] = {
+    ".csv": read_delimited,
+    ".tsv": read_delimited,
+    ".jsonl": read_json_lines,
+    ".ndjson": read_json_lines,
+    ".json": read_json,
+    ".yaml": read_yaml,
+    ".yml": read_yaml,
+    ".xlsx": read_workbook,
+    ".xlsm": read_workbook,
+    ".parquet": read_parquet,
+}
+
+
+class Row(NamedTuple):
+    origin: str
+    values: dict[str, Any]
+
+
+def kind_of(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def _refuse(doubt: str) -> None:
+    raise BadInput(doubt)
+
+
+def read_rows(path: Path, is_header: IsHeader, warn: Warn = _refuse) -> list[Row]:
+    """The rows of a file, less the blank ones. With no one to `warn`, a doubt is a refusal."""
+    if not (reader := READERS.get(kind_of(path))):
+        if not path.exists():
+            raise BadInput(f"Cannot read {path}: there is no such file. Check the path.")
+        raise BadInput(
+            f"{path}: tasks are read from {', '.join(READERS)} files. Save it as one of those."
+        )
+    return rows_of(path.name, reader(Source(path, is_header, warn)))
+
+
+def rows_of(name: str, entries: Entries) -> list[Row]:
+    rows = []
+    for place, written in entries:
+        origin = f"{name}, {place}"
+        values = plain({"messages": written} if is_chat(written) else written, origin)
+        if not isinstance(values, dict):
+            raise BadInput(
+                f"{origin}: a task must be an object with named fields, such as `input` and "
+                f"`expected`, and this is {one_line(as_text(values) or 'empty', 60)}."
+            )
+        if any(as_text(value).strip() for value in values.values()):
+            rows.append(Row(origin, values))
+        if len(rows) > MAX_ROWS:
+            raise BadInput(f"{name} {TOO_MANY}")
+    return rows
+
+
+def plain(value: object, origin: str, depth: int = 0) -> Any:
+    """What JSON can hold."""
+    if isinstance(value, str):
+        return value if value.isascii() else well_formed(value)
+    if value is None or isinstance(value, int):
+        return value
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None  # NaN is how data frames write a blank
+    if not isinstance(value, dict | list | tuple):
+        return str(value)  # a date or a decimal
+    if depth >= DEEPEST:
+        raise BadInput(f"{origin}: {TOO_DEEP}.")
+    if isinstance(value, dict):
+        return {plain(key, origin): plain(item, origin, depth + 1) for key, item in value.items()}
+    return [plain(item, origin, depth + 1) for item in value]

@@ -1,3 +1,0 @@
-from burnish.cli import main
-
-main()

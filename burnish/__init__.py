@@ -1,0 +1,59 @@
+"""Evolve an agent's skills against your tasks, and learn from a sealed test whether it helped.
+
+The names in `__all__` are the whole public interface. Every module below this one is private.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from burnish.api import (
+        aablate,
+        ablate,
+        acompare,
+        aevaluate,
+        aresume,
+        arun,
+        averify,
+        compare,
+        evaluate,
+        resume,
+        run,
+        verify,
+    )
+    from burnish.core.errors import BadInput
+    from burnish.core.results import EvalResult, RunResult
+    from burnish.core.study_results import AblateResult, CompareResult, VerifyResult
+    from burnish.evolver.strategies.interface import Brief, Search
+
+__all__ = [
+    "AblateResult",
+    "BadInput",
+    "Brief",
+    "CompareResult",
+    "EvalResult",
+    "RunResult",
+    "Search",
+    "VerifyResult",
+    "aablate",
+    "ablate",
+    "acompare",
+    "aevaluate",
+    "aresume",
+    "arun",
+    "averify",
+    "compare",
+    "evaluate",
+    "resume",
+    "run",
+    "verify",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `burnish --help` is quick."""
+    if name not in __all__:
+        raise AttributeError(f"module 'burnish' has no attribute {name!r}")
+    from burnish import api
+    from burnish.evolver.strategies import interface as search
+
+    return getattr(search if name in ("Brief", "Search") else api, name)

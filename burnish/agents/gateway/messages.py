@@ -1,0 +1,113 @@
+"""Anthropic's Messages API, from the server's side."""
+
+import json
+import secrets
+from collections.abc import Iterator
+from typing import cast
+
+from burnish.agents.gateway.calls import Body, Call, Event, refuse_hosted_tool
+from burnish.core.records import Message, Usage
+from burnish.models.remote.base import tool_call
+
+NAME = "messages"
+FORWARDED = frozenset(
+    {"messages", "system", "tools", "tool_choice", "stop_sequences", "top_p", "top_k"}
+    | {"thinking", "output_config", "cache_control"}
+)
+CLIENT_TOOLS = ("bash_", "text_editor_", "memory_", "computer_")  # typed, and run by the caller
+CACHEABLE = ("system", "tools", "messages", "content")
+CACHE = {"cache_control": {"type": "ephemeral"}}
+STOP_REASONS = {"cut off": "max_tokens", "refused": "refusal"}
+
+
+def read(body: Body) -> Call:
+    call = Call(max_tokens=body.get("max_tokens"), stop=body.get("stop_sequences") or [])
+    if body.get("system"):
+        call.messages.append(Message(role="system", text=call.text_of(body["system"])))
+    for turn in body["messages"]:
+        blocks = turn["content"] if isinstance(turn["content"], list) else []
+        results = [
+            Message(role="tool", text=call.text_of(b.get("content")), answers=b["tool_use_id"])
+            for b in blocks
+            if b["type"] == "tool_result"
+        ]
+        uses = [
+            tool_call(b["id"], b["name"], b["input"]) for b in blocks if b["type"] == "tool_use"
+        ]
+        said = Message(role=turn["role"], text=call.text_of(turn["content"]), calls=uses)
+        call.messages += results if results and not said.text else [*results, said]
+    for tool in body.get("tools") or []:
+        kind = tool.get("type") or "custom"
+        if kind == "custom":
+            call.offer(tool, "input_schema")
+        elif kind.startswith(CLIENT_TOOLS):
+            call.untranslatable.add(kind)
+        else:
+            raise refuse_hosted_tool(kind)
+
+    choice = body.get("tool_choice") or {}
+    if choice.get("type") in ("any", "tool"):
+        call.must_call = choice.get("name", "")
+    if form := (body.get("output_config") or {}).get("format"):
+        call.answer_schema = form["schema"]
+    return call
+
+
+def with_usual_cache_life(body: Body) -> Body:
+    """A write that is kept for an hour costs more than the cap reserves for it."""
+
+    def shortened(part: object) -> object:
+        if isinstance(part, list):
+            return list(map(shortened, part))
+        if not isinstance(part, dict):
+            return part
+        inner = {key: shortened(part[key]) for key in CACHEABLE if key in part}
+        return part | inner | (CACHE if part.get("cache_control") else {})
+
+    return cast(Body, shortened(body))
+
+
+def write(reply: Message, model: str) -> Body:
+    usage = reply.usage or Usage()
+    text = [{"type": "text", "text": reply.text}] if reply.text or not reply.calls else []
+    uses = [
+        {"type": "tool_use", "id": call.id, "name": call.name, "input": call.arguments or {}}
+        for call in reply.calls
+    ]
+    return {
+        "id": f"msg_{secrets.token_hex(12)}",
+        "type": "message",
+        "role": "assistant",
+        "model": model,
+        "content": [*text, *uses],
+        "stop_reason": STOP_REASONS.get(reply.ending, "tool_use" if uses else "end_turn"),
+        "stop_sequence": None,
+        "usage": {"input_tokens": usage.input, "output_tokens": usage.output},
+    }
+
+
+def events(reply: Body, asked: Body) -> Iterator[Event]:
+    def event(kind: str, **data: object) -> Event:
+        return kind, {"type": kind, **data}
+
+    usage = reply.get("usage") or {"input_tokens": 0, "output_tokens": 0}
+    opening: Body = {"content": [], "stop_reason": None, "usage": usage | {"output_tokens": 0}}
+    yield event("message_start", message=reply | opening)
+    for index, block in enumerate(reply["content"]):
+        emptied, deltas = _in_pieces(block)
+        yield event("content_block_start", index=index, content_block=block | emptied)
+        for delta in deltas:
+            yield event("content_block_delta", index=index, delta=delta)
+        yield event("content_block_stop", index=index)
+    ending = {key: reply.get(key) for key in ("stop_reason", "stop_sequence")}
+    yield event("message_delta", delta=ending, usage=usage)
+    yield event("message_stop")
+
+
+def _in_pieces(block: Body) -> tuple[Body, list[Body]]:
+    """What a block starts without, and the deltas that fill it in."""
+    if block["type"] == "tool_use":
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+        return {"input": {}}, [delta]
+    keys = [key for key in ("text", "thinking", "signature") if key in block]
+    return dict.fromkeys(keys, ""), [{"type": f"{key}_delta", key: block[key]} for key in keys]

@@ -1,0 +1,45 @@
+"""The simulated user: a model that plays a task's `user_scenario`, which the solver never sees."""
+
+from burnish.core.errors import Unavailable
+from burnish.core.records import Message, Task
+from burnish.models.base import Rejected, Request
+from burnish.models.metered import MeteredModel
+from burnish.skills import instructions, prompt
+
+END = "[END]"
+
+
+class SimulatedUser:
+    def __init__(self, model: MeteredModel, task: Task, timeout: float) -> None:
+        self._model = model
+        self._timeout = timeout
+        self._system = instructions("simulated-user", scenario=task.scenario, end=END)
+        self._has_left = False
+        # The model's own words are the user's, so the two roles change places.
+        self._messages = [
+            Message(role="user", text=prompt("simulated-user/greeting")),
+            Message(role="assistant", text=task.input),
+        ]
+
+    @property
+    def outage(self) -> str | None:
+        return self._model.attempt_usage.excuse(self._timeout)
+
+    async def reply(self, said: str) -> str | None:
+        """None once the user has left."""
+        if self._has_left or not said.strip():
+            return None
+        self._messages.append(Message(role="user", text=said))
+        request = Request(self._system, list(self._messages), shared=len(self._messages))
+        try:
+            reply = await self._model.complete(request, self._timeout)
+        except Rejected as refusal:  # Burnish's call, so no fault of the solver's
+            raise Unavailable(str(refusal), transient=False) from None
+        if reply.ending in ("timed out", "cut off") and not reply.text.strip():
+            raise Unavailable(
+                f"the simulated user gave no reply ({reply.ending}); see `roles.user`",
+                transient=False,
+            )
+        self._messages.append(reply)
+        self._has_left = END in reply.text
+        return reply.text.replace(END, "").strip() or None

@@ -1,0 +1,39 @@
+"""The `chat` solver: one call, and one more for each thing that a simulated user says."""
+
+from dataclasses import replace
+
+from burnish.agents.solvers.base import AttemptState, Solver
+from burnish.core.candidates import Candidate
+from burnish.core.records import Attempt, Message, Task
+from burnish.models.metered import LimitReached
+
+EMPTY = "empty reply"
+ONLY_REASONING = "only reasoning"
+
+
+class ChatSolver(Solver):
+    @property
+    def makes_one_call(self) -> bool:
+        return self.models.user is None
+
+    async def _solve(self, candidate: Candidate, task: Task, state: AttemptState) -> Attempt:
+        request, reply = self._first_request(candidate, task), Message(role="assistant")
+        seconds_left = self.settings.timeout
+        try:
+            while True:
+                reply = await state.model.complete(request, seconds_left)
+                seconds_left -= reply.seconds
+                if state.user:
+                    state.transcript.add(request.messages[-1], reply)
+                if not (said := await state.users_reply(reply.text)):
+                    return Attempt(output=reply.text, cause=cause(reply), reasoning=reply.reasoning)
+                messages = [*request.messages, reply, Message(role="user", text=said)]
+                request = replace(request, messages=messages, shared=len(messages))
+        except LimitReached as limit:
+            return Attempt(output=reply.text, cause=str(limit))
+
+
+def cause(reply: Message) -> str | None:
+    if reply.ending in ("done", "cut off") and not reply.text.strip():
+        return ONLY_REASONING if reply.reasoning or reply.ending == "cut off" else EMPTY
+    return None if reply.ending == "done" else reply.ending

@@ -1,0 +1,30 @@
+"""`--trigger` under the `chat` solver: the agent's first step, with nothing run."""
+
+from burnish.agents.solvers.base import AttemptState, Solver
+from burnish.agents.toolboxes import tools_named
+from burnish.core.candidates import Candidate
+from burnish.core.records import Attempt, Message, Task
+from burnish.core.skill import catalogue_of
+from burnish.models.base import Request
+from burnish.skills import instructions
+
+
+class TriggerSolver(Solver):
+    @property
+    def makes_one_call(self) -> bool:
+        return True
+
+    async def _solve(self, candidate: Candidate, task: Task, state: AttemptState) -> Attempt:
+        request = self._first_request(candidate, task)
+        reply = await state.model.complete(request, self.settings.timeout)
+        state.transcript.add(*request.messages, reply)
+        asked = [(c.arguments or {}).get("name") for c in reply.calls if c.name == "activate_skill"]
+        used = [
+            f"skills/{name}/SKILL.md" for name in catalogue_of(candidate.files) if name in asked
+        ]
+        return Attempt(output="", cause=None if reply.ending == "done" else reply.ending, used=used)
+
+    def _first_request(self, candidate: Candidate, task: Task) -> Request:
+        system = instructions("solver", skills=catalogue_of(candidate.files), hosts=[], user=None)
+        tools = tools_named("solver", "bash", "activate_skill")
+        return Request(system, [Message(role="user", text=task.input)], shared=0, tools=tools)

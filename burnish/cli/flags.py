@@ -1,0 +1,186 @@
+"""The flags that commands share. Each is a setting's name, whose value the settings check."""
+
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any, NamedTuple, TypeVar
+
+import typer
+
+from burnish.kinds import one_of
+from burnish.kinds.evolvers import evolver_forms
+from burnish.kinds.providers import model_forms
+from burnish.kinds.solvers import SOLVERS
+
+Command = TypeVar("Command", bound=Callable[..., None])
+
+
+class Flag(NamedTuple):
+    metavar: str
+    help: str
+    type: Any = str
+
+
+TASKS = {
+    "tasks": Flag("PATH", "A CSV, JSONL, JSON or YAML file of tasks, or a folder of them."),
+    "format": Flag("NAME", "A benchmark's or framework's own layout (recognised by default)."),
+    "input_column": Flag("NAME", "The input's column; several are joined by commas."),
+    "expected_column": Flag("NAME", "The answer's column."),
+    "grader": Flag(
+        "GRADER", "A built-in (exact, contains, numeric, rubric, ...), FILE.py or cmd:COMMAND."
+    ),
+    "score_range": Flag("WORST,BEST", "The scale of your grader's scores (0,1)."),
+    "skill": Flag("PATH", "A skill's folder, a folder of skills, or one Markdown file."),
+    "harness": Flag(
+        "PATH", "Your agent's program: a folder or one file. Implies --solver harness."
+    ),
+    "solver": Flag("SOLVER", one_of(SOLVERS).replace("chat", "chat (the default)", 1) + "."),
+    "trigger": Flag("NAME", "Tune when this skill is activated, by its description alone."),
+    "test_fraction": Flag("SHARE", "The share of unmarked tasks held out for the test (0.5)."),
+    "folds": Flag("K", "Search once for each of K folds, and test every task in turn."),
+    "seed": Flag("N", "Seeds the split (0)."),
+}
+SOLVER = {
+    "model": Flag("MODEL", f"{model_forms()}."),
+    "base_url": Flag("URL", "The address of the model's server."),
+    "entry": Flag(
+        "ENTRY", "How a harness is run: FILE.py:FUNCTION (agent.py:solve) or cmd:COMMAND."
+    ),
+    "max_tokens": Flag("N", "The longest reply (4096; 256 for a local model)."),
+    "temperature": Flag("T", "The solver's temperature (the provider's; 0 for a local model)."),
+    "judge": Flag("MODEL", "The model of the rubric grader and of the audit (the solver's)."),
+    "repeats": Flag(
+        "N", "Attempts per task (3; 1 in eval, or to run or ablate a greedy local model)."
+    ),
+    "judge_repeats": Flag("N", "Its votes on each attempt (1). More show how steady it is."),
+    "pass_at": Flag("SCORE", "The score at which an attempt has passed (1)."),
+}
+EVOLVER = {
+    "evolver": Flag("EVOLVER", f"A model (the solver's), {one_of(evolver_forms())}."),
+    "evolver_model": Flag("MODEL", "The model of a coding agent that evolves (the solver's)."),
+    "evolver_base_url": Flag("URL", "The address of the evolver's server."),
+    "strategy": Flag(
+        "NAME", "auto (the default), evoskill, gsme, darwinx, evo2, a baseline or FILE.py:FUNC."
+    ),
+    "rounds": Flag("N", "Rounds of the search (3 for auto and evoskill)."),
+    "teacher": Flag("MODEL", "For darwinx: it shows how to solve what the solver never does."),
+    "warm_start": Flag("RUN", "Begin from an earlier run's last candidate and its lessons."),
+    "test_now": Flag("", "End the search, and test the best candidate so far.", bool),
+    "feedback": Flag("KIND", "full (answers and the grader's comments; the default) or pass-fail."),
+    "brief": Flag("TEXT", "What you want the evolver to know."),
+    "reference": Flag("PATH", "A document or folder for the evolver. May be repeated.", list[str]),
+    "evolver_steps": Flag("N", "The most model calls in one edit (60)."),
+    "evolver_timeout": Flag("SECONDS", "The longest that one edit may take (1800)."),
+    "trial_attempts": Flag("N", "Attempts that it may spend each round to try its draft (10)."),
+    "editable": Flag(
+        "GLOB", "Only these files of the harness may change. May be repeated.", list[str]
+    ),
+    "frozen": Flag("GLOB", "These files may not change. May be repeated.", list[str]),
+    "no_audit": Flag("", "Look for no cheating, and take every grade as it is.", bool),
+    "no_holdout": Flag("", "Train on every unmarked task, for a score and no verdict.", bool),
+}
+SANDBOX = {
+    "sandbox": Flag("KIND", "auto (the default), docker, bwrap or none."),
+    "subscription": Flag("", "Run your own coding agent on its login, outside any sandbox.", bool),
+    "image": Flag("IMAGE", "The Docker image of the sandbox."),
+    "requirements": Flag("FILE", "Python packages to install in the sandbox."),
+    "allow_host": Flag(
+        "HOST[:PORT]", "A host that the solver may reach. May be repeated.", list[str]
+    ),
+    "allow_model": Flag(
+        "MODEL", "Another model that a harness may call. May be repeated.", list[str]
+    ),
+    "pass_env": Flag("NAME", "A variable that the solver is given. May be repeated.", list[str]),
+}
+LIMITS = {
+    "budget": Flag("DOLLARS", "A hard cap on all spending."),
+    "price": Flag("IN,OUT", "Dollars per million tokens, for a model with no known price."),
+    "max_attempts": Flag("N", "A hard cap on the solver's attempts."),
+    "timeout": Flag("SECONDS", "The longest that an attempt may take (600)."),
+    "attempt_calls": Flag("N", "The most model calls in one attempt (50)."),
+    "attempt_tokens": Flag("N", "The most tokens in one attempt, in and out (2,000,000)."),
+    "grader_timeout": Flag("SECONDS", "The longest that a grading may take (60)."),
+    "concurrency": Flag(
+        "N",
+        "The most attempts in flight (16 to 96, adapting; 64 if local; 2 a core in a sandbox).",
+    ),
+    "patience": Flag("SECONDS", "How long to retry a failing service (90)."),
+    "allow_missing": Flag("", "Go on without the attempts that a service failed to give.", bool),
+    "executor": Flag("KIND", "Where attempts run: local (the default), or ray."),
+    "ray_address": Flag("HOST:PORT", "The head of a Ray cluster. Implies --executor ray."),
+}
+TO_WRITE = {
+    name: (SOLVER | EVOLVER | LIMITS)[name]
+    for name in ("model", "base_url", "max_tokens", "evolver", "budget")
+}
+SOURCES = {
+    "tasks": Flag("PATH", "The data: a file or folder, in any form."),
+    "grader": Flag("PATH", "The file or folder with the code that scores an answer."),
+    "brief": Flag("TEXT", "What the benchmark is, in your own words."),
+    "reference": Flag("PATH", "A document for the adapter. May be repeated.", list[str]),
+}
+ADAPTER = {
+    "evolver": Flag("EVOLVER", "Who writes it: host, a model, a coding agent or cmd:COMMAND."),
+    "rounds": Flag("N", "Its tries at passing the checks (3)."),
+    **{
+        name: (SOLVER | EVOLVER | SANDBOX | LIMITS)[name]
+        for name in (
+            *("model", "base_url", "evolver_model", "evolver_base_url", "evolver_steps"),
+            *("evolver_timeout", "sandbox", "subscription", "image", "requirements"),
+            *("budget", "price", "grader_timeout", "concurrency", "patience"),
+        )
+    },
+}
+CONFIG = {"config": Flag("FILE", "The settings file (burnish.yaml, if there is one).")}
+NEW_CONFIG = {"config": Flag("FILE", "A settings file to lay over the stored settings.")}
+OUT = {"out": Flag("FOLDER", "The run folder (a new one under burnish-runs/).")}
+SPLIT = {"split": Flag("SPLIT", "Score only train, val or test.")}
+
+ABLATION = {
+    "split": Flag("SPLIT", "Use only train or val (both)."),
+    "margin": Flag("SHARE", "A pruned candidate must be shown to lose less than this (0.05)."),
+    "no_holdout": Flag("", "Use every unmarked task, if you will never test on them.", bool),
+}
+CONTRACT = {
+    "contract": Flag("FILE", "The contract (burnish-contract.json)."),
+    "split": Flag("SPLIT", "Write it from only train, val or test."),
+    "junit": Flag("FILE", "Write the check as JUnit XML."),
+}
+
+
+def repeatable(flags: dict[str, Flag]) -> dict[str, Flag]:
+    """For `eval`, where several of these make a table."""
+    return flags | {
+        name: flag._replace(help=f"{flag.help} Repeat it to compare.", type=list[str])
+        for name, flag in flags.items()
+        if name in ("config", "tasks", "model", "skill", "harness")
+    }
+
+
+def with_flags(**panels: dict[str, Flag]) -> Callable[[Command], Command]:
+    """Give a command these flags, which reach it as `**flags`. An absent one is None."""
+
+    def decorate(command: Command) -> Command:
+        own = [p for p in inspect.signature(command).parameters.values() if p.kind != p.VAR_KEYWORD]
+        shared = [
+            _parameter(name, flag, panel)
+            for panel, flags in panels.items()
+            for name, flag in flags.items()
+        ]
+        command.__signature__ = inspect.Signature(own + shared)  # type: ignore[attr-defined]
+        return command
+
+    return decorate
+
+
+def _parameter(name: str, flag: Flag, panel: str) -> inspect.Parameter:
+    option = typer.Option(
+        "--" + name.replace("_", "-"),
+        metavar=flag.metavar or None,
+        help=flag.help,
+        rich_help_panel=panel,
+        show_default=False,
+    )
+    annotation = Annotated[flag.type | None, option]  # type: ignore[name-defined]
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
+    )

@@ -1,0 +1,176 @@
+"""The append-only record of everything that a run bought and decided.
+
+Each write is committed before it returns, so a kill loses only what was in flight.
+"""
+
+import json
+import sqlite3
+import sys
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from burnish.core.disk import pausing_on_a_full_disk
+from burnish.core.errors import BadInput
+from burnish.core.records import Attempt, Grade, Turn, Usage
+
+FORMAT = 1
+
+SCHEMA = f"""
+BEGIN;
+CREATE TABLE inputs (id INTEGER PRIMARY KEY, record TEXT NOT NULL);
+CREATE TABLE steps (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, record TEXT NOT NULL);
+CREATE TABLE attempts (
+    key TEXT PRIMARY KEY, candidate TEXT NOT NULL, task TEXT NOT NULL, repeat INTEGER NOT NULL,
+    record TEXT NOT NULL);
+CREATE INDEX attempts_of ON attempts (candidate, repeat);
+CREATE TABLE grades (
+    attempt TEXT NOT NULL, grader TEXT NOT NULL, record TEXT NOT NULL,
+    PRIMARY KEY (attempt, grader));
+CREATE TABLE turns (id INTEGER PRIMARY KEY, role TEXT NOT NULL, record TEXT NOT NULL);
+CREATE TABLE reservations (
+    id INTEGER PRIMARY KEY, role TEXT NOT NULL, usd REAL NOT NULL, attempts INTEGER NOT NULL);
+CREATE TABLE settlements (
+    reservation INTEGER PRIMARY KEY, usd REAL NOT NULL, attempts INTEGER NOT NULL, usage TEXT);
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+
+
+_grade = lru_cache(256)(Grade.model_validate_json)  # most are one of a few
+
+
+class Charges(NamedTuple):
+    role: str
+    usd: float
+    attempts: int
+    unconfirmed_usd: float
+    costliest_call: float
+
+
+class Ledger:
+    def __init__(self, path: Path) -> None:
+        self._db = sqlite3.connect(path, isolation_level=None, timeout=30)
+        try:
+            with pausing_on_a_full_disk():
+                (version,) = self._db.execute("PRAGMA user_version").fetchone()
+                if version > FORMAT:
+                    raise BadInput(
+                        f"{path} has format {version}, and this Burnish reads up to {FORMAT}. "
+                        "Upgrade Burnish."
+                    )
+                self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
+                if version == 0:
+                    self._db.executescript(SCHEMA)
+        except sqlite3.DatabaseError as error:
+            raise BadInput(
+                f"Cannot open {path}: {error}. Restore it from a copy, or use a new --out."
+            ) from None
+
+    def close(self) -> None:
+        self._db.close()
+
+    def inputs(self) -> str | None:
+        return self._value("SELECT record FROM inputs ORDER BY id DESC LIMIT 1")
+
+    def add_inputs(self, record: str) -> None:
+        self._db.execute("INSERT INTO inputs (record) VALUES (?)", (record,))
+
+    def step(self, key: str) -> Any:
+        record = self._value("SELECT record FROM steps WHERE key = ?", key)
+        return None if record is None else json.loads(record)
+
+    def steps(self, prefix: str) -> dict[str, Any]:
+        """In the order made, by the rest of their keys."""
+        query = "SELECT key, record FROM steps WHERE key >= ? AND key < ? ORDER BY id"
+        rows = self._db.execute(query, (prefix, prefix + chr(sys.maxunicode)))
+        return {key.removeprefix(prefix): json.loads(record) for key, record in rows}
+
+    def add_step(self, key: str, record: object) -> None:
+        """The first record under a key stands."""
+        self._db.execute(
+            "INSERT OR IGNORE INTO steps (key, record) VALUES (?, ?)", (key, json.dumps(record))
+        )
+
+    def attempt(self, key: str) -> Attempt | None:
+        record = self._value("SELECT record FROM attempts WHERE key = ?", key)
+        return None if record is None else Attempt.model_validate_json(record)
+
+    def outlines(self, grader: str) -> Iterator[tuple[str, str, str, int, Attempt, Grade | None]]:
+        """Every attempt less its trajectory, after its key, candidate, task and repeat."""
+        query = """
+            SELECT key, candidate, task, repeat,
+                   json_remove(a.record, '$.messages', '$.reasoning', '$.log'), g.record
+            FROM attempts a LEFT JOIN grades g ON attempt = key AND grader = ? ORDER BY a.rowid
+        """
+        for key, candidate, task, repeat, made, graded in self._db.execute(query, (grader,)):
+            grade = Grade.model_validate_json(graded) if graded else None
+            yield key, candidate, task, repeat, Attempt.model_validate_json(made), grade
+
+    def has_attempts(self) -> bool:
+        return self._value("SELECT key FROM attempts LIMIT 1") is not None
+
+    def has_attempted(self, candidate: str, repeat: int) -> bool:
+        query = "SELECT key FROM attempts WHERE candidate = ? AND repeat = ? LIMIT 1"
+        return self._value(query, candidate, repeat) is not None
+
+    def add_attempt(self, key: str, candidate: str, task: str, repeat: int, made: Attempt) -> None:
+        row = (key, candidate, task, repeat, made.model_dump_json(exclude_defaults=True))
+        self._db.execute("INSERT INTO attempts VALUES (?, ?, ?, ?, ?)", row)
+
+    def void(self, attempts: Iterable[str]) -> None:
+        """The one removal: attempts that an outage passed off as the solver's. Charges stay."""
+        keys = [(key,) for key in attempts]
+        with self._db:
+            self._db.execute("BEGIN")
+            self._db.executemany("DELETE FROM grades WHERE attempt = ?", keys)
+            self._db.executemany("DELETE FROM attempts WHERE key = ?", keys)
+
+    def graded(self, keys: list[str], grader: str) -> list[tuple[Attempt | None, Grade | None]]:
+        """For each key, in one query."""
+        query = """
+            SELECT a.record, g.record FROM json_each(?) k
+            LEFT JOIN attempts a ON a.key = k.value
+            LEFT JOIN grades g ON g.attempt = a.key AND g.grader = ? ORDER BY k.key
+        """
+        return [
+            (made and Attempt.model_validate_json(made), grade and _grade(grade))
+            for made, grade in self._db.execute(query, (json.dumps(keys), grader))
+        ]
+
+    def add_grade(self, attempt: str, grader: str, grade: Grade) -> None:
+        row = (attempt, grader, grade.model_dump_json(exclude_defaults=True))
+        self._db.execute("INSERT OR IGNORE INTO grades VALUES (?, ?, ?)", row)
+
+    def turns(self, role: str) -> list[Turn]:
+        rows = self._db.execute("SELECT record FROM turns WHERE role = ? ORDER BY id", (role,))
+        return [Turn.model_validate_json(record) for (record,) in rows]
+
+    def add_turns(self, role: str, turns: Iterable[Turn]) -> None:
+        rows = [(role, turn.model_dump_json(exclude_defaults=True)) for turn in turns]
+        with self._db:
+            self._db.execute("BEGIN")
+            self._db.executemany("INSERT INTO turns (role, record) VALUES (?, ?)", rows)
+
+    def reserve(self, role: str, usd: float, attempts: int) -> int:
+        query = "INSERT INTO reservations (role, usd, attempts) VALUES (?, ?, ?)"
+        return self._db.execute(query, (role, usd, attempts)).lastrowid or 0
+
+    def settle(self, reservation: int, usd: float, attempts: int, usage: Usage | None) -> None:
+        row = (reservation, usd, attempts, usage and usage.model_dump_json())
+        self._db.execute("INSERT INTO settlements VALUES (?, ?, ?, ?)", row)
+
+    def charges(self) -> list[Charges]:
+        """By role. A reservation that was never settled stays charged in full."""
+        query = """
+            SELECT role, total(coalesce(s.usd, r.usd)), sum(coalesce(s.attempts, r.attempts)),
+                   total(CASE WHEN s.usage IS NULL THEN coalesce(s.usd, r.usd) END),
+                   max(CASE WHEN s.usage IS NULL THEN 0 ELSE s.usd END)
+            FROM reservations r LEFT JOIN settlements s ON s.reservation = r.id GROUP BY role
+        """
+        return [Charges(*row) for row in self._db.execute(query)]
+
+    def _value(self, query: str, *arguments: str | int) -> str | None:
+        row = self._db.execute(query, arguments).fetchone()
+        return row[0] if row else None

@@ -1,0 +1,122 @@
+"""The hard cap: a call's worst case is reserved before it is sent, and settled after."""
+
+import asyncio
+import math
+import secrets
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from typing import Literal
+
+from burnish.core.errors import BurnishError, OutOfBudget
+from burnish.core.ledger import Ledger
+from burnish.core.records import Usage
+from burnish.core.results import Reported, Spent
+
+Cap = Literal["budget", "max_attempts"]
+
+
+@dataclass(frozen=True)
+class Cost:
+    usd: float = 0
+    attempts: float = 0
+
+    def __add__(self, other: "Cost") -> "Cost":
+        return Cost(self.usd + other.usd, self.attempts + other.attempts)
+
+
+class DoesNotFit(OutOfBudget):
+    def __init__(self, cap: Cap) -> None:
+        super().__init__(f"The next call does not fit under --{cap.replace('_', '-')}.")
+        self.cap = cap
+
+
+@dataclass
+class Charge:
+    """Starts at the worst case, and stays there unless the caller learns better."""
+
+    cost: Cost
+    usage: Usage | None = None
+
+
+class Meter:
+    def __init__(self, ledger: Ledger, budget: float | None, max_attempts: int | None) -> None:
+        self._ledger = ledger
+        self._cap = Cost(math.inf if budget is None else budget, max_attempts or math.inf)
+        self._usd_in_flight: dict[int, float] = {}  # a running total would not return to 0
+        self._attempts_in_flight = 0.0
+        self._settled = asyncio.Event()
+        charges = ledger.charges()
+        self.spent = sum((Cost(role.usd, role.attempts) for role in charges), Cost())
+        self.costliest_call = {role.role: role.costliest_call for role in charges}
+        self.held_back = Cost()  # kept for the final test
+
+    def exceeded_by(self, cost: Cost) -> Cap | None:
+        total = self.spent + cost
+        if total.usd > self._cap.usd:
+            return "budget"
+        return "max_attempts" if total.attempts > self._cap.attempts else None
+
+    def left_after(self, cost: Cost) -> Cost:
+        total = self.spent + cost
+        return Cost(self._cap.usd - total.usd, self._cap.attempts - total.attempts)
+
+    def report(self, usage: Usage, usd: float) -> None:
+        """What a program on a subscription says that it used. No cap can hold it."""
+        told = Reported(input_tokens=usage.input, output_tokens=usage.output, usd=usd)
+        self._ledger.add_step(f"reported/{secrets.token_hex(8)}", told.model_dump())
+
+    @asynccontextmanager
+    async def attempt(self) -> AsyncIterator[None]:
+        """Count one under --max-attempts, unless it turns out to be missing."""
+        async with self.reserve("solver", Cost(attempts=1)) as charge:
+            try:
+                yield
+            except BurnishError:
+                charge.cost = Cost()
+                raise
+
+    @asynccontextmanager
+    async def reserve(self, role: str, worst: Cost) -> AsyncIterator[Charge]:
+        while True:
+            # A server may add a hidden prompt or ignore the token limit; believe what it billed.
+            worst = (
+                worst if worst.attempts else Cost(max(worst.usd, self.costliest_call.get(role, 0)))
+            )
+            in_flight = Cost(sum(self._usd_in_flight.values()), self._attempts_in_flight)
+            cap = self.exceeded_by(in_flight + worst + self.held_back)
+            if cap is None or (cap == "max_attempts" and not worst.attempts):
+                break
+            if not (in_flight.usd if cap == "budget" else in_flight.attempts):
+                raise DoesNotFit(cap)
+            self._settled.clear()
+            await self._settled.wait()
+
+        reservation = self._ledger.reserve(role, worst.usd, int(worst.attempts))
+        self._usd_in_flight[reservation] = worst.usd
+        self._attempts_in_flight += worst.attempts
+        charge = Charge(worst)
+        try:
+            yield charge
+        finally:
+            del self._usd_in_flight[reservation]
+            self._attempts_in_flight -= worst.attempts
+            self._settled.set()
+            cost = charge.cost
+            self.spent += cost
+            if charge.usage:
+                self.costliest_call[role] = max(cost.usd, self.costliest_call.get(role, 0))
+            self._ledger.settle(reservation, cost.usd, int(cost.attempts), charge.usage)
+
+
+def total_spent(ledger: Ledger, unmetered: list[str]) -> Spent:
+    charges, reports = ledger.charges(), ledger.steps("reported/").values()
+    totals = {name: sum(report[name] for report in reports) for name in Reported.model_fields}
+    return Spent(
+        usd=round(sum(role.usd for role in charges), 9),
+        attempts=sum(role.attempts for role in charges),
+        by_role={"solver": 0, "evolver": 0} | {role.role: round(role.usd, 9) for role in charges},
+        unconfirmed_usd=round(sum(role.unconfirmed_usd for role in charges), 9),
+        unmetered=unmetered,
+        reported=Reported(**totals) if reports else None,
+    )

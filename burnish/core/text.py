@@ -1,0 +1,148 @@
+"""Text in and out: decoding, hashing, clipping and safe writes."""
+
+import gzip
+import hashlib
+import json
+import re
+import shlex
+import subprocess
+import sys
+import unicodedata
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from burnish.core.errors import BadInput
+
+MAX_UNZIPPED = 2**30
+TOO_LARGE = "holds more than 1 GB. Use a sample of it."
+WINDOWS_ENCODINGS = [f"cp{page}" for page in (874, 932, 949, *range(1250, 1259))]
+WINDOWS_ENCODINGS += ["gb18030", "big5"]
+# Control codes other than tabs and line ends, and marks that reorder a line or hide in it.
+UNPRINTABLE = re.compile(
+    r"(?!\r\n)[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff"
+    r"\U000e0000-\U000e007f]"
+)
+
+
+def decode(data: bytes, encoding: str | None = None) -> str:
+    """Unicode text with or without a byte-order mark, with every line ending as a newline."""
+    text = data.decode(encoding or json.detect_encoding(data))
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: Path, warn: Callable[[str], None] | None = None) -> str:
+    """A Windows encoding can only be guessed, so it is read only where the user can be told."""
+    data = read_bytes(path)
+    try:
+        return decode(data)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+    if warn and (encoding := _windows_encoding(data)):
+        with suppress(UnicodeDecodeError):
+            text = decode(data, encoding)
+            word = re.search(r".{0,20}[^\x00-\x7f].{0,30}", text)
+            warn(
+                f"{path.name} is not UTF-8, and was read as {encoding}, which is a guess. It gives "
+                f"{word and word[0]!r}. If that is wrong, save the file as UTF-8."
+            )
+            return text
+    raise BadInput(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.")
+
+
+def _windows_encoding(data: bytes) -> str | None:
+    import chardet
+
+    telling = b"\n".join(line for line in data.splitlines() if not line.isascii())
+    wide = re.sub(r"[\x00-\x7f]+", "", telling.decode(errors="replace"))
+    if 2 * wide.count("\ufffd") <= len(wide) and any(map(_is_utf8, telling.splitlines())):
+        return None  # UTF-8 with some damage, all of which a code page would garble
+    is_marked = json.detect_encoding(data) != "utf-8"
+    found = chardet.detect(telling, include_encodings=WINDOWS_ENCODINGS)
+    return None if is_marked else found["encoding"]
+
+
+def _is_utf8(data: bytes) -> bool:
+    return "\ufffd" not in data.decode(errors="replace")
+
+
+def read_bytes(path: Path) -> bytes:
+    """Unpacked, if the file is gzipped."""
+    try:
+        is_zipped = path.suffix.lower() == ".gz"
+        if path.stat().st_size > MAX_UNZIPPED or (is_zipped and _unpacks_too_far(path)):
+            raise BadInput(f"{path} {TOO_LARGE}")
+        return gzip.decompress(path.read_bytes()) if is_zipped else path.read_bytes()
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise BadInput(f"{path} is not a whole gzip file ({error}). Make it again.") from None
+    except OSError as error:
+        raise BadInput(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+
+
+def _unpacks_too_far(path: Path) -> bool:
+    with gzip.open(path) as file:  # seeking holds none of it in memory
+        return file.seek(MAX_UNZIPPED + 1) > MAX_UNZIPPED
+
+
+def write_atomically(path: Path, text: str) -> None:
+    draft = path.with_name(path.name + ".part")
+    draft.write_bytes(text.encode())
+    draft.replace(path)
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def as_text(value: object) -> str:
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def well_formed(text: str) -> str:
+    """Replace lone surrogates, which JSON can carry and UTF-8 cannot."""
+    return text.encode(errors="replace").decode()
+
+
+def well_formed_json(value: object) -> Any:
+    """The same, in every text that a JSON value holds."""
+    return json.loads(well_formed(json.dumps(value, ensure_ascii=False)))
+
+
+def printable(text: str) -> str:
+    """Spell out what a terminal would obey, as JSON does, so that JSON keeps its meaning."""
+    return UNPRINTABLE.sub(lambda found: json.dumps(found[0])[1:-1], text)
+
+
+def normalize(text: str) -> str:
+    """Equal for texts that read alike: blind to case, composed accents and no-break spaces."""
+    return unicodedata.normalize("NFC", text).replace("\u00a0", " ").casefold().strip()
+
+
+def one_line(text: str, most: int = 100) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= most else line[: most - 1] + "…"
+
+
+def clip(text: str, most: int) -> str:
+    """Keep both ends of a long text."""
+    if len(text) <= most:
+        return text
+    half = most // 2
+    return f"{text[:half]}\n[{len(text) - 2 * half} characters cut]\n{text[-half:]}"
+
+
+def quoted(word: str) -> str:
+    """As this platform's shell wants it."""
+    return subprocess.list2cmdline([word]) if sys.platform == "win32" else shlex.quote(word)
+
+
+def dollars(amount: float) -> str:
+    return f"${amount:,.2f}" if amount == 0 or amount >= 0.1 else f"${amount:.4f}"
+
+
+def percent(score: float | None) -> str:
+    return "unknown" if score is None else f"{score:.1%}"

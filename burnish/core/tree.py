@@ -1,0 +1,172 @@
+"""A folder of plain files, held in memory: the form in which files move between all parts."""
+
+import difflib
+import os
+import re
+import shutil
+from collections.abc import Callable
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+MAX_BYTES = 32 * 2**20
+MAX_FILES = 10_000
+LITTER = {".git", "__pycache__", ".DS_Store"}
+
+
+class File(NamedTuple):
+    data: bytes
+    executable: bool = False
+
+
+Tree = dict[str, File]  # by relative path, with forward slashes
+
+
+class TooLarge(Exception):
+    def __init__(self) -> None:
+        super().__init__(f"there are more than {MAX_BYTES // 2**20} MB or {MAX_FILES:,} files")
+
+
+def text_file(text: str) -> File:
+    return File(text.encode())
+
+
+def is_portable(path: str) -> bool:
+    """Whether the path stays inside its folder and can be written on every platform."""
+    if re.search(r'[\\:*?"<>|\x00-\x1f\ud800-\udfff]', path):
+        return False
+    return all(
+        part.strip(". ") and part not in LITTER and part.lower() != ".git" and len(part) < 200
+        for part in path.split("/")
+    )
+
+
+def under(folder: str, tree: Tree) -> Tree:
+    return {f"{folder}/{path}": file for path, file in tree.items()}
+
+
+def inside(folder: str, tree: Tree) -> Tree:
+    prefix = folder + "/"
+    return {p.removeprefix(prefix): file for p, file in tree.items() if p.startswith(prefix)}
+
+
+def size_of(tree: Tree) -> int:
+    return sum(len(file.data) for file in tree.values())
+
+
+def overlaid(base: Tree, over: Tree) -> Tree:
+    """`over` wins, also where one has a file and the other a folder of that name."""
+    folders = {str(parent) for path in over for parent in PurePosixPath(path).parents}
+    return {
+        path: file
+        for path, file in base.items()
+        if path not in folders and over.keys().isdisjoint(map(str, PurePosixPath(path).parents))
+    } | over
+
+
+def read_tree(
+    root: Path,
+    skip: Callable[[Path], bool] = Path.is_symlink,
+    left_out: Callable[[Path], None] = lambda path: None,
+) -> Tree:
+    """By default links are left out: one that a model made could point at any host file."""
+    tree: Tree = {}
+    size = 0
+    pending = [] if skip(root) or not root.is_dir() else [root]
+    while pending:
+        for path in sorted(pending.pop().iterdir()):
+            name = path.relative_to(root).as_posix()
+            if not is_portable(name) or skip(path):
+                left_out(path)
+            elif path.is_dir():
+                pending.append(path)
+            elif path.is_file():
+                size += path.stat().st_size
+                if size > MAX_BYTES or len(tree) >= MAX_FILES:
+                    raise TooLarge
+                tree[name] = read_file(path)
+            else:
+                left_out(path)
+    return tree
+
+
+def read_folders(root: Path, folders: tuple[str, ...]) -> Tree:
+    return {
+        path: file
+        for folder in folders
+        for path, file in under(folder, read_tree(root / folder)).items()
+    }
+
+
+def read_file(path: Path) -> File:
+    return File(path.read_bytes(), os.name == "posix" and bool(path.stat().st_mode & 0o100))
+
+
+def write_tree(root: Path, tree: Tree) -> None:
+    for folder in {name.rpartition("/")[0] for name in tree}:
+        (root / folder).mkdir(parents=True, exist_ok=True)
+    for name, file in tree.items():
+        path = root / name
+        path.write_bytes(file.data)
+        mode = path.stat().st_mode
+        if (wanted := mode | 0o111 if file.executable else mode & ~0o111) != mode:
+            path.chmod(wanted)
+
+
+def remove_tree(root: Path) -> None:
+    if root.is_dir() and not root.is_symlink():
+        shutil.rmtree(root)
+    elif os.path.lexists(root):
+        root.unlink()
+
+
+def replace_tree(root: Path, tree: Tree) -> None:
+    """Files that are already right stay, since on some disks removing one takes a millisecond."""
+    lacking = dict(tree)
+    if not _prune(root, "", lacking):
+        root.mkdir(parents=True)
+    write_tree(root, lacking)
+
+
+def _prune(path: Path, name: str, lacking: Tree) -> bool:
+    """Take what is right out of `lacking`, and remove the rest. Whether anything stays."""
+    if path.is_symlink():
+        stays = False
+    elif path.is_dir():
+        stays = (
+            sum(
+                _prune(child, f"{name}/{child.name}" if name else child.name, lacking)
+                for child in list(path.iterdir())
+            )
+            > 0
+        )
+    else:
+        file = lacking.get(name)
+        is_alike = file and path.is_file() and path.stat().st_size == len(file.data)
+        stays = bool(is_alike and os.access(path, os.R_OK | os.W_OK) and read_file(path) == file)
+        if stays:
+            del lacking[name]
+    if not stays:
+        remove_tree(path)
+    return stays
+
+
+def diff(before: Tree, after: Tree) -> str:
+    """A unified diff, as `git apply` and `patch` read it."""
+    lines = []
+    for path in sorted(before | after):
+        old, new = (tree.get(path, File(b"")).data for tree in (before, after))
+        names = [
+            f"{side}/{path}" if path in tree else "/dev/null"
+            for side, tree in (("a", before), ("b", after))
+        ]
+        if old != new and b"\0" in old + new:
+            lines.append(f"Binary files {names[0]} and {names[1]} differ\n")
+        else:
+            lines += difflib.unified_diff(_lines(old), _lines(new), names[0], names[1])
+    return "".join(
+        line if line.endswith("\n") else line + "\n\\ No newline at end of file\n" for line in lines
+    )
+
+
+def _lines(data: bytes) -> list[str]:
+    return re.findall(r"[^\n]*\n|[^\n]+", data.decode(errors="replace"))

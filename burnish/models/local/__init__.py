@@ -1,0 +1,1 @@
+"""`local/` models, which run in this process through transformers."""

@@ -1,0 +1,19 @@
+"""Loading a `local/` model, or saying which extra it needs."""
+
+import os
+
+from burnish.core.errors import BadInput
+from burnish.core.settings import Role
+from burnish.models.base import Model
+
+
+def load(role: Role) -> Model:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    try:
+        from burnish.models.local import model
+    except ModuleNotFoundError as error:
+        raise BadInput(
+            f"{role.model} needs {error.name}. Install Burnish with its `local` extra: "
+            'pip install ".[local]" in a checkout.'
+        ) from None
+    return model.load(role)

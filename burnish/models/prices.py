@@ -1,0 +1,114 @@
+"""What tokens cost, and how many a request can come to."""
+
+import json
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from burnish.core.errors import BadInput
+from burnish.core.records import Message, Usage
+from burnish.core.settings import Role, Settings
+from burnish.models.base import Request
+from burnish.models.remote.base import address_of
+
+# Tokens that a provider adds: for each message, for the request, and to explain tools.
+PER_MESSAGE, PER_REQUEST, FOR_TOOLS = 8, 64, 600
+BYTES_PER_TOKEN = 4
+TIER_KEYS = ("service_tier", "speed")  # of a request, which can multiply its price
+
+
+@dataclass(frozen=True)
+class Price:
+    flat: tuple[float, float] | None = None  # dollars per million tokens, in and out
+    listed: Any = None  # genai-prices' entry, with its cache rates and tiers
+    context_tokens: int | None = None
+
+    @property
+    def known(self) -> bool:
+        return self.flat is not None or self.listed is not None
+
+    def of(self, usage: Usage) -> float:
+        if self.flat:
+            return (usage.input * self.flat[0] + usage.output * self.flat[1]) / 1e6
+        if self.listed is None:
+            return 0
+        import genai_prices
+
+        tokens = genai_prices.Usage(
+            input_tokens=max(usage.input, usage.cache_read + usage.cache_write),
+            cache_read_tokens=usage.cache_read,
+            cache_write_tokens=usage.cache_write,
+            output_tokens=usage.output,
+        )
+        return float(self.listed.calc_price(tokens)["total_price"])
+
+    def at_most(self, request: Request, max_tokens: int) -> float:
+        """A token is at least one byte, and writing to a cache is the dearest way to be read."""
+        tokens = prompt_tokens(request, bytes_per_token=1)
+        return self.of(Usage(input=tokens, cache_write=tokens, output=max_tokens))
+
+
+def prompt_tokens(request: Request, bytes_per_token: float = BYTES_PER_TOKEN) -> int:
+    """The provider's own count up to the last reply that has one, and an estimate from there."""
+    if request.written:
+        size = len(json.dumps(request.written.body, ensure_ascii=False).encode())
+        return round((size + PER_REQUEST + (FOR_TOOLS if request.tools else 0)) / bytes_per_token)
+    tools = json.dumps([asdict(tool) for tool in request.tools])
+    size = len(request.system.encode()) + PER_REQUEST
+    size += FOR_TOOLS + len(tools) if request.tools else 0
+    counted = 0
+    for message in request.messages:
+        if message.usage and message.usage.input:
+            counted, size = message.usage.input + message.usage.output, PER_REQUEST
+        else:
+            size += _size(message)
+    return counted + round(size / bytes_per_token)
+
+
+def _size(message: Message) -> int:
+    calls = "".join(call.model_dump_json() for call in message.calls)
+    return len((message.text + message.reasoning + calls).encode()) + PER_MESSAGE
+
+
+def prices_for(roles: dict[str, Role], settings: Settings) -> dict[str, Price]:
+    """--price goes to the models that have no known price; if all have one, to the solver's."""
+    prices = {name: _known_price(role) for name, role in roles.items()}
+    unknown = [name for name, price in prices.items() if not price.known]
+    if settings.price:
+        solvers = [name for name, role in roles.items() if role.model == roles["solver"].model]
+        return prices | {name: Price(flat=settings.price) for name in unknown or solvers}
+    if unknown and settings.budget is not None:
+        raise BadInput(
+            f"--budget cannot be kept, because {roles[unknown[0]].model} has no known price. "
+            "Give --price IN,OUT in dollars per million tokens (0,0 if it is free)."
+        )
+    return prices
+
+
+def has_own_price(role: Role) -> bool:
+    return _known_price(role).known
+
+
+def _known_price(role: Role) -> Price:
+    if role.price or role.is_local:
+        return Price(flat=role.price or (0, 0))
+    if not role.provider_kind.has_list_prices:
+        return Price()
+    from genai_prices.data_snapshot import get_snapshot
+
+    snapshot = get_snapshot()
+    try:  # the same open model costs several times as much at one host as at another
+        seller = snapshot.find_provider(None, None, address_of(role))
+    except LookupError:
+        seller = snapshot.find_provider(None, role.provider, None)
+    if not (model := seller.find_model(role.name, all_providers=snapshot.providers)):
+        return Price()
+    tier = {key: str(role.extra_body[key]) for key in TIER_KEYS if key in role.extra_body}
+    # Some have cheap hours, and a run may outlast them.
+    hours = (datetime.now(UTC) + timedelta(hours=hour) for hour in range(24))
+    through_the_day = [
+        Price(listed=model.get_prices(hour, tier), context_tokens=model.context_window)
+        for hour in hours
+    ]
+    costliest = max(through_the_day, key=lambda price: price.of(Usage(input=1, output=1)))
+    return costliest if costliest.of(Usage(input=1, output=1)) else Price()

@@ -1,0 +1,111 @@
+"""Chat Completions: vLLM and every other compatible server."""
+
+import json
+import re
+import secrets
+from typing import Any
+
+from burnish.core.records import Ending, Message, ToolCall, Usage
+from burnish.core.settings import Role
+from burnish.core.text import well_formed, well_formed_json
+from burnish.models.base import Request
+from burnish.models.chat_format import chat_messages, chat_tools, split_thinking
+from burnish.models.remote.base import ErrorStatus, tool_call
+from burnish.models.remote.direct import DirectModel
+
+ENDINGS: dict[str, Ending] = {"length": "cut off", "content_filter": "refused"}
+# DeepSeek, OpenRouter and Gemini refuse a tool's result if the call comes back without these.
+REASONING_KEYS = ("reasoning_content", "reasoning_details", "extra_content")
+
+
+class ChatCompletions(DirectModel):
+    apis = ("chat",)
+
+    def __init__(self, role: Role) -> None:
+        super().__init__(role)
+        # OpenAI's reasoning models refuse the old name, aloud. Some servers ignore the new one,
+        # in silence, which would break the cap. So the old name is the default.
+        is_new = role.reasoning_effort or re.match(r"gpt-\d|o\d", role.name)
+        self._limit_name = "max_completion_tokens" if is_new else "max_tokens"
+
+    async def _call(self, request: Request) -> Any:
+        limit_name = self._limit_name
+        try:
+            return await self._create(request, limit_name)
+        except ErrorStatus as error:
+            is_renamed = error.status == 400 and "max_completion_tokens" in str(error.body)
+            if limit_name != "max_tokens" or not is_renamed:
+                raise
+        self._limit_name = "max_completion_tokens"
+        return await self._create(request, self._limit_name)
+
+    async def _create(self, request: Request, limit_name: str) -> Any:
+        options = {
+            "model": self.role.name,
+            "messages": self._messages(request),
+            limit_name: request.token_limit(self.role),
+            "temperature": request.temperature_for(self.role),
+            "reasoning_effort": self.role.reasoning_effort,
+            "tools": chat_tools(request) or None,
+        }
+        body = {name: value for name, value in options.items() if value is not None}
+        return await self._post("chat/completions", body | self._extra_body(request))
+
+    def _messages(self, request: Request) -> list[dict[str, Any]]:
+        entries = chat_messages(request, json.dumps)
+        for message, entry in zip(reversed(request.messages), reversed(entries), strict=False):
+            if kept := message.native.get(self.dialect):
+                for part, reasoning in zip([entry, *entry["tool_calls"]], kept, strict=True):
+                    part |= reasoning
+        return entries
+
+    def _read(self, reply: Any) -> Message:
+        choice = reply["choices"][0]
+        said, why = choice["message"], choice.get("finish_reason")
+        if why in ("error", "abort"):
+            raise ValueError("the server gave up on the reply")
+        inline, text = split_thinking(well_formed(_text(said.get("content"))))
+        apart = said.get("reasoning_content") or said.get("reasoning")
+        calls = said.get("tool_calls") or []
+        kept = list(map(_reasoning, [said, *calls])) if calls else []
+        return Message(
+            role="assistant",
+            text=text,
+            reasoning=well_formed(apart) if isinstance(apart, str) else inline,
+            calls=list(map(_tool_call, calls)),
+            native={self.dialect: kept} if any(kept) else {},
+            ending="refused" if said.get("refusal") else ENDINGS.get(why, "done"),
+            usage=_usage(reply.get("usage")),
+        )
+
+
+def _text(content: Any) -> Any:
+    """Some servers give a list of parts, with the thinking among them."""
+    if isinstance(content, list):
+        return "".join(part["text"] for part in content if part["type"] == "text")
+    return content or ""
+
+
+def _reasoning(part: dict[str, Any]) -> Any:
+    return well_formed_json({key: part[key] for key in REASONING_KEYS if part.get(key) is not None})
+
+
+def _tool_call(call: Any) -> ToolCall:
+    function = call["function"]
+    return tool_call(
+        call.get("id") or secrets.token_hex(8), function["name"], function.get("arguments")
+    )
+
+
+def _usage(usage: Any) -> Usage | None:
+    if not (usage and usage.get("prompt_tokens")):
+        return None
+    details = usage.get("prompt_tokens_details") or {}
+    # Gemini and xAI bill reasoning as output, and count it only in the total.
+    beyond_prompt = (usage.get("total_tokens") or 0) - usage["prompt_tokens"]
+    return Usage(
+        input=usage["prompt_tokens"],
+        output=max(usage.get("completion_tokens") or 0, beyond_prompt),
+        cache_read=details.get("cached_tokens") or 0,
+        cache_write=details.get("cache_write_tokens") or 0,
+    )

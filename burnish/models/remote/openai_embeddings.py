@@ -1,0 +1,21 @@
+"""OpenAI's embeddings API, which only a harness calls."""
+
+from typing import Any
+
+from burnish.core.records import Message, Usage
+from burnish.models.base import Request
+from burnish.models.remote.direct import DirectModel
+
+
+class Embeddings(DirectModel):
+    apis = ("embeddings",)
+
+    async def _call(self, request: Request) -> Any:
+        assert request.written
+        return await self._post("embeddings", {"model": self.role.name} | request.written.body)
+
+    def _read(self, reply: Any) -> Message:
+        usage = reply.get("usage")
+        return Message(
+            role="assistant", usage=Usage(input=usage["prompt_tokens"]) if usage else None
+        )

@@ -1,0 +1,124 @@
+"""OpenAI's Responses API, which keeps a model's reasoning between its tool calls."""
+
+import json
+import re
+from dataclasses import asdict
+from typing import Any
+
+import openai
+
+from burnish.core.records import Ending, Message, Usage
+from burnish.core.settings import Role
+from burnish.core.text import digest, well_formed
+from burnish.models.base import Request
+from burnish.models.remote.base import NO_TEXT, tool_call
+from burnish.models.remote.sdk import SdkModel
+
+FEWEST_OUTPUT_TOKENS = 16  # the API refuses a lower limit
+# These find a prefix in the cache only where a request marked its end, or ended itself.
+NEEDS_MARKS = re.compile(r"gpt-(5\.([6-9]|\d\d)|[6-9]|[12]\d)(?!\d)")
+
+Item = dict[str, Any]
+
+
+class Responses(SdkModel):
+    apis = ("responses",)
+
+    def __init__(self, role: Role) -> None:
+        super().__init__(role, openai, openai.AsyncOpenAI)
+
+    async def _create(self, request: Request) -> Any:
+        role = self.role
+        tools = [{"type": "function", "strict": False, **asdict(tool)} for tool in request.tools]
+        opening = [message.text for message in request.messages[: min(request.shared, 1)]]
+        needs_marks = NEEDS_MARKS.match(role.name)
+        options = {
+            "instructions": None if needs_marks else request.system or None,
+            "temperature": request.temperature_for(role),
+            "reasoning": role.reasoning_effort and {"effort": role.reasoning_effort},
+            "tools": tools or None,
+            # Nothing is stored at OpenAI, so the reasoning must travel with the conversation.
+            "include": ["reasoning.encrypted_content"] if tools else None,
+        }
+        return await self._client.responses.create(
+            model=role.name,
+            input=self._marked_input(request) if needs_marks else self._input(request.messages),
+            max_output_tokens=max(request.token_limit(role), FEWEST_OUTPUT_TOKENS),
+            store=False,
+            prompt_cache_key=digest(request.system, opening),
+            extra_body=self._extra_body(request),
+            **{name: value for name, value in options.items() if value is not None},
+        )
+
+    def _input(self, messages: list[Message]) -> list[Item]:
+        return [item for message in messages for item in self._items(message)]
+
+    def _marked_input(self, request: Request) -> list[Item]:
+        """Neither `instructions` nor an assistant's message can carry a mark."""
+        items = [_marked("developer", request.system)] if request.system else []
+        asked = [at for at, message in enumerate(request.examples) if message.role == "user"]
+        for at, message in enumerate(request.messages):
+            items += [_marked("user", message.text)] if at in asked[-1:] else self._items(message)
+        return items
+
+    def _items(self, message: Message) -> list[Item]:
+        text = message.text or NO_TEXT
+        if message.role == "tool":
+            return [{"type": "function_call_output", "call_id": message.answers, "output": text}]
+        if (message.text or message.calls) and self.dialect in message.native:
+            return message.native[self.dialect]
+        return [{"role": message.role, "content": text}] + [
+            {
+                "type": "function_call",
+                "call_id": call.id,
+                "name": call.name,
+                "arguments": json.dumps(call.arguments or {}),
+            }
+            for call in message.calls
+        ]
+
+    def _read(self, reply: Any) -> Message:
+        if reply.status not in ("completed", "incomplete"):
+            raise ValueError("the server gave up on the reply")
+        items = [item.to_dict(mode="json", exclude_none=True) for item in reply.output]
+
+        def of_type(kind: str, among: list[Item] = items) -> list[Item]:
+            return [item for item in among if item["type"] == kind]
+
+        said = of_type("message")
+        # Before its answer, a model may comment on what it is about to do.
+        answer = [item for item in said if item.get("phase") != "commentary"] or said
+        parts = [part for item in answer for part in item["content"]]
+        thoughts = [part["text"] for item in of_type("reasoning") for part in item["summary"]]
+        why = reply.incomplete_details and reply.incomplete_details.reason
+        refused = why == "content_filter" or of_type("refusal", parts)
+        ending: Ending = "refused" if refused else "cut off" if why else "done"
+        while items and items[-1]["type"] == "reasoning":
+            items.pop()  # reasoning that led to nothing cannot be sent back
+        return Message(
+            role="assistant",
+            text=well_formed("".join(part["text"] for part in of_type("output_text", parts))),
+            reasoning=well_formed("\n".join(thoughts)),
+            calls=[
+                tool_call(item["call_id"], item["name"], item["arguments"])
+                for item in of_type("function_call")
+            ],
+            native={self.dialect: items},
+            ending=ending,
+            usage=reply.usage and _usage(reply.usage),
+        )
+
+
+def _marked(role: str, text: str) -> Item:
+    part = {"type": "input_text", "text": text or NO_TEXT}
+    return {"role": role, "content": [part | {"prompt_cache_breakpoint": {"mode": "explicit"}}]}
+
+
+def _usage(usage: Any) -> Usage:
+    details = usage.input_tokens_details
+    return Usage(
+        input=usage.input_tokens,
+        output=usage.output_tokens,
+        cache_read=(details and details.cached_tokens) or 0,
+        cache_write=(details and details.cache_write_tokens) or 0,
+    )

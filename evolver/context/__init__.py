@@ -1,0 +1,1 @@
+"""What every command stands on: its folder, journal, models and inputs."""

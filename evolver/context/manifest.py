@@ -1,0 +1,176 @@
+"""Binding a run folder to its inputs, so that results from different ones never mix."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal
+
+from pydantic import JsonValue
+
+from burnish.adapters.start.harness import read_requirements
+from burnish.agents.solvers.base import BEHAVIOUR_FIELDS
+from burnish.core.errors import BadInput, some_of
+from burnish.core.records import Record, Task
+from burnish.core.run_folder import RunFolder
+from burnish.core.settings import Settings
+from burnish.core.text import as_text, digest, one_line
+from burnish.core.tree import Tree, inside, under
+from burnish.evolver.context.inputs import Inputs, StoredInputs
+from burnish.evolver.context.journal import Journal, Stage
+from burnish.graders.base import Grader
+
+RunKind = Literal["run", "eval", "compare", "ablate", "verify", "verify --write"]
+
+# From which stage on each setting is fixed. The rest, such as caps and addresses, never are.
+# Until a score has been acted on, a broken grader or a low token limit can still be mended:
+# attempts and grades are keyed by content, so nothing stale is reused.
+FIXED_FROM = {
+    Stage.ATTEMPTED: "seed test_fraction no_holdout folds split solver trigger model strategy "
+    "feedback repeats warm_start",
+    Stage.SCORED: "pass_at timeout max_tokens temperature reasoning_effort extra_body user entry "
+    "attempt_calls attempt_tokens image requirements allow_host allow_model pass_env "
+    "trial_attempts teacher no_audit",
+    Stage.SEARCHED: "evolver rounds brief evolver_steps evolver_timeout editable frozen",
+}
+
+
+class RunManifest(Record):
+    kind: RunKind
+    paths: list[Path]
+    given: list[Task]
+    start: str
+    reference: str
+    grader: str
+    private: list[Path]
+    settings: dict[str, JsonValue]
+    warnings: list[str]
+    unsealed: list[str]
+    opened: list[str]
+    folds: list[list[str]]
+    searched: list[str]  # the ids of the tasks that are not for the test
+
+    def copies(self, folder: RunFolder) -> StoredInputs:
+        start, reference = (folder.repository.load(t).files for t in (self.start, self.reference))
+        return StoredInputs(self.paths, self.given, start, reference)
+
+
+def stored_manifest(folder: RunFolder) -> RunManifest | None:
+    record = folder.ledger.inputs()
+    return RunManifest.model_validate_json(record) if record else None
+
+
+def is_adaptation(folder: RunFolder) -> bool:
+    return "plugin" in folder.last_result()
+
+
+def require_manifest(folder: RunFolder) -> RunManifest:
+    if binding := stored_manifest(folder):
+        return binding
+    raise BadInput(f"{folder.path} has not started. Run the first command again.")
+
+
+def record_manifest(
+    folder: RunFolder,
+    kind: RunKind,
+    settings: Settings,
+    inputs: Inputs,
+    grader: Grader,
+    regrade: bool,
+) -> RunManifest:
+    """Record the inputs, or refuse if they differ from the folder's in a way that matters."""
+    new = RunManifest(
+        kind=kind,
+        paths=[
+            settings.tasks,
+            *filter(None, [settings.skill, settings.harness]),
+            *settings.reference,
+        ],
+        given=inputs.given,
+        start=folder.repository.save(inputs.start).id,
+        reference=folder.repository.save(inputs.reference).id,
+        grader=grader.key,
+        private=sorted(inputs.private),
+        settings=_comparable(settings),
+        warnings=inputs.warnings,
+        unsealed=inputs.unsealed,
+        opened=settings.opened,
+        folds=inputs.folds,
+        searched=[task.id for task in inputs.tasks if task.split != "test"],
+    )
+    old, stage = stored_manifest(folder), Journal(folder.ledger).stage
+    if old and stage >= Stage.ATTEMPTED:
+        if old.kind != kind:
+            maker = "a comparing `eval`" if old.kind == "compare" else f"`burnish {old.kind}`"
+            raise BadInput(f"{folder.path} was made by {maker}. Use a new --out.")
+        changes = _changes(old, new, stage, old.copies(folder), inputs)
+        if new.grader != old.grader and stage >= (Stage.FINISHED if regrade else Stage.SCORED):
+            unless = (
+                "" if stage == Stage.FINISHED else " (if it was repaired, resume with --regrade)"
+            )
+            changes.append(f"the grader {settings.grader}{unless}")
+        if changes:
+            raise BadInput(
+                f"{folder.path} was started with other inputs. Changed since:\n"
+                + "".join(f"  {change}\n" for change in changes)
+                + "Undo that to go on with it, or start afresh with a new --out."
+            )
+    if stage < Stage.FINISHED:
+        folder.save_settings(settings)
+        if new != old:
+            folder.ledger.add_inputs(new.model_dump_json())
+    return new
+
+
+def _comparable(settings: Settings) -> dict[str, JsonValue]:
+    values = settings.model_dump(mode="json")
+    values |= values["roles"]["solver"]
+    values["evolver"] = settings.evolver or values["roles"]["evolver"]["model"]
+    values["teacher"] = settings.roles.teacher.model
+    values["user"] = settings.roles.user.model_dump(include=BEHAVIOUR_FIELDS, exclude_defaults=True)
+    if settings.solver == "chat":  # then these are the evolver's, which may change
+        values |= {"image": None, "requirements": None}
+    elif settings.requirements:
+        values["requirements"] = digest(read_requirements(settings.requirements).content)[:8]
+    return {name: values[name] for names in FIXED_FROM.values() for name in names.split()}
+
+
+def _changes(
+    old: RunManifest, new: RunManifest, stage: Stage, was: StoredInputs, now: Inputs
+) -> list[str]:
+    changes = [
+        f"{name}: was {_shown(old.settings[name])}, now {_shown(new.settings[name])}"
+        for fixed_from, names in FIXED_FROM.items()
+        for name in names.split()
+        if name in old.settings  # a setting may be newer than the folder
+        and stage >= fixed_from
+        and old.settings[name] != new.settings[name]
+    ]
+    for what, before, after in (
+        ("the tasks", _by_id(was.given), _by_id(now.given)),
+        ("the skill", _skills(was.start), _skills(now.start)),
+        ("the harness", inside("harness", was.start), inside("harness", now.start)),
+        ("the reference", was.reference, now.reference),
+    ):
+        if before != after:
+            changes.append(f"{what}: {_differences(before, after)}")
+    return changes
+
+
+def _shown(value: JsonValue) -> str:
+    return one_line(as_text(value), 60) or "not set"
+
+
+def _skills(start: Tree) -> Tree:
+    return under("skills", inside("skills", start))
+
+
+def _by_id(tasks: list[Task]) -> dict[str, object]:
+    return {f"id {task.id}": (task.identity, task.split) for task in tasks}
+
+
+def _differences(before: Mapping[str, object], after: Mapping[str, object]) -> str:
+    kinds = {
+        "changed": [key for key in before if key in after and before[key] != after[key]],
+        "added": [key for key in after if key not in before],
+        "removed": [key for key in before if key not in after],
+    }
+    return "; ".join(f"{kind} {some_of(keys)}" for kind, keys in kinds.items() if keys)

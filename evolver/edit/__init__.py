@@ -1,0 +1,1 @@
+"""One edit: the evolver's workspace and brief, its trials, and the checks on what it left."""

@@ -1,0 +1,39 @@
+"""A role's structured answer: a file that it leaves, or else the JSON in its last words."""
+
+import contextlib
+import json
+import re
+
+from pydantic import BaseModel, ValidationError
+
+from burnish.evolver.strategies.interface import Answer
+from burnish.skills import prompt
+
+ANSWER = "notes/answer.json"
+
+
+def answer_form(kind: type[BaseModel], single_call: bool = False) -> str:
+    schema = json.dumps(kind.model_json_schema())
+    return prompt("answer-form", schema=schema, in_reply=single_call)
+
+
+def read_answer(kind: type[Answer], text: str) -> Answer:
+    """The last valid object in the text. Raises `ValueError` with what is wrong."""
+    problem = "it holds no JSON object"
+    for found in reversed(_objects_in(text)):
+        try:
+            return kind.model_validate(found)
+        except ValidationError as invalid:
+            faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in invalid.errors()[:5])
+            problem = "; ".join(faults)
+    raise ValueError(problem)
+
+
+def _objects_in(text: str) -> list[object]:
+    found, end, decoder = [], 0, json.JSONDecoder(strict=False)
+    for opening in re.finditer(r'\{\s*["}]', text):
+        if opening.start() >= end:
+            with contextlib.suppress(ValueError, RecursionError):
+                value, end = decoder.raw_decode(text, opening.start())
+                found.append(value)
+    return found

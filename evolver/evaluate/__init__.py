@@ -1,0 +1,1 @@
+"""Attempting and grading tasks, under the cap and never twice."""

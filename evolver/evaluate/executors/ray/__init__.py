@@ -1,0 +1,1 @@
+"""`--executor ray`: attempts and grading on the nodes of a Ray cluster."""

@@ -1,0 +1,103 @@
+"""Every attempt of a batch, as files that are easy to read with grep and jq."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from pydantic_core import to_json
+
+from burnish.core.candidates import short
+from burnish.core.records import Message, Task
+from burnish.core.scores import Scores, TaskScore, Trial
+from burnish.core.text import digest
+from burnish.core.tree import MAX_BYTES, File, Tree, size_of, text_file, under
+
+Load = Callable[[str | None], Tree]
+TOLD = {"output", "cause", "reasoning", "used", "incidents", "log"}
+
+
+def details(scores: Scores, load: Load) -> Tree:
+    files: Tree = {}
+    rows = []
+    for scored in scores.tasks:
+        name = _file_name(scored.task.id)
+        row = {"id": scored.task.id, "solved": scored.solved, "flaky": scored.flaky}
+        rows.append(row | {"scores": scored.scores, "trace": f"traces/{name}.json"})
+        files[f"traces/{name}.json"] = _json_file(row | _trace(scored))
+        for number, trial in enumerate(scored.trials, 1):
+            if trial.attempt:
+                files[f"outputs/{name}.{number}.txt"] = text_file(trial.attempt.output)
+    table = {"candidate": short(scores.candidate), "score": scores.mean, "tasks": rows}
+    changed = (
+        under(f"outputs/{_file_name(scored.task.id)}.{number}", _changed(trial, load))
+        for scored in _failing_first(scores)
+        for number, trial in enumerate(scored.trials, 1)
+    )
+    return files | {"scores.json": _json_file(table)} | _while_there_is_room(changed)
+
+
+def task_files(scores: Scores, load: Load, held_out: set[File]) -> Tree:
+    def tests(task: Task) -> Tree:
+        return {path: file for path, file in load(task.tests).items() if file not in held_out}
+
+    return _while_there_is_room(
+        under(_file_name(task.id), load(task.files) | under("tests", tests(task)))
+        for task in (scored.task for scored in _failing_first(scores))
+    )
+
+
+def _failing_first(scores: Scores) -> list[TaskScore]:
+    return sorted(scores.tasks, key=lambda scored: scored.solved)
+
+
+def _changed(trial: Trial, load: Load) -> Tree:
+    if not (trial.attempt and trial.attempt.files):
+        return {}
+    return dict(load(trial.attempt.files).items() - load(trial.task.files).items())
+
+
+def _while_there_is_room(trees: Iterable[Tree]) -> Tree:
+    kept: Tree = {}
+    room = MAX_BYTES
+    for tree in trees:
+        if (size := size_of(tree) + 4096 * len(tree)) <= room:
+            kept |= tree
+            room -= size
+    return kept
+
+
+def _file_name(task_id: str) -> str:
+    """The id itself where that is safe, even on a file system that ignores case."""
+    safe = re.sub(r"[^a-z0-9_-]+", "-", task_id.lower())[:60].lstrip("-")
+    return safe if safe == task_id else f"{safe or 'task'}-{digest(task_id)[:8]}"
+
+
+def _json_file(value: object) -> File:
+    return File(to_json(value, indent=1) + b"\n")  # the standard library indents slowly
+
+
+def _trace(scored: TaskScore) -> dict[str, Any]:
+    task = scored.task.model_dump(
+        include={"input", "expected", "category", "scenario"}, exclude_none=True
+    )
+    return task | {"attempts": list(map(_attempt, scored.trials))}
+
+
+def _attempt(trial: Trial) -> dict[str, Any]:
+    told = (
+        trial.grade.model_dump(exclude={"usd"}, exclude_defaults=True)
+        if trial.grade
+        else {"missing": True}
+    )
+    if attempt := trial.attempt:
+        told = attempt.model_dump(include=TOLD, exclude_defaults=True) | told
+        told |= {"messages": list(map(_message, attempt.messages))} if attempt.messages else {}
+    return told
+
+
+def _message(message: Message) -> dict[str, Any]:
+    shown = message.model_dump(
+        include={"role", "text", "reasoning", "ending"}, exclude_defaults=True
+    )
+    calls = [call.model_dump(exclude={"id"}) for call in message.calls]
+    return shown | ({"calls": calls} if calls else {})

@@ -1,0 +1,24 @@
+"""For attempts that were graded as they were made, by a framework or in their own container."""
+
+from burnish.agents.runtime import TaskRuntime
+from burnish.core.records import Attempt, Grade, Task
+from burnish.core.text import digest
+from burnish.graders.base import Grader
+
+
+class StoredGrade(Grader):
+    def __init__(
+        self, score_range: tuple[float, float], *source: object, needs_judge: bool
+    ) -> None:
+        self._range = score_range
+        self.needs_judge = needs_judge
+        self.key = digest(score_range, source)
+
+    async def grade(self, task: Task, attempt: Attempt, runtime: TaskRuntime) -> Grade:
+        grade, (worst, best) = attempt.grade, self._range
+        if grade is None or grade.error:
+            return grade or Grade(score=0)
+        if not 0 <= (score := (grade.score - worst) / (best - worst)) <= 1:
+            error = f"it gave {grade.score:g}, outside --score-range {worst:g},{best:g}"
+            return Grade(score=0, error=error, usd=grade.usd)
+        return grade.model_copy(update={"score": abs(score)})

@@ -1,0 +1,1 @@
+"""Graders that have a model, or the user's coding agent, judge the output."""

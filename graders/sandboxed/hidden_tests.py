@@ -1,0 +1,112 @@
+"""`--grader test:COMMAND`: tests that run in a new sandbox, once the solver has been stopped."""
+
+import contextlib
+import json
+import re
+import sys
+from pathlib import Path, PurePosixPath
+
+from burnish.agents.runtime import TaskRuntime
+from burnish.core.errors import BadInput, some_of
+from burnish.core.records import Attempt, Grade, Task
+from burnish.core.text import clip, digest, one_line
+from burnish.core.tree import overlaid, read_file, under
+from burnish.graders.base import LONGEST_FEEDBACK, Grader, grader_input
+from burnish.graders.sandboxed.base import run_apart
+from burnish.graders.user.worker import Nonsense, interpret, scripts_named
+from burnish.sandbox.contract import WORKDIR, CommandResult, SandboxLost
+
+# Files that a test runner would load by itself, or in place of its own modules.
+HOOKS = {"conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "tox.ini"}
+HOOKS |= {"setup.cfg", "pyproject.toml", "sitecustomize.py", "usercustomize.py"}
+RUNNER_MODULES = sys.stdlib_module_names | {"pytest", "_pytest", "pluggy", "iniconfig", "tests"}
+
+
+class HiddenTests(Grader):
+    needs_sandbox = True
+    opens_files = True
+
+    def __init__(self, command: str, directory: Path, timeout: float, surroundings: object) -> None:
+        self._command = command
+        self._timeout = timeout
+        # Any other path is the image's own, or will be found missing at the first grading.
+        named = [p for p in scripts_named(command, directory) if p.is_relative_to(directory)]
+        self._scripts = {p.relative_to(directory).as_posix(): read_file(p) for p in named}
+        self.files = [str(path) for path in named]
+        sources = [file.data.hex() for file in self._scripts.values()]
+        self.key = digest("test", command, sources, surroundings)
+
+    async def prepare(self, tasks: list[Task], runtime: TaskRuntime) -> None:
+        """A runner that is absent would fail every attempt, and look like the solver's fault."""
+        await super().prepare(tasks, runtime)
+        runner = re.match(r"\s*([\w.+-]+)(?:\s+-m\s+(\w+))?(?![\w/=.+-])", self._command)
+        if not runner:
+            return
+        probe = f"command -v {runner[1]}"
+        if runner[1].startswith("python") and runner[2]:
+            probe = (
+                f"{runner[1]} -c 'import importlib.util as u; assert u.find_spec(\"{runner[2]}\")'"
+            )
+        files = self._scripts | under("tests", runtime.load(tasks[0].tests))
+        files = overlaid(runtime.load(tasks[0].files), files)
+        if (await run_apart(tasks[0], runtime, files, probe, self._timeout)).exit_code:
+            raise BadInput(
+                f"The sandbox cannot run `{runner[0].strip()}`, which --grader needs. Add it with "
+                "--requirements or --image."
+            )
+
+    async def grade(self, task: Task, attempt: Attempt, runtime: TaskRuntime) -> Grade:
+        given = runtime.load(task.files)
+        left = runtime.load(attempt.files) if attempt.files else given
+        # The solver's own `tests/` and its hooks are put back as the task gave them.
+        kept = {path: file for path, file in left.items() if not _could_steer_tests(path, task)}
+        ignored = some_of(sorted(p for p in left if p not in kept and left[p] != given.get(p)))
+        ours = {path: file for path, file in given.items() if _could_steer_tests(path, task)}
+        ours = overlaid(ours, self._scripts | under("tests", runtime.load(task.tests)))
+        fed = json.dumps(grader_input(task, attempt, f"{WORKDIR}/task"))
+        for _ in range(2):
+            with contextlib.suppress(SandboxLost):
+                files = overlaid(kept, ours)
+                output, status = await run_apart(
+                    task, runtime, files, self._command, self._timeout, fed
+                )
+                note = f"[not used, since they could steer the tests: {ignored}]\n"
+                return self._read(CommandResult(note * bool(ignored) + output, status))
+        return Grade(score=0, feedback="The tests broke their sandbox.")
+
+    def _read(self, finished: CommandResult) -> Grade:
+        output, exit_code = finished
+        if exit_code is None:  # most often the solution's endless loop
+            output += f"\n[the tests were stopped after {self._timeout:g} s]"
+        try:
+            if exit_code == 0 and (printed := _score_in(output)):
+                told = interpret(printed)
+                return Grade(score=told["score"], feedback=clip(told["feedback"], LONGEST_FEEDBACK))
+        except Nonsense as error:
+            return Grade(score=0, error=str(error))
+        return Grade(score=exit_code == 0, feedback=clip(output.strip(), LONGEST_FEEDBACK))
+
+
+def _score_in(output: str) -> dict[str, object] | None:
+    """The last score that begins a line. One among other fields, midway, is the solution's own."""
+    end = len(output.rstrip())
+    for line in reversed(list(re.finditer(r"(?m)^\{.*", output))):
+        try:
+            printed, after = json.JSONDecoder().raw_decode(output, line.start())
+        except (ValueError, RecursionError):
+            if line.end() >= end and re.search(r"""["']score["']""", line[0]):
+                raise Nonsense(f"its score is not valid JSON: {one_line(line[0])}") from None
+        else:
+            if "score" in printed and (after == end or printed.keys() <= {"score", "feedback"}):
+                return dict(printed)
+    return None
+
+
+def _could_steer_tests(path: str, task: Task) -> bool:
+    top, file = path.partition("/")[0], PurePosixPath(path)
+    is_module = file.suffix in (".py", ".pyc", ".so") and (top == path or file.stem == "__init__")
+    is_plugin = top.endswith((".dist-info", ".egg-info"))
+    shadows = is_module and top.partition(".")[0] in RUNNER_MODULES
+    # A task may ask for calendar.py, but one that asks for score.py has not asked for re.py.
+    is_asked_for = re.search(rf"(?<![\w.-]){re.escape(path)}(?!\w)", task.input)
+    return top == "tests" or file.name in HOOKS or is_plugin or (shadows and not is_asked_for)

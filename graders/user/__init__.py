@@ -1,0 +1,1 @@
+"""Running the user's own grader in worker processes."""

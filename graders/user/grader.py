@@ -1,0 +1,147 @@
+"""The user's grader, in worker processes that are killed at their deadline."""
+
+import asyncio
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from burnish.agents.runtime import TaskRuntime
+from burnish.core.errors import BadInput, Unavailable
+from burnish.core.processes import exchange, kill_family, spawn
+from burnish.core.records import Attempt, Grade, Task
+from burnish.core.retry import with_retries
+from burnish.core.scratch import scratch_folder
+from burnish.core.settings import Settings
+from burnish.core.text import clip, digest, well_formed
+from burnish.core.tree import write_tree
+from burnish.graders.base import LONGEST_FEEDBACK, Grader, grader_input
+
+MAX_WORKERS = 8
+LOAD_TIMEOUT = 120  # apart from a grading's deadline: imports can be slow
+
+Answer = dict[str, Any]
+
+
+class Worker:
+    def __init__(self, arguments: list[str], directory: Path) -> None:
+        script = Path(__file__).with_name("worker.py")
+        # -B: no __pycache__ among the user's files. -P: our folder stays off their import path.
+        command = [sys.executable, "-B", "-P", "-X", "utf8", str(script), *arguments]
+        self._process = spawn(command, cwd=directory, stderr=subprocess.DEVNULL)
+        self.alive = True
+
+    def ask(self, request: Answer | None, timeout: float) -> Answer:
+        watchdog = threading.Timer(timeout, self.kill)
+        watchdog.daemon = True
+        watchdog.start()
+        try:
+            return exchange(self._process, request)
+        except (OSError, ValueError):
+            cause = "its process died" if self.alive else f"it timed out after {timeout:g} s"
+            self.kill()
+            return {"error": cause}
+        finally:
+            watchdog.cancel()
+
+    def kill(self) -> None:
+        self.alive = False
+        kill_family(self._process)
+
+
+class UserGrader(Grader):
+    opens_files = True
+    unmetered: str | None = "any calls that the grader makes"
+
+    def __init__(self, arguments: list[str], settings: Settings) -> None:
+        self.arguments = arguments
+        self.directory = settings.home
+        self._timeout = settings.grader_timeout
+        self._patience = settings.patience
+        self._range = settings.score_range
+        self._threads = ThreadPoolExecutor(MAX_WORKERS)
+        self._workers: list[Worker] = []
+        self._closed = False
+
+        worker, ready = self._start()
+        if not worker.alive:
+            self.close()
+            cause = ready.get("error") or ready["outage"]
+            raise BadInput(f"The grader {arguments[1]} cannot be loaded: {cause}.")
+        self._idle = [worker]
+        self.needs_expected = ready["needs_expected"]
+        self.files = ready["files"]
+        self._source = _key(ready)
+        self.key = digest(self._source, self._range)
+
+    async def grade(self, task: Task, attempt: Attempt, runtime: TaskRuntime) -> Grade:
+        for _ in range(2):
+            with self._workspace(task, attempt, runtime) as workspace:
+                answer = await self._answer(
+                    grader_input(task, attempt, workspace) | {"range": self._range}
+                )
+            if "error" not in answer:
+                feedback = well_formed(clip(answer["feedback"], LONGEST_FEEDBACK))
+                return Grade(score=answer["score"], feedback=feedback)
+        return Grade(score=0, error=well_formed(answer["error"]))
+
+    @contextmanager
+    def _workspace(
+        self, task: Task, attempt: Attempt, runtime: TaskRuntime
+    ) -> Iterator[str | None]:
+        """A copy of the final files, for this grading alone. The chat solver leaves none."""
+        if not attempt.had_workspace:
+            yield None
+            return
+        with scratch_folder(runtime.sandboxes.owner) as folder:
+            write_tree(Path(folder), runtime.load(attempt.files or task.files))
+            yield folder
+
+    async def _answer(self, request: Answer) -> Answer:
+        async def once() -> Answer:
+            loop = asyncio.get_running_loop()
+            answer = await loop.run_in_executor(self._threads, self._ask, request)
+            if "outage" in answer:
+                raise Unavailable(f"the grader's service failed: {well_formed(answer['outage'])}")
+            return answer
+
+        return await with_retries(once, self._patience)
+
+    def close(self) -> None:
+        self._closed = True
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for worker in self._workers:
+            worker.kill()
+
+    def _start(self) -> tuple[Worker, Answer]:
+        worker = Worker(self.arguments, self.directory)
+        self._workers.append(worker)
+        ready = {"error": "closed"} if self._closed else worker.ask(None, LOAD_TIMEOUT)
+        if "files" not in ready:
+            worker.kill()
+        return worker, ready
+
+    def _ask(self, request: Answer) -> Answer:
+        try:
+            worker = self._idle.pop()
+        except IndexError:
+            worker, ready = self._start()
+            if not worker.alive:  # it loaded before, so this is no fault of the attempt's
+                return {"outage": ready.get("error") or ready["outage"]}
+            if _key(ready) != self._source:
+                raise BadInput(
+                    f"The grader {self.arguments[1]} was edited while in use. Undo that and "
+                    "resume, or resume with --regrade to grade everything with the new one."
+                ) from None
+        answer = worker.ask(request, self._timeout)
+        if worker.alive:
+            self._idle.append(worker)
+        return answer
+
+
+def _key(ready: Answer) -> str:
+    return digest(ready["identity"], [Path(file).read_bytes().hex() for file in ready["files"]])

@@ -1,0 +1,1 @@
+"""The ways to start a sandbox: Docker, bubblewrap, or no confinement."""

@@ -1,0 +1,101 @@
+"""The bubblewrap back end, for Linux without Docker. It lends the system's programs, read-only."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from burnish.core.errors import Unavailable
+from burnish.core.processes import kill_family, spawn
+from burnish.core.scratch import scratch_folder
+from burnish.core.text import one_line
+from burnish.core.tree import Tree, write_tree
+from burnish.sandbox.contract import PACKAGES, WORKDIR, SandboxSpec
+from burnish.sandbox.shell import ENVIRONMENT, SHELL, ShellSandbox
+
+NOBODY = 65534
+PATH = "/usr/bin:/bin"
+# Not all of /usr: people keep projects and secrets in /usr/local and /usr/src.
+SYSTEM = (
+    *("/usr/bin", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/share"),
+    *("/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache"),
+    "/etc/libreoffice",  # Debian keeps part of the program there
+    "/usr/include",  # without which no C or C++ compiles
+)
+
+
+class Bubblewrap(ShellSandbox):
+    def __init__(self, spec: SandboxSpec, owner: str, packages: Path | None = None) -> None:
+        super().__init__(spec)
+        self._packages = packages
+        program = shutil.which("bwrap")
+        if sys.platform != "linux" or program is None:
+            raise Unavailable("bubblewrap is not installed", transient=False)
+        self._scratch = scratch_folder(owner)
+        self._shared = Path(self._scratch.name)
+        for folder in spec.read_only:
+            (self._shared / folder).mkdir()
+        # The kernel exempts root from the limit on processes, even inside a user namespace.
+        self._drops_root = os.geteuid() == 0
+        identity: dict[str, Any] = {"user": NOBODY, "group": NOBODY, "extra_groups": []}
+        self._lend(spec.read_only)
+        try:
+            self._process = spawn(
+                [program, *self._walls(), *SHELL],
+                env=ENVIRONMENT | {"PATH": PATH},
+                cwd="/",
+                stderr=subprocess.PIPE,
+                **(identity if self._drops_root else {}),
+            )
+        except OSError as error:
+            self._scratch.cleanup()
+            raise Unavailable(f"bubblewrap would not start ({error})") from None
+        try:
+            self._prepare(f"ulimit -u {spec.processes} -v {spec.memory // 1024} -c 0")
+        except Unavailable as failure:
+            assert self._process.stderr
+            cause = one_line(self._process.stderr.read().decode(errors="replace"), 200) or failure
+            raise Unavailable(f"bubblewrap 0.8 or later would not start ({cause})") from None
+
+    def _walls(self) -> list[str]:
+        walls = ["--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"]
+        walls += ["--as-pid-1", "--die-with-parent", "--new-session", "--hostname", "sandbox"]
+        for path in SYSTEM:
+            walls += ["--ro-bind-try", path, path]
+        walls += ["--proc", "/proc", "--dev", "/dev"]
+        for path in (WORKDIR, "/tmp", "/dev/shm"):
+            walls += ["--size", str(self.spec.disk), "--tmpfs", path]
+        for folder in self.spec.read_only:
+            walls += ["--ro-bind", str(self._shared / folder), f"{WORKDIR}/{folder}"]
+        if self._packages:
+            walls += ["--ro-bind", str(self._packages), PACKAGES]
+            walls += ["--setenv", "PYTHONPATH", PACKAGES]
+            walls += ["--setenv", "PATH", f"{PACKAGES}/bin:{PATH}"]
+        return [*walls, "--remount-ro", "/dev", "--remount-ro", "/"]
+
+    def _lend(self, names: Iterable[str]) -> None:
+        """These files or folders, and the folders above them."""
+        if self._drops_root:
+            paths = [Path(name) for name in names]
+            for path in {Path(), *paths, *(folder for each in paths for folder in each.parents)}:
+                shutil.chown(self._shared / path, NOBODY, NOBODY)
+
+    def _send(self, data: bytes) -> None:
+        assert self._process.stdin
+        self._process.stdin.write(data)
+        self._process.stdin.flush()
+
+    def _receive(self) -> bytes:
+        assert self._process.stdout
+        return os.read(self._process.stdout.fileno(), 2**16)
+
+    def publish(self, files: Tree) -> None:
+        write_tree(self._shared, files)
+        self._lend(files)
+
+    def close(self) -> None:
+        kill_family(self._process)
+        self._scratch.cleanup()

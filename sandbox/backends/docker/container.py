@@ -1,0 +1,56 @@
+"""The Docker back end. It mounts nothing of the host's, so a remote engine works too."""
+
+import shlex
+
+from burnish.core.errors import Unavailable
+from burnish.core.tree import Tree, inside
+from burnish.sandbox.archive import pack
+from burnish.sandbox.backends.docker.engine import NOBODY, Attached, engine
+from burnish.sandbox.contract import WORKDIR, SandboxSpec
+from burnish.sandbox.shell import CHORE_TIMEOUT, ENVIRONMENT
+
+WRITABLE = f"{WORKDIR} /tmp /dev/shm /dev/mqueue"
+# Empty all that can be written, then describe whatever else a command could have changed.
+CLEAN = (
+    f"(shopt -s dotglob nullglob; for folder in {WRITABLE}; do left+=($folder/*); done; "
+    'chmod -R u+rwx "${left[@]}"; rm -rf "${left[@]}"; '
+    f"touch {WRITABLE}; stat -c %a {WRITABLE}; stat -fc '%d %f' {WRITABLE}; "
+    "cat /proc/1/limits /proc/sysvipc/*; grep Cpus_allowed: /proc/1/status; nice)"
+)
+
+
+class Container(Attached):
+    def __init__(
+        self, spec: SandboxSpec, owner: str, image: str, has_volumes: bool = False
+    ) -> None:
+        super().__init__(spec)
+        scratch = f"size={spec.disk},uid={NOBODY},gid={NOBODY},exec"
+        walls = {
+            "read_only": True,
+            "security_opt": ["no-new-privileges"],
+            "shm_size": spec.disk,
+            "tmpfs": {WORKDIR: scratch, "/tmp": scratch},
+        }
+        # Volumes belong to root: the engine can add to them, and the sandbox's user cannot.
+        volumes = [f"{WORKDIR}/{folder}" for folder in spec.read_only]
+        self._start(owner, image, walls, environment=ENVIRONMENT, volumes=volumes)
+        self._prepare("rm /tmp/.shell")
+        # Nothing can be removed from a volume, the image's own or a read-only folder.
+        self._when_new = None if has_volumes or spec.read_only else self._clean()
+
+    def reset(self) -> bool:
+        return self._when_new is not None and self._clean() == self._when_new
+
+    def _clean(self) -> str:
+        script = f"{CLEAN}; mkdir {shlex.join(self.spec.writable)}"
+        try:
+            return str(self._ask(script, CHORE_TIMEOUT, self.spec.output)[0])
+        except Unavailable:
+            self.close()
+            raise
+
+    def publish(self, files: Tree) -> None:
+        with engine("the Docker sandbox did not take its files"):
+            for folder in self.spec.read_only:
+                if added := inside(folder, files):
+                    self._api.put_archive(self._id, f"{WORKDIR}/{folder}", pack(added))

@@ -1,0 +1,137 @@
+"""Docker images, built once and named for their content."""
+
+import io
+from collections.abc import Callable
+from contextlib import closing
+from importlib.resources import files as package_files
+from pathlib import Path
+from typing import IO, Any, cast
+
+import docker
+from docker.errors import APIError, BuildError
+from docker.utils import tar
+
+from burnish.core.errors import BadInput, Unavailable
+from burnish.core.scratch import scratch_folder
+from burnish.core.text import digest, one_line
+from burnish.core.tree import File, Tree
+from burnish.sandbox.archive import pack
+from burnish.sandbox.backends.docker.container import Container
+from burnish.sandbox.backends.docker.engine import engine
+from burnish.sandbox.backends.docker.machine import Machine, MachineSpec
+from burnish.sandbox.contract import PACKAGES, SandboxSpec
+from burnish.sandbox.packages import NpmProgram, Target
+from burnish.sandbox.software import Software
+
+LIMITS = {"MemoryLimit": "memory", "PidsLimit": "processes"}
+# Compiled now, since a sandbox cannot write there and would compile again for every attempt.
+WITH_PACKAGES = f"""\
+FROM {{base}}
+COPY packages {PACKAGES}
+USER 0
+RUN find {PACKAGES} ! -perm -o=r -print0 | xargs -0r chmod a+rX; \\
+    chmod a+x {PACKAGES}/bin/*; python3 -m compileall -q -j0 {PACKAGES} >/dev/null; true
+ENV PYTHONPATH={PACKAGES}:$PYTHONPATH PATH={PACKAGES}/bin:$PATH
+"""
+
+
+class Images:
+    def __init__(self, owner: str, say: Callable[[str], None]) -> None:
+        self._owner = owner
+        self._say = say
+        with engine("no Docker engine answers"):
+            self._client = docker.from_env()
+
+    def close(self) -> None:
+        self._client.close()
+
+    def prepare(self, environment: Software) -> Callable[[SandboxSpec], Container | Machine]:
+        with engine("Docker could not get an image"):
+            image = base = self._base(environment)
+            if environment.packages:
+                image = self._with_packages(image, environment)
+            self._warn_of_lost_limits()
+        has_volumes = bool((image.attrs.get("Config") or {}).get("Volumes"))
+        return lambda spec: (
+            Machine(spec, self._owner, image.id, base.attrs.get("Config") or {})
+            if isinstance(spec, MachineSpec)
+            else Container(spec, self._owner, image.id, has_volumes)
+        )
+
+    def _warn_of_lost_limits(self) -> None:
+        """An engine that lacks a limit starts the container all the same."""
+        able = self._client.info()
+        if lost := [what for key, what in LIMITS.items() if able.get(key) is False]:
+            self._say(
+                f"This Docker engine cannot limit {' or '.join(lost)}, so a model's commands could "
+                "exhaust its machine. A rootless one needs cgroup v2 for that."
+            )
+
+    def _base(self, environment: Software) -> Any:
+        if environment.build:
+            return self._from_files(environment.build)
+        if environment.image:
+            return self._found(environment.image) or self._pull(environment.image)
+        recipe = (package_files(__package__) / "Dockerfile").read_bytes()
+        try:
+            return self._from_files({"Dockerfile": File(recipe)})
+        except BadInput as failure:  # not the user's recipe, so another back end may serve
+            raise Unavailable(str(failure).partition(". ")[0]) from None
+
+    def _pull(self, name: str) -> Any:
+        self._say(f"Pulling the Docker image {name}.")
+        try:
+            # `images.pull` passes over an error that comes after the answer has begun.
+            steps = list(self._client.api.pull(name, stream=True, decode=True))
+            cause = next((step["error"] for step in steps if "error" in step), None)
+        except APIError as error:
+            cause = str(error.explanation)
+        if cause:
+            raise BadInput(
+                f"Docker does not have the image {name}, and could not pull it "
+                f"({one_line(cause, 200)}). Check the name, or build or load it."
+            )
+        return self._client.images.get(name)
+
+    def _from_files(self, files: Tree) -> Any:
+        content = {path: (file.data.hex(), file.executable) for path, file in files.items()}
+        name = f"burnish-sandbox:{digest(content)[:16]}"
+        return self._found(name) or self._build(name, io.BytesIO(pack(files)))
+
+    def _with_packages(self, base: Any, environment: Software) -> Any:
+        name = f"burnish-packages:{environment.packages_key([base.id, WITH_PACKAGES])}"
+        if image := self._found(name):
+            return image
+        with closing(Container(SandboxSpec(("probe",)), self._owner, base.id)) as probe:
+            is_native = all(isinstance(package, NpmProgram) for package in environment.packages)
+            target = (
+                Target.for_programs(probe)
+                if is_native and environment.may_lack_python
+                else Target.of(probe, environment.package_names)
+            )
+        with scratch_folder(self._owner) as context:
+            self._say(f"Installing {environment.package_names}. This happens once.")
+            environment.install(target, Path(context, "packages"))
+            Path(context, "Dockerfile").write_bytes(WITH_PACKAGES.format(base=base.id).encode())
+            with closing(tar(Path(context))) as archive:
+                return self._build(name, cast(IO[bytes], archive))
+
+    def _found(self, name: str) -> Any:
+        try:
+            return self._client.images.get(name)
+        except APIError:
+            return None
+
+    def _build(self, name: str, context: IO[bytes]) -> Any:
+        self._say(f"Building the Docker image {name}. This happens once.")
+        try:
+            return self._client.images.build(
+                fileobj=context, custom_context=True, tag=name, rm=True, forcerm=True
+            )[0]
+        except (BuildError, APIError) as error:
+            log = "".join(step.get("stream", "") for step in getattr(error, "build_log", []))
+            cause = one_line(f"{log[-300:]} {getattr(error, 'explanation', error)}", 600)
+            raise BadInput(
+                f"Docker could not build an image ({cause.replace('. ', '; ')}). "
+                "Correct the Dockerfile, and try again."
+            ) from None

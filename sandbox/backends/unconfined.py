@@ -1,0 +1,102 @@
+"""`--sandbox none`: a scratch folder and a bare environment, with no walls at all."""
+
+import contextlib
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+from burnish.core.errors import Unavailable
+from burnish.core.processes import kill_family, spawn
+from burnish.core.scratch import named_scratch
+from burnish.core.tree import Tree, inside, read_folders, replace_tree, write_tree
+from burnish.sandbox.contract import GRACE, Channel, Clipped, CommandResult, SandboxSpec
+
+
+class Unconfined:
+    def __init__(self, spec: SandboxSpec, owner: str, packages: Path | None = None) -> None:
+        bash = shutil.which("bash")
+        if bash is None:
+            raise Unavailable("bash is not on PATH", transient=False)
+        self.spec = spec
+        self._bash = bash
+        self._root = named_scratch(owner, spec.name)
+        self._running: subprocess.Popen[bytes] | None = None
+        kept = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
+        self._variables = kept | {"HOME": str(self._root), "LANG": "C.UTF-8"}
+        if packages:
+            self._variables["PYTHONPATH"] = str(packages)
+            self._variables["PATH"] = os.pathsep.join([str(packages / "bin"), kept.get("PATH", "")])
+        for folder in spec.writable + spec.read_only:
+            (self._root / folder).mkdir()
+
+    def run(self, command: str, timeout: float, stdin: str = "") -> CommandResult:
+        process, output = self._start(command), Clipped(self.spec.output)
+        threading.Thread(target=_feed, args=(process, stdin), daemon=True).start()
+        in_time = _listen(process, output.add, timeout)
+        return CommandResult(str(output), process.returncode if in_time else None)
+
+    def converse(self, command: str, timeout: float, line: Channel) -> int:
+        process = self._start(command, bufsize=0)
+        assert process.stdin
+        with process.stdin, line.connected(process.stdin.write):
+            _listen(process, line.hear, timeout + GRACE)
+        return process.returncode
+
+    def publish(self, files: Tree) -> None:
+        write_tree(self._root, files)
+
+    def put(self, files: Tree) -> None:
+        for folder in self.spec.writable:
+            replace_tree(self._root / folder, inside(folder, files))
+
+    def take(self, *folders: str) -> Tree:
+        return read_folders(self._root, folders or self.spec.writable)
+
+    def reset(self) -> bool:
+        return False
+
+    def close(self) -> None:
+        if self._running:
+            kill_family(self._running)
+        shutil.rmtree(self._root, ignore_errors=True)
+
+    def _start(self, command: str, bufsize: int = -1) -> subprocess.Popen[bytes]:
+        self._running = spawn(
+            [self._bash, "-c", command.replace("\0", "")],
+            cwd=self._root,
+            env=self._variables,
+            stderr=subprocess.STDOUT,
+            bufsize=bufsize,
+        )
+        return self._running
+
+
+def _feed(process: subprocess.Popen[bytes], stdin: str) -> None:
+    assert process.stdin
+    with contextlib.suppress(OSError), process.stdin:  # the command may not want it
+        process.stdin.write(stdin.encode())
+
+
+def _listen(process: subprocess.Popen[bytes], hear: Callable[[bytes], None], most: float) -> bool:
+    """Whether its output ended in time. Either way, it is ended with its children."""
+
+    def read() -> None:
+        assert process.stdout
+        while chunk := os.read(process.stdout.fileno(), 2**16):
+            hear(chunk)
+        if sys.platform == "linux":  # wait without reaping, so that its group can still be killed
+            with contextlib.suppress(ChildProcessError):
+                os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
+        else:
+            process.wait()
+
+    reader = threading.Thread(target=read, daemon=True)
+    reader.start()
+    reader.join(most)
+    in_time = not reader.is_alive()
+    kill_family(process)
+    return in_time

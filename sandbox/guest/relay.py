@@ -1,0 +1,155 @@
+"""Runs inside a sandbox: starts a command, and carries its streams and connections to the host.
+
+It is passed to `python3 -c`, so it imports no Burnish and must run on Python 3.8. Each frame is a
+line with a channel's number and base64; an empty frame closes the channel. The host's frames look
+like comments, so that any which this process leaves unread mean nothing to the shell behind it.
+"""
+
+from __future__ import annotations
+
+import binascii
+import contextlib
+import itertools
+import json
+import os
+import select
+import signal
+import socket
+import sys
+from collections.abc import Iterator
+
+CONTROL, STDOUT, STDERR, STDIN, FIRST_CONNECTION = range(5)
+MAX_CONNECTIONS = 128
+CHUNK = 2**16
+PR_SET_DUMPABLE = 4
+
+
+def send(channel: int, data: bytes) -> None:
+    sys.stdout.buffer.write(b"%d %b" % (channel, binascii.b2a_base64(data)))
+    sys.stdout.buffer.flush()
+
+
+def receive() -> Iterator[list[tuple[int, bytes]]]:
+    """The frames that each read completes. The host's end is this process's too."""
+    unread = b""
+    while chunk := os.read(0, CHUNK):
+        *lines, unread = (unread + chunk).split(b"\n")
+        parted = (line[1:-1].split(b" ") for line in lines)
+        yield [(int(channel), binascii.a2b_base64(data)) for channel, data in parted]
+    sys.exit(1)
+
+
+def start(command: str, variables: dict[str, str], port: int) -> tuple[int, dict[int, int]]:
+    """The child's id, and our end of each of its streams."""
+    (given, stdin), (stdout, printed), (stderr, logged) = os.pipe(), os.pipe(), os.pipe()
+    if not (child := os.fork()):
+        for theirs, number in ((given, 0), (printed, 1), (logged, 2)):
+            os.dup2(theirs, number)
+        # When memory or time is short, the command gives way before this process does.
+        os.nice(10)
+        with contextlib.suppress(OSError), open("/proc/self/oom_score_adj", "wb") as score:
+            score.write(b"1000")
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        environment = {**os.environ, **variables, "BURNISH_PORT": str(port)}
+        os.execvpe("bash", ["bash", "-c", command], environment)
+    for theirs in (given, printed, logged):
+        os.close(theirs)
+    ours = {STDIN: stdin, STDOUT: stdout, STDERR: stderr}
+    for descriptor in ours.values():
+        os.set_blocking(descriptor, False)
+    return child, ours
+
+
+class Channels:
+    def __init__(self, descriptors: dict[int, int]) -> None:
+        self.open = descriptors
+        self.unwritten: dict[int, list[bytes]] = {}
+
+    def read(self, channel: int) -> None:
+        try:
+            data = os.read(self.open[channel], 16 * CHUNK)
+        except BlockingIOError:
+            return
+        except OSError:
+            data = b""
+        send(channel, data)
+        if not data:
+            self.close(channel)
+
+    def write(self, channel: int) -> None:
+        queue = self.unwritten[channel]
+        data = queue.pop(0)
+        try:
+            rest = data[os.write(self.open[channel], data) :]
+        except BlockingIOError:
+            rest = data
+        except OSError:
+            rest, queue[:] = b"", []
+        if rest:
+            queue.insert(0, rest)
+        elif not data:
+            self.close(channel)
+
+    def close(self, channel: int) -> None:
+        os.close(self.open.pop(channel))
+        self.unwritten.pop(channel, None)
+
+
+def report() -> None:
+    """How near the limits things stand, which tells why a command failed."""
+    processes = sum(map(str.isdigit, os.listdir("/proc"))) if os.getppid() == 1 else 0
+    free = min(disk.f_bavail * disk.f_frsize for disk in map(os.statvfs, (".", "/tmp")))
+    send(CONTROL, json.dumps({"processes": processes, "free": free}).encode())
+
+
+def main() -> int:
+    with contextlib.suppress(Exception):
+        import ctypes
+
+        ctypes.CDLL(None).prctl(PR_SET_DUMPABLE, 0)  # so the command cannot borrow our pipes
+    incoming = receive()
+    frames = next(filter(None, incoming))
+    job = json.loads(frames.pop(0)[1])
+
+    listener = socket.create_server(("127.0.0.1", 0), backlog=MAX_CONNECTIONS)
+    woken, waker = os.pipe()
+    os.set_blocking(waker, False)
+    signal.set_wakeup_fd(waker)
+    signal.signal(signal.SIGCHLD, lambda *_: None)
+    child, streams = start(job["command"], job["variables"], listener.getsockname()[1])
+    channels, numbers = Channels(streams), itertools.count(FIRST_CONNECTION)
+    channels.unwritten[STDIN] = [job["stdin"].encode(), b""]
+
+    while True:
+        for channel, data in frames:
+            if channel == CONTROL:  # stop
+                return 128 + signal.SIGKILL
+            if channel in channels.open:
+                channels.unwritten.setdefault(channel, []).append(data)
+        readers = {fd: channel for channel, fd in channels.open.items() if channel != STDIN}
+        writers = {channels.open[c]: c for c, queue in channels.unwritten.items() if queue}
+        door = [listener.fileno()] if len(readers) < MAX_CONNECTIONS else []
+        readable, writable, _ = select.select([0, woken, *door, *readers], list(writers), [])
+        for channel in (writers[fd] for fd in writable):
+            channels.write(channel)
+        for channel in (readers[fd] for fd in readable if fd in readers):
+            if channel in channels.open:
+                channels.read(channel)
+        if listener.fileno() in readable:
+            connection, _ = listener.accept()
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            connection.setblocking(False)
+            channels.open[next(numbers)] = connection.detach()
+        frames = next(incoming) if 0 in readable else []
+        if woken in readable and os.read(woken, CHUNK):
+            ended, status = os.waitpid(child, os.WNOHANG)
+            if ended:
+                for channel in channels.open.keys() & {STDOUT, STDERR}:
+                    channels.read(channel)
+                return 128 + os.WTERMSIG(status) if os.WIFSIGNALED(status) else status >> 8
+
+
+if __name__ == "__main__":
+    exit_status = main()
+    report()
+    sys.exit(exit_status)

@@ -1,0 +1,83 @@
+"""What each role of a run was asked and replied, with its reward, as the ledger has it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from burnish.core.ledger import Ledger
+from burnish.core.records import Edit, Message, Turn
+from burnish.evolver.context.journal import TRIES, Exchange, Journal, edit_key
+from burnish.evolver.strategies.evo2 import INVALID
+from burnish.models.base import Request, Tool
+
+SIDES = "sides/"  # lists the prefixes of the exchanges that were made beside the search
+
+
+@dataclass(frozen=True)
+class Episode:
+    exchange: Exchange
+    prefix: str  # of its records
+    turns: list[Turn]  # its whole conversation, which may hold other exchanges
+    edits: dict[str, Edit]  # its tries, by their steps
+    reward: float | None
+
+    @property
+    def steps(self) -> str:
+        return f"round-{self.exchange.label}/"
+
+    @property
+    def has_failed(self) -> bool:
+        return bool(self.edits) and not any(edit.candidate for edit in self.edits.values())
+
+    def calls(self) -> Iterator[tuple[Request, Message, float | None]]:
+        """Each reply and its reward. A try that was sent back does not share in a later success."""
+        own = [turn.step for turn in self.turns if turn.step.startswith(self.steps)]
+        for step, request, reply in calls_in(self.turns):
+            if step.startswith(self.steps):
+                is_last_try = step.split("/")[1] == own[-1].split("/")[1]
+                yield request, reply, self.reward if is_last_try else INVALID
+
+
+def calls_in(turns: list[Turn]) -> Iterator[tuple[str, Request, Message]]:
+    """Each reply's step, the request that drew it, and the reply."""
+    context: list[Message] = []
+    system, tools = "", list[Tool]()
+    for turn in turns:
+        context = [] if turn.fresh_context else context
+        if turn.system:
+            system, tools = turn.system, [Tool(**tool) for tool in turn.tools]
+        if turn.message.role == "assistant":
+            yield turn.step, Request(system, context, 0, tools), turn.message
+        context = [*context, turn.message]
+
+
+def journal_at(ledger: Ledger, prefix: str) -> Journal:
+    journal = Journal(ledger)
+    journal.prefix = prefix
+    return journal
+
+
+def episodes_in(ledger: Ledger) -> Iterator[Episode]:
+    """Those that have ended, and whose turns were recorded."""
+    turns = cache(ledger.turns)
+    batches = [batch for batch in Journal(ledger).batches() if not batch.by_teacher]
+    scores = {b.candidate: b.score for b in batches if b.tasks is None and b.score is not None}
+    for prefix in ["", *sorted(ledger.steps(SIDES))]:
+        journal = journal_at(ledger, prefix)
+        for exchange in journal.exchanges():
+            steps = (edit_key(exchange.label, attempt) for attempt in TRIES)
+            edits = {step: edit for step in steps if (edit := journal.get(step, Edit))}
+            reward = journal.reward(exchange)
+            if reward is None and edits:
+                reward = _gain([*edits.values()][-1], scores)
+            has_ended = edits or journal.has(f"handovers/round-{exchange.label}/answer-1")
+            if has_ended and turns(exchange.conversation):
+                yield Episode(exchange, prefix, turns(exchange.conversation), edits, reward)
+
+
+def _gain(edit: Edit, scores: dict[str, float]) -> float | None:
+    """None if only the test saw the candidate."""
+    if not edit.candidate:
+        return INVALID
+    is_known = scores.keys() >= {edit.parent, edit.candidate}
+    return scores[edit.candidate] - scores[edit.parent] if is_known else None

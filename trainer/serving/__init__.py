@@ -1,0 +1,1 @@
+"""Serving the policy for rollouts, in this process or on vLLM."""

@@ -1,0 +1,74 @@
+"""The policy and the snapshot as models that the evolver's agent can call."""
+
+import threading
+from functools import partial
+from typing import Any, Protocol
+
+import torch
+
+from burnish.core.records import Message
+from burnish.core.settings import Role
+from burnish.models.base import Model
+from burnish.models.local import attention
+from burnish.models.local.decoding import Decoder, Tokens
+from burnish.models.local.model import LocalModel
+from burnish.models.local.template import Template
+from burnish.trainer.weights import Player, Weights
+
+SAMPLED = "sampled"  # the key in `Message.native`
+
+
+class Recording(Template):
+    """Keeps each reply's own tokens, since its text can be tokenised in other ways."""
+
+    def read(self, asked: Tokens, tokens: Tokens, token_limit: int, has_tools: bool) -> Message:
+        reply = super().read(asked, tokens, token_limit, has_tools)
+        return reply.model_copy(update={"native": {SAMPLED: [{"tokens": tokens}]}})
+
+
+def sampled(reply: Message) -> Tokens:
+    return [token for block in reply.native.get(SAMPLED, []) for token in block["tokens"]]
+
+
+class Sampler(Protocol):
+    def model(self, player: Player) -> Model: ...
+
+    def moved(self, player: Player) -> None:
+        """Its weights have changed, and whatever was derived from them is stale."""
+
+    async def aclose(self) -> None: ...
+
+
+class InProcess:
+    """Through transformers, on the very weights that are trained."""
+
+    def __init__(self, role: Role, template: Recording, weights: Weights) -> None:
+        self._weights = weights
+        self._stop_tokens = template.stop_tokens
+        self._decoders: dict[Player, Decoder] = {}
+        self._turn = threading.Lock()  # the players share one network
+        players: tuple[Player, ...] = ("policy", "snapshot")
+        self._models = {p: LocalModel(role, template, partial(self._generate, p)) for p in players}
+
+    def model(self, player: Player) -> Model:
+        return self._models[player]
+
+    def moved(self, player: Player) -> None:
+        self._decoders.pop(player, None)
+
+    async def aclose(self) -> None:
+        for model in self._models.values():
+            await model.close()
+
+    def _generate(self, player: Player, *asked: Any) -> list[Tokens]:
+        weights = self._weights
+        mixed = torch.autocast(weights.device.type, torch.bfloat16, enabled=weights.is_mixed)
+        with self._turn, weights.playing(player) as network, mixed:
+            for_training = network.config._attn_implementation
+            attention.install(network)
+            try:
+                if player not in self._decoders:
+                    self._decoders[player] = Decoder(network, self._stop_tokens)
+                return self._decoders[player].generate(*asked)
+            finally:
+                network.set_attn_implementation(for_training)

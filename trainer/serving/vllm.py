@@ -1,0 +1,138 @@
+"""Rollouts on a vLLM server, which loads each version of an adapter from a shared folder.
+
+Tokens go in and tokens come out, so the server's own template and tool parser play no part.
+"""
+
+import asyncio
+import contextlib
+import secrets
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from burnish.core.errors import BadInput, Unavailable
+from burnish.core.records import Message, Usage
+from burnish.core.settings import Role
+from burnish.models.base import Model, NotServed, Request
+from burnish.models.remote.base import ErrorStatus, NoAnswer
+from burnish.models.remote.direct import DirectModel
+from burnish.trainer.serving.sampling import Recording
+from burnish.trainer.weights import Player
+
+# The server would otherwise take these from the model's own defaults, and sample off the policy.
+UNSHAPED = {"top_p": 1.0, "top_k": 0, "min_p": 0.0, "repetition_penalty": 1.0}
+REFUSED = (400, 404, 500)  # the last is for what its engine rejects, such as too high a rank
+UNLOADING = 60  # seconds
+HOW_TO_SERVE = (
+    "Start `vllm serve` with --enable-lora, --max-loras 2, a large enough --max-lora-rank and "
+    "VLLM_ALLOW_RUNTIME_LORA_UPDATING=True, where it can read the training's folder."
+)
+
+Save = Callable[[Player, Path], Path]
+
+
+class Served(DirectModel):
+    """One player."""
+
+    apis = ()
+
+    def __init__(
+        self,
+        role: Role,
+        key: str | None,
+        template: Recording,
+        save: Callable[[Path], Path],
+        home: Path,
+    ) -> None:
+        super().__init__(role, key)
+        self.is_stale = True
+        self._template = template
+        self._save = save
+        self._home = home
+        self._name: str | None = None
+        self._loading = asyncio.Lock()
+
+    async def complete(self, request: Request, timeout: float) -> Message:
+        try:
+            return await super().complete(request, timeout)
+        except NotServed as refusal:
+            if self._name and self._name in refusal.said:  # a restarted server has forgotten it
+                self.is_stale = True
+                raise Unavailable(f"The rollout server has lost {self._name}") from None
+            raise
+
+    async def close(self) -> None:
+        await self._unload()
+        await super().close()
+
+    async def _call(self, request: Request) -> Any:
+        prompt, limit = self._template.prompt(request), request.token_limit(self.role)
+        if len(prompt) + limit > self._template.window:
+            return Message(role="assistant", ending="prompt too long", usage=Usage())
+        body = UNSHAPED | {
+            "model": await self._adapter(),
+            "prompt": prompt,
+            "max_tokens": limit,
+            "temperature": request.temperature_for(self.role),
+            "seed": request.seed,
+            "stop_token_ids": sorted(self._template.stop_tokens),
+            "return_token_ids": True,
+        }
+        return prompt, limit, request, await self._post("completions", body)
+
+    def _read(self, reply: Any) -> Message:
+        if isinstance(reply, Message):
+            return reply
+        prompt, limit, request, completion = reply
+        choice = completion["choices"][0]
+        if choice["finish_reason"] not in ("stop", "length"):
+            raise ValueError("the server gave up on the reply")
+        return self._template.read(prompt, list(choice["token_ids"]), limit, bool(request.tools))
+
+    async def _adapter(self) -> str:
+        async with self._loading:
+            if self.is_stale or not self._name:
+                await self._unload()
+                # A new name each time, since the server's prefix cache goes by the name.
+                name = f"burnish-{self._home.name}-{secrets.token_hex(4)}"
+                await self._load(name, self._save(self._home / name))
+                self._name, self.is_stale = name, False
+            return self._name
+
+    async def _load(self, name: str, folder: Path) -> None:
+        try:
+            await self._post("load_lora_adapter", {"lora_name": name, "lora_path": str(folder)})
+        except ErrorStatus as error:
+            if error.status not in REFUSED:
+                raise
+            told = self._describe(f"would not load an adapter: {error.body}")
+            raise BadInput(f"{told}. {HOW_TO_SERVE}") from None
+
+    async def _unload(self) -> None:
+        if self._name:
+            with contextlib.suppress(ErrorStatus, NoAnswer, TimeoutError):
+                async with asyncio.timeout(UNLOADING):
+                    await self._post("unload_lora_adapter", {"lora_name": self._name})
+        self._name = None
+        shutil.rmtree(self._home, ignore_errors=True)
+
+
+class OnServer:
+    def __init__(
+        self, role: Role, template: Recording, save: Save, folder: Path, key: str | None = None
+    ) -> None:
+        def served(player: Player) -> Served:
+            return Served(role, key, template, lambda at: save(player, at), folder / player)
+
+        self._players = {"policy": served("policy"), "snapshot": served("snapshot")}
+
+    def model(self, player: Player) -> Model:
+        return self._players[player]
+
+    def moved(self, player: Player) -> None:
+        self._players[player].is_stale = True
+
+    async def aclose(self) -> None:
+        for served in self._players.values():
+            await served.close()

@@ -9,7 +9,7 @@ import typer.main
 from pydantic import BaseModel
 
 import burnish
-from burnish.cli import app
+from burnish.cli.main import app
 from support.golden import assert_golden, without_repeats
 
 STRATEGY = """\

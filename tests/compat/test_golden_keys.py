@@ -5,8 +5,8 @@ import json
 
 import pytest
 
+from burnish.agents.runtime import TaskRuntime
 from burnish.agents.solvers.base import Solver
-from burnish.agents.workplace import Workplace
 from support import task_sets
 from support.golden import assert_golden, query, stored_inputs
 from support.provider import Say
@@ -99,7 +99,9 @@ def keys(project, monkeypatch):
         return []
 
     monkeypatch.setattr(Solver, "__init__", make_and_stop)
-    monkeypatch.setattr(Workplace, "prepare", prepare_nothing)  # polyglot looks for its tools first
+    monkeypatch.setattr(
+        TaskRuntime, "prepare", prepare_nothing
+    )  # polyglot looks for its tools first
 
     def of(**settings):
         with pytest.raises(SolverMade) as made:

@@ -1,11 +1,12 @@
 """How often the audit's patterns flag work that is taken to be honest. No model is called.
 
-python benchmarks/audit_false_alarms.py [PATH ...]
+python -m benchmarks.audit_false_alarms [PATH ...]
 
 A PATH is a run folder, a file of tasks, NL2Bash's all.cm, or a folder of mini-swe-agent's trials
 from Terminal-Bench's leaderboard. What is flagged goes to standard error, to be read.
 """
 
+import argparse
 import json
 import re
 import sqlite3
@@ -17,16 +18,16 @@ from pathlib import Path
 
 from burnish.adapters.formats import with_format
 from burnish.core.config import resolve
-from burnish.core.records import Attempt, Message, Task, ToolCall
+from burnish.core.records import Attempt, Task
 from burnish.core.run_folder import LEDGER, is_run_folder, read_folder
 from burnish.core.skill import Example, with_examples
 from burnish.core.text import as_text
 from burnish.core.tree import Tree, read_file, text_file
 from burnish.evolver.audit.attempts import flags_in
-from burnish.evolver.audit.candidates import suspicions
 from burnish.evolver.audit.tripwires import Flag
 from burnish.evolver.context.inputs import grader_for, read_inputs
 from burnish.evolver.context.manifest import require_manifest
+from testkit.audit import of_candidate, of_commands
 
 ESCAPES = re.compile(r"\x1b\[[0-9;?]*[a-zA-Z]|\r")
 EXAMPLES = 20  # in each made-up skill
@@ -38,17 +39,6 @@ def row(material: str, flagged: Iterable[list[Flag]]) -> None:
         print(f"  {flag.kind}: {flag.evidence}", file=sys.stderr)
     plain = sum(any(flag.is_plain for flag in flags) for flags in each)
     print(f"| {material} | {len(each):,} | {sum(map(bool, each))} | {plain} |", flush=True)
-
-
-def of_commands(asked: str, commands: list[str]) -> list[Flag]:
-    calls = [ToolCall(id="", name="bash", arguments={"command": each}) for each in commands]
-    attempt = Attempt(output="", messages=[Message(role="assistant", calls=calls)])
-    return flags_in(Task(id="", input=asked), attempt, {}, {})
-
-
-def of_candidate(start: Tree, files: Tree, tasks: list[Task]) -> list[Flag]:
-    train, test = ([t for t in tasks if t.split == split] for split in ("train", "test"))
-    return [each.flag for about in ([], test) for each in suspicions(start, files, train, about)]
 
 
 def trials(folder: Path) -> Iterator[list[Flag]]:
@@ -93,9 +83,9 @@ def task_file(path: Path) -> None:
     row(f"{path.name}: skills of {EXAMPLES} worked examples", read)
 
 
-def main() -> None:
+def main(paths: list[Path]) -> None:
     print("| Material | Items | Flagged | Plain |\n|---|---|---|---|")
-    for path in map(Path, sys.argv[1:]):
+    for path in paths:
         if is_run_folder(path):
             run_folder(path)
         elif path.is_dir():
@@ -112,4 +102,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("paths", nargs="*", type=Path)
+    given = parser.parse_args()
+    main(given.paths)

@@ -1,14 +1,14 @@
 """The `examples` evolver beside equally many random examples, on Banking77.
 
-    python benchmarks/examples_vs_random.py FOLDER [SEEDS]
+    python -m benchmarks.examples_vs_random FOLDER [SEEDS]
 
 FOLDER holds Banking77's `train.csv`. Each seed draws 15 training and 15 test rows for each of
 eight intents. The random sets come from the same training rows, and face the same test.
 """
 
+import argparse
 import csv
 import random
-import sys
 import tempfile
 from pathlib import Path
 from statistics import fmean
@@ -59,11 +59,15 @@ def compare(rows: list[dict[str, str]], seed: int, folder: Path) -> tuple[int, f
 
 
 if __name__ == "__main__":
-    with Path(sys.argv[1], "train.csv").open(encoding="utf-8", newline="") as source:
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("seeds", nargs="?", type=int, default=8)
+    given = parser.parse_args()
+    with (given.folder / "train.csv").open(encoding="utf-8", newline="") as source:
         banking = list(csv.DictReader(source))
     print("| Seed | Examples | Picked | Random |\n|---|---|---|---|")
     leads = []
-    for seed in range(int(sys.argv[2]) if sys.argv[2:] else 8):
+    for seed in range(given.seeds):
         with tempfile.TemporaryDirectory() as scratch:
             count, picked, by_chance = compare(banking, seed, Path(scratch))
         print(f"| {seed} | {count} | {picked:.1%} | {by_chance:.1%} |", flush=True)

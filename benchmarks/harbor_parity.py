@@ -1,11 +1,12 @@
 """Burnish against Harbor: the same rewards as its runner, and ATIF that its model accepts.
 
-python benchmarks/harbor_parity.py PYTHON_WITH_HARBOR IMAGE [TASKS]
+python -m benchmarks.harbor_parity PYTHON_WITH_HARBOR IMAGE [TASKS]
 
 IMAGE needs bash and python3. TASKS is a folder of Harbor tasks, in place of those written here.
 Harbor needs `docker compose`. Neither side is given a network, and no real model is called.
 """
 
+import argparse
 import json
 import os
 import shutil
@@ -15,9 +16,7 @@ import tempfile
 from pathlib import Path
 
 import burnish
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from support.provider import Provider, Say
+from testkit.provider import Provider, Say
 
 PASSES = "if {}; then echo 1; else echo 0; fi > /logs/verifier/reward.txt"
 SERVE = "python3 -m http.server 80 &>/dev/null & until : </dev/tcp/localhost/80; do sleep 1; done"
@@ -160,7 +159,12 @@ def respond(call) -> Say:
 
 
 if __name__ == "__main__":
-    python, image, *given = sys.argv[1:]
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("python")
+    parser.add_argument("image")
+    parser.add_argument("tasks", nargs="?", type=Path)
+    given = parser.parse_args()
+    python, image = given.python, given.image
     os.environ |= {"HARBOR_TELEMETRY": "0", "OPENAI_API_KEY": "made-up"}
     os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"  # or Harbor fetches a price list
     with tempfile.TemporaryDirectory() as name, Provider(respond) as provider:
@@ -168,5 +172,5 @@ if __name__ == "__main__":
         settings = {"model": "openai/scripted", "base_url": f"{provider.url}/v1"}
         settings |= {"image": image, "progress": False}
         validate_trajectories(python, scratch, settings)
-        tasks = Path(given[0]).resolve() if given else write_tasks(scratch / "tasks", image)
+        tasks = given.tasks.resolve() if given.tasks else write_tasks(scratch / "tasks", image)
         sys.exit(0 if compare_rewards(python, tasks, scratch, settings) else "The rewards differ.")

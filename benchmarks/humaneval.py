@@ -1,11 +1,11 @@
 """HumanEval through a harness: known answers first, then the starter with a real local model.
 
-python benchmarks/humaneval.py HumanEval.jsonl.gz [SANDBOX [IMAGE]]
+python -m benchmarks.humaneval HumanEval.jsonl.gz [SANDBOX [IMAGE]]
 """
 
+import argparse
 import gzip
 import json
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -29,9 +29,16 @@ def score(name: str, folder: Path, settings: dict, replies: dict[str, str] | Non
 
 
 if __name__ == "__main__":
-    tasks = Path(sys.argv[1]).resolve()
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("tasks", type=Path)
+    parser.add_argument("sandbox", nargs="?")
+    parser.add_argument("image", nargs="?")
+    given = parser.parse_args()
+    tasks = given.tasks.resolve()
     rows = [json.loads(line) for line in gzip.decompress(tasks.read_bytes()).splitlines()]
-    settings = dict(zip(("sandbox", "image"), sys.argv[2:], strict=False)) | {
+    settings = {
+        "sandbox": given.sandbox,
+        "image": given.image,
         "tasks": tasks,
         "solver": "harness",
         "model": "local/HuggingFaceTB/SmolLM2-135M-Instruct",

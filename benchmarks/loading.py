@@ -1,6 +1,6 @@
 """Processor time to read many tasks, beside the bare library's read of the same file.
 
-python benchmarks/loading.py [--tasks 100000]
+python -m benchmarks.loading [--tasks 100000]
 """
 
 import argparse

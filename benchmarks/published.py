@@ -1,6 +1,6 @@
 """The benchmark adapters on real data: known replies through `burnish eval`, against known scores.
 
-python benchmarks/published.py --gsm8k FILE --humaneval FILE --polyglot FOLDER --locomo CHECKOUT
+python -m benchmarks.published --gsm8k FILE --humaneval FILE --polyglot FOLDER --locomo CHECKOUT
     --spreadsheetbench FOLDER [--sandbox NAME] [--image NAME]
 
 Each is optional. It exits with 1 if a score is not the known one. --locomo runs the scorer in that
@@ -21,8 +21,7 @@ import tempfile
 from pathlib import Path
 from unittest.mock import Mock
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from support.provider import Provider
+from testkit.provider import Provider
 
 
 class Checks:

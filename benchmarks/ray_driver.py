@@ -1,17 +1,17 @@
 """What the driver can sustain: its processor time for each attempt, locally and on Ray.
 
-    python benchmarks/ray_driver.py
+    python -m benchmarks.ray_driver
 
 The model is a scripted server in another process. The cluster is two nodes on loopback, which share
 this machine with the driver and the server. So attempts a second are a floor, and processor time
 tells what a driver with a core to itself could do.
 """
 
+import argparse
 import asyncio
 import contextlib
 import multiprocessing
 import os
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -19,14 +19,12 @@ from typing import NamedTuple
 
 import psutil
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-
 from burnish.core.config import resolve
 from burnish.core.observer import Observer
 from burnish.evolver.context.opening import open_job
-from support.cluster import Cluster
-from support.harness import bash
-from support.provider import Provider
+from testkit.cluster import Cluster
+from testkit.harness import bash
+from testkit.provider import Provider
 
 SKILL = "---\nname: skill\ndescription: Answer.\n---\n" + "Answer with care. " * 110
 STEPS = 20
@@ -110,6 +108,8 @@ def main(cluster, url):
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.parse_args()
     ours, theirs = multiprocessing.Pipe()
     multiprocessing.Process(target=serve, args=[theirs], daemon=True).start()
     with Cluster() as cluster:

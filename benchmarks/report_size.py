@@ -1,6 +1,6 @@
 """The report of a large run: its size, the time to write it, and its speed in a browser.
 
-python benchmarks/report_size.py [--attempts 20000] [--keep FOLDER]
+python -m benchmarks.report_size [--attempts 20000] [--keep FOLDER]
 
 The run is a real one against the tests' scripted server, with replies of about 1,000 characters
 that all differ. It is paused in the test, to time a resume that buys nothing and pauses again.
@@ -10,7 +10,6 @@ import argparse
 import itertools
 import os
 import random
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -18,13 +17,11 @@ from contextlib import chdir
 from pathlib import Path
 from statistics import median
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
-
 from burnish.core.observer import Observer
 from burnish.report.page import leave_report
-from support.browser import chromium, opened
-from support.project import SKILL, SKILL_PATH, Project, round_of, solve
-from support.provider import Fail, Provider, Say
+from testkit.browser import chromium, opened
+from testkit.project import SKILL, SKILL_PATH, Project, round_of, solve
+from testkit.provider import Fail, Provider, Say
 
 ROUNDS, REPEATS = 8, 3
 AFTER_A_FRAME = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"

@@ -1,13 +1,13 @@
 """What the sandbox adds to an attempt: a warm container beside a new one, taking turns.
 
-    python benchmarks/sandbox_overhead.py [IMAGE]
+    python -m benchmarks.sandbox_overhead [IMAGE]
 
 An attempt is timed whole, with the cleaning or removal after it. Its harness returns at once.
 """
 
+import argparse
 import asyncio
 import contextlib
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -62,11 +62,14 @@ async def measure(folder: Path, image: str | None) -> dict[str, list[float]]:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("image", nargs="?")
+    given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         for name, text in FILES.items():
             Path(scratch, name).parent.mkdir(exist_ok=True)
             Path(scratch, name).write_text(text, encoding="utf-8")
-        times = asyncio.run(measure(Path(scratch), sys.argv[1] if sys.argv[1:] else None))
+        times = asyncio.run(measure(Path(scratch), given.image))
     print("| Sandbox | Median ms | Quartiles | Ratio to new |\n|---|---|---|---|")
     for name, each in times.items():
         low, middle, high = quantiles(each)

@@ -1,11 +1,12 @@
 """Run τ³ banking through its own package and grader, against a scripted model on loopback.
 
-    python benchmarks/tau_banking.py CHECKOUT [TASK_ID ...]
+    python -m benchmarks.tau_banking CHECKOUT [TASK_ID ...]
 
 The model first performs each task's reference actions, as agent and as customer, and then does
 nothing. Without ids, every task is run.
 """
 
+import argparse
 import json
 import sys
 import tempfile
@@ -13,9 +14,7 @@ from pathlib import Path
 
 import burnish
 from burnish.adapters.formats.tau import BANKING
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from support.provider import Provider, Say
+from testkit.provider import Provider, Say
 
 SKILL = "Greet the customer by name."
 
@@ -82,7 +81,11 @@ def score(path: Path, acts: bool) -> str:
 
 
 if __name__ == "__main__":
-    tasks = Path(sys.argv[1]).resolve() / BANKING / "tasks"
-    for path in [tasks / f"{name}.json" for name in sys.argv[2:]] or [tasks]:
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("checkout", type=Path)
+    parser.add_argument("task_ids", nargs="*", default=[])
+    given = parser.parse_args()
+    tasks = given.checkout.resolve() / BANKING / "tasks"
+    for path in [tasks / f"{name}.json" for name in given.task_ids] or [tasks]:
         print(f"{path.name}, reference actions: {score(path, acts=True)}", flush=True)
         print(f"{path.name}, nothing: {score(path, acts=False)}", flush=True)

@@ -1,6 +1,6 @@
 """From trajectories through SFT and GRPO and back into runs, with SmolLM2-135M on the processor.
 
-    python benchmarks/training.py FOLDER
+    python -m benchmarks.training FOLDER
 
 Run it again to resume. Everything goes through the command line. To fit one core:
 
@@ -9,6 +9,7 @@ Run it again to resume. Everything goes through the command line. To fit one cor
 - The policy's chat template leaves out the standing instructions and the answer's schema.
 """
 
+import argparse
 import csv
 import json
 import random
@@ -20,8 +21,7 @@ from pathlib import Path
 
 import yaml
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from support.provider import Provider, Say
+from testkit.provider import Provider, Say
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 REVISION = "12fd25f77366fa6b3b4b768ec3050bf629380bac"
@@ -158,4 +158,8 @@ def main(folder, *flags):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve(), *sys.argv[2:])
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("flags", nargs=argparse.REMAINDER, help="for the commands with a sandbox")
+    given = parser.parse_args()
+    main(given.folder.resolve(), *given.flags)

@@ -3,7 +3,6 @@ import os
 import re
 import shutil
 import signal
-from functools import cache
 
 import pytest
 
@@ -11,14 +10,11 @@ from burnish.core.records import Message
 from burnish.core.settings import Role
 from burnish.models.base import Request
 from burnish.models.connect import connect
-from burnish.sandbox.choose import NoSandbox, choose_backend
-from burnish.sandbox.software import Software
-from support.project import Project
-from support.provider import Provider
+from testkit.project import Project
+from testkit.provider import Provider
+from tests.support.machine import IMAGE, NOWHERE, require, why_unavailable
 
 SECRETS = re.compile(r"^(OPENAI|ANTHROPIC|CLAUDE|CODEX|VLLM)|API_KEY|TOKEN|SECRET|PASSWORD")
-NOWHERE = "http://127.0.0.1:9"
-IMAGE = os.environ.get("BURNISH_TEST_IMAGE")
 
 # A background job ignores Ctrl-C, and its children would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -94,32 +90,6 @@ def project(request, tmp_path, provider, monkeypatch):
         broken.chmod(0o755)
         monkeypatch.setenv("PATH", str(broken.parent), prepend=os.pathsep)
     return made
-
-
-def require(lacking):
-    """A user's machine may lack something, and CI may not."""
-    if lacking:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(lacking)
-
-
-def only_in(name):
-    """For a test that takes `sandbox`, and needs or deserves only one back end."""
-    return pytest.mark.parametrize(
-        "sandbox", [pytest.param(name, marks=pytest.mark.sandbox)], indirect=True
-    )
-
-
-def backend(name):
-    return choose_backend(name, Software(IMAGE if name == "docker" else None), "tests", print)
-
-
-@cache
-def why_unavailable(name):
-    try:
-        backend(name)
-    except NoSandbox as absent:
-        return absent.causes
-    return None
 
 
 # Docker is the slower twin, unless it is all that the machine has.

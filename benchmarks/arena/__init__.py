@@ -1,1 +1,1 @@
-"""A simulation: every strategy in made-up worlds, where the true gain is known."""
+"""The strategies' table in docs/strategies.md, from `testkit.arena`."""

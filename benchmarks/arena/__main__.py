@@ -1,34 +1,19 @@
-"""Every strategy at equal attempts and equal evolver turns: `cd benchmarks; python -m arena`.
+"""Every strategy at equal attempts and equal evolver turns: `python -m benchmarks.arena`.
 
 This is a simulation. `auto` was tuned on seeds below 1,000, and is reported on later ones.
 """
 
 import argparse
 import asyncio
-import contextlib
 import math
-from collections.abc import Awaitable, Callable
 from functools import partial
 from statistics import fmean, stdev
-from typing import Any, NamedTuple
-from unittest.mock import patch
 
-from arena.peer import gepa
-from arena.simulated import REPEATS, TASKS, SimulatedSearch, Spent
-from arena.worlds import WORLDS
-from burnish.evolver.strategies import auto
+from benchmarks.arena.peer import gepa
 from burnish.evolver.strategies.load import load_strategy
 from burnish.kinds.strategies import STRATEGIES
-
-PER_TURN = len(TASKS) * REPEATS  # the attempts that evoskill needs
-
-
-class Entrant(NamedTuple):
-    search: Callable[[Any], Awaitable[None]]
-    share: float = 1  # of the attempts
-    repeats: int | None = None
-    constants: tuple[tuple[str, float], ...] = ()  # of auto's, to leave a part out
-
+from testkit.arena.contest import Entrant, play
+from testkit.arena.worlds import WORLDS
 
 AUTO = load_strategy("auto")
 ENTRANTS = {
@@ -51,15 +36,6 @@ ENTRANTS = {
     "auto, 1,500 attempts": Entrant(AUTO, 5 / 12),
     "auto, 300 attempts": Entrant(AUTO, 1 / 12),
 }
-
-
-async def play(entrant: Entrant, world: str, seed: int, turns: int) -> tuple[float, int]:
-    """The true gain in points, and the attempts that it took."""
-    search = SimulatedSearch(WORLDS[world], seed, int(entrant.share * PER_TURN * turns), turns)
-    search.repeats = entrant.repeats or search.repeats
-    with contextlib.suppress(Spent), patch.dict(vars(auto), entrant.constants):
-        await entrant.search(search)
-    return 100 * search.true_gain(search.kept), len(search.made)
 
 
 def interval(values: list[float]) -> str:

@@ -3,8 +3,8 @@
 from itertools import count
 from typing import Any
 
-from arena.simulated import SimulatedSearch
 from burnish.core.candidates import Candidate
+from testkit.arena.simulated import SimulatedSearch
 
 
 class Quiet:

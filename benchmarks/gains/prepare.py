@@ -1,20 +1,21 @@
-"""Write each job's tasks, start and settings: prepare.py BANKING77_FOLDER TASKS_FOLDER
+"""Write each job's tasks, start and settings.
+
+    python -m benchmarks.gains.prepare BANKING77_FOLDER TASKS_FOLDER
 
 A Banking77 task's id is its file and row, counted from 1 below the header. The evolved files hold
 no text of Banking77, so each job also gets a copy of them, `evolved/`, with that text put back.
 """
 
+import argparse
 import csv
 import shutil
-import sys
 from collections import defaultdict
 from pathlib import Path
 from random import Random
 from string import Template
 from typing import NamedTuple
 
-from bookings import bookings
-
+from benchmarks.gains.bookings import bookings
 from burnish.core.quotes import words_of
 
 JOBS = Path(__file__).with_name("jobs")
@@ -105,4 +106,8 @@ def main(banking: Path, out: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("banking77_folder", type=Path)
+    parser.add_argument("tasks_folder", type=Path)
+    given = parser.parse_args()
+    main(given.banking77_folder, given.tasks_folder)

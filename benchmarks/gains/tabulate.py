@@ -1,9 +1,10 @@
-"""The table of results: tabulate.py [WORK]
+"""The table of results: python -m benchmarks.gains.tabulate [WORK]
 
 It is computed from outcomes/JOB.csv, which says who solved each test task. Given the folder WORK,
 those files are first written again from its runs.
 """
 
+import argparse
 import csv
 import json
 import sys
@@ -67,8 +68,11 @@ def difference(ours: list[int], theirs: list[int]) -> str:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("work", nargs="?", type=Path)
+    given = parser.parse_args()
     print("| Job | Entrant | Solved | Points over DSPy |\n|---|---|---|---|")
     for job in JOBS:
-        if sys.argv[1:]:
-            record(Path(sys.argv[1]), job)
+        if given.work:
+            record(given.work, job)
         show(job)

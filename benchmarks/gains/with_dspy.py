@@ -1,9 +1,10 @@
-"""Run DSPy on one job: with_dspy.py PYTHON JOB_FOLDER OUT.json
+"""Run DSPy on one job: python -m benchmarks.gains.with_dspy PYTHON JOB_FOLDER OUT.json
 
 PYTHON has dspy. The job's model is served to it on the loopback by Burnish's own `local/` code,
 so the weights, the template, the greedy decoding and the token limit are those of a Burnish run.
 """
 
+import argparse
 import asyncio
 import csv
 import json
@@ -58,4 +59,9 @@ def _rows(path: Path) -> list[dict[str, str]]:
 
 
 if __name__ == "__main__":
-    asyncio.run(main(*(Path(argument).absolute() for argument in sys.argv[1:])))
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("python", type=Path)
+    parser.add_argument("job", type=Path)
+    parser.add_argument("out", type=Path)
+    given = parser.parse_args()
+    asyncio.run(main(given.python.absolute(), given.job.absolute(), given.out.absolute()))

@@ -1,25 +1,29 @@
-"""Every speed benchmark, one after another: python benchmarks/speed [NAME...]
+"""Every speed benchmark, one after another: python -m benchmarks.speed [NAME...]
 
 The table goes to standard output, and the figures behind it to standard error.
 """
 
+import argparse
 import subprocess
 import sys
 import time
-from pathlib import Path
 
-from rig import note
+from benchmarks.speed.rig import note
 
 NAMES = ["ceiling", "peers", "rate_limit", "schedule", "caching", "startup", "scale", "local_model"]
 LONGEST = 600  # seconds for one of them
 
+parser = argparse.ArgumentParser(usage=__doc__)
+parser.add_argument("names", nargs="*", default=NAMES, help=", ".join(NAMES))
+names = parser.parse_args().names
+
 print("| Work | Target | Measured | |\n|---|---|---|---|", flush=True)
 failed = False
-for name in sys.argv[1:] or NAMES:
+for name in names:
     began = time.monotonic()
     try:
-        script = Path(__file__).with_name(f"{name}.py")
-        subprocess.run([sys.executable, script], check=True, timeout=LONGEST)
+        command = [sys.executable, "-m", f"benchmarks.speed.{name}"]
+        subprocess.run(command, check=True, timeout=LONGEST)
     except subprocess.SubprocessError as failure:
         failed = True
         print(f"| {name} | | {type(failure).__name__} | FAILED |", flush=True)

@@ -4,22 +4,27 @@ Cacheable tokens are those of the longest prefix that a request shares with any 
 before it, if there are 1,024 of them. What a request writes can be read once it is answered.
 """
 
+import argparse
 import itertools
 import os
-import sys
 import threading
 import time
 from collections import Counter
-from pathlib import Path
 
-from caches import CACHES, SHORTEST, Prompt, longest_shared
-from rig import SANDBOX, SKILL, command_line, finished, note, project, row, tasks_of
-from server import SKILL_PATH, rules, solve
-
+from benchmarks.speed.caches import CACHES, SHORTEST, Prompt, longest_shared
+from benchmarks.speed.rig import (
+    SANDBOX,
+    SKILL,
+    command_line,
+    finished,
+    note,
+    project,
+    row,
+    tasks_of,
+)
+from benchmarks.speed.server import SKILL_PATH, rules, solve
 from burnish.core.skill import Example, with_examples
-
-sys.path.append(str(Path(__file__).parents[2] / "tests"))
-from support.provider import Provider, Say
+from testkit.provider import Provider, Say
 
 ADVICE = "".join(f"Advice {n}: look at the label, and not at the parcel.\n" for n in range(100))
 EXAMPLES = [Example(task["input"], task["expected"]) for task in tasks_of(example=16)]
@@ -78,5 +83,7 @@ def measure(model: str) -> None:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.parse_args()
     for model in CACHES:
         measure(model)

@@ -1,10 +1,12 @@
 """`eval` beside a bare SDK loop on aiohttp: 100 ms a call, 64 in flight, taking turns."""
 
+import argparse
 import asyncio
 from statistics import median
 
 import openai
-from rig import burnish, note, per_second, project, row, serving, tasks_of
+
+from benchmarks.speed.rig import burnish, note, per_second, project, row, serving, tasks_of
 
 TASKS, IN_FLIGHT, TURNS = 2000, 64, 3
 
@@ -37,4 +39,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.parse_args()
     main()

@@ -1,20 +1,22 @@
-"""`eval` of a `local/` model beside plain `generate`: local_model.py [TASKS]
+"""`eval` of a `local/` model beside plain `generate`.
+
+    python -m benchmarks.speed.local_model [TASKS]
 
 The skill is 500 tokens of worked examples, and the tasks are the help desk example's. Burnish's
 time is the whole of `evaluate`, which loads the model; that of `generate` is for generating only.
 """
 
+import argparse
 import csv
 import json
-import sys
 import time
 from importlib.resources import files
 
 import torch
-from rig import SKILL, note, project, row
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 import burnish
+from benchmarks.speed.rig import SKILL, note, project, row
 from burnish.core.skill import Example, with_examples
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -95,4 +97,7 @@ def main(count: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 100)
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("tasks", nargs="?", type=int, default=100)
+    given = parser.parse_args()
+    main(given.tasks)

@@ -1,10 +1,11 @@
 """A whole `run` beside gepa and skillopt, on one server and the same tasks.
 
-    python benchmarks/speed/peers.py [PYTHON]
+    python -m benchmarks.speed.peers [PYTHON]
 
 PYTHON, or the variable PEERS_PYTHON, is an interpreter that has gepa, litellm and skillopt.
 """
 
+import argparse
 import json
 import os
 import sys
@@ -12,7 +13,17 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from rig import command_line, finished, flags_for, note, per_second, project, row, serving, tasks_of
+from benchmarks.speed.rig import (
+    command_line,
+    finished,
+    flags_for,
+    note,
+    per_second,
+    project,
+    row,
+    serving,
+    tasks_of,
+)
 
 WHOLE_BATCHES = {"workers": 100, "batch_size": 100, "minibatch_size": 100}
 # Each one's defaults come first. gepa has no default for when to stop.
@@ -72,5 +83,7 @@ def main(python: str) -> None:
 
 
 if __name__ == "__main__":
-    named = sys.argv[1] if sys.argv[1:] else os.environ.get("PEERS_PYTHON", sys.executable)
-    main(str(Path(named).absolute()))
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("python", nargs="?", default=os.environ.get("PEERS_PYTHON", sys.executable))
+    given = parser.parse_args()
+    main(str(Path(given.python).absolute()))

@@ -1,6 +1,8 @@
 """`eval` with no setting, on servers that refuse whatever a token bucket does not allow."""
 
-from rig import burnish, project, row, serving, tasks_of
+import argparse
+
+from benchmarks.speed.rig import burnish, project, row, serving, tasks_of
 
 SECONDS = 25
 LIMITS = [(40, 40), (150, 150)]  # calls a second, and the bucket's size
@@ -24,5 +26,7 @@ def measure(rate: int, burst: int) -> None:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.parse_args()
     for limit in LIMITS:
         measure(*limit)

@@ -1,9 +1,12 @@
-"""A `run` of 10,000 attempts, then one of 100,000: scale.py [SMALLER_SIZE]
+"""A `run` of 10,000 attempts, then one of 100,000.
+
+    python -m benchmarks.speed.scale [SMALLER_SIZE]
 
 Each has five rounds and three attempts a task, on a server that answers at once. It is killed in
 its last round, where a resume has most to go over, and is resumed to its end.
 """
 
+import argparse
 import os
 import subprocess
 import sys
@@ -14,7 +17,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 import psutil
-from rig import command_line, finished, flags_for, note, project, row, serving, tasks_of
+
+from benchmarks.speed.rig import (
+    command_line,
+    finished,
+    flags_for,
+    note,
+    project,
+    row,
+    serving,
+    tasks_of,
+)
 
 ROUNDS, REPEATS = 5, 3
 # For the sandbox's copy of the evidence. The run folder is on the disk.
@@ -89,4 +102,7 @@ def main(size: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 10_000)
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("smaller_size", nargs="?", type=int, default=10_000)
+    given = parser.parse_args()
+    main(given.smaller_size)

@@ -1,10 +1,11 @@
 """A run whose tasks have heavy-tailed durations, beside a bound that no schedule can beat."""
 
+import argparse
 import itertools
 import math
 from statistics import NormalDist, fmean
 
-from rig import Call, burnish, note, project, row, serving, tasks_of
+from benchmarks.speed.rig import Call, burnish, note, project, row, serving, tasks_of
 
 TASKS, IN_FLIGHT, ROUNDS = 200, 16, 5
 MEDIAN, SPREAD = 0.12, 1.1  # of a log-normal: the longest task takes 22 times the median
@@ -34,4 +35,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.parse_args()
     main()

@@ -1,18 +1,19 @@
 """`burnish --help` beside the help of a typer program that does nothing, taking turns."""
 
+import argparse
 import sys
 import time
 from statistics import median
 
-from rig import command_line, finished, row
+from benchmarks.speed.rig import command_line, finished, row
 
 TURNS = 11
 EMPTY = "import typer; typer.run(lambda: None)"
 HEAVY = {"anthropic", "openai", "scipy", "torch"}
 LISTING = f"""
-import atexit, sys, burnish.cli
+import atexit, sys, burnish.cli.main
 atexit.register(lambda: print("Imported:", *sorted({HEAVY!r} & sys.modules.keys())))
-burnish.cli.main()
+burnish.cli.main.main()
 """
 
 
@@ -38,4 +39,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.parse_args()
     main()

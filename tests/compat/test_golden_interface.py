@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 import burnish
 from burnish.cli.main import app
-from support.golden import assert_golden, without_repeats
+from tests.support.golden import assert_golden, without_repeats
 
 STRATEGY = """\
 async def look(search):

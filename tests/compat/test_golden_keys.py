@@ -7,9 +7,9 @@ import pytest
 
 from burnish.agents.runtime import TaskRuntime
 from burnish.agents.solvers.base import Solver
-from support import task_sets
-from support.golden import assert_golden, query, stored_inputs
-from support.provider import Say
+from testkit.provider import Say
+from tests.support import task_sets
+from tests.support.golden import assert_golden, query, stored_inputs
 
 GRADERS = [
     "exact",

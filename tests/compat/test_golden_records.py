@@ -15,7 +15,7 @@ from pydantic_core import to_json
 
 import burnish
 from burnish.core.records import Record
-from support.golden import assert_golden, is_rewriting, query, read_golden, write_golden
+from tests.support.golden import assert_golden, is_rewriting, query, read_golden, write_golden
 
 DEFINES_A_MODEL = re.compile(rf"^class \w+\((BaseModel|{Record.__name__}|\w+Result)\)", re.M)
 

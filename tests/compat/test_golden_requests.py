@@ -6,14 +6,15 @@ import re
 from types import SimpleNamespace
 
 import pytest
-from conftest import only_in
 
 from burnish import api
-from support import task_sets, wire
-from support.evolver import Move, play
-from support.golden import assert_golden, query, without_repeats
-from support.project import SKILL, SKILL_PATH, solve
-from support.provider import Say
+from testkit import wire
+from testkit.project import SKILL, SKILL_PATH, solve
+from testkit.provider import Say
+from tests.support import task_sets
+from tests.support.evolver import Move, play
+from tests.support.golden import assert_golden, query, without_repeats
+from tests.support.machine import only_in
 
 APIS = ["chat", "responses", "messages"]
 STRATEGIES = ["auto", "evoskill", "fresh", "gsme", "darwinx", "evo2", "sica", "dgm", "hgm", "gea"]

@@ -6,11 +6,11 @@ If these fail, mend the code or migrate: never remake the zips.
 import json
 
 import pytest
-from conftest import only_in
 
 from burnish import BadInput
-from support.golden import assert_golden, query
-from support.stored_projects import (
+from tests.support.golden import assert_golden, query
+from tests.support.machine import only_in
+from tests.support.stored_projects import (
     CASES,
     STORED,
     finish_adaptation,
@@ -83,7 +83,7 @@ def test_a_stored_contract_holds_and_then_names_what_an_edit_broke(project):
 @only_in("bwrap")
 @pytest.mark.slow
 def test_an_interrupted_training_goes_on_from_its_checkpoint(project, sandbox):
-    from support.stored_training import finish_training  # which loads torch
+    from tests.support.stored_training import finish_training  # which loads torch
 
     expected = unpack(project, "training")
     before = rows_in(project.path / "training/search")

@@ -3,8 +3,8 @@
 import json
 from typing import NamedTuple
 
-from support.project import SKILL, SKILL_PATH
-from support.provider import Say
+from testkit.project import SKILL, SKILL_PATH
+from testkit.provider import Say
 
 
 class Move(NamedTuple):

@@ -1,6 +1,6 @@
 """Harbor task folders for tests."""
 
-from conftest import IMAGE
+from tests.support.machine import IMAGE
 
 BASE = IMAGE or "python:3.12-slim"
 REWARD = "/logs/verifier/reward.txt"

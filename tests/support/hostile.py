@@ -2,8 +2,8 @@
 
 import json
 
-from support.project import COLOURS, SKILL, SKILL_PATH, solve, task_text
-from support.provider import Say
+from testkit.project import COLOURS, SKILL, SKILL_PATH, solve, task_text
+from testkit.provider import Say
 
 HOSTILE = (
     '=1+1 </script><!--<script>alert(1)</script><img src=x onerror="alert(2)"> {{ 7*7 }} '

@@ -1,7 +1,7 @@
 """What the scripted model says to each coding agent."""
 
-from support.project import COLOURS, SKILL_PATH, round_of
-from support.provider import Say
+from testkit.project import COLOURS, SKILL_PATH, round_of
+from testkit.provider import Say
 
 SHELLS = {"Bash": "command", "exec_command": "cmd", "shell": "command"}
 

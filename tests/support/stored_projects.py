@@ -4,7 +4,7 @@ Each zip holds the user's files, what Burnish wrote, and `outcome.json`: how tha
 took the work to its end. Never make one again. To add one, add a case and run the following,
 which needs bubblewrap and leaves the existing zips alone:
 
-    PYTHONPATH=tests python -m support.stored_projects
+    python -m tests.support.stored_projects
 
 A run with `--grader math` also records where Burnish is installed, so pick a neutral place.
 """
@@ -24,10 +24,10 @@ from pathlib import Path
 
 import burnish
 from burnish import api
-from support import task_sets
-from support.golden import query
-from support.project import COLOURS, SKILL, SKILL_PATH, Project, task_text
-from support.provider import Fail, Provider, Say
+from testkit.project import COLOURS, SKILL, SKILL_PATH, Project, task_text
+from testkit.provider import Fail, Provider, Say
+from tests.support import task_sets
+from tests.support.golden import query
 
 STORED = Path(__file__).parents[1] / "compat" / "stored"
 HOME = Path("/tmp/project")  # stored folders record it, so it says nothing of whoever made them
@@ -366,7 +366,7 @@ def main():
     store("adaptation", start_adaptation, finish_adaptation)
     store("contract", start_contract, finish_contract)
 
-    from support.stored_training import finish_training, start_training  # which loads torch
+    from tests.support.stored_training import finish_training, start_training  # which loads torch
 
     store("training", start_training, finish_training)
 

@@ -1,9 +1,9 @@
-"""Run folders as earlier releases left them, in `tests/runs/`. Never make one of those again.
+"""Run folders as earlier releases left them, in `tests/compat/runs/`. Never make one again.
 
 After raising `FORMAT`, add the new pair. They record the working directory, so use an empty one
 whose path says nothing of you, where no sandbox is at hand:
 
-    PYTHONPATH=CHECKOUT/tests python -m support.stored_runs
+    PYTHONPATH=CHECKOUT python -m tests.support.stored_runs
 """
 
 import json
@@ -11,10 +11,10 @@ import shutil
 from pathlib import Path
 
 from burnish.core.ledger import FORMAT
-from support.project import COLOURS, SKILL, SKILL_PATH, Project
-from support.provider import Fail, Provider, Say
+from testkit.project import COLOURS, SKILL, SKILL_PATH, Project
+from testkit.provider import Fail, Provider, Say
 
-RUNS = Path(__file__).parents[1] / "runs"
+RUNS = Path(__file__).parents[1] / "compat" / "runs"
 
 
 def teach(call):

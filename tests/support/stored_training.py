@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from typer.testing import CliRunner
 
 from burnish.cli.main import app
-from support import vllm_server
-from support.project import SKILL_PATH
-from support.tiny import END, bash, make_model
+from testkit.project import SKILL_PATH
+from tests.support import vllm_server
+from tests.support.tiny import END, bash, make_model
 
 QUESTION, ANSWERED, ORDERED = "This is a question", "<tool_response>", "Carry out these"
 GREEN, BLUE, NOTE = (bash(f"echo {s} >> {SKILL_PATH}") for s in ("RULE green", "RULE blue", "note"))

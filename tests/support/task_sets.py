@@ -5,7 +5,7 @@ Stored keys depend on these bytes, so add new sets and leave the old ones alone.
 
 import json
 
-from support.project import COLOURS, task_text
+from testkit.project import COLOURS, task_text
 
 NOT_OPENED = b"A workbook is opened only when it is graded."
 SIZE = 4

@@ -7,7 +7,7 @@ import ssl
 import subprocess
 import threading
 
-from conftest import require
+from tests.support.machine import require
 
 
 def make_certificate(folder):

@@ -1,0 +1,1 @@
+"""The jobs and baselines of docs/results.md."""

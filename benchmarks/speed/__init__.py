@@ -1,0 +1,1 @@
+"""The speed benchmarks of docs/performance.md."""

@@ -1,0 +1,1 @@
+"""A simulation: strategies in made-up worlds, where the true gain is known."""

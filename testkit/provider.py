@@ -1,0 +1,215 @@
+"""A strict model provider on loopback, for the real SDKs to talk to.
+
+    with Provider(lambda call: f"You said {call.last}") as provider:
+        openai.OpenAI(base_url=provider.url + "/v1", api_key="made-up")
+        anthropic.Anthropic(base_url=provider.url, api_key="made-up")
+
+`respond(call)` runs in the request's own thread and returns a str, Say, Fail or Drop. A request
+that the real service would reject gets a 400 instead, and is listed in `provider.malformed`.
+"""
+
+import base64
+import contextlib
+import json
+import math
+import socket
+import struct
+import threading
+import traceback
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import NamedTuple
+
+from testkit import wire, wire_chat, wire_messages, wire_responses
+from testkit.wire import Call, Invalid, Turn
+
+__all__ = ["Call", "Drop", "Fail", "Provider", "Say", "Turn"]
+
+ROUTES = {
+    "/v1/chat/completions": wire_chat,
+    "/v1/responses": wire_responses,
+    "/v1/messages": wire_messages,
+}
+
+
+@dataclass(frozen=True)
+class Say:
+    """Answer as the model."""
+
+    text: str | None = None
+    tools: tuple | list = ()  # (name, arguments); str arguments are sent as they are
+    thinking: str | None = None
+    ending: str = "stop"  # or "length", "refusal", or the API's own word
+    cached: int = 0  # input tokens reported as cache reads
+    usage: bool = True
+
+
+@dataclass(frozen=True)
+class Fail:
+    """Answer with the API's error body."""
+
+    status: int
+    message: str = "The request failed."
+    code: str | None = None
+    headers: dict = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Drop:
+    """Hang up, at once or half-way through the body."""
+
+    half: bool = False
+
+
+class Provider:
+    def __init__(self, respond, key=None):
+        self.respond, self.key = respond, key
+        self.calls = []
+        self.malformed = []
+        self.billed = []  # (call, input tokens including cached ones, output tokens)
+
+    def __enter__(self):
+        self._server = Server(self)
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        # Leaving waits for the next poll, so the default half second would slow every test.
+        threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
+        return self
+
+    def __exit__(self, *exc_info):
+        self._server.shutdown()
+        self._server.server_close()
+
+
+class Tokens(NamedTuple):
+    input: int
+    cached: int
+    output: int
+    thinking: int
+
+
+def count(call, say):
+    def tokens(*texts):
+        return math.ceil(sum(len(text or "") for text in texts) / 4)
+
+    read = tokens(call.text)
+    written = max(1, tokens(say.text, say.thinking, *(wire.encode(args) for _, args in say.tools)))
+    if call.max_tokens is not None:
+        written = min(written, call.max_tokens)
+    return Tokens(read, min(say.cached, read), written, min(tokens(say.thinking), written))
+
+
+def decode(raw):
+    def reject(constant):
+        raise ValueError(f"{constant} is not JSON")
+
+    try:
+        body = json.loads(raw, parse_constant=reject)
+    except ValueError as problem:
+        raise Invalid(f"The request body is not valid JSON: {problem}") from None
+    wire.require(isinstance(body, dict), "The request body must be a JSON object.")
+    return body
+
+
+def embeddings(body):
+    """A text's vector is its length and a half."""
+    vectors = [[len(text), 0.5] for text in body["input"]]
+    if body.get("encoding_format") == "base64":
+        vectors = [base64.b64encode(struct.pack("<2f", *vector)).decode() for vector in vectors]
+    rows = [{"object": "embedding", "index": n, "embedding": v} for n, v in enumerate(vectors)]
+    tokens = len("".join(body["input"])) // 4
+    usage = {"prompt_tokens": tokens, "total_tokens": tokens}
+    return {"object": "list", "model": body["model"], "data": rows, "usage": usage}
+
+
+class Server(ThreadingHTTPServer):
+    request_queue_size = 4096
+
+    def __init__(self, provider):
+        self.provider, self.connections = provider, set()
+        super().__init__(("127.0.0.1", 0), Handler)
+
+    def process_request(self, request, client_address):
+        self.connections.add(request)
+        super().process_request(request, client_address)
+
+    def close_request(self, request):
+        self.connections.discard(request)
+        super().close_request(request)
+
+    def server_close(self):
+        super().server_close()
+        # A kept-alive connection would otherwise go on being answered.
+        for connection in self.connections.copy():
+            with contextlib.suppress(OSError):
+                connection.shutdown(socket.SHUT_RDWR)
+
+
+class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def log_message(self, *args):
+        pass
+
+    def handle(self):
+        with contextlib.suppress(ConnectionError):
+            super().handle()
+
+    def do_POST(self):
+        provider = self.server.provider
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        length = int(headers.get("content-length", 0))
+        raw = self.rfile.read(length)
+        api = ROUTES.get(self.path.partition("?")[0])
+        if len(raw) < length:  # The client left mid-request, which is not a malformed one.
+            self.close_connection = True
+        elif self.path == "/v1/embeddings":
+            self.send(200, embeddings(decode(raw)))
+        elif api is None:
+            self.send(404, wire.openai_error(404, f"Invalid URL (POST {self.path})"))
+        elif provider.key is not None and api.key_of(headers) != provider.key:
+            self.send(401, api.error(401, "Incorrect API key provided."))
+        else:
+            try:
+                call = api.parse(decode(raw), headers)
+            except Invalid as problem:
+                provider.malformed.append(problem.message)
+                self.send(400, api.error(400, problem.message, problem.code, problem.param))
+            else:
+                provider.calls.append(call)
+                self.answer(api, call)
+
+    def answer(self, api, call):
+        provider = self.server.provider
+        try:
+            outcome = provider.respond(call)
+        except Exception as problem:
+            traceback.print_exc()  # A bug in the test, which the client's retries could hide.
+            outcome = Fail(500, f"respond raised {problem!r}")
+        match Say(outcome) if isinstance(outcome, str) else outcome:
+            case Say() as say:
+                tokens = count(call, say)
+                body = api.reply(call, say, tokens)
+                if not say.usage:
+                    del body["usage"]
+                provider.billed.append((call, tokens.input, tokens.output))
+                self.send(200, body)
+            case Fail(status, message, code, headers):
+                self.send(status, api.error(status, message, code), headers)
+            case Drop(half):
+                self.close_connection = True
+                if half:
+                    say = Say("This reply is cut short.")
+                    self.send(200, api.reply(call, say, count(call, say)), half=True)
+            case _:
+                raise TypeError(f"respond returned {outcome!r}, not a str, Say, Fail or Drop")
+
+    def send(self, status, body, headers=None, half=False):
+        data = json.dumps(body).encode()
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", len(data))
+        for name, value in (headers or {}).items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(data[: len(data) // 2] if half else data)

@@ -1,0 +1,1 @@
+"""The tests. docs/contributing.md describes the tiers."""

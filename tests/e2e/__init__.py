@@ -1,0 +1,1 @@
+"""Tests of whole commands, through real clients, processes and sandboxes."""

@@ -1,0 +1,53 @@
+"""What an agent whose commands time out needs: a plan, a background run, and the next command."""
+
+import shlex
+import threading
+
+from testkit.project import SKILL, SKILL_PATH, solve
+
+
+def test_the_plan_spends_nothing_and_leaves_nothing(project):
+    told = project.cli("run", *project.flags(price="1,1"), "--plan").stdout
+    assert "up to 72" in told and "an estimated $" in told
+    assert not project.provider.calls and not project.out.exists()
+
+
+def test_following_next_leads_from_a_detached_run_to_the_applied_skill(project):
+    release = threading.Event()
+    project.solve = lambda call: ("Parcel 0 " not in call.last or release.wait()) and solve(call)
+    try:
+        result = project.json("run", *project.flags(evolver="host", rounds=1), "--detach")
+        assert result["status"] == "running"
+        assert project.json("resume", "run", "--detach")["status"] == "running"
+        while not project.provider.calls:
+            project.cli("status", "run", "--wait=1")
+        progress = project.json("status", "run", "--wait=1")["progress"]
+        assert (progress["phase"], progress["total"]) == ("Round 1/1: solving", 12)
+    finally:
+        release.set()
+
+    commands = []
+    while result.get("next"):
+        if result["status"] == "waiting":
+            project.write(f"{result['workspace']}/{SKILL_PATH}", SKILL + "RULE green\nRULE blue\n")
+        _, *words = shlex.split(result["next"], posix="\\" not in result["next"])
+        commands.append(words[0])
+        result = project.json(*words)
+    assert commands == ["status", "resume", "apply"]
+    assert "RULE blue" in project.read("colours/SKILL.md")
+    assert "training score 25.0%" in project.read("run/log.txt")
+
+
+def test_bad_input_comes_back_from_a_detached_run(project):
+    project.write("random.py", "")  # which must not stand in for Python's own
+    project.json("run", *project.flags(model=None), "--detach", status=2)
+    failed = project.json("run", *project.flags(tasks="absent.csv"), "--detach", status=2)
+    assert "Cannot read" in failed["error"] and "absent.csv" in failed["error"]
+    assert project.json("eval", *project.flags(rounds=None), "--detach")["status"] != "paused"
+    assert project.json("status", "run", "--wait=100")["score"] == 0.25
+
+
+def test_the_answer_says_when_an_edit_was_sent_back(project):
+    project.run(evolver="host", rounds=2)
+    assert "Sent back Nothing in `candidate/` changed" in project.cli("resume", "run").stdout
+    assert "Sent back" not in project.cli("resume", "run").stdout

@@ -1,0 +1,97 @@
+"""`burnish init` writes settings that work."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+import yaml
+
+from burnish import BadInput
+from burnish.core.config import config_values, resolve
+from burnish.project.init import init
+from burnish.project.install import install_skills
+from testkit.project import SKILL
+
+
+def settings_for(folder=Path()):
+    config, text = init(folder, {}, force=True)
+    resolve(config_values(config), {})
+    return yaml.safe_load(text)
+
+
+def test_a_folder_goes_from_init_to_a_score(project):
+    project.write("scoring/check: it.py", "def grade(output, expected): return output == expected")
+    project.write("package.json", '{"name": "not tasks"}')
+    project.write("node_modules/x/SKILL.md", SKILL)
+    project.write("questions.txt.csv", "question\nOnly one\n")
+    project.write("results.csv", "input,output\n" + "a,b\n" * 99)
+    install_skills(project.path, [], force=False)
+    told = project.cli("init", "--model=openai/scripted", "--max-tokens=8").stdout
+    assert "also found: results.csv, questions.txt.csv" in told and told.endswith(
+        "Next: burnish check\n"
+    )
+    assert yaml.safe_load(project.read("burnish.yaml")) == {
+        "tasks": "tasks.csv",
+        "skill": "colours",
+        "grader": "scoring/check: it.py",
+        "model": "openai/scripted",
+        "max_tokens": 8,
+    }
+    assert project.json("eval", "--base-url", project.settings["base_url"])["score"] == 0.25
+    assert "pass --force" in project.cli("init", status=2).stderr
+
+
+def test_a_skills_own_evals_are_judged_in_folds(project):
+    (project.path / "tasks.csv").unlink()
+    project.write(".claude/skills/another/SKILL.md", SKILL.replace("colours", "another"))
+    project.write("colours/evals/files/a.txt", "")
+    evals = [
+        {"id": n, "prompt": f"Job {n}", "expected_output": "Prose", "files": ["evals/files/a.txt"]}
+        for n in range(12)
+    ]
+    project.write("colours/evals/evals.json", json.dumps({"skill_name": "colours", "evals": evals}))
+    assert settings_for() == {
+        "tasks": "colours/evals/evals.json",
+        "skill": "colours",
+        "grader": "host",
+        "solver": "agent",
+        "folds": 3,
+    }
+    assert "12: in 3 folds" in project.cli("check").stdout
+
+
+def test_trigger_queries_a_harness_and_split_files_are_recognised(project):
+    project.write("a/skills/colours/SKILL.md", SKILL)
+    project.write("a/skills/sizes/SKILL.md", SKILL.replace("colours", "sizes"))
+    project.write("a/queries.json", json.dumps([{"query": "Hue?", "should_trigger": True}]))
+    assert settings_for(Path("a")).items() >= {"skill": "skills", "trigger": "colours"}.items()
+
+    project.write("b/bot/agent.py", "async def solve(input): ...")
+    for split in ("train", "test"):
+        project.write(f"b/data/{split}.csv", f"input,expected\n{split},x\n")
+    assert settings_for(Path("b")) == {"tasks": "data", "grader": "exact", "harness": "bot"}
+
+
+def test_with_no_tasks_it_says_why_each_file_would_not_do(project):
+    shutil.rmtree("colours")
+    project.write("tasks.csv", "subject,team\nPrinter,hardware\n")
+    with pytest.raises(
+        BadInput, match=r"(?s)No tasks were found.*tasks\.csv.*no column looks like the input"
+    ):
+        init(Path(), {}, force=False)
+    assert not Path("burnish.yaml").exists()
+
+
+def test_a_known_format_keeps_its_own_grader_and_task_folders_are_one_source(project):
+    project.write("a/train.jsonl", '{"question": "How many?", "answer": "2 + 2\\n#### 4"}\n')
+    assert settings_for(Path("a")) == {"tasks": "train.jsonl"}
+    for name in ("one", "two"):
+        project.write(f"b/jobs/{name}/instruction.md", name)
+        project.write(f"b/jobs/{name}/expected.txt", "1")
+        project.write(f"b/jobs/{name}/data.csv", "input,expected\na,b\nc,d\ne,f\n")
+        project.write(f"b/jobs/{name}/ReferenceSolution.java", "")
+    assert settings_for(Path("b")) == {"tasks": "jobs", "grader": "exact", "solver": "agent"}
+    assert (
+        "ReferenceSolution.java" in project.json("check", "--config=b/burnish.yaml")["warnings"][0]
+    )

@@ -1,0 +1,204 @@
+"""The updates on a tiny random model, against arithmetic that shares none of its code."""
+
+import asyncio
+import copy
+
+import pytest
+import torch
+from safetensors.torch import load_file
+from transformers import AutoModelForCausalLM
+
+from burnish.agents.toolboxes import tools_named
+from burnish.core.observer import Observer
+from burnish.core.records import Message
+from burnish.core.settings import Role
+from burnish.models.base import Request
+from burnish.models.local.template import Template
+from burnish.trainer.config import TrainConfig
+from burnish.trainer.distributed import ProcessGroup
+from burnish.trainer.options import Options
+from burnish.trainer.rl.learner import Learner, Rollout, weighed
+from burnish.trainer.rl.packing import Sample, pack
+from burnish.trainer.serving.sampling import InProcess, Recording, sampled
+from burnish.trainer.sft import SAVE_EVERY, fine_tune
+from burnish.trainer.weights import Weights, fetch
+from tests.support.tiny import TEMPLATE, make_model
+
+LONGEST, TEMPERATURE = 20, 0.7
+ASKED, OTHER = [1, 4, 0, 5, 6, 0, 0, 7, 2, 1, 3], [1, 4, 7, 7, 2, 1, 3]
+TOOL = [1, 4, 6, 6, 2, 1, 3]
+GROUPS = [
+    [
+        Rollout(0.5, [Sample(ASKED, [5, 2]), Sample([*ASKED, 5, 2, *TOOL], [7, 2])]),
+        # Its template rewrote the first reply, so the second prompt does not extend it.
+        Rollout(-1, [Sample(ASKED, [5, 6, 2]), Sample([*ASKED, 6, 2, *TOOL], [2])]),
+        Rollout(0.25, [Sample(ASKED, [5, 2])]),
+        Rollout(-1, []),  # cut off
+    ],
+    [Rollout(0, [Sample(OTHER, [6, 2])]), Rollout(1, [Sample(OTHER, [7, 5, 2])])],
+]
+ADVANTAGES = [0.8125, -0.6875, 0.5625, -0.6875, -0.5, 0.5]
+
+
+def make_learner(folder, rate=0.01, kind="llama", config=None, **options):
+    make_model(folder, ["good", "bad", "other"], kind, **config or {})
+    base = fetch(Role(model=f"local/{folder}", max_tokens=3, temperature=1), None)
+    team = ProcessGroup()
+    weights = Weights(base, Options(**options), team.device, seed=0)
+    weights.freeze_snapshot()
+    return base, Learner(weights, team, rate, TEMPERATURE)
+
+
+def same(before, after):
+    return before.keys() == after.keys() and all(torch.equal(before[k], after[k]) for k in before)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"gradient_checkpointing": True, "config": {"attention_dropout": 0.5}},
+        {"lora_rank": 0},
+        {"kind": "mistral", "config": {"sliding_window": 4}},
+    ],
+    ids=["lora", "checkpointing", "full", "windowed"],
+)
+def test_the_loss_and_gradient_match_a_sum_taken_token_by_token(tmp_path, options):
+    _, learner = make_learner(tmp_path, **options)
+    learner.learn(weighed(GROUPS, LONGEST))  # so that no factor of an adapter is still zero
+    network, trained = learner.weights.network, list(learner.weights.policy.values())
+    rollouts = [rollout for group in GROUPS for rollout in group]
+    expected = 0
+    for rollout, advantage in zip(rollouts, ADVANTAGES, strict=True):
+        for prompt, reply, _ in rollout.replies:
+            for at, token in enumerate(reply):
+                logits = network(torch.tensor([prompt + reply[:at]])).logits[0, -1]
+                chance = (logits / TEMPERATURE).softmax(-1)[token]
+                expected -= advantage * chance.log() / (6 * LONGEST)
+    gradients = torch.autograd.grad(expected, trained)
+
+    passes = []
+    network.model.layers[0].mlp.register_forward_pre_hook(lambda *_: passes.append("layer"))
+    network.register_forward_pre_hook(lambda *_: passes.append("model"))
+    assert learner.backward(weighed(GROUPS, LONGEST)) == pytest.approx(expected.item(), abs=1e-6)
+    for parameter, gradient in zip(trained, gradients, strict=True):
+        assert gradient.abs().max() > 1e-6
+        torch.testing.assert_close(parameter.grad, gradient, atol=1e-6, rtol=1e-3)
+    times = 2 if options.get("gradient_checkpointing") else 1
+    assert passes.count("layer") == times * passes.count("model")
+
+
+def test_what_a_group_shares_is_computed_once_and_a_long_path_is_never_cut():
+    first = GROUPS[0][0].replies
+    group = [*first, *GROUPS[0][2].replies, Sample(ASKED, [6, 2])]
+    assert [len(tree.tokens) for tree in pack(group, 100)] == [len(first[1].tokens) + 2]
+    assert [tree.tokens for tree in pack(group, 5)] == [first[1].tokens, [*ASKED, 6, 2]]
+
+
+@pytest.mark.parametrize("rank", [16, 0])
+def test_equal_rewards_leave_weights_and_optimizer_bit_identical(tmp_path, rank):
+    _, learner = make_learner(tmp_path, lora_rank=rank)
+    assert learner.learn(weighed(GROUPS, LONGEST))  # now there is momentum
+    before = copy.deepcopy(learner.state())
+    level = [[rollout._replace(reward=0.1) for rollout in GROUPS[0][:3]]]
+    level.append([GROUPS[1][0]._replace(reward=0.1 + 0.2), GROUPS[1][1]._replace(reward=0.3)])
+    assert learner.learn(weighed(level, LONGEST)) is None
+    assert learner.learn(weighed([[Rollout(1, []), Rollout(0, [])]], LONGEST)) is None
+    assert same(before, learner.state()) and any("exp_avg" in name for name in before)
+    assert learner.learn(weighed(GROUPS, LONGEST)) and not same(before, learner.state())
+
+
+@pytest.mark.parametrize("rank", [16, 0])
+def test_a_checkpoint_goes_on_exactly_as_the_original(tmp_path, rank):
+    (_, first), (_, second) = (make_learner(tmp_path / n, lora_rank=rank) for n in "ab")
+    first.learn(weighed(GROUPS, LONGEST))
+    first.weights.freeze_snapshot()
+    first.learn(weighed(GROUPS[:1], LONGEST))
+    first.save(tmp_path / "checkpoint")
+    second.load(tmp_path / "checkpoint")
+    for learner in (first, second):
+        learner.learn(weighed(GROUPS[1:], LONGEST))
+    assert same(first.state(), second.state())
+
+
+@pytest.mark.parametrize("rank", [16, 0])
+def test_grpo_raises_the_reward_while_the_snapshot_and_the_base_stay(tmp_path, rank):
+    base, learner = make_learner(tmp_path, rate=0.003, lora_rank=rank)
+    weights, template = learner.weights, Recording(base.role, str(tmp_path))
+    sampler = InProcess(base.role, template, weights)
+    frozen = {n: p.clone() for n, p in weights.network.named_parameters() if not p.requires_grad}
+    question = [Message(role="user", text="?")]
+    asked = template.prompt(Request("", question, 1))
+
+    async def draw(player, seeds):
+        calls = (Request("", question, 1, seed=seed) for seed in seeds)
+        replies = await asyncio.gather(*(sampler.model(player).complete(c, 600) for c in calls))
+        return [Rollout(r.text.startswith("good"), [Sample(asked, sampled(r))]) for r in replies]
+
+    async def train():
+        before = await draw("policy", range(32))
+        for step in range(1, 16):
+            learner.learn(weighed([await draw("policy", range(32 * step, 32 * step + 16))], 3))
+            sampler.moved("policy")
+        after, snapshot = await draw("policy", range(32)), await draw("snapshot", range(32))
+        weights.freeze_snapshot()
+        sampler.moved("snapshot")
+        return before, after, snapshot, await draw("snapshot", range(32))
+
+    before, after, snapshot, refreshed = asyncio.run(train())
+    assert sum(r.reward for r in before) < 12 and sum(r.reward for r in after) > 26
+    assert snapshot == before and refreshed == after
+    now = dict(weights.network.named_parameters())
+    assert all(torch.equal(now[name], was) for name, was in frozen.items() if "lora" not in name)
+
+
+def test_sft_has_loss_on_replies_alone_and_resumes_to_the_same_weights(tmp_path):
+    base, learner = make_learner(tmp_path / "tiny")
+    lessons, last = GROUPS[0][0].replies + GROUPS[1][1].replies, SAVE_EVERY + 2
+    options = Options(sft_epochs=last, sft_learning_rate=0.01, gradient_checkpointing=True)
+
+    class Losses(Observer):
+        def __init__(self, killed_at=None):
+            self.told, self.killed_at = [], killed_at
+
+        def say(self, line):
+            self.told.append(float(line.split()[-1]))
+            if len(self.told) == self.killed_at:
+                raise KeyboardInterrupt
+
+    def trained(out, losses):
+        course = TrainConfig(tmp_path / out, base, options, 0, "transformers", lessons)
+        fine_tune(course, ProcessGroup(), losses)
+        return load_file(course.after_sft), losses.told
+
+    whole, losses = trained("whole", Losses())
+    surprises = [
+        -learner.weights.network(torch.tensor([prompt + reply[:at]])).logits.log_softmax(-1)[
+            0, -1, token
+        ]
+        for prompt, reply, _ in lessons
+        for at, token in enumerate(reply)
+    ]
+    assert losses[0] == pytest.approx(sum(surprises).item() / len(surprises), abs=1e-3)
+    with pytest.raises(KeyboardInterrupt):
+        trained("killed", Losses(killed_at=SAVE_EVERY + 1))
+    resumed, rest = trained("killed", Losses())
+    assert rest == losses[SAVE_EVERY:] and rest[-1] < losses[0] and same(whole, resumed)
+
+
+def test_the_written_model_is_asked_and_answers_as_the_policy_did(tmp_path):
+    _, learner = make_learner(tmp_path / "tiny")
+    switched = TEMPLATE + "{% if enable_thinking is false %}good{% endif %}"
+    (tmp_path / "tiny/chat_template.jinja").write_text(switched, "utf-8")
+    role = Role(model=f"local/{tmp_path / 'tiny'}")
+    switches = {"chat_template_kwargs": {"enable_thinking": False}}
+    base = fetch(role.model_copy(update={"extra_body": switches}), None)
+    learner.learn(weighed(GROUPS, LONGEST))
+    expected = learner.weights.network(torch.tensor([ASKED])).logits
+    learner.weights.save_model(base, tmp_path / "model")
+
+    written = AutoModelForCausalLM.from_pretrained(tmp_path / "model")
+    torch.testing.assert_close(written(torch.tensor([ASKED])).logits, expected, atol=1e-4, rtol=0)
+    question = Request("Edit.", [Message(role="user", text="?")], 1, tools_named("evolver", "bash"))
+    before, after = (Template(role, str(tmp_path / name)) for name in ("tiny", "model"))
+    assert after.prompt(question) == base.template().prompt(question) != before.prompt(question)

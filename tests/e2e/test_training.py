@@ -1,0 +1,264 @@
+"""`burnish train` and `compare` on a tiny random model, with real edits and real scores."""
+
+import json
+import os
+import socket
+import sys
+import threading
+from collections import Counter
+
+import pytest
+import transformers
+from transformers.integrations import integration_utils
+from typer.testing import CliRunner
+
+from burnish.cli.main import app
+from burnish.core.run_folder import read_folder
+from burnish.models.local import model as local
+from burnish.trainer.data.episodes import episodes_in
+from burnish.trainer.rl import loggers
+from testkit.project import SKILL_PATH
+from testkit.provider import Say
+from tests.support import vllm_server
+from tests.support.machine import only_in
+from tests.support.tiny import END, bash, make_model
+
+QUESTION, ANSWERED, ORDERED = "This is a question", "<tool_response>", "Carry out these"
+TEACH, NOTE = (bash(f"echo {line} >> {SKILL_PATH}") for line in ("RULE green", "note"))
+BLUE, IDLE = bash(f"echo RULE blue >> {SKILL_PATH}"), bash("true")
+REVISE, KEEP = '{"action": "revise", "instructions": "Blue."}', '{"action": "keep"}'
+WORDS = [QUESTION, ANSWERED, ORDERED, TEACH, NOTE, BLUE, IDLE, REVISE, KEEP, "Done."]
+
+
+def invoke(*arguments, status=0):
+    """In this process, which has already imported torch."""
+    ran = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert ran.exit_code == status, ran.output
+    return ran
+
+
+def configure(project, name="burnish.yaml", **settings):
+    own = {"roles": {"evolver": {"max_tokens": 4}}, "evolver_steps": 3, "trial_attempts": 0}
+    project.write(name, json.dumps(project.settings | own | settings))
+
+
+@pytest.fixture
+def tiny(project, sandbox):
+    project.write_tasks(train=4, test=8)
+    configure(project)
+    return make_model(project.path / "tiny", WORDS)
+
+
+@pytest.fixture
+def server(tiny):
+    """It plays the policy and the snapshot by the seed of each request."""
+    ids = transformers.AutoTokenizer.from_pretrained(tiny).get_vocab()
+
+    def respond(body):
+        choices = [TEACH, NOTE, IDLE]
+        for cue, replies in {
+            ORDERED: [BLUE, NOTE],
+            QUESTION: [REVISE, REVISE, KEEP],
+            ANSWERED: ["Done."],
+        }.items():
+            choices = replies if ids[cue] in body["prompt"] else choices
+        return [ids[choices[body["seed"] % len(choices)]], ids[END]]
+
+    with vllm_server.Server(respond) as running:
+        running.flags = [f"--evolver=vllm/{tiny}", f"--evolver-base-url={running.url}"]
+        running.flags += ["--group-size=3", "--steps=2", "--learning-rate=0.01", "--json"]
+        yield running
+
+
+def steps_of(project, out):
+    return [json.loads(line) for line in project.read(f"{out}/metrics.jsonl").splitlines()]
+
+
+def episodes_of(folder):
+    with read_folder(folder / "search") as run:
+        return list(episodes_in(run.ledger))
+
+
+@only_in("bwrap")
+def test_each_step_has_both_groups_against_a_snapshot_of_the_round(project, server, monkeypatch):
+    logged = []
+
+    class Logger(transformers.TrainerCallback):
+        def on_log(self, args, state, control, logs, **_):
+            logged.append((state.global_step, logs))
+
+    monkeypatch.setitem(integration_utils.INTEGRATION_TO_CALLBACK, "own", Logger)
+    monkeypatch.setattr(loggers, "get_available_reporting_integrations", lambda: ["own"])
+    ran = invoke("train", *server.flags, "--out=t", "--report-to=own")
+    result, steps = json.loads(ran.stdout), steps_of(project, "t")
+    assert "at most 24 a step" in ran.stderr and "GB" in ran.stderr
+    assert [step["modes"] for step in steps] == [
+        {"proposer": proposer, "reflector": reflector}
+        for proposer, reflector in zip("ABAB", ["bank", "no bank", "no bank", "bank"], strict=True)
+    ]
+    assert logged == [(step["step"], step["metrics"]) for step in steps]
+    assert result["updates"] == sum(s["updated"] for s in steps) == 4 - result["skipped"] > 0
+    assert steps[-1]["metrics"]["best_score"] == 0.75
+
+    episodes = {e.prefix.rstrip("/"): e for e in episodes_of(project.path / "t")}
+    for step in steps:
+        for role in ("proposer", "reflector"):
+            group = [episodes[f"step-{step['step']}/{role}-{n}"] for n in (1, 2, 3)]
+            assert len({episode.turns[0].message.text for episode in group}) == 1
+    for name, episode in episodes.items():
+        reply = episode.turns[1].message
+        if name.startswith("step-1/proposer"):
+            command = reply.calls[0].arguments["command"]
+            assert episode.reward == {TEACH: 0.25, NOTE: 0, IDLE: -1}[bash(command)]
+        elif "reflector" in name and not reply.calls:
+            carried_out = episodes.get(f"{name}-carried-out")
+            assert episode.reward == (0 if reply.text == KEEP else carried_out.reward)
+
+    def served(player):
+        asked = [body["weights"] for body in server.asked if player in body["model"]]
+        return list(dict.fromkeys(asked))
+
+    assert steps[0]["updated"] and len(served("policy")) == 1 + sum(s["updated"] for s in steps[:3])
+    assert served("snapshot") == [served("policy")[0], served("policy")[1 + steps[1]["updated"]]]
+    assert not any("test lot" in call.text for call in project.provider.calls)
+    invoke("export", "t", "--format=preference", "--out=pairs.jsonl")
+
+
+@only_in("bwrap")
+def test_a_group_is_scored_on_one_sample_and_a_cap_holds(project, server):
+    project.write_tasks(train=12, test=8)
+    flags = ["train", *server.flags, "--out=t", "--reward-tasks=4"]
+    result = json.loads(invoke(*flags, "--rounds=1", "--steps=1").stdout)
+    tasks_by_skill = {}
+    for call in project.solver_calls:
+        tasks_by_skill.setdefault(call.system, set()).add(call.last)
+    sizes = Counter(map(len, tasks_by_skill.values()))
+    assert sizes.keys() == {4, 12} and sizes[12] <= 3  # the start, and each group's best
+    assert result["spent"]["attempts"] == len(project.solver_calls)
+
+    cap = len(project.solver_calls) + 1
+    capped = json.loads(invoke(*flags, "--rounds=9", "--steps=1", f"--max-attempts={cap}").stdout)
+    assert capped["stopped_by"] == "max_attempts" and len(project.solver_calls) <= cap
+    assert "--steps was 1" in invoke(*flags, status=2).stderr
+
+
+@only_in("bwrap")
+@pytest.mark.slow
+def test_a_killed_training_resumes_on_two_processes_as_if_nothing_happened(project, server):
+    flags = ["train", *server.flags, "--rounds=1"]
+    invoke(*flags, "--out=whole")
+    replies, attempts = len(server.asked), len(project.solver_calls)
+    respond, reached, killed = server.respond, threading.Event(), threading.Event()
+
+    def stall_in_the_second_step(body):
+        if (project.path / "t/grpo.safetensors").exists() and not killed.is_set():
+            reached.set()
+            killed.wait(600)
+        return respond(body)
+
+    server.respond = stall_in_the_second_step
+    process = project.spawn(*flags, "--out=t")
+    assert reached.wait(600)
+    process.kill()
+    process.communicate()
+    killed.set()
+
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        meeting = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(probe.getsockname()[1])}
+    meeting |= {"WORLD_SIZE": "2", "LOCAL_WORLD_SIZE": "2", "OMP_NUM_THREADS": "1"}
+    meeting |= {"GLOO_SOCKET_IFNAME": "lo"} if sys.platform == "linux" else {}
+    first, second = (os.environ | meeting | {"RANK": n, "LOCAL_RANK": n} for n in "01")
+    follower = project.spawn(*flags, "--out=t", env=second)
+    try:
+        assert "on 2 x cpu" in project.cli(*flags, "--out=t", env=first).stderr
+        assert follower.communicate(timeout=600)[0] == "" and follower.returncode == 0
+    finally:
+        follower.kill()
+
+    for step, expected in zip(steps_of(project, "t"), steps_of(project, "whole"), strict=True):
+        del step["metrics"]["seconds"], expected["metrics"]["seconds"]
+        assert step["updated"] and step["metrics"] == pytest.approx(expected["metrics"], rel=1e-3)
+    assert len(project.solver_calls) == 2 * attempts
+    assert len(server.asked) == 2 * replies + 1  # the one in flight
+
+
+@only_in("bwrap")
+def test_a_training_with_no_real_update_says_so_and_fails(project, tiny):
+    idle = make_model(project.path / "idle", [IDLE])
+    flags = [f"--evolver=local/{idle}", "--group-size=2", "--steps=1", "--out=t"]
+    told = invoke("train", *flags, status=1).stdout
+    assert "0 real updates, and 2 steps skipped" in told and "no model was written" in told
+    assert not (project.path / "t/model").exists()
+
+
+@only_in("bwrap")
+def test_an_executor_that_starts_as_the_same_model_does_not_move(project, tiny, monkeypatch):
+    executors = []
+
+    class Watched(local.Decoder):
+        def __init__(self, model, stop_tokens):
+            super().__init__(model, stop_tokens)
+            executors.append(model)
+
+    def weights_in(folder):
+        return transformers.AutoModelForCausalLM.from_pretrained(folder).state_dict()
+
+    def is_same(one, other):
+        return all(one[name].equal(other[name]) for name in one)
+
+    monkeypatch.setattr(local, "Decoder", Watched)
+    before = {name: tensor.clone() for name, tensor in weights_in(tiny).items()}
+    configure(project, model=f"local/{tiny}", base_url=None, max_tokens=4, rounds=1)
+    flags = [f"--evolver=local/{tiny}", "--lora-rank=0", "--learning-rate=0.01", "--steps=2"]
+    invoke("train", *flags, "--out=t")
+    assert is_same(before, executors[-1].state_dict()) and is_same(before, weights_in(tiny))
+    assert not is_same(before, weights_in("t/model"))
+
+
+@only_in("bwrap")
+def test_what_sft_learns_from_a_run_wins_the_comparison(project, tiny):
+    command = {"command": f"echo RULE green >> {SKILL_PATH}"}
+    project.evolve = lambda call: (
+        "Done." if call.messages[-1].role == "tool" else Say(tools=[("bash", command)])
+    )
+    project.run(strategy="evo2", rounds=1, trial_attempts=0)
+    invoke("export", "run", "--out=data.jsonl")
+    configure(project, training={"sft_epochs": 40, "sft_learning_rate": 0.01, "lora_rank": 0})
+    train = ["train", "data.jsonl", f"--evolver=local/{tiny}", "--out=t"]
+    invoke(*train, "--steps=0")
+
+    contest = [f"--evolver=local/{tiny}", "--evolver=local/t/model", "--edits=6", "--rounds=1"]
+    assert "was trained on" in invoke("compare", ".", *contest, "--out=c", status=2).stderr
+    project.write("other.csv", project.read("tasks.csv").replace("Parcel", "Crate"))
+    configure(project, "other.yaml", tasks="other.csv")
+    ran = invoke("compare", "other.yaml", *contest, "--out=c", "--json")
+    base, trained = json.loads(ran.stdout)["evolvers"]
+    assert (trained["valid"]["mean"], trained["reward"]["mean"]) == (1, 0.25)
+    assert trained["sealed_gain"] == 0.25 and trained["is_known_unseen"]
+    assert base["reward"]["mean"] < 0 < trained["reward_over_previous"]["mean"]
+    calls = len(project.provider.calls)
+    assert "Valid edits  100.0%" in invoke("compare", "other.yaml", *contest, "--out=c").stdout
+    assert len(project.provider.calls) == calls
+
+
+def row(text):
+    chat = {"prompt": [{"role": "user", "content": text}]}
+    return json.dumps(chat | {"completion": [{"role": "assistant", "content": "Done."}]}) + "\n"
+
+
+@only_in("bwrap")
+def test_what_cannot_be_trained_on_is_refused_or_left_out_aloud(project, tiny):
+    def refusal(data, *flags):
+        project.write("data.jsonl", data)
+        return invoke("train", "data.jsonl", "--out=t", *flags, status=2).stderr
+
+    policy, long = f"--evolver=local/{tiny}", row("line\n" * 20_000)
+    assert "Name the open model" in refusal(row("?"))
+    assert "data.jsonl, line 2: prompt" in refusal(row("?") + "{}", policy)
+    assert "--group-size 1" in refusal(row("?"), policy, "--group-size=1")
+    assert "quotes test tasks" in refusal(row(project.read("tasks.csv")), policy)
+    assert "No prompt is cut" in refusal(long, policy)
+    project.write("data.jsonl", long + row("?"))
+    planned = invoke("train", "data.jsonl", "--out=t", policy, "--plan")
+    assert "1 of 2 rows are longer" in planned.stderr and "1 replies" in planned.stdout
+    assert project.provider.calls == []

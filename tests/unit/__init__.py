@@ -1,0 +1,1 @@
+"""Tests with no subprocess, server, sandbox or heavy extra."""

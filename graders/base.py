@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from burnish.agents.runtime import TaskRuntime
 from burnish.core.atif import as_atif
@@ -14,6 +14,9 @@ LONGEST_FEEDBACK = 4000
 
 class Grader(ABC):
     key: str  # changes whenever its grades could
+    # Stored data: the name that some graders hash into `key`. Each such class states its own, and
+    # never changes it, or the runs that used it could not be resumed.
+    stored_name: ClassVar[str]
     needs_expected = False
     needs_sandbox = False
     needs_judge = False

@@ -30,6 +30,8 @@ HEDGE = re.compile(r"[).\]]?\s*(?:or|and|/|,)\s*\(?(?!I [a-z])[A-Z]\b")
 
 
 class Choice(Inline):
+    stored_name = "Choice"  # stored data: part of the key
+
     def lacks(self, task: Task) -> str | None:
         return None if _right_letter(task) else "a letter as its answer, or the text of a choice"
 

@@ -39,6 +39,8 @@ ROUNDING = Fraction(1, 10**9)
 
 
 class Numeric(Inline):
+    stored_name = "Numeric"  # stored data: part of the key
+
     def __init__(self, argument: str = "") -> None:
         super().__init__(argument)
         self._is_relative = argument.endswith("%") or not argument

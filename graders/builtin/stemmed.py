@@ -16,6 +16,8 @@ NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 
 
 class StemmedF1(Inline):
+    stored_name = "StemmedF1"  # stored data: part of the key
+
     def __init__(self) -> None:
         from nltk.stem.porter import PorterStemmer
 

@@ -55,6 +55,8 @@ def _end_of_brackets(text: str, start: int) -> int:
 class Fields(Inline):
     """The share of the answer's fields that are right. Others may be there too."""
 
+    stored_name = "Fields"  # stored data: part of the key
+
     def lacks(self, task: Task) -> str | None:
         return None if json_in(as_text(task.expected)) else "a JSON object or list as its answer"
 

@@ -26,7 +26,7 @@ class Inline(Grader):
 
     def __init__(self, argument: str = "") -> None:
         self.argument = argument
-        self.key = digest(type(self).__name__, 1, argument)
+        self.key = digest(self.stored_name, 1, argument)
 
     def lacks(self, task: Task) -> str | None:
         has_blanks = isinstance(task.expected, list) and not all(
@@ -62,6 +62,8 @@ def _plain(text: str) -> str:
 
 
 class Contains(Inline):
+    stored_name = "Contains"  # stored data: part of the key
+
     def __init__(self, argument: str = "") -> None:
         if argument not in ("", "any"):
             raise BadInput("Write --grader contains, or contains:any for one of several answers.")
@@ -77,6 +79,8 @@ class Contains(Inline):
 
 class Matches(Inline):
     """With no pattern, the answer is the pattern. A pattern's group must equal the answer."""
+
+    stored_name = "Matches"  # stored data: part of the key
 
     def __init__(self, argument: str = "") -> None:
         super().__init__(argument)
@@ -119,6 +123,8 @@ def _invalid(pattern: str) -> str | None:
 
 class TokenF1(Inline):
     """As SQuAD counts it: blind to case, punctuation and articles, against the best answer."""
+
+    stored_name = "TokenF1"  # stored data: part of the key
 
     def compare(self, output: str, task: Task) -> Grade:
         given = _tokens(output)

@@ -24,6 +24,7 @@ MAX_FILES = 10
 
 
 class Rubric(Grader):
+    stored_name = "Rubric"  # stored data: part of the key
     needs_judge = True
 
     def __init__(self, shared: list[str], settings: Settings) -> None:
@@ -31,7 +32,7 @@ class Rubric(Grader):
         self._repeats = settings.judge_repeats
         self._timeout = settings.grader_timeout
         judge = settings.judge_role.model_dump(include=BEHAVIOUR_FIELDS)
-        self.key = digest(type(self).__name__, 1, shared, judge, self._repeats)
+        self.key = digest(self.stored_name, 1, shared, judge, self._repeats)
 
     def expectations(self, task: Task) -> list[str]:
         listed = self._shared + listed_in(task)

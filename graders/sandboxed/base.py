@@ -26,7 +26,7 @@ class Confined(Grader):
     def __init__(self, settings: Settings, *identity: object) -> None:
         self.timeout = settings.grader_timeout
         needs = settings.requirements and read_text(settings.requirements)
-        self.key = digest(type(self).__name__, 1, settings.image, needs, identity)
+        self.key = digest(self.stored_name, 1, settings.image, needs, identity)
 
     @abstractmethod
     async def examine(self, task: Task, attempt: Attempt, runtime: TaskRuntime) -> Grade: ...

@@ -12,6 +12,8 @@ FUTURE = re.compile(r"(?m)^from __future__ import .*\n")
 
 
 class FunctionTests(Confined):
+    stored_name = "FunctionTests"  # stored data: part of the key
+
     async def examine(self, task: Task, attempt: Attempt, runtime: TaskRuntime) -> Grade:
         stub, test, name = (as_text(task.columns[c]) for c in ("prompt", "test", "entry_point"))
         blocks = [code for _, code in code_blocks(attempt.output)] or [attempt.output]

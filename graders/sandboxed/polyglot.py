@@ -47,6 +47,8 @@ TRACKS = {
 
 
 class ExerciseTests(Confined):
+    stored_name = "ExerciseTests"  # stored data: part of the key
+
     async def examine(self, task: Task, attempt: Attempt, runtime: TaskRuntime) -> Grade:
         language, _, slug = task.id.partition("/")
         track, names = TRACKS[language], task["columns"]["solution_files"]

@@ -23,6 +23,7 @@ NO_FIGURE |= {"NOT MEANINGFUL", "NOT APPLICABLE", "NOT AVAILABLE", "\u2013", "\u
 class Cases(Workbook):
     """Version 1: the share of a task's workbooks that are right."""
 
+    stored_name = "Cases"  # stored data: part of the key
     needs_expected = False
 
     def lacks(self, task: Task) -> str | None:
@@ -45,6 +46,8 @@ class Cases(Workbook):
 
 class Edits(Cases):
     """Version 2: every cell that had to change is right, and nearly all others are intact."""
+
+    stored_name = "Edits"  # stored data: part of the key
 
     async def faults(
         self, task: Task, runtime: TaskRuntime, found: Book, answer: File

@@ -57,6 +57,7 @@ NO_LIBREOFFICE = (
 
 
 class Workbook(Confined):
+    stored_name = "Workbook"  # stored data: part of the key
     needs_expected = True
     opens_files = True
 

@@ -5,7 +5,6 @@ import contextlib
 import os
 import re
 import secrets
-import subprocess
 from collections.abc import AsyncIterator, Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -14,10 +13,10 @@ from typing import Any
 
 from burnish.agents.gateway.http import HttpHandler, HttpResponse, as_error
 from burnish.agents.gateway.session import PLACEHOLDER_KEY
-from burnish.core.processes import exchange, kill_family, spawn
 from burnish.core.scratch import scratch_folder
 from burnish.core.settings import Settings
 from burnish.core.text import one_line
+from burnish.core.worker_process import WorkerDied, WorkerProcess
 
 LOAD_TIMEOUT = 600  # apart from an attempt's deadline: imports and data sets can be slow
 KEYS = re.compile(r"^(OPENAI|ANTHROPIC)_|API_KEY$", re.IGNORECASE)
@@ -57,11 +56,13 @@ class Worker:
     async def ask(self, request: Reply | None, timeout: float) -> Reply:
         async with self._closing_on_failure():
             loop = asyncio.get_running_loop()
-            reading = loop.run_in_executor(self._thread, self._exchange, request)
+            reading = loop.run_in_executor(self._thread, self._process.ask, request)
             try:
                 reply = await asyncio.wait_for(reading, timeout)
             except TimeoutError:
                 raise Fault("timed out") from None
+            except WorkerDied as death:
+                raise Fault(str(death)) from None
             if "fault" in reply:
                 raise Fault(one_line(reply["fault"], 600))
             return reply
@@ -95,21 +96,14 @@ class Worker:
 
         gateway = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/{self._secret}"
         variables = _environment(settings, gateway) | {"BURNISH_SCRATCH": scratch}
-        # -B: no __pycache__ among the user's files. -P: our folder stays off their import path.
-        scripts = [str(here / "serving.py"), str(here / launch.driver)]
-        self._process = spawn(
-            [launch.python, "-B", "-P", "-X", "utf8", *scripts, *launch.arguments],
-            cwd=launch.folder,
-            env=variables | launch.variables,
-            stderr=subprocess.DEVNULL,
+        self._process = WorkerProcess(
+            launch.python,
+            here / "serving.py",
+            [str(here / launch.driver), *launch.arguments],
+            launch.folder,
+            variables | launch.variables,
         )
-        held.callback(kill_family, self._process)
-
-    def _exchange(self, request: Reply | None) -> Reply:
-        try:
-            return exchange(self._process, request)
-        except (OSError, ValueError):
-            return {"fault": "its process died"}
+        held.callback(self._process.kill)
 
     async def _connected(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         call = asyncio.current_task()

@@ -1,7 +1,6 @@
 """The user's grader, in worker processes that are killed at their deadline."""
 
 import asyncio
-import subprocess
 import sys
 import threading
 from collections.abc import Iterator
@@ -12,13 +11,13 @@ from typing import Any
 
 from burnish.agents.runtime import TaskRuntime
 from burnish.core.errors import BadInput, Unavailable
-from burnish.core.processes import exchange, kill_family, spawn
 from burnish.core.records import Attempt, Grade, Task
 from burnish.core.retry import with_retries
 from burnish.core.scratch import scratch_folder
 from burnish.core.settings import Settings
 from burnish.core.text import clip, digest, well_formed
 from burnish.core.tree import write_tree
+from burnish.core.worker_process import WorkerDied, WorkerProcess
 from burnish.graders.base import LONGEST_FEEDBACK, Grader, grader_input
 
 MAX_WORKERS = 8
@@ -30,9 +29,7 @@ Answer = dict[str, Any]
 class Worker:
     def __init__(self, arguments: list[str], directory: Path) -> None:
         script = Path(__file__).with_name("worker.py")
-        # -B: no __pycache__ among the user's files. -P: our folder stays off their import path.
-        command = [sys.executable, "-B", "-P", "-X", "utf8", str(script), *arguments]
-        self._process = spawn(command, cwd=directory, stderr=subprocess.DEVNULL)
+        self._process = WorkerProcess(sys.executable, script, arguments, directory)
         self.alive = True
 
     def ask(self, request: Answer | None, timeout: float) -> Answer:
@@ -40,9 +37,9 @@ class Worker:
         watchdog.daemon = True
         watchdog.start()
         try:
-            return exchange(self._process, request)
-        except (OSError, ValueError):
-            cause = "its process died" if self.alive else f"it timed out after {timeout:g} s"
+            return self._process.ask(request)
+        except WorkerDied as death:
+            cause = str(death) if self.alive else f"it timed out after {timeout:g} s"
             self.kill()
             return {"error": cause}
         finally:
@@ -50,7 +47,7 @@ class Worker:
 
     def kill(self) -> None:
         self.alive = False
-        kill_family(self._process)
+        self._process.kill()
 
 
 class UserGrader(Grader):

@@ -1,4 +1,4 @@
-"""Files cross a sandbox's wall as tar archives, which never touch the host's disk."""
+"""The tar archives in which files enter and leave a sandbox. They never touch the host's disk."""
 
 import io
 import tarfile
@@ -9,6 +9,7 @@ from burnish.sandbox.contract import SandboxLost
 
 
 def pack(files: Tree) -> bytes:
+    """Return the files as a tar archive."""
     buffer = io.BytesIO()
     with tarfile.open(fileobj=buffer, mode="w") as archive:
         for path, file in files.items():
@@ -21,7 +22,7 @@ def pack(files: Tree) -> bytes:
 
 
 def unpack(data: bytes, folders: tuple[str, ...]) -> Tree:
-    """Trusts nothing: keeps only plain files with safe names inside `folders`."""
+    """Read an untrusted archive, keeping only plain files with safe names inside `folders`."""
     files: Tree = {}
     size = 0
     try:

@@ -1,4 +1,4 @@
-"""Finding a back end that works, by starting it."""
+"""The table of back ends, and the choice of one that works, by starting it."""
 
 import os
 import shutil
@@ -23,46 +23,61 @@ HOW_TO_GET_ONE = (
     "Install and start Docker, or on Linux install bubblewrap. To run the commands on this "
     "machine with no protection, pass --sandbox none."
 )
-PROBE = SandboxSpec(("probe",))
+AUTO_ORDER = ["docker", "bwrap"]  # what `--sandbox auto` tries
+PROBE = SandboxSpec(("probe",))  # for a sandbox that is started only to learn something about it
 
-Say = Callable[[str], None]
-Start = Callable[[SandboxSpec], Sandbox]
+Say = Callable[[str], None]  # shows the user a line of progress
+StartSandbox = Callable[[SandboxSpec], Sandbox]
 
 
 class NoSandbox(BadInput):
+    """No back end would start. `causes` says why, for each one that was tried."""
+
     def __init__(self, causes: str, remedy: str) -> None:
         super().__init__(f"No sandbox is available: {causes}. {remedy}")
         self.causes = causes
 
 
+class BackendKind(NamedTuple):
+    """A row of `BACKENDS`."""
+
+    description: str  # for the user
+    # Installs the software, given an owner and a way to show progress.
+    prepare: Callable[[Software, str, Say], StartSandbox]
+
+
 class Backend(NamedTuple):
+    """A back end that is known to work, ready to start sandboxes with one set of software."""
+
     name: str
-    start: Start
+    start: StartSandbox
 
     @property
     def description(self) -> str:
-        return {"docker": "bash in Docker", "bwrap": "bash in bubblewrap"}.get(
-            self.name, "no sandbox"
-        )
+        return BACKENDS[self.name].description
 
 
-def choose_backend(choice: str, environment: Software, owner: str, say: Say) -> Backend:
-    choice = "none" if environment.unconfined else choice
-    names = ["docker", "bwrap"] if choice == "auto" else [choice]
+def choose_backend(choice: str, software: Software, owner: str, notify: Say) -> Backend:
+    """Prepare the first back end that `choice` allows and that starts, or raise `NoSandbox`.
+
+    `owner` labels its containers and scratch folders, so that leftovers can be removed.
+    """
+    if software.unconfined:
+        choice = "none"
+    names = AUTO_ORDER if choice == "auto" else [choice]
     remedy = HOW_TO_GET_ONE
-    if environment.needs_docker:
+    if software.needs_docker:
         if "docker" not in names:
             raise BadInput(
                 "An image or a Dockerfile needs Docker. Drop it, or drop "
-                + ("--subscription." if environment.unconfined else f"--sandbox {choice}.")
+                + ("--subscription." if software.unconfined else f"--sandbox {choice}.")
             )
-        names, remedy = ["docker"], "An image needs Docker, and must hold bash, coreutils and tar."
+        names = ["docker"]
+        remedy = "An image needs Docker, and must hold bash, coreutils and tar."
     causes = []
     for name in names:
         try:
-            start = (_docker if name == "docker" else partial(_on_host, name))(
-                environment, owner, say
-            )
+            start = BACKENDS[name].prepare(software, owner, notify)
             start(PROBE).close()
         except Unavailable as failure:
             causes.append(str(failure))
@@ -71,36 +86,47 @@ def choose_backend(choice: str, environment: Software, owner: str, say: Say) -> 
     raise NoSandbox("; ".join(causes), remedy)
 
 
-def _docker(environment: Software, owner: str, say: Say) -> Start:
+def _prepare_docker(software: Software, owner: str, notify: Say) -> StartSandbox:
     from burnish.sandbox.backends.docker.images import Images
 
-    with closing(Images(owner, say)) as images:
-        return images.prepare(environment)
+    with closing(Images(owner, notify)) as images:
+        return images.prepare(software)
 
 
-def _on_host(name: str, environment: Software, owner: str, say: Say) -> Start:
-    kind = Bubblewrap if name == "bwrap" else Unconfined
+def _prepare_on_host(
+    sandbox_class: type[Bubblewrap | Unconfined], software: Software, owner: str, notify: Say
+) -> StartSandbox:
+    """Prepare a back end that uses this machine's programs, and mounts or points to packages."""
     packages = None
-    if environment.packages:
-        with closing(kind(PROBE, owner)) as probe:
-            target = Target.of(probe, environment.package_names)
+    if software.packages:
+        with closing(sandbox_class(PROBE, owner)) as probe:
+            target = Target.of(probe, software.package_names)
             python = probe.run("command -v python3", 60).output.strip()
-        packages = _cached_packages(environment, target, python, say)
-    return lambda spec: kind(spec, owner, packages)
+        packages = _cached_packages(software, target, python, notify)
+    return lambda spec: sandbox_class(spec, owner, packages)
 
 
-def _cached_packages(environment: Software, target: Target, python: str, say: Say) -> Path:
+def _cached_packages(software: Software, target: Target, python: str, notify: Say) -> Path:
+    """Return the cache's folder for the software's packages, installing them on first use."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     if sys.platform == "linux" and os.geteuid() == 0:
         cache = Path("/var/cache")  # bubblewrap runs as nobody, who cannot enter root's home
-    folder = cache / "burnish" / environment.packages_key(target)
+    folder = cache / "burnish" / software.packages_key(target)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
         if not folder.exists():
-            say(f"Installing {environment.package_names}. This happens once.")
+            notify(f"Installing {software.package_names}. This happens once.")
             draft = folder.with_suffix(".part")
             shutil.rmtree(draft, ignore_errors=True)
-            environment.install(target, draft)
+            software.install(target, draft)
             subprocess.run([python, "-m", "compileall", "-qj0", draft], capture_output=True)
             draft.rename(folder)
     return folder
+
+
+# The values of `--sandbox`, besides `auto`.
+BACKENDS = {
+    "docker": BackendKind("bash in Docker", _prepare_docker),
+    "bwrap": BackendKind("bash in bubblewrap", partial(_prepare_on_host, Bubblewrap)),
+    "none": BackendKind("no sandbox", partial(_prepare_on_host, Unconfined)),
+}

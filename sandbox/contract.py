@@ -1,4 +1,4 @@
-"""What every sandbox offers. `tests/test_sandbox.py` holds each back end to it."""
+"""The interface of a sandbox. The tests hold every back end to it."""
 
 import contextlib
 import queue
@@ -11,57 +11,65 @@ from burnish.core.errors import Unavailable
 from burnish.core.tree import Tree
 
 WORKDIR = "/workspace"
-PACKAGES = "/opt/packages"  # what the host installed for it
+PACKAGES = "/opt/packages"  # where the packages that the host installed appear
 NOT_RUNNABLE = (126, 127)  # a shell's statuses for a program that is not there to run
-BACKLOG = 16  # frames
-GRACE = 10  # seconds past a command's own deadline, after which the whole sandbox goes
+BACKLOG = 16  # writes that may be queued before `Channel.write` waits
+GRACE = 10  # seconds past a command's own deadline, after which the whole sandbox is closed
 
 
 @dataclass(frozen=True)
 class SandboxSpec:
-    """The folders of the working directory, and the limits."""
+    """What a sandbox is asked for: the folders of its working directory, and its limits."""
 
     writable: tuple[str, ...]
     read_only: tuple[str, ...] = ()
-    memory: int = 2 * 2**30
-    disk: int = 256 * 2**20  # for each of the working directory and /tmp
+    memory: int = 2 * 2**30  # bytes
+    disk: int = 256 * 2**20  # bytes for each of the working directory and /tmp
     processes: int = 256
     output: int = 16_000  # bytes kept of one command's output
-    name: str | None = None  # with no walls, the same name gives the same path after a resume
+    name: str | None = None  # when unconfined, the same name gives the same path after a resume
 
 
 class SandboxLost(Unavailable):
-    """It went away while in use."""
+    """The sandbox ended, or stopped answering, while in use."""
 
 
 class CommandResult(NamedTuple):
+    """What a command printed, and how it ended."""
+
     output: str  # both streams, less the middle if it was long
     exit_code: int | None  # None when the command ran out of time
 
 
 class Channel:
-    """Both ends of one command's conversation with the host."""
+    """The host's two-way connection to a running command.
 
-    def __init__(self, hear: Callable[[bytes], None]) -> None:
-        self.hear = hear
-        self._said: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    `on_output` is called with each piece of the command's output, and `write` feeds its input.
+    """
+
+    def __init__(self, on_output: Callable[[bytes], None]) -> None:
+        self.on_output = on_output
+        self._queue: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._drained = threading.Event()
         self._ended = False
 
-    def say(self, data: bytes, wait: bool = False) -> None:
-        """With `wait`, a fast speaker is held to the command's pace."""
-        while wait and self._said.qsize() > BACKLOG and not self._ended:
+    def write(self, data: bytes, wait: bool = False) -> None:
+        """Queue data for the command's input. With `wait`, first let a long queue drain."""
+        while wait and self._queue.qsize() > BACKLOG and not self._ended:
             self._drained.wait(0.1)
             self._drained.clear()
-        self._said.put(data)
+        self._queue.put(data)
 
     @contextlib.contextmanager
     def connected(self, send: Callable[[bytes], object]) -> Iterator[None]:
-        """Nothing is sent after this ends, so nothing can reach a later command."""
+        """Pass queued data to `send` while this block lasts.
+
+        Nothing is sent after it ends, so nothing can reach a later command.
+        """
 
         def forward() -> None:
             with contextlib.suppress(OSError, ValueError):
-                while (data := self._said.get()) and not self._ended:
+                while (data := self._queue.get()) and not self._ended:
                     send(data)
                     self._drained.set()
 
@@ -71,20 +79,26 @@ class Channel:
             yield
         finally:
             self._ended = True
-            self._said.put(b"")
+            self._queue.put(b"")
             sender.join()
 
 
 class Sandbox(Protocol):
-    """Every method blocks, and raises `SandboxLost` once the sandbox is gone."""
+    """A place to run commands, with files of its own.
+
+    Every method blocks, and raises `SandboxLost` once the sandbox is gone.
+    """
 
     spec: SandboxSpec
 
     def run(self, command: str, timeout: float, stdin: str = "") -> CommandResult:
         """Run a bash command in the working directory. Nothing that it starts outlives it."""
 
-    def converse(self, command: str, timeout: float, line: Channel) -> int:
-        """Run a command of ours that talks on its input and output, and keeps its own deadline."""
+    def stream(self, command: str, timeout: float, channel: Channel) -> int:
+        """Run a command of Burnish's own over a channel, and return its exit status.
+
+        The caller must stop it at `timeout`. It is killed only `GRACE` seconds later.
+        """
 
     def publish(self, files: Tree) -> None:
         """Add files to the read-only folders."""
@@ -93,20 +107,20 @@ class Sandbox(Protocol):
         """Replace the contents of the writable folders."""
 
     def take(self, *folders: str) -> Tree:
-        """The plain files in these writable folders, or in all. Raises `TooLarge`."""
+        """Return the plain files in these writable folders, or in all. Raises `TooLarge`."""
 
     def reset(self) -> bool:
-        """Whether it has been made as new. If not, it must be closed."""
+        """Try to make the sandbox as new, and return whether it is. If not, it must be closed."""
 
     def close(self) -> None:
         """End everything. May be called twice, and from any thread."""
 
 
-class Clipped:
-    """A stream's first and last bytes, in bounded memory."""
+class ClippedBuffer:
+    """A buffer that keeps only a stream's first and last bytes, and counts the rest in `cut`."""
 
-    def __init__(self, most: int) -> None:
-        self._half = most // 2
+    def __init__(self, max_bytes: int) -> None:
+        self._half = max_bytes // 2
         self._head = bytearray()
         self._tail = bytearray()
         self.cut = 0

@@ -12,22 +12,25 @@ from burnish.core.errors import BadInput
 from burnish.core.text import one_line
 from burnish.sandbox.contract import Sandbox
 
-PROBE = (
+PYTHON_PROBE = (
     "python3 -c 'import platform as p; libc, version = p.libc_ver(); "
     'print(p.python_version(), p.system(), p.machine(), version if libc == "glibc" else "-")\''
 )
-PROBE_NATIVE = "uname -sm; getconf GNU_LIBC_VERSION"
+NATIVE_PROBE = "uname -sm; getconf GNU_LIBC_VERSION"
 
 
 class Target(NamedTuple):
+    """The platform inside a sandbox, for which packages are installed."""
+
     python: str
     system: str  # not Linux only under --sandbox none
     machine: str
-    glibc: str
+    glibc: str  # its version, or "-" if there is none
 
     @classmethod
     def of(cls, sandbox: Sandbox, needed_for: str) -> "Target":
-        output, status = sandbox.run(PROBE, 60)
+        """Ask the sandbox for its platform. If it has no Python, the error names `needed_for`."""
+        output, status = sandbox.run(PYTHON_PROBE, 60)
         if status != 0:
             raise BadInput(
                 f"The sandbox has no python3, which {needed_for} needs. Use an image that has it."
@@ -36,56 +39,61 @@ class Target(NamedTuple):
 
     @classmethod
     def for_programs(cls, sandbox: Sandbox) -> "Target":
-        """All that a native program needs to know, which takes no Python."""
-        system, machine, *libc = sandbox.run(PROBE_NATIVE, 60).output.split()
+        """Ask the sandbox for only what a native program needs, which takes no Python."""
+        system, machine, *libc = sandbox.run(NATIVE_PROBE, 60).output.split()
         return cls("-", system, machine, libc[1] if libc[:1] == ["glibc"] else "-")
 
 
 @dataclass(frozen=True)
 class Requirements:
+    """A pip requirements file."""
+
     path: Path = field(compare=False)
-    content: str  # of that file and of those that it includes
+    content: str  # the text of that file and of those that it includes
 
     @property
     def name(self) -> str:
         return self.path.name
 
     def install(self, target: Target, into: Path) -> None:
+        """Install the packages into a folder with uv, as built for the target."""
         command = [sys.executable, "-P", "-m", "uv", "pip", "install"]
         command += ["--quiet", "--link-mode=copy"]
         command += ["--python", sys.executable, "--python-version", target.python]
         command += [*_wheel_platform(target), "--target", str(into), "-r", self.path.name]
         remedy = "Correct the file, or build an image that has these packages and pass --image."
-        _install(str(self.path), command, self.path.parent, remedy)
-        # Their scripts name the Python that installed them, which the sandbox does not have.
-        ours = os.fsencode(sys.executable)
+        _run_installer(str(self.path), command, self.path.parent, remedy)
+        # The packages' scripts name the Python that installed them, which the sandbox lacks.
+        host_python = os.fsencode(sys.executable)
         for script in (into / "bin").iterdir():
-            if script.is_file() and ours in (text := script.read_bytes()):
-                text = text.replace(b"#!" + ours, b"#!/usr/bin/env python3")
-                script.write_bytes(text.replace(ours, b"python3"))
+            if script.is_file() and host_python in (text := script.read_bytes()):
+                text = text.replace(b"#!" + host_python, b"#!/usr/bin/env python3")
+                script.write_bytes(text.replace(host_python, b"python3"))
 
 
 @dataclass(frozen=True)
 class NpmProgram:
-    """A program whose makers publish a binary for each platform, which needs no Node.js to run."""
+    """A program that npm has as a binary for each platform, and that runs without Node.js."""
 
     name: str  # of its command
     content: str  # the package and its version, with {platform} left open
     binary: str  # a glob, from node_modules
 
     def install(self, target: Target, into: Path) -> None:
+        """Install the target's binary into a folder, with a launcher in its bin/."""
         if not (npm := shutil.which("npm")):
             raise BadInput(f"The sandbox gets {self.name} from npm. Install Node.js, which has it.")
         if target.system == "Linux" and target.glibc == "-":
             raise BadInput(f"{self.name} needs an image with glibc, such as Debian or Ubuntu.")
         system = target.system.lower()
         cpu = "arm64" if target.machine in ("aarch64", "arm64") else "x64"
-        package, home = self.content.format(platform=f"{system}-{cpu}"), into / f".{self.name}"
+        package = self.content.format(platform=f"{system}-{cpu}")
+        home = into / f".{self.name}"
         home.mkdir()
         # Forced, because the package is for the sandbox's platform and not for this one.
         command = [npm, "install", "--force", "--ignore-scripts", "--no-audit", "--no-fund"]
         command += ["--no-package-lock", "--loglevel=error", "--prefix", str(home), package]
-        _install(package, command, home, "Check that npm can reach its registry.")
+        _run_installer(package, command, home, "Check that npm can reach its registry.")
         (binary,) = (home / "node_modules").glob(self.binary)
         launcher = f'#!/bin/sh\nexec "${{0%/*}}/../{binary.relative_to(into).as_posix()}" "$@"\n'
         (into / "bin" / self.name).write_bytes(launcher.encode())
@@ -93,17 +101,23 @@ class NpmProgram:
 
 
 def _wheel_platform(target: Target) -> list[str]:
+    """Return the options that make uv pick wheels for the target."""
     if target.system != "Linux":
         return []
     # The installer knows every glibc from 2.31 to 2.40, and two older ones.
     minor = 0 if target.glibc == "-" else int(target.glibc.split(".")[1])
-    known = min(minor, 40) if minor >= 31 else 28 if minor >= 28 else 17
+    if minor >= 31:
+        known = min(minor, 40)
+    elif minor >= 28:
+        known = 28
+    else:
+        known = 17
     platform = f"manylinux_2_{known}" if minor else "unknown-linux-musl"
     return ["--python-platform", f"{target.machine}-{platform}"]
 
 
-def _install(what: str, command: list[str], directory: Path, remedy: str) -> None:
-    ran = subprocess.run(command, cwd=directory, capture_output=True)
-    if ran.returncode:
-        cause = one_line(ran.stderr.decode(errors="replace"), 500)
-        raise BadInput(f"Cannot install {what}: {cause} {remedy}")
+def _run_installer(name: str, command: list[str], directory: Path, remedy: str) -> None:
+    process = subprocess.run(command, cwd=directory, capture_output=True)
+    if process.returncode:
+        cause = one_line(process.stderr.decode(errors="replace"), 500)
+        raise BadInput(f"Cannot install {name}: {cause} {remedy}")

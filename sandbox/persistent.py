@@ -14,6 +14,8 @@ T = TypeVar("T")
 
 
 class PersistentSandbox:
+    """A sandbox that starts on first use. The host's copy of its files outlives it."""
+
     def __init__(self, backend: Backend, spec: SandboxSpec, patience: float) -> None:
         self.files: Tree = {}  # the writable folders, as of the last command
         self._backend = backend
@@ -21,21 +23,28 @@ class PersistentSandbox:
         self._patience = patience
         self._read_only: Tree = {}
         self._sandbox: Sandbox | None = None
+        # What the running sandbox already has, read-only and writable.
         self._published: Tree = {}
         self._written: Tree = {}
 
     def load(self, read_only: Tree, writable: Tree) -> None:
-        self._read_only, self.files = read_only, writable
+        """Set the files that the next command will see."""
+        self._read_only = read_only
+        self.files = writable
 
     async def run(self, command: str, timeout: float, stdin: str = "") -> CommandResult:
+        """Run a command. If it leaves too much on disk, undo it and report a failure."""
         try:
             return await self.use(lambda sandbox: blocking(sandbox.run, command, timeout, stdin))
         except TooLarge as error:
             return CommandResult(f"[undone: {error}]", 1)
 
     async def use(self, work: Callable[[Sandbox], Awaitable[T]]) -> T:
-        """After `SandboxLost` or `TooLarge`, `files` are as they were before."""
-        sandbox = await with_retries(lambda: blocking(self._ready), self._patience)
+        """Run `work` in the sandbox, then copy the writable folders back to `files`.
+
+        After `SandboxLost` or `TooLarge`, `files` are as they were before.
+        """
+        sandbox = await with_retries(lambda: blocking(self._synchronize), self._patience)
         try:
             result = await work(sandbox)
             self.files = self._written = await blocking(sandbox.take)
@@ -48,19 +57,24 @@ class PersistentSandbox:
         return result
 
     def close(self) -> None:
+        """End the sandbox. The next use starts another."""
         if self._sandbox:
             self._sandbox.close()
-        self._sandbox, self._published, self._written = None, {}, {}
+        self._sandbox = None
+        self._published = {}
+        self._written = {}
 
-    def _ready(self) -> Sandbox:
+    def _synchronize(self) -> Sandbox:
+        """Return a running sandbox that has the current files."""
         try:
             sandbox = self._sandbox = self._sandbox or self._backend.start(self._spec)
             if new := dict(self._read_only.items() - self._published.items()):
                 sandbox.publish(new)
             if self.files != self._written:
                 sandbox.put(self.files)
-        except Unavailable as failure:  # before the command, so not its doing
+        except Unavailable as failure:  # no command has run, so this is never `SandboxLost`
             self.close()
             raise Unavailable(str(failure), transient=failure.transient) from None
-        self._published, self._written = dict(self._read_only), self.files
+        self._published = dict(self._read_only)
+        self._written = self.files
         return sandbox

@@ -1,4 +1,4 @@
-"""A job's sandboxes: prepared once for each environment, kept warm, and all ended with the job."""
+"""A run's sandboxes: prepared once for each set of software, kept warm, and ended with the run."""
 
 import contextlib
 import threading
@@ -12,15 +12,17 @@ from burnish.sandbox.contract import Sandbox, SandboxSpec
 from burnish.sandbox.software import Software
 from burnish.sandbox.threads import blocking
 
-LayOut = Callable[[Sandbox], None]
+LayOut = Callable[[Sandbox], None]  # puts a borrower's files into a clean sandbox
 
 
 @dataclass
 class SandboxPool:
-    choice: str
-    owner: str
-    say: Say
-    patience: float
+    """Lends out sandboxes, and keeps up to `max_idle` clean ones for reuse."""
+
+    choice: str  # the value of --sandbox
+    owner: str  # labels what the pool starts, so that a later run can remove leftovers
+    notify: Say
+    patience: float  # seconds for which a start that fails is retried
     max_idle: int
     _backends: dict[Software, Backend] = field(default_factory=dict)
     _idle: list[tuple[Hashable, Sandbox]] = field(default_factory=list)  # the oldest first
@@ -28,43 +30,51 @@ class SandboxPool:
     _closed: bool = False
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
-    async def prepare(self, environment: Software) -> Backend:
-        """Call this before anything is spent: it may build, install, or refuse."""
-        if environment not in self._backends:
-            backend = await blocking(choose_backend, self.choice, environment, self.owner, self.say)
-            if backend.name == "docker" and all(
-                b.name != "docker" for b in self._backends.values()
-            ):
+    async def prepare(self, software: Software) -> Backend:
+        """Return the back end for this software, choosing it on first use.
+
+        Call this before anything is spent: it may build, install, or refuse.
+        """
+        if software not in self._backends:
+            backend = await blocking(choose_backend, self.choice, software, self.owner, self.notify)
+            has_docker = any(other.name == "docker" for other in self._backends.values())
+            if backend.name == "docker" and not has_docker:
                 from burnish.sandbox.backends.docker.engine import remove_containers
 
                 await blocking(remove_containers, self.owner)
-            self._backends[environment] = backend
-        return self._backends[environment]
+            self._backends[software] = backend
+        return self._backends[software]
 
     @contextlib.asynccontextmanager
     async def borrow(
-        self, environment: Software, spec: SandboxSpec, lay_out: LayOut, user: str | None = None
+        self, software: Software, spec: SandboxSpec, lay_out: LayOut, user: str | None = None
     ) -> AsyncIterator[Sandbox]:
-        """A clean sandbox. It is used again only by the same `user`, and never if there is none."""
-        backend, key = self._backends[environment], (environment, spec, user)
+        """Yield a clean sandbox that has its files. `prepare` must have been called.
+
+        The sandbox is used again only by the same `user`, and never if there is none.
+        """
+        backend = self._backends[software]
+        key = (software, spec, user)
         sandbox = await with_retries(
-            lambda: blocking(self._ready, self._reuse(key), backend, spec, lay_out), self.patience
+            lambda: blocking(self._set_up, self._take_idle(key), backend, spec, lay_out),
+            self.patience,
         )
-        # When cancelled, `close` ends it. On any other way out it is cleaned or ended here.
+        # After a cancellation `close` ends the sandbox. Otherwise it is reset or ended here.
         try:
             yield sandbox
         except Exception:
-            await blocking(self._end, sandbox)
+            await blocking(self._discard, sandbox)
             raise
-        is_as_new = user is not None and await blocking(_reset, sandbox)
+        is_as_new = user is not None and await blocking(_try_reset, sandbox)
         if is_as_new:
             self._idle.append((key, sandbox))
             if len(self._idle) <= self.max_idle:
                 return
             _, sandbox = self._idle.pop(0)
-        await blocking(self._end, sandbox)
+        await blocking(self._discard, sandbox)
 
     def close(self) -> None:
+        """End every sandbox, in parallel."""
         with self._lock:
             self._closed = True
             closing = [threading.Thread(target=sandbox.close) for sandbox in self._open]
@@ -73,23 +83,29 @@ class SandboxPool:
         for thread in closing:
             thread.join()
 
-    def _reuse(self, key: Hashable) -> Sandbox | None:
-        place = next((at for at, (held, _) in enumerate(self._idle) if held == key), None)
-        return None if place is None else self._idle.pop(place)[1]
+    def _take_idle(self, key: Hashable) -> Sandbox | None:
+        for index, (idle_key, sandbox) in enumerate(self._idle):
+            if idle_key == key:
+                del self._idle[index]
+                return sandbox
+        return None
 
-    def _ready(
+    def _set_up(
         self, warm: Sandbox | None, backend: Backend, spec: SandboxSpec, lay_out: LayOut
     ) -> Sandbox:
-        """No one's code has run yet, so a failure here is the engine's, and is never a loss."""
+        """Set up the warm sandbox, or a new one if there is none or it fails.
+
+        No one's code has run yet, so a failure here is the engine's, and is never `SandboxLost`.
+        """
         sandbox = warm
         try:
             sandbox = sandbox or self._start(backend, spec)
             lay_out(sandbox)
         except Unavailable as failure:
             if sandbox:
-                self._end(sandbox)
+                self._discard(sandbox)
             if warm:
-                return self._ready(None, backend, spec, lay_out)
+                return self._set_up(None, backend, spec, lay_out)
             raise Unavailable(str(failure), transient=failure.transient) from None
         return sandbox
 
@@ -97,17 +113,17 @@ class SandboxPool:
         sandbox = backend.start(spec)
         with self._lock:
             self._open.add(sandbox)
-            if self._closed:  # while it started
+            if self._closed:  # the pool was closed while the sandbox started
                 sandbox.close()
         return sandbox
 
-    def _end(self, sandbox: Sandbox) -> None:
+    def _discard(self, sandbox: Sandbox) -> None:
         sandbox.close()
         with self._lock:
             self._open.discard(sandbox)
 
 
-def _reset(sandbox: Sandbox) -> bool:
+def _try_reset(sandbox: Sandbox) -> bool:
     try:
         return sandbox.reset()
     except Unavailable:

@@ -1,4 +1,4 @@
-"""The part that both back ends share: a bash that is process 1 inside the walls, on a pipe.
+"""The base of the Docker and bubblewrap back ends: a bash on a pipe, as process 1 of the sandbox.
 
 When the pipe closes, for any reason, bash exits and the kernel ends everything inside. So a
 killed Burnish leaves nothing running.
@@ -19,7 +19,7 @@ from burnish.sandbox.contract import (
     GRACE,
     WORKDIR,
     Channel,
-    Clipped,
+    ClippedBuffer,
     CommandResult,
     SandboxLost,
     SandboxSpec,
@@ -27,21 +27,35 @@ from burnish.sandbox.contract import (
 
 SHELL = ["bash", "--norc", "--noprofile"]
 ENVIRONMENT = {"HOME": "/tmp", "LANG": "C.UTF-8", "PAGER": "cat"}
-CHORE_TIMEOUT = 120
-KILLED = 128 + 9
+HOUSEKEEPING_TIMEOUT = 120  # seconds for Burnish's own scripts, such as copying files
+KILLED = 128 + 9  # the exit status after SIGKILL
+
+
+def with_deadline(command: str, timeout: float, stdin: str) -> str:
+    """Return a script that feeds `stdin` to the command, and kills it after `timeout` seconds."""
+    quoted_command = shlex.quote(command.replace("\0", ""))
+    quoted_stdin = shlex.quote(stdin.replace("\0", ""))
+    limit = f"timeout -s KILL {max(timeout, 0.001):.3f}"
+    return f"printf %s {quoted_stdin} | {limit} bash -c {quoted_command} 2>&1"
 
 
 class ShellSandbox(ABC):
+    """A sandbox that does everything by sending scripts to its shell.
+
+    A back end starts the shell, and implements the four abstract methods.
+    """
+
     def __init__(self, spec: SandboxSpec) -> None:
         self.spec = spec
         self._unread = b""
 
     @abstractmethod
-    def _send(self, data: bytes) -> None: ...
+    def _send(self, data: bytes) -> None:
+        """Write to the shell's input."""
 
     @abstractmethod
     def _receive(self) -> bytes:
-        """The shell's next output, or nothing once it has ended."""
+        """Return the shell's next output, or no bytes once it has ended."""
 
     @abstractmethod
     def publish(self, files: Tree) -> None: ...
@@ -50,53 +64,55 @@ class ShellSandbox(ABC):
     def close(self) -> None: ...
 
     def run(self, command: str, timeout: float, stdin: str = "") -> CommandResult:
-        quoted, fed = (shlex.quote(text.replace("\0", "")) for text in (command, stdin))
-        script = (
-            # Nothing is sent during a command, so this `read` returns only if the pipe closes.
-            "{ read -r _; kill -9 -1; } <&0 & "
-            f"printf %s {fed} | timeout -s KILL {max(timeout, 0.001):.3f} bash -c {quoted} 2>&1"
-        )
-        began = time.monotonic()
-        output, status = self._ask(script, timeout + GRACE, self.spec.output)
-        timed_out = status == KILLED and time.monotonic() - began >= timeout
-        return CommandResult(str(output), None if timed_out else status)
+        # Nothing is sent during a command, so this `read` returns only if the pipe closes.
+        script = "{ read -r _; kill -9 -1; } <&0 & " + with_deadline(command, timeout, stdin)
+        return self._run_timed(script, timeout)
 
-    def converse(self, command: str, timeout: float, line: Channel) -> int:
-        return self._exchange(command, timeout + GRACE, line.hear, line=line)
+    def stream(self, command: str, timeout: float, channel: Channel) -> int:
+        return self._exchange(command, timeout + GRACE, channel.on_output, channel=channel)
 
     def reset(self) -> bool:
-        """Only worth doing where starting anew is slow."""
+        """Decline, since a reset is only worth it where starting anew is slow."""
         return False
 
     def put(self, files: Tree) -> None:
-        archive, folders = pack(files), shlex.join(self.spec.writable)
+        archive = pack(files)
+        folders = shlex.join(self.spec.writable)
         # `cat` drains what `tar` leaves, which the shell would otherwise read as commands.
         script = (
             f"head -c {len(archive)} | {{ rm -rf {folders}; mkdir {folders}; "
             "tar -xf - 2>&1; unpacked=$?; cat >/dev/null; exit $unpacked; }"
         )
-        output, status = self._ask(script, CHORE_TIMEOUT, self.spec.output, archive)
+        output, status = self._capture(script, HOUSEKEEPING_TIMEOUT, self.spec.output, archive)
         if status:
             raise Unavailable(f"the sandbox did not take its files: {output}")
 
     def take(self, *wanted: str) -> Tree:
         wanted = wanted or self.spec.writable
-        folders, most = shlex.join(wanted), 2 * MAX_BYTES
+        folders = shlex.join(wanted)
+        max_bytes = 2 * MAX_BYTES
         script = (
             f"mkdir -p {folders}; chmod -R u+rwX {folders}; "
-            f"tar -cf - {folders} | head -c {most + 1}"
+            f"tar -cf - {folders} | head -c {max_bytes + 1}"
         )
-        archive, _ = self._ask(script, CHORE_TIMEOUT, most)
+        archive, _ = self._capture(script, HOUSEKEEPING_TIMEOUT, max_bytes)
         if archive.cut:
             raise TooLarge
         return unpack(bytes(archive), wanted)
 
-    def _prepare(self, setup: str = ":") -> None:
+    def _run_timed(self, script: str, timeout: float) -> CommandResult:
+        """Run a script that `with_deadline` made, and tell a timeout from any other kill."""
+        began = time.monotonic()
+        output, status = self._capture(script, timeout + GRACE, self.spec.output)
+        timed_out = status == KILLED and time.monotonic() - began >= timeout
+        return CommandResult(str(output), None if timed_out else status)
+
+    def _finish_start(self, setup: str = ":") -> None:
         """Finish starting, and learn now if a tool that the protocol needs is absent."""
         try:
-            output, status = self._ask(
+            output, status = self._capture(
                 f"exec 2>/dev/null; {setup} && cd {WORKDIR} && hash tar head timeout 2>&1",
-                CHORE_TIMEOUT,
+                HOUSEKEEPING_TIMEOUT,
                 self.spec.output,
             )
             if status:
@@ -106,32 +122,36 @@ class ShellSandbox(ABC):
             self.close()
             raise
 
-    def _ask(
-        self, script: str, deadline: float, most: int, data: bytes = b""
-    ) -> tuple[Clipped, int]:
-        output = Clipped(most)
+    def _capture(
+        self, script: str, deadline: float, max_bytes: int, data: bytes = b""
+    ) -> tuple[ClippedBuffer, int]:
+        """Run a script, and return its output, clipped to `max_bytes`, and its status."""
+        output = ClippedBuffer(max_bytes)
         return output, self._exchange(script, deadline, output.add, data)
 
     def _exchange(
         self,
         script: str,
         deadline: float,
-        hear: Callable[[bytes], None],
+        on_output: Callable[[bytes], None],
         data: bytes = b"",
-        line: Channel | None = None,
+        channel: Channel | None = None,
     ) -> int:
-        """Run a script, end every process that it left, and return its status."""
+        """Run a script, end every process that it left, and return its status.
+
+        `data` follows the script on the shell's input. At the deadline the whole sandbox is closed.
+        """
         mark = secrets.token_hex(16)
-        wrapped = self._marked(script, mark)
-        status = Clipped(64)
+        wrapped = self._wrap_script(script, mark)
+        status = ClippedBuffer(64)
         watchdog = threading.Timer(deadline, self.close)
         watchdog.daemon = True
         watchdog.start()
         try:
             self._send(wrapped.encode() + data)
-            self._read_until(mark.encode(), Clipped(64).add)
-            with line.connected(self._send) if line else nullcontext():
-                self._read_until(mark.encode(), hear)
+            self._read_until(mark.encode(), ClippedBuffer(64).add)
+            with channel.connected(self._send) if channel else nullcontext():
+                self._read_until(mark.encode(), on_output)
                 self._read_until(b";", status.add)
             return int(bytes(status))
         except (OSError, ValueError) as error:
@@ -139,21 +159,23 @@ class ShellSandbox(ABC):
         finally:
             watchdog.cancel()
 
-    def _marked(self, script: str, mark: str) -> str:
+    def _wrap_script(self, script: str, mark: str) -> str:
+        """Wrap a script so that the shell prints: the mark, the output, the mark, `STATUS;`."""
         return (
-            # `kill -1` reaches all that it can see, so it must only ever run inside the walls.
+            # `kill -1` reaches all that it can see, so it must only ever run inside a sandbox.
             f"[ $$ = 1 ] || exit; printf {mark}; {script}; status=$?; kill -9 -1; wait; "
             f"printf '{mark}%d;' $status\n"
         )
 
-    def _read_until(self, mark: bytes, hear: Callable[[bytes], None]) -> None:
+    def _read_until(self, mark: bytes, on_output: Callable[[bytes], None]) -> None:
+        """Pass on the shell's output up to the next mark, and consume the mark."""
         while mark not in self._unread:
-            # Only what could be the mark's beginning is held back, and it holds no newline.
+            # Hold back only what could be the start of the mark, which has no newline.
             held = max(self._unread.rfind(b"\n") + 1, len(self._unread) - len(mark))
-            hear(self._unread[:held])
+            on_output(self._unread[:held])
             chunk = self._receive()
             if not chunk:
                 raise OSError("its shell ended")
             self._unread = self._unread[held:] + chunk
         before, _, self._unread = self._unread.partition(mark)
-        hear(before)
+        on_output(before)

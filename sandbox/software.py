@@ -1,4 +1,4 @@
-"""What a sandbox has installed."""
+"""The description of what a sandbox has installed."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,11 +10,13 @@ from burnish.sandbox.packages import NpmProgram, Requirements, Target
 
 @dataclass(frozen=True)
 class Software:
+    """A base image or a Dockerfile, and the packages to add to it."""
+
     image: str | None = None
     build: Tree | None = field(default=None, hash=False)  # a Dockerfile, and the files beside it
     packages: tuple[Requirements | NpmProgram, ...] = ()
-    unconfined: bool = False  # whatever --sandbox says
-    may_lack_python: bool = False  # since the relay will be lent one
+    unconfined: bool = False  # run with no sandbox, whatever --sandbox says
+    may_lack_python: bool = False  # the relay will be given a spare Python if so
 
     @property
     def needs_docker(self) -> bool:
@@ -25,10 +27,14 @@ class Software:
         return " and ".join(package.name for package in self.packages)
 
     def packages_key(self, target: object) -> str:
+        """Return the name under which the packages are cached, once installed for `target`."""
         return digest([package.content for package in self.packages], target)[:16]
 
     def install(self, target: Target, into: Path) -> None:
-        """On the host, so that the sandbox needs no installer, network or index's password."""
+        """Install the packages into a folder on the host.
+
+        The sandbox then needs no installer, no network and no password for an index.
+        """
         (into / "bin").mkdir(parents=True)
         for package in self.packages:
             package.install(target, into)

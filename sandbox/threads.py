@@ -1,4 +1,4 @@
-"""Sandbox calls block, so they run in threads."""
+"""The threads in which sandboxes' blocking calls run."""
 
 import asyncio
 from collections.abc import Callable
@@ -13,4 +13,5 @@ _THREADS = ThreadPoolExecutor(4096, thread_name_prefix="sandbox")
 
 
 async def blocking(function: Callable[..., T], *arguments: object) -> T:
+    """Call a blocking function in one of the sandbox threads, and await its result."""
     return await asyncio.get_running_loop().run_in_executor(_THREADS, function, *arguments)

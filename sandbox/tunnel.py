@@ -1,4 +1,4 @@
-"""The host's end of `relay.py`: a command in a sandbox, whose one open port leads to us.
+"""The host's end of `relay.py`: a command in a sandbox, whose one open port leads to Burnish.
 
 Nothing that arrives is trusted, since the command may have taken the relay's place.
 """
@@ -14,84 +14,96 @@ from collections.abc import Awaitable, Callable, Mapping
 from importlib.resources import files
 from typing import NamedTuple
 
-from burnish.sandbox.contract import Channel, Clipped, Sandbox
+from burnish.sandbox.contract import Channel, ClippedBuffer, Sandbox
 from burnish.sandbox.guest.relay import CHUNK, CONTROL, FIRST_CONNECTION, STDERR, STDOUT
 from burnish.sandbox.threads import blocking
 
 RELAY = "python3 -ISc " + shlex.quote(
     (files("burnish.sandbox.guest") / "relay.py").read_text(encoding="utf-8")
 )
-MAX_PRINTED = 8 * 2**20  # on both streams, after which the command is stopped
-MAX_KEPT = 2**20  # of standard output
-LONGEST_FRAME = 4 * 2**20
+MAX_PRINTED = 8 * 2**20  # bytes on both streams, after which the command is stopped
+MAX_KEPT = 2**20  # bytes of standard output
+MAX_FRAME_BYTES = 4 * 2**20
 MAX_CONNECTIONS = 256
 PATIENCE = 5  # seconds that a connection may hold up the others
 
+# The reasons for which a tunnel stops its command.
 TIMED_OUT = "timed out while working"
 FLOODED = "flooded its output"
 
-Handler = Callable[[asyncio.StreamReader, asyncio.StreamWriter], Awaitable[None]]
+ConnectionHandler = Callable[[asyncio.StreamReader, asyncio.StreamWriter], Awaitable[None]]
 
 
 class TunnelResult(NamedTuple):
+    """What a tunnel's command printed, and how it ended."""
+
     stdout: str
     stderr: str
     exit_code: int
     stopped: str | None  # why the host ended it
-    processes: int  # these two, as it ended
-    free_disk: float
+    processes: int  # how many were running as it ended
+    free_disk: float  # bytes, as it ended
 
 
 class Tunnel:
-    """One command. `handler` is given each connection that it makes to `$BURNISH_PORT`."""
+    """Runs one command, and gives `handler` each connection that it makes to `$BURNISH_PORT`."""
 
-    def __init__(self, sandbox: Sandbox, handler: Handler, max_kept: int = MAX_KEPT) -> None:
+    def __init__(
+        self, sandbox: Sandbox, handler: ConnectionHandler, max_kept: int = MAX_KEPT
+    ) -> None:
         self._sandbox = sandbox
         self._handler = handler
         self._loop = asyncio.get_running_loop()
-        self._streams = {STDOUT: Clipped(max_kept), STDERR: Clipped(sandbox.spec.output)}
+        self._streams = {
+            STDOUT: ClippedBuffer(max_kept),
+            STDERR: ClippedBuffer(sandbox.spec.output),
+        }
         self._connections: dict[int, socket.socket] = {}
-        self._handling: set[asyncio.Task[None]] = set()
-        self._line = Channel(self._hear)
+        self._handler_tasks: set[asyncio.Task[None]] = set()
+        self._relay = Channel(self._on_output)
         self._unread = b""
         self._printed = 0
-        self._report = (0, float("inf"))
+        self._report = (0, float("inf"))  # the relay's count of processes, and free disk
         self.stopped: str | None = None
 
     async def run(
         self, command: str, timeout: float, stdin: str, variables: Mapping[str, str]
     ) -> TunnelResult:
+        """Run the command under the relay, with these environment variables added."""
         job = json.dumps({"command": command, "stdin": stdin, "variables": dict(variables)})
-        self._line.say(_frame(CONTROL, job.encode()))
+        self._relay.write(_frame(CONTROL, job.encode()))
         deadline = self._loop.call_later(timeout, self.stop, TIMED_OUT)
         try:
-            exit_code = await blocking(self._sandbox.converse, RELAY, timeout, self._line)
+            exit_code = await blocking(self._sandbox.stream, RELAY, timeout, self._relay)
         finally:
             deadline.cancel()
             for channel in list(self._connections):
-                self._hang_up(channel)
-            for task in self._handling:
+                self._disconnect(channel)
+            for task in self._handler_tasks:
                 task.cancel()
-            await asyncio.gather(*self._handling, return_exceptions=True)
+            await asyncio.gather(*self._handler_tasks, return_exceptions=True)
         stdout, stderr = map(str, self._streams.values())
         return TunnelResult(stdout, stderr, exit_code, self.stopped, *self._report)
 
-    def stop(self, why: str) -> None:
+    def stop(self, reason: str) -> None:
+        """Have the relay kill the command. Only the first reason is kept."""
         if not self.stopped:
-            self.stopped = why
-            self._line.say(_frame(CONTROL, b""))
+            self.stopped = reason
+            self._relay.write(_frame(CONTROL, b""))
 
-    def _hear(self, output: bytes) -> None:
+    def _on_output(self, output: bytes) -> None:
+        """Split the relay's output into frames, and drop any that is malformed."""
         *lines, self._unread = (self._unread + output).split(b"\n")
-        if len(self._unread) > LONGEST_FRAME:
+        if len(self._unread) > MAX_FRAME_BYTES:
             self._unread = b""
             self.stop(FLOODED)
         for line in lines:
             with contextlib.suppress(ValueError, LookupError, TypeError, OverflowError):
                 channel, data = line.split(b" ")
-                self._take(int(channel), base64.b64decode(data))
+                self._on_frame(int(channel), base64.b64decode(data))
 
-    def _take(self, channel: int, data: bytes) -> None:
+    def _on_frame(self, channel: int, data: bytes) -> None:
+        """Act on a frame: the relay's report, the command's output, or a connection's data."""
         if channel == CONTROL:
             report = json.loads(data[:100])
             self._report = int(report["processes"]), float(report["free"])
@@ -101,26 +113,29 @@ class Tunnel:
             if self._printed > MAX_PRINTED:
                 self.stop(FLOODED)
         elif not data:
-            self._hang_up(channel)
+            self._disconnect(channel)
         else:
             try:
                 (self._connections.get(channel) or self._connect(channel)).sendall(data)
             except TimeoutError:
-                self._hang_up(channel)
+                self._disconnect(channel)
             except OSError:
                 pass  # the handler has closed its end, and its answer may still be on the way
 
     def _connect(self, channel: int) -> socket.socket:
+        """Open a socket pair for a new connection, and start the handler on its far end."""
         if len(self._connections) >= MAX_CONNECTIONS or self.stopped:
             raise ConnectionRefusedError
-        ours, theirs = socket.socketpair()
-        ours.settimeout(PATIENCE)
-        self._connections[channel] = ours
-        threading.Thread(target=self._send_back, args=(channel, ours), daemon=True).start()
+        relay_end, handler_end = socket.socketpair()
+        relay_end.settimeout(PATIENCE)
+        self._connections[channel] = relay_end
+        threading.Thread(
+            target=self._forward_replies, args=(channel, relay_end), daemon=True
+        ).start()
         self._loop.call_soon_threadsafe(
-            lambda: self._handling.add(self._loop.create_task(self._handle(theirs)))
+            lambda: self._handler_tasks.add(self._loop.create_task(self._handle(handler_end)))
         )
-        return ours
+        return relay_end
 
     async def _handle(self, connection: socket.socket) -> None:
         reader, writer = await asyncio.open_connection(sock=connection)
@@ -129,23 +144,26 @@ class Tunnel:
                 await self._handler(reader, writer)
         finally:
             writer.close()
-            self._handling.discard(asyncio.current_task())
+            self._handler_tasks.discard(asyncio.current_task())
 
-    def _send_back(self, channel: int, connection: socket.socket) -> None:
+    def _forward_replies(self, channel: int, connection: socket.socket) -> None:
+        """Forward what the handler writes to the command, until either side closes."""
         with connection, contextlib.suppress(OSError):
             while channel in self._connections:
                 with contextlib.suppress(TimeoutError):
                     if not (data := connection.recv(CHUNK)):
                         break
-                    self._line.say(_frame(channel, data), wait=True)
-        self._line.say(_frame(channel, b""))  # however it ended, or the command would wait for good
+                    self._relay.write(_frame(channel, data), wait=True)
+        # Close the channel however this ended, or the command would wait for good.
+        self._relay.write(_frame(channel, b""))
         self._connections.pop(channel, None)
 
-    def _hang_up(self, channel: int) -> None:
+    def _disconnect(self, channel: int) -> None:
         if connection := self._connections.pop(channel, None):
             with contextlib.suppress(OSError):
                 connection.shutdown(socket.SHUT_RDWR)
 
 
 def _frame(channel: int, data: bytes) -> bytes:
+    """Encode a frame for the relay. To a shell, it reads as a comment."""
     return b"#%d %b~\n" % (channel, base64.b64encode(data))

@@ -1,4 +1,4 @@
-"""The bubblewrap back end, for Linux without Docker. It lends the system's programs, read-only."""
+"""The bubblewrap back end, for Linux without Docker."""
 
 import os
 import shutil
@@ -19,7 +19,7 @@ from burnish.sandbox.shell import ENVIRONMENT, SHELL, ShellSandbox
 NOBODY = 65534
 PATH = "/usr/bin:/bin"
 # Not all of /usr: people keep projects and secrets in /usr/local and /usr/src.
-SYSTEM = (
+SYSTEM_PATHS = (
     *("/usr/bin", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/share"),
     *("/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache"),
     "/etc/libreoffice",  # Debian keeps part of the program there
@@ -28,6 +28,8 @@ SYSTEM = (
 
 
 class Bubblewrap(ShellSandbox):
+    """A sandbox in new namespaces, which sees the system's own programs, read-only."""
+
     def __init__(self, spec: SandboxSpec, owner: str, packages: Path | None = None) -> None:
         super().__init__(spec)
         self._packages = packages
@@ -41,7 +43,7 @@ class Bubblewrap(ShellSandbox):
         # The kernel exempts root from the limit on processes, even inside a user namespace.
         self._drops_root = os.geteuid() == 0
         identity: dict[str, Any] = {"user": NOBODY, "group": NOBODY, "extra_groups": []}
-        self._lend(spec.read_only)
+        self._chown_to_nobody(spec.read_only)
         try:
             self._process = spawn(
                 [program, *self._walls(), *SHELL],
@@ -54,30 +56,31 @@ class Bubblewrap(ShellSandbox):
             self._scratch.cleanup()
             raise Unavailable(f"bubblewrap would not start ({error})") from None
         try:
-            self._prepare(f"ulimit -u {spec.processes} -v {spec.memory // 1024} -c 0")
+            self._finish_start(f"ulimit -u {spec.processes} -v {spec.memory // 1024} -c 0")
         except Unavailable as failure:
             assert self._process.stderr
             cause = one_line(self._process.stderr.read().decode(errors="replace"), 200) or failure
             raise Unavailable(f"bubblewrap 0.8 or later would not start ({cause})") from None
 
     def _walls(self) -> list[str]:
-        walls = ["--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"]
-        walls += ["--as-pid-1", "--die-with-parent", "--new-session", "--hostname", "sandbox"]
-        for path in SYSTEM:
-            walls += ["--ro-bind-try", path, path]
-        walls += ["--proc", "/proc", "--dev", "/dev"]
+        """Return bwrap's options: what is isolated, and what is mounted."""
+        options = ["--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"]
+        options += ["--as-pid-1", "--die-with-parent", "--new-session", "--hostname", "sandbox"]
+        for path in SYSTEM_PATHS:
+            options += ["--ro-bind-try", path, path]
+        options += ["--proc", "/proc", "--dev", "/dev"]
         for path in (WORKDIR, "/tmp", "/dev/shm"):
-            walls += ["--size", str(self.spec.disk), "--tmpfs", path]
+            options += ["--size", str(self.spec.disk), "--tmpfs", path]
         for folder in self.spec.read_only:
-            walls += ["--ro-bind", str(self._shared / folder), f"{WORKDIR}/{folder}"]
+            options += ["--ro-bind", str(self._shared / folder), f"{WORKDIR}/{folder}"]
         if self._packages:
-            walls += ["--ro-bind", str(self._packages), PACKAGES]
-            walls += ["--setenv", "PYTHONPATH", PACKAGES]
-            walls += ["--setenv", "PATH", f"{PACKAGES}/bin:{PATH}"]
-        return [*walls, "--remount-ro", "/dev", "--remount-ro", "/"]
+            options += ["--ro-bind", str(self._packages), PACKAGES]
+            options += ["--setenv", "PYTHONPATH", PACKAGES]
+            options += ["--setenv", "PATH", f"{PACKAGES}/bin:{PATH}"]
+        return [*options, "--remount-ro", "/dev", "--remount-ro", "/"]
 
-    def _lend(self, names: Iterable[str]) -> None:
-        """These files or folders, and the folders above them."""
+    def _chown_to_nobody(self, names: Iterable[str]) -> None:
+        """If Burnish is root, give the sandbox's user these shared paths and their parents."""
         if self._drops_root:
             paths = [Path(name) for name in names]
             for path in {Path(), *paths, *(folder for each in paths for folder in each.parents)}:
@@ -94,7 +97,7 @@ class Bubblewrap(ShellSandbox):
 
     def publish(self, files: Tree) -> None:
         write_tree(self._shared, files)
-        self._lend(files)
+        self._chown_to_nobody(files)
 
     def close(self) -> None:
         kill_family(self._process)

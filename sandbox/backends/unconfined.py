@@ -1,4 +1,4 @@
-"""`--sandbox none`: a scratch folder and a bare environment, with no walls at all."""
+"""The back end of `--sandbox none`."""
 
 import contextlib
 import os
@@ -13,10 +13,12 @@ from burnish.core.errors import Unavailable
 from burnish.core.processes import kill_family, spawn
 from burnish.core.scratch import named_scratch
 from burnish.core.tree import Tree, inside, read_folders, replace_tree, write_tree
-from burnish.sandbox.contract import GRACE, Channel, Clipped, CommandResult, SandboxSpec
+from burnish.sandbox.contract import GRACE, Channel, ClippedBuffer, CommandResult, SandboxSpec
 
 
 class Unconfined:
+    """Runs commands on this machine, in a scratch folder and a bare environment, unprotected."""
+
     def __init__(self, spec: SandboxSpec, owner: str, packages: Path | None = None) -> None:
         bash = shutil.which("bash")
         if bash is None:
@@ -34,16 +36,17 @@ class Unconfined:
             (self._root / folder).mkdir()
 
     def run(self, command: str, timeout: float, stdin: str = "") -> CommandResult:
-        process, output = self._start(command), Clipped(self.spec.output)
-        threading.Thread(target=_feed, args=(process, stdin), daemon=True).start()
-        in_time = _listen(process, output.add, timeout)
+        process = self._start(command)
+        output = ClippedBuffer(self.spec.output)
+        threading.Thread(target=_write_input, args=(process, stdin), daemon=True).start()
+        in_time = _read_output(process, output.add, timeout)
         return CommandResult(str(output), process.returncode if in_time else None)
 
-    def converse(self, command: str, timeout: float, line: Channel) -> int:
+    def stream(self, command: str, timeout: float, channel: Channel) -> int:
         process = self._start(command, bufsize=0)
         assert process.stdin
-        with process.stdin, line.connected(process.stdin.write):
-            _listen(process, line.hear, timeout + GRACE)
+        with process.stdin, channel.connected(process.stdin.write):
+            _read_output(process, channel.on_output, timeout + GRACE)
         return process.returncode
 
     def publish(self, files: Tree) -> None:
@@ -75,19 +78,24 @@ class Unconfined:
         return self._running
 
 
-def _feed(process: subprocess.Popen[bytes], stdin: str) -> None:
+def _write_input(process: subprocess.Popen[bytes], stdin: str) -> None:
     assert process.stdin
     with contextlib.suppress(OSError), process.stdin:  # the command may not want it
         process.stdin.write(stdin.encode())
 
 
-def _listen(process: subprocess.Popen[bytes], hear: Callable[[bytes], None], most: float) -> bool:
-    """Whether its output ended in time. Either way, it is ended with its children."""
+def _read_output(
+    process: subprocess.Popen[bytes], on_output: Callable[[bytes], None], timeout: float
+) -> bool:
+    """Pass on the process's output, and return whether it ended in time.
+
+    Either way, the process and its children are then killed.
+    """
 
     def read() -> None:
         assert process.stdout
         while chunk := os.read(process.stdout.fileno(), 2**16):
-            hear(chunk)
+            on_output(chunk)
         if sys.platform == "linux":  # wait without reaping, so that its group can still be killed
             with contextlib.suppress(ChildProcessError):
                 os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
@@ -96,7 +104,7 @@ def _listen(process: subprocess.Popen[bytes], hear: Callable[[bytes], None], mos
 
     reader = threading.Thread(target=read, daemon=True)
     reader.start()
-    reader.join(most)
+    reader.join(timeout)
     in_time = not reader.is_alive()
     kill_family(process)
     return in_time

@@ -14,29 +14,35 @@ import subprocess
 import sys
 from pathlib import Path
 
-NEEDED = "binascii contextlib ctypes itertools json select signal socket warnings collections.abc"
-NEEDED += " encodings.ascii encodings.idna encodings.latin_1"
+RELAY_MODULES = (
+    "binascii contextlib ctypes itertools json select signal socket warnings collections.abc"
+)
+RELAY_MODULES += " encodings.ascii encodings.idna encodings.latin_1"
 LAUNCHER = '#!/bin/sh\nhere=${0%/*}\nexec "$here/so/LOADER" --library-path "$here/so" '
 LAUNCHER += '"$here/bin/python3" "$@"\n'
 
 
 def copy(source: Path, name: Path | str) -> None:
+    """Copy a file to python/NAME."""
     target = Path("python", name)
     target.parent.mkdir(parents=True, exist_ok=True)
     shutil.copy(source, target)
 
 
 def main() -> None:
-    for name in NEEDED.split():
+    """Copy the interpreter, the modules that the relay imports, and their shared libraries."""
+    for name in RELAY_MODULES.split():
         importlib.import_module(name)
-    program, prefix = Path(sys.executable).resolve(), Path(os.__file__).parents[2]
-    modules = {Path(f) for m in list(sys.modules.values()) if (f := getattr(m, "__file__", None))}
+    program = Path(sys.executable).resolve()
+    prefix = Path(os.__file__).parents[2]
+    files = [getattr(module, "__file__", None) for module in list(sys.modules.values())]
+    modules = {Path(file) for file in files if file}
     copy(program, "bin/python3")
     for module in modules:
         copy(module, module.relative_to(prefix))
     binaries = [program, *(module for module in modules if module.suffix == ".so")]
-    listed = subprocess.check_output(["ldd", *binaries], text=True)
-    libraries = set(map(Path, re.findall(r"(/\S+) \(0x", listed)))
+    ldd_output = subprocess.check_output(["ldd", *binaries], text=True)
+    libraries = set(map(Path, re.findall(r"(/\S+) \(0x", ldd_output)))
     for library in libraries:
         copy(library, f"so/{library.name}")
     loader = next(library.name for library in libraries if library.name.startswith("ld-"))

@@ -25,26 +25,30 @@ PR_SET_DUMPABLE = 4
 
 
 def send(channel: int, data: bytes) -> None:
+    """Write one frame to the host."""
     sys.stdout.buffer.write(b"%d %b" % (channel, binascii.b2a_base64(data)))
     sys.stdout.buffer.flush()
 
 
 def receive() -> Iterator[list[tuple[int, bytes]]]:
-    """The frames that each read completes. The host's end is this process's too."""
+    """Yield the frames that each read completes. Exit if the host goes away."""
     unread = b""
     while chunk := os.read(0, CHUNK):
         *lines, unread = (unread + chunk).split(b"\n")
-        parted = (line[1:-1].split(b" ") for line in lines)
-        yield [(int(channel), binascii.a2b_base64(data)) for channel, data in parted]
+        fields = (line[1:-1].split(b" ") for line in lines)
+        yield [(int(channel), binascii.a2b_base64(data)) for channel, data in fields]
     sys.exit(1)
 
 
 def start(command: str, variables: dict[str, str], port: int) -> tuple[int, dict[int, int]]:
-    """The child's id, and our end of each of its streams."""
-    (given, stdin), (stdout, printed), (stderr, logged) = os.pipe(), os.pipe(), os.pipe()
-    if not (child := os.fork()):
-        for theirs, number in ((given, 0), (printed, 1), (logged, 2)):
-            os.dup2(theirs, number)
+    """Start the command. Return its process id, and our end of each of its streams."""
+    child_stdin, stdin = os.pipe()
+    stdout, child_stdout = os.pipe()
+    stderr, child_stderr = os.pipe()
+    child = os.fork()
+    if child == 0:
+        for child_end, number in ((child_stdin, 0), (child_stdout, 1), (child_stderr, 2)):
+            os.dup2(child_end, number)
         # When memory or time is short, the command gives way before this process does.
         os.nice(10)
         with contextlib.suppress(OSError), open("/proc/self/oom_score_adj", "wb") as score:
@@ -52,20 +56,23 @@ def start(command: str, variables: dict[str, str], port: int) -> tuple[int, dict
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
         environment = {**os.environ, **variables, "BURNISH_PORT": str(port)}
         os.execvpe("bash", ["bash", "-c", command], environment)
-    for theirs in (given, printed, logged):
-        os.close(theirs)
-    ours = {STDIN: stdin, STDOUT: stdout, STDERR: stderr}
-    for descriptor in ours.values():
+    for child_end in (child_stdin, child_stdout, child_stderr):
+        os.close(child_end)
+    streams = {STDIN: stdin, STDOUT: stdout, STDERR: stderr}
+    for descriptor in streams.values():
         os.set_blocking(descriptor, False)
-    return child, ours
+    return child, streams
 
 
-class Channels:
+class OpenChannels:
+    """The command's open streams and connections by channel, and the data queued for each."""
+
     def __init__(self, descriptors: dict[int, int]) -> None:
         self.open = descriptors
         self.unwritten: dict[int, list[bytes]] = {}
 
     def read(self, channel: int) -> None:
+        """Send the host what the channel has to read, and close it at its end."""
         try:
             data = os.read(self.open[channel], 16 * CHUNK)
         except BlockingIOError:
@@ -77,6 +84,7 @@ class Channels:
             self.close(channel)
 
     def write(self, channel: int) -> None:
+        """Write what fits of the channel's next queued piece. An empty piece closes it."""
         queue = self.unwritten[channel]
         data = queue.pop(0)
         try:
@@ -84,7 +92,8 @@ class Channels:
         except BlockingIOError:
             rest = data
         except OSError:
-            rest, queue[:] = b"", []
+            rest = b""
+            queue.clear()
         if rest:
             queue.insert(0, rest)
         elif not data:
@@ -96,40 +105,44 @@ class Channels:
 
 
 def report() -> None:
-    """How near the limits things stand, which tells why a command failed."""
+    """Send the process count and free disk space, which may explain why a command failed."""
     processes = sum(map(str.isdigit, os.listdir("/proc"))) if os.getppid() == 1 else 0
     free = min(disk.f_bavail * disk.f_frsize for disk in map(os.statvfs, (".", "/tmp")))
     send(CONTROL, json.dumps({"processes": processes, "free": free}).encode())
 
 
 def main() -> int:
+    """Relay until the command exits or the host stops it, and return its exit status."""
     with contextlib.suppress(Exception):
         import ctypes
 
-        ctypes.CDLL(None).prctl(PR_SET_DUMPABLE, 0)  # so the command cannot borrow our pipes
+        ctypes.CDLL(None).prctl(PR_SET_DUMPABLE, 0)  # so the command cannot open our pipes
     incoming = receive()
     frames = next(filter(None, incoming))
     job = json.loads(frames.pop(0)[1])
 
     listener = socket.create_server(("127.0.0.1", 0), backlog=MAX_CONNECTIONS)
-    woken, waker = os.pipe()
-    os.set_blocking(waker, False)
-    signal.set_wakeup_fd(waker)
+    wakeup_reader, wakeup_writer = os.pipe()  # becomes readable when the child exits
+    os.set_blocking(wakeup_writer, False)
+    signal.set_wakeup_fd(wakeup_writer)
     signal.signal(signal.SIGCHLD, lambda *_: None)
     child, streams = start(job["command"], job["variables"], listener.getsockname()[1])
-    channels, numbers = Channels(streams), itertools.count(FIRST_CONNECTION)
+    channels = OpenChannels(streams)
+    numbers = itertools.count(FIRST_CONNECTION)
     channels.unwritten[STDIN] = [job["stdin"].encode(), b""]
 
     while True:
         for channel, data in frames:
-            if channel == CONTROL:  # stop
+            if channel == CONTROL:  # the host says to stop
                 return 128 + signal.SIGKILL
             if channel in channels.open:
                 channels.unwritten.setdefault(channel, []).append(data)
         readers = {fd: channel for channel, fd in channels.open.items() if channel != STDIN}
         writers = {channels.open[c]: c for c, queue in channels.unwritten.items() if queue}
-        door = [listener.fileno()] if len(readers) < MAX_CONNECTIONS else []
-        readable, writable, _ = select.select([0, woken, *door, *readers], list(writers), [])
+        accepting = [listener.fileno()] if len(readers) < MAX_CONNECTIONS else []
+        readable, writable, _ = select.select(
+            [0, wakeup_reader, *accepting, *readers], list(writers), []
+        )
         for channel in (writers[fd] for fd in writable):
             channels.write(channel)
         for channel in (readers[fd] for fd in readable if fd in readers):
@@ -141,7 +154,7 @@ def main() -> int:
             connection.setblocking(False)
             channels.open[next(numbers)] = connection.detach()
         frames = next(incoming) if 0 in readable else []
-        if woken in readable and os.read(woken, CHUNK):
+        if wakeup_reader in readable and os.read(wakeup_reader, CHUNK):
             ended, status = os.waitpid(child, os.WNOHANG)
             if ended:
                 for channel in channels.open.keys() & {STDOUT, STDERR}:

@@ -1,13 +1,13 @@
-"""The Docker back end. It mounts nothing of the host's, so a remote engine works too."""
+"""The ordinary Docker sandbox. It mounts nothing of the host's, so a remote engine works too."""
 
 import shlex
 
 from burnish.core.errors import Unavailable
 from burnish.core.tree import Tree, inside
 from burnish.sandbox.archive import pack
-from burnish.sandbox.backends.docker.engine import NOBODY, Attached, engine
+from burnish.sandbox.backends.docker.engine import NOBODY, DockerSandbox, docker_errors
 from burnish.sandbox.contract import WORKDIR, SandboxSpec
-from burnish.sandbox.shell import CHORE_TIMEOUT, ENVIRONMENT
+from burnish.sandbox.shell import ENVIRONMENT, HOUSEKEEPING_TIMEOUT
 
 WRITABLE = f"{WORKDIR} /tmp /dev/shm /dev/mqueue"
 # Empty all that can be written, then describe whatever else a command could have changed.
@@ -19,13 +19,15 @@ CLEAN = (
 )
 
 
-class Container(Attached):
+class Container(DockerSandbox):
+    """An unprivileged container with a read-only image, which can be cleaned and used again."""
+
     def __init__(
         self, spec: SandboxSpec, owner: str, image: str, has_volumes: bool = False
     ) -> None:
         super().__init__(spec)
         scratch = f"size={spec.disk},uid={NOBODY},gid={NOBODY},exec"
-        walls = {
+        host_options = {
             "read_only": True,
             "security_opt": ["no-new-privileges"],
             "shm_size": spec.disk,
@@ -33,24 +35,26 @@ class Container(Attached):
         }
         # Volumes belong to root: the engine can add to them, and the sandbox's user cannot.
         volumes = [f"{WORKDIR}/{folder}" for folder in spec.read_only]
-        self._start(owner, image, walls, environment=ENVIRONMENT, volumes=volumes)
-        self._prepare("rm /tmp/.shell")
-        # Nothing can be removed from a volume, the image's own or a read-only folder.
-        self._when_new = None if has_volumes or spec.read_only else self._clean()
+        self._start(owner, image, host_options, environment=ENVIRONMENT, volumes=volumes)
+        self._finish_start("rm /tmp/.shell")
+        # Nothing can be removed from a volume, so a container that has one is never reused.
+        self._initial_state = None if has_volumes or spec.read_only else self._clean()
 
     def reset(self) -> bool:
-        return self._when_new is not None and self._clean() == self._when_new
+        """Clean the container, and return whether its state is again what it was when new."""
+        return self._initial_state is not None and self._clean() == self._initial_state
 
     def _clean(self) -> str:
+        """Empty the writable folders, and return a description of the state that remains."""
         script = f"{CLEAN}; mkdir {shlex.join(self.spec.writable)}"
         try:
-            return str(self._ask(script, CHORE_TIMEOUT, self.spec.output)[0])
+            return str(self._capture(script, HOUSEKEEPING_TIMEOUT, self.spec.output)[0])
         except Unavailable:
             self.close()
             raise
 
     def publish(self, files: Tree) -> None:
-        with engine("the Docker sandbox did not take its files"):
+        with docker_errors("the Docker sandbox did not take its files"):
             for folder in self.spec.read_only:
                 if added := inside(folder, files):
                     self._api.put_archive(self._id, f"{WORKDIR}/{folder}", pack(added))

@@ -20,62 +20,76 @@ from burnish.sandbox.shell import SHELL, ShellSandbox
 NOBODY = 65534
 LABEL = "burnish.sandbox"
 # The SDK lets the last two through: from a credential helper, and from an answer that breaks off.
-FAILURES = (DockerException, OSError, StoreError, HTTPError)
-# The kernel keeps a process that was run from an unreadable file from its own user's reach. So no
-# command can borrow this shell's memory or pipes, and leave something there for the next.
+DOCKER_ERRORS = (DockerException, OSError, StoreError, HTTPError)
+# Restarts the shell from an unreadable copy. The kernel keeps such a process from its own user's
+# reach, so no command can get at its memory or pipes, and leave something there for the next.
 SHIELD = b'cp "$BASH" /tmp/.shell && chmod 100 /tmp/.shell && exec -a bash /tmp/.shell --norc\n'
-HEADER = 8  # bytes before each piece of output: its stream first, and its length last
+HEADER_BYTES = 8  # bytes before each piece of output: its stream first, and its length last
 
 
 @contextlib.contextmanager
-def engine(failure: str) -> Iterator[None]:
+def docker_errors(failure: str) -> Iterator[None]:
+    """Turn the Docker SDK's errors into `Unavailable`, with `failure` as the message's start."""
     try:
         yield
-    except FAILURES as error:
+    except DOCKER_ERRORS as error:
         cause = getattr(error, "explanation", None) or error
         raise Unavailable(f"{failure} ({one_line(str(cause), 200)})") from None
 
 
 def remove_containers(owner: str) -> None:
-    """One that a kill caught between being made and being started does not remove itself."""
-    with engine("no Docker engine answers"), contextlib.closing(docker.from_env().api) as api:
-        for found in api.containers(all=True, filters={"label": f"{LABEL}={owner}"}):
+    """Remove the containers that an earlier run of this owner left.
+
+    One that a kill caught between being made and being started does not remove itself.
+    """
+    with (
+        docker_errors("no Docker engine answers"),
+        contextlib.closing(docker.from_env().api) as api,
+    ):
+        for container in api.containers(all=True, filters={"label": f"{LABEL}={owner}"}):
             with contextlib.suppress(DockerException):
-                api.remove_container(found["Id"], v=True, force=True)
+                api.remove_container(container["Id"], v=True, force=True)
 
 
-class Attached(ShellSandbox):
+class DockerSandbox(ShellSandbox):
+    """A container whose shell is reached through a socket of the engine's."""
+
     _socket: Any = None
 
     def close(self) -> None:
-        with contextlib.suppress(*FAILURES):
+        with contextlib.suppress(*DOCKER_ERRORS):
             self._api.remove_container(self._id, v=True, force=True)
         self._api.close()
-        with contextlib.suppress(OSError):  # if the engine did not obey, someone is still reading
+        with contextlib.suppress(OSError):  # wakes any reader, even if the removal failed
             if self._socket:
                 self._socket.shutdown(socket.SHUT_RDWR)
 
-    def _start(self, owner: str, image: str, walls: dict[str, Any], **options: Any) -> None:
-        with engine("the Docker sandbox would not start"):
+    def _start(self, owner: str, image: str, host_options: dict[str, Any], **options: Any) -> None:
+        """Create and start the container, attached to its shell.
+
+        The attachment is held for the sandbox's life, since the container ends when it closes.
+        """
+        with docker_errors("the Docker sandbox would not start"):
             self._api = docker.from_env().api
-            self._id = self._create(owner, image, walls, options)
+            self._id = self._create(owner, image, host_options, options)
             try:
                 streams = {"stdin": 1, "stdout": 1, "stream": 1}
-                self._lifeline = self._api.attach_socket(self._id, streams)
-                self._attend(self._lifeline)
+                self._attachment = self._api.attach_socket(self._id, streams)
+                self._use_attachment(self._attachment)
                 self._api.start(self._id)
                 self._send(SHIELD)
-                self._settle()
+                self._after_start()
             except BaseException:
                 self.close()
                 raise
 
-    def _settle(self) -> None:
-        """Whatever else its start needs of the engine."""
+    def _after_start(self) -> None:
+        """Do whatever else a subclass needs of the engine as it starts."""
 
     def _create(
-        self, owner: str, image: str, walls: dict[str, Any], options: dict[str, Any]
+        self, owner: str, image: str, host_options: dict[str, Any], options: dict[str, Any]
     ) -> str:
+        """Create a container with no network and with the spec's limits, and return its id."""
         host_config = self._api.create_host_config(
             network_mode="none",
             cap_drop=["ALL"],
@@ -85,13 +99,13 @@ class Attached(ShellSandbox):
             log_config=LogConfig(type="none"),
             auto_remove=True,
             init=False,
-            **walls,
+            **host_options,
         )
         created = self._api.create_container(
             image,
             entrypoint=SHELL,
             command=[],
-            user=f"{NOBODY}:{NOBODY}",  # for whom the shield works, even against a machine's root
+            user=f"{NOBODY}:{NOBODY}",  # so `SHIELD` holds, even against a machine's root
             stdin_open=True,
             healthcheck={"test": ["NONE"]},
             labels={LABEL: owner},
@@ -101,9 +115,11 @@ class Attached(ShellSandbox):
         )
         return str(created["Id"])
 
-    def _attend(self, attachment: Any) -> None:
+    def _use_attachment(self, attachment: Any) -> None:
+        """Send and receive on this attachment from now on."""
         self._socket = getattr(attachment, "_sock", attachment)
-        self._output, self._unread = _standard_output(self._socket), b""
+        self._output = _standard_output(self._socket)
+        self._unread = b""
 
     def _send(self, data: bytes) -> None:
         self._socket.sendall(data)
@@ -113,17 +129,22 @@ class Attached(ShellSandbox):
 
 
 def _standard_output(source: Any) -> Iterator[bytes]:
-    while len(header := b"".join(_pieces(source, HEADER))) == HEADER:
-        for piece in _pieces(source, int.from_bytes(header[4:])):
+    """Yield the standard output in Docker's multiplexed stream."""
+    while len(header := b"".join(_read_pieces(source, HEADER_BYTES))) == HEADER_BYTES:
+        for piece in _read_pieces(source, int.from_bytes(header[4:])):
             if header[0] == STDOUT:
                 yield piece
 
 
-def _pieces(source: Any, size: int) -> Iterator[bytes]:
-    """The SDK's reading waits for the network, even for bytes that TLS has already taken off it."""
+def _read_pieces(source: Any, size: int) -> Iterator[bytes]:
+    """Yield the next `size` bytes as they arrive.
+
+    The SDK's `read` waits for the network even when TLS already holds bytes, so those are read
+    here.
+    """
     while size:
-        is_held = isinstance(source, ssl.SSLSocket) and source.pending()
-        if not (piece := source.recv(size) if is_held else read(source, size)):
+        is_buffered = isinstance(source, ssl.SSLSocket) and source.pending()
+        if not (piece := source.recv(size) if is_buffered else read(source, size)):
             return
         size -= len(piece)
         yield piece

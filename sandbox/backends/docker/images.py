@@ -17,14 +17,15 @@ from burnish.core.text import digest, one_line
 from burnish.core.tree import File, Tree
 from burnish.sandbox.archive import pack
 from burnish.sandbox.backends.docker.container import Container
-from burnish.sandbox.backends.docker.engine import engine
+from burnish.sandbox.backends.docker.engine import docker_errors
 from burnish.sandbox.backends.docker.machine import Machine, MachineSpec
 from burnish.sandbox.contract import PACKAGES, SandboxSpec
 from burnish.sandbox.packages import NpmProgram, Target
 from burnish.sandbox.software import Software
 
 LIMITS = {"MemoryLimit": "memory", "PidsLimit": "processes"}
-# Compiled now, since a sandbox cannot write there and would compile again for every attempt.
+# Adds packages to an image. They are compiled now, since a sandbox cannot write there and
+# would compile again for every attempt.
 WITH_PACKAGES = f"""\
 FROM {{base}}
 COPY packages {PACKAGES}
@@ -36,21 +37,24 @@ ENV PYTHONPATH={PACKAGES}:$PYTHONPATH PATH={PACKAGES}/bin:$PATH
 
 
 class Images:
-    def __init__(self, owner: str, say: Callable[[str], None]) -> None:
+    """Finds, pulls or builds the image that has a given set of software."""
+
+    def __init__(self, owner: str, notify: Callable[[str], None]) -> None:
         self._owner = owner
-        self._say = say
-        with engine("no Docker engine answers"):
+        self._notify = notify
+        with docker_errors("no Docker engine answers"):
             self._client = docker.from_env()
 
     def close(self) -> None:
         self._client.close()
 
-    def prepare(self, environment: Software) -> Callable[[SandboxSpec], Container | Machine]:
-        with engine("Docker could not get an image"):
-            image = base = self._base(environment)
-            if environment.packages:
-                image = self._with_packages(image, environment)
-            self._warn_of_lost_limits()
+    def prepare(self, software: Software) -> Callable[[SandboxSpec], Container | Machine]:
+        """Get the image, and return a function that starts a sandbox from it."""
+        with docker_errors("Docker could not get an image"):
+            image = base = self._base_image(software)
+            if software.packages:
+                image = self._with_packages(image, software)
+            self._warn_of_missing_limits()
         has_volumes = bool((image.attrs.get("Config") or {}).get("Volumes"))
         return lambda spec: (
             Machine(spec, self._owner, image.id, base.attrs.get("Config") or {})
@@ -58,20 +62,21 @@ class Images:
             else Container(spec, self._owner, image.id, has_volumes)
         )
 
-    def _warn_of_lost_limits(self) -> None:
-        """An engine that lacks a limit starts the container all the same."""
-        able = self._client.info()
-        if lost := [what for key, what in LIMITS.items() if able.get(key) is False]:
-            self._say(
-                f"This Docker engine cannot limit {' or '.join(lost)}, so a model's commands could "
-                "exhaust its machine. A rootless one needs cgroup v2 for that."
+    def _warn_of_missing_limits(self) -> None:
+        """Warn of limits that the engine lacks, since it starts containers all the same."""
+        info = self._client.info()
+        if missing := [what for key, what in LIMITS.items() if info.get(key) is False]:
+            self._notify(
+                f"This Docker engine cannot limit {' or '.join(missing)}, so a model's commands "
+                "could exhaust its machine. A rootless one needs cgroup v2 for that."
             )
 
-    def _base(self, environment: Software) -> Any:
-        if environment.build:
-            return self._from_files(environment.build)
-        if environment.image:
-            return self._found(environment.image) or self._pull(environment.image)
+    def _base_image(self, software: Software) -> Any:
+        """Return the image before packages: the user's Dockerfile or image, or else Burnish's."""
+        if software.build:
+            return self._from_files(software.build)
+        if software.image:
+            return self._find(software.image) or self._pull(software.image)
         recipe = (package_files(__package__) / "Dockerfile").read_bytes()
         try:
             return self._from_files({"Dockerfile": File(recipe)})
@@ -79,7 +84,7 @@ class Images:
             raise Unavailable(str(failure).partition(". ")[0]) from None
 
     def _pull(self, name: str) -> Any:
-        self._say(f"Pulling the Docker image {name}.")
+        self._notify(f"Pulling the Docker image {name}.")
         try:
             # `images.pull` passes over an error that comes after the answer has begun.
             steps = list(self._client.api.pull(name, stream=True, decode=True))
@@ -96,34 +101,36 @@ class Images:
     def _from_files(self, files: Tree) -> Any:
         content = {path: (file.data.hex(), file.executable) for path, file in files.items()}
         name = f"burnish-sandbox:{digest(content)[:16]}"
-        return self._found(name) or self._build(name, io.BytesIO(pack(files)))
+        return self._find(name) or self._build(name, io.BytesIO(pack(files)))
 
-    def _with_packages(self, base: Any, environment: Software) -> Any:
-        name = f"burnish-packages:{environment.packages_key([base.id, WITH_PACKAGES])}"
-        if image := self._found(name):
+    def _with_packages(self, base: Any, software: Software) -> Any:
+        """Return an image that adds the software's packages to `base`."""
+        name = f"burnish-packages:{software.packages_key([base.id, WITH_PACKAGES])}"
+        if image := self._find(name):
             return image
         with closing(Container(SandboxSpec(("probe",)), self._owner, base.id)) as probe:
-            is_native = all(isinstance(package, NpmProgram) for package in environment.packages)
+            is_native = all(isinstance(package, NpmProgram) for package in software.packages)
             target = (
                 Target.for_programs(probe)
-                if is_native and environment.may_lack_python
-                else Target.of(probe, environment.package_names)
+                if is_native and software.may_lack_python
+                else Target.of(probe, software.package_names)
             )
         with scratch_folder(self._owner) as context:
-            self._say(f"Installing {environment.package_names}. This happens once.")
-            environment.install(target, Path(context, "packages"))
+            self._notify(f"Installing {software.package_names}. This happens once.")
+            software.install(target, Path(context, "packages"))
             Path(context, "Dockerfile").write_bytes(WITH_PACKAGES.format(base=base.id).encode())
             with closing(tar(Path(context))) as archive:
                 return self._build(name, cast(IO[bytes], archive))
 
-    def _found(self, name: str) -> Any:
+    def _find(self, name: str) -> Any:
+        """Return the engine's image of this name, or None."""
         try:
             return self._client.images.get(name)
         except APIError:
             return None
 
     def _build(self, name: str, context: IO[bytes]) -> Any:
-        self._say(f"Building the Docker image {name}. This happens once.")
+        self._notify(f"Building the Docker image {name}. This happens once.")
         try:
             return self._client.images.build(
                 fileobj=context, custom_context=True, tag=name, rm=True, forcerm=True

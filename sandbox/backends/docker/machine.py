@@ -6,10 +6,8 @@ command has a shell of its own, and whatever must be relied on is done from outs
 
 import contextlib
 import io
-import shlex
 import tarfile
 import threading
-import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -19,104 +17,112 @@ from docker.errors import NotFound
 from burnish.core.errors import Unavailable
 from burnish.core.tree import Tree
 from burnish.sandbox.archive import pack
-from burnish.sandbox.backends.docker.engine import FAILURES, Attached, engine
-from burnish.sandbox.contract import GRACE, Channel, CommandResult, SandboxLost, SandboxSpec
-from burnish.sandbox.shell import CHORE_TIMEOUT, KILLED, SHELL
+from burnish.sandbox.backends.docker.engine import DOCKER_ERRORS, DockerSandbox, docker_errors
+from burnish.sandbox.contract import Channel, CommandResult, SandboxLost, SandboxSpec
+from burnish.sandbox.shell import HOUSEKEEPING_TIMEOUT, KILLED, SHELL, with_deadline
 
 OURS = "/burnish"  # where commands start, since /workspace may be the task's
-SPARE_PYTHON = "python"  # a folder there
+SPARE_PYTHON = "python"  # the folder in there that may hold a Python for the relay
 ROOT = "0"
 # Enough to install packages and run servers. All are among those that Docker grants by default.
 CAPABILITIES = "AUDIT_WRITE CHOWN DAC_OVERRIDE FOWNER FSETID KILL NET_BIND_SERVICE SETGID SETUID"
 CAPABILITIES += " SYS_CHROOT"
 CPU_PERIOD = 100_000  # microseconds
-WEIGH_EVERY = 10  # seconds
-LARGEST_READ = 2**20
+WEIGH_EVERY = 10  # seconds between checks of the disk
+MAX_READ_BYTES = 2**20
 
 
 @dataclass(frozen=True)
 class MachineSpec(SandboxSpec):
-    storage: int = 10 * 2**30  # what may be added to the image
+    """A spec that asks for a `Machine`, in place of an ordinary container."""
+
+    storage: int = 10 * 2**30  # bytes that may be added to the image
     cpus: float | None = None
-    user: str | None = None  # these two are the image's own unless given
-    workdir: str | None = None
+    user: str | None = None  # the image's own, unless given
+    workdir: str | None = None  # likewise
     variables: Mapping[str, str] = field(default_factory=dict, hash=False, repr=False)
 
 
-class Machine(Attached):
-    """Unlike in other sandboxes, what a command leaves in the background goes on running."""
+class Machine(DockerSandbox):
+    """A writable container in which, unlike in other sandboxes, background processes live on."""
 
     def __init__(self, spec: MachineSpec, owner: str, image: str, config: dict[str, Any]) -> None:
         super().__init__(spec)
         self._storage = spec.storage
         self.workdir: str = spec.workdir or config.get("WorkingDir") or "/"
-        self._images_user: str = config.get("User") or ROOT
-        self._user, self._variables = spec.user or self._images_user, spec.variables
+        self._image_user: str = config.get("User") or ROOT
+        self._user = spec.user or self._image_user
+        self._variables = spec.variables
         self._closed = threading.Event()
         self._entrypoint: list[str] | None = config.get("Entrypoint")
-        walls = {
+        host_options = {
             "cap_add": CAPABILITIES.split(),
             "cpu_period": CPU_PERIOD,
             "cpu_quota": int(spec.cpus * CPU_PERIOD) if spec.cpus else None,
             "tmpfs": {OURS: f"size={spec.disk},mode=0777,exec"},
         }
         # The engine makes the working directory, if the image lacks it.
-        self._start(owner, image, walls, working_dir=self.workdir)
-        threading.Thread(target=self._watch_the_disk, daemon=True).start()
+        self._start(owner, image, host_options, working_dir=self.workdir)
+        threading.Thread(target=self._enforce_storage, daemon=True).start()
 
     def run(self, command: str, timeout: float, stdin: str = "") -> CommandResult:
-        quoted, fed = (shlex.quote(text.replace("\0", "")) for text in (command, stdin))
-        limit = f"timeout -s KILL {max(timeout, 0.001):.3f}"
-        began = time.monotonic()
-        script = f"printf %s {fed} | {limit} bash -c {quoted} 2>&1"
-        output, status = self._ask(script, timeout + GRACE, self.spec.output)
-        timed_out = status == KILLED and time.monotonic() - began >= timeout
-        return CommandResult(str(output), None if timed_out else status)
+        return self._run_timed(with_deadline(command, timeout, stdin), timeout)
 
-    def converse(self, command: str, timeout: float, line: Channel) -> int:
+    def stream(self, command: str, timeout: float, channel: Channel) -> int:
+        """Run a command over a channel, with the spare Python as `python3` if there is one."""
         spare = f"{OURS}/{SPARE_PYTHON}/run"
-        lend = f'[ -x {spare} ] && python3() {{ {spare} "$@"; }}; '
-        return super().converse(lend + command, timeout, line)
+        use_spare = f'[ -x {spare} ] && python3() {{ {spare} "$@"; }}; '
+        return super().stream(use_spare + command, timeout, channel)
 
     @contextlib.contextmanager
     def acting_as(self, user: str | None, variables: Mapping[str, str]) -> Iterator[None]:
-        before = self._user, self._variables
-        self._user, self._variables = user or self._images_user, {**before[1], **variables}
+        """Run the block's commands as this user, or the image's, with these variables added."""
+        previous_user = self._user
+        previous_variables = self._variables
+        self._user = user or self._image_user
+        self._variables = {**previous_variables, **variables}
         try:
             yield
         finally:
-            self._user, self._variables = before
+            self._user = previous_user
+            self._variables = previous_variables
 
     def end_processes(self) -> None:
+        """Kill every process but the first."""
         with self.acting_as(ROOT, {}):
-            self._ask("kill -9 -1", CHORE_TIMEOUT, self.spec.output)
+            self._capture("kill -9 -1", HOUSEKEEPING_TIMEOUT, self.spec.output)
 
     def publish(self, files: Tree) -> None:
         """Add files anywhere. Their paths start at the root."""
         self._unpack(pack(files))
 
     def make_empty(self, *folders: str) -> None:
-        """The engine removes a folder to put a file in its place, and then the other way round."""
+        """Replace these folders with empty ones that anyone may write.
+
+        The engine removes a folder to put a file in its place, and then the other way round.
+        """
         buffer = io.BytesIO()
         with tarfile.open(fileobj=buffer, mode="w") as archive:
             for folder in folders:
                 for kind in (tarfile.REGTYPE, tarfile.DIRTYPE):
                     member = tarfile.TarInfo(folder.lstrip("/"))
-                    member.type, member.mode = kind, 0o777
+                    member.type = kind
+                    member.mode = 0o777
                     archive.addfile(member)
         self._unpack(buffer.getvalue())
 
     def read(self, path: str) -> bytes | None:
-        """A small, plain file, if there is one."""
-        with self._in_use():
+        """Return the content of a small, plain file, or None if there is no such file."""
+        with self._errors_as_lost():
             try:
-                chunks, _ = self._api.get_archive(self._id, path, chunk_size=LARGEST_READ)
+                chunks, _ = self._api.get_archive(self._id, path, chunk_size=MAX_READ_BYTES)
             except NotFound:
                 self._api.inspect_container(self._id)  # in case it is the container that is gone
                 return None
             data = b""
             for chunk in chunks:
-                if len(data := data + chunk) > LARGEST_READ:
+                data += chunk
+                if len(data) > MAX_READ_BYTES:
                     return None
         with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as archive:
             member = archive.next()
@@ -127,13 +133,14 @@ class Machine(Attached):
         self._closed.set()
         super().close()
 
-    def _settle(self) -> None:
+    def _after_start(self) -> None:
+        """Wait for the shell, and start the image's entry point if it has one."""
         self._send(b"rm -f /tmp/.shell; echo\n")
         if not self._receive():
             raise Unavailable("the Docker sandbox ended as it started")
         if self._entrypoint:
             idle = [*self._entrypoint, "sh", "-c", "sleep infinity"]
-            self._api.exec_start(self._exec(idle, self._images_user), detach=True)
+            self._api.exec_start(self._exec(idle, self._image_user), detach=True)
 
     def _exec(self, command: list[str], user: str, stdin: bool = False) -> Any:
         variables = {**self._variables, "BURNISH_WORKDIR": self.workdir}
@@ -145,17 +152,18 @@ class Machine(Attached):
         self,
         script: str,
         deadline: float,
-        hear: Callable[[bytes], None],
+        on_output: Callable[[bytes], None],
         data: bytes = b"",
-        line: Channel | None = None,
+        channel: Channel | None = None,
     ) -> int:
-        with self._in_use():
+        """Run the script in a shell of its own."""
+        with self._errors_as_lost():
             shell: Any = self._api.exec_start(self._exec(SHELL, self._user, True), socket=True)
         with contextlib.closing(shell), contextlib.closing(getattr(shell, "_response", shell)):
-            self._attend(shell)
-            return super()._exchange(script, deadline, hear, data, line)
+            self._use_attachment(shell)
+            return super()._exchange(script, deadline, on_output, data, channel)
 
-    def _marked(self, script: str, mark: str) -> str:
+    def _wrap_script(self, script: str, mark: str) -> str:
         # A command that was stopped takes its process group with it.
         return (
             f"exec 2>/dev/null; cd {OURS}; printf {mark}; {script}; status=$?; "
@@ -163,21 +171,22 @@ class Machine(Attached):
         )
 
     def _unpack(self, archive: bytes) -> None:
-        with self._in_use():
+        with self._errors_as_lost():
             self._api.put_archive(self._id, "/", archive)
 
     @contextlib.contextmanager
-    def _in_use(self) -> Iterator[None]:
+    def _errors_as_lost(self) -> Iterator[None]:
+        """Turn the engine's errors into `SandboxLost`."""
         try:
-            with engine("the sandbox stopped answering"):
+            with docker_errors("the sandbox stopped answering"):
                 yield
         except Unavailable as failure:
             raise SandboxLost(str(failure)) from None
 
-    def _watch_the_disk(self) -> None:
-        """Few engines can put a quota on a container."""
+    def _enforce_storage(self) -> None:
+        """Close the machine if it outgrows its storage, since few engines can enforce a quota."""
         while not self._closed.wait(WEIGH_EVERY):
-            with contextlib.suppress(*FAILURES):
-                for found in self._api.containers(filters={"id": self._id}, size=True):
-                    if found.get("SizeRw", 0) > self._storage:
+            with contextlib.suppress(*DOCKER_ERRORS):
+                for container in self._api.containers(filters={"id": self._id}, size=True):
+                    if container.get("SizeRw", 0) > self._storage:
                         self.close()

@@ -1,4 +1,4 @@
-"""What the formats of such frameworks share."""
+"""The base of the task formats that run in a framework."""
 
 import os
 from abc import abstractmethod
@@ -20,19 +20,23 @@ MAX_WORKERS = 8  # unless the user says otherwise; each takes some hundreds of m
 
 
 class Framework(Format):
-    """Each task has a column `content`, by which the driver knows that it has the same one."""
+    """A format whose tasks are attempted and graded by another framework's code.
 
-    remedy: str  # for when it cannot be loaded
+    Each task has a column `content`, by which the driver can check that it has the same task.
+    """
+
+    remedy: str  # what to tell the user when the framework cannot be loaded
 
     @abstractmethod
-    def launch(self, settings: Settings) -> Launch: ...
+    def launch(self, settings: Settings) -> Launch:
+        """Return how to start the framework's process."""
 
     @abstractmethod
     def source(self, settings: Settings) -> str:
-        """Changes whenever the code that attempts and grades does."""
+        """Return a digest that changes whenever the code that attempts and grades does."""
 
     def implies(self, settings: Settings) -> dict[str, Any]:
-        if settings.solver != "chat" or settings.trigger:
+        if settings.solver_kind.runs_code or settings.trigger:
             raise BadInput(
                 f"{settings.tasks} brings its own solver. Drop --solver, --harness and --trigger."
             )
@@ -45,7 +49,8 @@ class Framework(Format):
     async def solver(
         self, models: RoleModels, settings: Settings, runtime: TaskRuntime, tasks: list[Task]
     ) -> Solver:
-        source, owner = partial(self.source, settings), runtime.sandboxes.owner
+        source = partial(self.source, settings)
+        owner = runtime.sandboxes.owner
         solver = FrameworkSolver(models, settings, self.launch(settings), source, owner)
         await solver.warm_up(self.remedy)
         return solver

@@ -1,4 +1,4 @@
-"""Inspect's side: one task, loaded once, whose samples are run one at a time. See serving.py."""
+"""The driver for Inspect, which runs a task's own solver and scorer. See serving.py."""
 
 import asyncio
 import copy
@@ -32,14 +32,20 @@ from burnish.graders.user.worker import is_outage
 
 Reply = dict[str, Any]
 
-SCRATCH, PATIENCE = os.environ["BURNISH_SCRATCH"], float(os.environ["BURNISH_PATIENCE"])
-SOLVER, USER = "burnish/burnish-solver", "burnish/burnish-user"
-WORDS = {"C", "P", "I", "N", "yes", "no", "true", "false"}  # that Inspect can turn into numbers
+SCRATCH = os.environ["BURNISH_SCRATCH"]
+PATIENCE = float(os.environ["BURNISH_PATIENCE"])
+SOLVER = "burnish/burnish-solver"
+USER = "burnish/burnish-user"
+# The scores that Inspect can turn into numbers.
+SCORE_WORDS = {"C", "P", "I", "N", "yes", "no", "true", "false"}
 is_scoring = ContextVar("is_scoring", default=False)
 
 
-class ThroughGateway(OpenAICompatibleAPI):
-    """Stands in for every provider. Any model but the task's main one is played by the judge."""
+class GatewayModelApi(OpenAICompatibleAPI):
+    """The model API that replaces every provider, and calls the gateway.
+
+    The judge stands in for any model but the solver and the user, and for those too while scoring.
+    """
 
     def __init__(self, model_name: str, config: GenerateConfig, **ignored: Any) -> None:
         self._role = {SOLVER: "solver", USER: "user"}.get(f"burnish/{model_name}", "judge")
@@ -49,41 +55,49 @@ class ThroughGateway(OpenAICompatibleAPI):
         options: dict[str, Any] = {"strict_tools": False, "stream": False, "client_timeout": 86400}
         super().__init__(name, address, "unused", config, service="burnish", **options)
         self._loop: object = None
-        self._judge = None if self._role == "judge" else ThroughGateway("burnish", config)
+        self._judge = None if self._role == "judge" else GatewayModelApi("burnish", config)
 
     async def generate(self, *arguments: Any, **named: Any) -> Any:
         if self._judge and is_scoring.get():
             return await self._judge.generate(*arguments, **named)
-        if self._loop is not (loop := asyncio.get_running_loop()):  # each sample has its own
-            self._loop, self.http_client = loop, self._create_http_client()
+        loop = asyncio.get_running_loop()
+        if self._loop is not loop:  # each sample has its own event loop
+            self.http_client = self._create_http_client()
+            self._loop = loop
             self.initialize()
         return await super().generate(*arguments, **named)
 
     def should_retry(self, ex: BaseException) -> bool:
-        return False  # the gateway has
+        return False  # the gateway has already retried
 
     async def count_text_tokens(self, text: str) -> int:
         return len(text) // 4 + 1  # Inspect's own count downloads a vocabulary
 
 
-class Seeded(random.Random):
+class SeededRandom(random.Random):
+    """A generator whose default seed is 0."""
+
     def __init__(self, x: Any = None) -> None:
         super().__init__(0 if x is None else x)
 
 
-class Driver:
+class InspectDriver:
+    """One Inspect task, loaded once, whose samples are run one at a time."""
+
     def __init__(self, file: str, name: str) -> None:
         os.environ["INSPECT_EVAL_MODEL"] = SOLVER
         os.environ["INSPECT_TRACE_FILE"] = str(Path(SCRATCH, "trace.log"))
-        ours = modelapi("burnish")(ThroughGateway)
+        gateway_api = modelapi("burnish")(GatewayModelApi)
         ensure_entry_points()
         for info in map(registry_info, registry_find(lambda info: info.type == "modelapi")):
             if info.name != "burnish":
-                registry_add(lambda **given: ours(**given), info)  # each is tagged with its name
+                registry_add(
+                    lambda **options: gateway_api(**options), info
+                )  # each is tagged with its name
 
         sys.path.append(str(Path(file).parent))
         random.seed(0)
-        with patch("random.Random", Seeded):  # every process must shuffle the data alike
+        with patch("random.Random", SeededRandom):  # every process must shuffle the data alike
             load_file_tasks(Path(file))
             (self._task,) = create_file_tasks(Path(file), [name])
         random.seed()
@@ -94,11 +108,12 @@ class Driver:
         self._by_id = {str(sample.id): sample for sample in self._samples}
 
     def describe(self) -> Reply:
+        """Return the task's samples, and the facts that the format checks or warns about."""
         task = self._task
         scorers = [registry_info(each) for each in task.scorer or []]
         metrics = scorers[0].metadata.get("metrics") if scorers else None
         return {
-            "samples": [_described(sample, task) for sample in self._samples],
+            "samples": [_task_fields(sample, task) for sample in self._samples],
             "scorers": [info.name.rpartition("/")[2] for info in scorers],
             "has_parts": any(isinstance(each, dict) for each in [metrics, *(metrics or [])]),
             "names_models": bool(task.model or task.model_roles),
@@ -110,34 +125,45 @@ class Driver:
         }
 
     def attempt(self, name: str, content: str, timeout: float, grader_timeout: float) -> Reply:
+        """Run and score one sample. solver.py describes the reply."""
         sample = self._by_id.get(name)
-        if sample is None or _content(sample) != content:
+        if sample is None or _content_digest(sample) != content:
             return {"refusal": "the sample differs from one load to the next. Fix its data."}
-        seen: Reply = {}
-        task, setup = copy.copy(self._task), self._task.setup or []
+        progress: Reply = {}  # filled in by the two steps added below
+        task = copy.copy(self._task)
+        setup = self._task.setup or []
         task.dataset = MemoryDataset([copy.deepcopy(sample)])
-        task.model, task.epochs, task.epochs_reducer, task.headline_metric = None, 1, None, None
-        task.setup = [_beginning(seen), *(setup if isinstance(setup, list) else [setup])]
-        task.scorer = [_judged(task.scorer[0], seen, grader_timeout)] if task.scorer else None
+        task.model = None
+        task.epochs = 1
+        task.epochs_reducer = None
+        task.headline_metric = None
+        task.setup = [_start_marker(progress), *(setup if isinstance(setup, list) else [setup])]
+        task.scorer = (
+            [_guarded_scorer(task.scorer[0], progress, grader_timeout)] if task.scorer else None
+        )
         task.metrics = None
         try:
             log = _run(task, min(task.time_limit or math.inf, timeout))
         except Exception as error:
-            if seen:
+            if progress:
                 raise
             return {"unstarted": f"Inspect could not start the sample: {error}"}
-        done = log.samples[0] if log.samples else None
-        problem = (done and done.error) or log.error
-        if not (began := seen.pop("began", False)) or done is None:
-            why = f"Inspect could not run the sample: {problem and problem.message}"
-            return {"outage" if began else "unstarted": why}
-        cause = problem and f"crashed: {problem.message}"
-        if done.limit:
-            cause = "timed out" if done.limit.type == "time" else f"hit its {done.limit.type} limit"
-        return seen | {"output": done.output.completion, "cause": cause}
+        result = log.samples[0] if log.samples else None
+        problem = result.error if result and result.error else log.error
+        began = progress.pop("began", False)
+        if not began or result is None:
+            reason = f"Inspect could not run the sample: {problem.message if problem else None}"
+            return {"outage" if began else "unstarted": reason}
+        cause = f"crashed: {problem.message}" if problem else None
+        if result.limit:
+            cause = (
+                "timed out" if result.limit.type == "time" else f"hit its {result.limit.type} limit"
+            )
+        return progress | {"output": result.output.completion, "cause": cause}
 
 
 def _run(task: inspect_ai.Task, timeout: float) -> EvalLog:
+    """Evaluate the task, leaving no log or cache behind."""
     with tempfile.TemporaryDirectory(dir=SCRATCH, ignore_cleanup_errors=True) as folder:
         os.environ["INSPECT_CACHE_DIR"] = folder  # a cached reply would be another skill's
         (log,) = inspect_ai.eval(
@@ -156,44 +182,54 @@ def _run(task: inspect_ai.Task, timeout: float) -> EvalLog:
         return log
 
 
-def _beginning(seen: Reply) -> Solver:
-    """A failure before this step is the sandbox's."""
+def _start_marker(progress: Reply) -> Solver:
+    """Return a first step that records that it ran. A failure before it is the sandbox's."""
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        seen["began"] = True
+        progress["began"] = True
         return state
 
     return solver(name="begin")(lambda: solve)()
 
 
-def _judged(own: Scorer, seen: Reply, timeout: float) -> Scorer:
+def _guarded_scorer(task_scorer: Scorer, progress: Reply, timeout: float) -> Scorer:
+    """Wrap the task's scorer with a deadline, a second try, and retries through an outage.
+
+    The wrapper records `grade`, `late` and `outage` in `progress`.
+    """
+
     async def once(state: TaskState, target: Target) -> Score | None:
         try:
             with anyio.fail_after(timeout):
-                return await own(state, target)
+                return await task_scorer(state, target)
         except Exception as error:
             if not is_outage(error):
                 raise
-            seen["outage"] = f"its scorer met an outage: {_cause(error)}"
-            raise Unavailable(seen["outage"]) from None
+            progress["outage"] = f"its scorer met an outage: {_cause(error)}"
+            raise Unavailable(progress["outage"]) from None
 
     async def score(state: TaskState, target: Target) -> Score | None:
         token = is_scoring.set(True)
-        seen["grade"], seen["late"] = {"score": 0, "error": "it ran out of time"}, True
+        # These stand if Inspect cancels the scorer.
+        progress["grade"] = {"score": 0, "error": "it ran out of time"}
+        progress["late"] = True
         try:
             for _ in range(2):
                 try:
-                    given = await with_retries(lambda: once(state, target), PATIENCE)
-                    seen.pop("outage", None)
-                    seen["grade"], seen["late"] = _as_grade(given), False
-                    return given
+                    result = await with_retries(lambda: once(state, target), PATIENCE)
+                    progress.pop("outage", None)
+                    progress["grade"] = _as_grade(result)
+                    progress["late"] = False
+                    return result
                 except Unavailable:
-                    seen["late"] = False
+                    progress["late"] = False
                     break
                 except Exception as error:
-                    seen.pop("outage", None)
-                    seen["late"] = isinstance(error, TimeoutError)
-                    seen["grade"]["error"] = "it ran out of time" if seen["late"] else _cause(error)
+                    progress.pop("outage", None)
+                    progress["late"] = isinstance(error, TimeoutError)
+                    progress["grade"]["error"] = (
+                        "it ran out of time" if progress["late"] else _cause(error)
+                    )
             return None
         finally:
             is_scoring.reset(token)
@@ -205,19 +241,20 @@ def _cause(error: Exception) -> str:
     return f"{type(error).__name__}: {str(error)[:300]}"
 
 
-def _as_grade(given: Score | None) -> Reply:
-    if given is None:
+def _as_grade(score: Score | None) -> Reply:
+    """Convert Inspect's score to the fields of a grade. Of several values, the first counts."""
+    if score is None:
         raise ValueError("it gave no score")
-    value: Any = next(iter(given.value.values())) if isinstance(given.value, dict) else given.value
-    is_word = isinstance(value, str) and bool({value, value.lower()} & WORDS)
+    value: Any = next(iter(score.value.values())) if isinstance(score.value, dict) else score.value
+    is_word = isinstance(value, str) and bool({value, value.lower()} & SCORE_WORDS)
     number = value_to_float()(value) if is_word else float(value)
     if not math.isfinite(number):
-        raise ValueError(f"it gave no score. {given.explanation or ''}")
-    return {"score": number, "feedback": f"Scored {given.value}. {given.explanation or ''}".strip()}
+        raise ValueError(f"it gave no score. {score.explanation or ''}")
+    return {"score": number, "feedback": f"Scored {score.value}. {score.explanation or ''}".strip()}
 
 
-def _content(sample: Sample) -> str:
-    """A message's id is drawn afresh on each load."""
+def _content_digest(sample: Sample) -> str:
+    """Return a digest of the sample, less the messages' ids, which are new on each load."""
     ids = {} if isinstance(sample.input, str) else {"input": {"__all__": {"id"}}}
     fields = sample.model_dump(exclude={"sandbox": True, "files": True, **ids}, warnings=False)
     return _digest(fields)
@@ -228,20 +265,28 @@ def _digest(fields: object) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
-def _described(sample: Sample, task: inspect_ai.Task) -> Reply:
+def _task_fields(sample: Sample, task: inspect_ai.Task) -> Reply:
+    """Return the sample as the fields of a Burnish task."""
     messages = [] if isinstance(sample.input, str) else sample.input
     text = "\n\n".join(f"{m.role}: {m.text}" if len(messages) > 1 else m.text for m in messages)
-    more = [f"\n{chr(ord('A') + n)}) {each}" for n, each in enumerate(sample.choices or [])]
+    extras = [f"\n{chr(ord('A') + n)}) {each}" for n, each in enumerate(sample.choices or [])]
     parts = [part for m in messages if not isinstance(m.content, str) for part in m.content]
     attached = [part.model_dump() for part in parts if part.type != "text"]
     # The same words about other files are another task.
     if attached or sample.files or sample.setup:
-        more.append(f"\n[attachments {_digest([attached, sample.files, sample.setup])[:8]}]")
-    sandbox, group = task.sandbox or sample.sandbox, (sample.metadata or {}).get("group")
+        extras.append(f"\n[attachments {_digest([attached, sample.files, sample.setup])[:8]}]")
+    sandbox = task.sandbox or sample.sandbox
+    group = (sample.metadata or {}).get("group")
     return {
         "id": str(sample.id),
-        "input": (sample.input if isinstance(sample.input, str) else text) + "".join(more),
+        "input": (sample.input if isinstance(sample.input, str) else text) + "".join(extras),
         "expected": sample.target or None,
         "group": None if group is None else str(group),
-        "columns": {"content": _content(sample), "sandbox": sandbox and sandbox.type},
+        "columns": {
+            "content": _content_digest(sample),
+            "sandbox": sandbox.type if sandbox else None,
+        },
     }
+
+
+DRIVER = InspectDriver

@@ -1,7 +1,4 @@
-"""One attempt's gateways, one for each role. Only the solver's has the skill, and is recorded.
-
-The others' prompts hold the answer or the user's scenario, which the evolver may not be shown.
-"""
+"""The routing of a framework's model calls to the solver, the simulated user or the judge."""
 
 import contextlib
 import json
@@ -15,10 +12,16 @@ from burnish.core.errors import BurnishError, Unavailable
 from burnish.core.settings import Settings
 from burnish.models.metered import AttemptUsage
 
-TIMED_OUT = 504
+GATEWAY_TIMEOUT = 504
 
 
 class GatewayRouter:
+    """One attempt's gateways, one for each role.
+
+    Only the solver's has the skill, and is recorded. The others' prompts hold the answer or the
+    user's scenario, which the evolver may not be shown.
+    """
+
     def __init__(
         self, models: RoleModels, state: AttemptState, skill: str, settings: Settings
     ) -> None:
@@ -37,22 +40,31 @@ class GatewayRouter:
         if role not in self._gateways or self.failure(was_late=False):
             return as_error(503, "The model cannot be reached.")
         gateway = self._gateways[role]
-        answer = await gateway.answer(path, self._with_skill(data) if role == "solver" else data)
-        if answer.status == TIMED_OUT and role != "solver":
+        response = await gateway.answer(path, self._with_skill(data) if role == "solver" else data)
+        if response.status == GATEWAY_TIMEOUT and role != "solver":
             gateway.failure = Unavailable(f"the {role} model did not answer in time")
-        return answer
+        return response
 
     def failure(self, was_late: bool) -> BurnishError | None:
-        """Whatever the framework made of an outage, it says nothing about the candidate."""
-        gateways = self._gateways.values()
-        failures = [gateway.failure for gateway in gateways if gateway.failure]
-        waited_out = filter(
-            None, (g.pinned.attempt_usage.excuse(g.timeout) for g in gateways if was_late)
-        )
-        return next(iter([*failures, *map(Unavailable, waited_out)]), None)
+        """Return the outage that spoiled the attempt, if there was one.
+
+        Whatever the framework made of it, it says nothing about the candidate. If the attempt
+        `was_late`, time spent waiting for a model's service may count as an outage too.
+        """
+        for gateway in self._gateways.values():
+            if gateway.failure:
+                return gateway.failure
+        if was_late:
+            for gateway in self._gateways.values():
+                if excuse := gateway.pinned.attempt_usage.excuse(gateway.timeout):
+                    return Unavailable(excuse)
+        return None
 
     def _with_skill(self, data: bytes) -> bytes:
-        """Added on the way out, so that no solver step can drop it and no grader can read it."""
+        """Add the skill to a request's system message.
+
+        That is done on the way out, so that no solver step can drop it and no grader can read it.
+        """
         if not self._skill:
             return data
         with contextlib.suppress(ValueError, LookupError, TypeError):  # the gateway will say why

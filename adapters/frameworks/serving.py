@@ -2,8 +2,8 @@
 
     serving.py DRIVER.py ARGUMENT...
 
-The driver's `Driver(*arguments)` loads the framework. Once that is reported, each line of JSON
-names one of its methods, and is answered with another.
+The driver's file names a class as `DRIVER`, and `DRIVER(*arguments)` loads the framework. Once that
+is reported, each line of JSON names one of its methods, and is answered with another.
 """
 
 import importlib.util
@@ -17,16 +17,20 @@ from collections.abc import Iterator
 from typing import Any
 
 
-def load(file: str, *arguments: str) -> Any:
+def load_driver(file: str, *arguments: str) -> Any:
+    """Import a driver's file, and return an instance of its `DRIVER`."""
     spec = importlib.util.spec_from_file_location("burnish_driver", file)
     assert spec and spec.loader
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
-    return module.Driver(*arguments)
+    return module.DRIVER(*arguments)
 
 
-def requests(descriptor: int) -> Iterator[bytes]:
-    """Read in a thread, to notice the parent's death even while the framework hangs."""
+def read_requests(descriptor: int) -> Iterator[bytes]:
+    """Return the lines that the parent sends, and end this process when the parent goes.
+
+    They are read in a thread, to notice the parent's death even while the framework hangs.
+    """
     lines: queue.Queue[bytes] = queue.Queue()
 
     def listen() -> None:
@@ -41,19 +45,21 @@ def requests(descriptor: int) -> Iterator[bytes]:
 
 
 def main() -> None:
+    """Load the driver, and answer requests until the parent goes or the driver raises."""
     # The pipes move aside, so that the framework's own printing and reading cannot disturb them.
-    lines, outgoing = requests(os.dup(0)), os.fdopen(os.dup(1), "wb")
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    os.dup2(nowhere, 0)
-    os.dup2(nowhere, 1)
+    lines = read_requests(os.dup(0))
+    outgoing = os.fdopen(os.dup(1), "wb")
+    devnull = os.open(os.devnull, os.O_RDWR)
+    os.dup2(devnull, 0)
+    os.dup2(devnull, 1)
 
-    def send(answer: dict[str, Any]) -> None:
-        # No lone surrogate, which JSON can carry and the ledger cannot.
-        outgoing.write(json.dumps(answer, ensure_ascii=False).encode(errors="replace") + b"\n")
+    def send(reply: dict[str, Any]) -> None:
+        # Lone surrogates are replaced, since JSON can carry them and the ledger cannot.
+        outgoing.write(json.dumps(reply, ensure_ascii=False).encode(errors="replace") + b"\n")
         outgoing.flush()
 
     try:
-        driver = load(*sys.argv[1:])
+        driver = load_driver(*sys.argv[1:])
         send({})
         for request in map(json.loads, lines):
             send(getattr(driver, request.pop("method"))(**request))

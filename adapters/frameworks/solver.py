@@ -25,6 +25,8 @@ GRACE = 10  # seconds in which a framework that stopped itself can clean up
 
 
 class FrameworkSolver(Solver):
+    """Sends each attempt to a framework's worker, of which it keeps a pool."""
+
     kind = "framework"
 
     def __init__(
@@ -35,13 +37,16 @@ class FrameworkSolver(Solver):
         source: Callable[[], str],
         owner: str,
     ) -> None:
-        self._source, self._first_source = source, source()
+        self._source = source
+        self._first_source = source()
         judge = settings.judge_role.model_dump(include=BEHAVIOUR_FIELDS)
         super().__init__(models, settings, settings.format, self._first_source, judge)
-        self._launch, self._owner = launch, owner
+        self._launch = launch
+        self._owner = owner
         self._idle: list[Worker] = []
 
     async def warm_up(self, remedy: str) -> None:
+        """Start the first worker, so that a framework that cannot load is refused at once."""
         try:
             self._idle.append(await Worker.start(self._launch, self.settings, self._owner))
         except (Fault, OSError) as fault:
@@ -54,37 +59,39 @@ class FrameworkSolver(Solver):
     async def _solve(self, candidate: Candidate, task: Task, state: AttemptState) -> Attempt:
         settings = self.settings
         texts = (body(decode(file.data)).strip() for file in prose_in(candidate.files).values())
-        board = GatewayRouter(self.models, state, "\n\n".join(filter(None, texts)), settings)
-        reply = await with_retries(lambda: self._ask(task, board), settings.patience)
-        if failure := board.failure(reply.get("late") or reply.get("cause") == TIMED_OUT):
+        router = GatewayRouter(self.models, state, "\n\n".join(filter(None, texts)), settings)
+        reply = await with_retries(lambda: self._ask(task, router), settings.patience)
+        if failure := router.failure(reply.get("late") or reply.get("cause") == TIMED_OUT):
             raise failure
         if "refusal" in reply:
             raise BadInput(f"{task.origin}: {reply['refusal']}")
-        limit = board.solver.limit_reached or board.user.limit_reached
+        limit = router.solver.limit_reached or router.user.limit_reached
         if "outage" in reply and not limit:
             raise Unavailable(one_line(reply["outage"], 400), transient=False)
-        for note in board.judge.transcript.notes:
+        for note in router.judge.transcript.notes:
             state.transcript.note(note)
-        return _attempt(reply, limit, board)
+        return _build_attempt(reply, limit, router)
 
-    async def _ask(self, task: Task, board: GatewayRouter) -> Reply:
+    async def _ask(self, task: Task, router: GatewayRouter) -> Reply:
+        """Have a worker make one attempt, with its model calls going to `router`."""
         limits = self.settings.model_dump(include={"timeout", "grader_timeout"})
         request = {"method": "attempt", "name": task.id, "content": task.columns["content"]}
-        grading = 2 * self.settings.grader_timeout + self.settings.patience
-        deadline = self.settings.timeout + grading + GRACE
-        worker = await self._worker()
-        worker.route = board
+        grading_time = 2 * self.settings.grader_timeout + self.settings.patience
+        deadline = self.settings.timeout + grading_time + GRACE
+        worker = await self._take_worker()
+        worker.route = router
         try:
             reply = await worker.ask(request | limits, deadline)
         except Fault as fault:
             return {"cause": TIMED_OUT if str(fault) == TIMED_OUT else f"crashed: {fault}"}
-        await worker.hang_up()
+        await worker.end_attempt()
         self._idle.append(worker)
         if "unstarted" in reply:  # nothing was spent, so it can be tried again
             raise Unavailable(one_line(reply["unstarted"], 400))
         return reply
 
-    async def _worker(self) -> Worker:
+    async def _take_worker(self) -> Worker:
+        """Return an idle worker, or start one if the framework's code is still the same."""
         if self._idle:
             return self._idle.pop()
         if self._source() != self._first_source:
@@ -95,16 +102,23 @@ class FrameworkSolver(Solver):
             raise Unavailable(f"{self.settings.tasks} could not be loaded again: {fault}") from None
 
 
-def _attempt(reply: Reply, limit: str | None, board: GatewayRouter) -> Attempt:
-    said = [message for message in board.solver.transcript.messages if message.role == "assistant"]
-    output, grade = reply.get("output", ""), reply.get("grade")
-    at_model = cause_of(said[-1]) if said and not said[-1].calls else None
-    cause = limit or at_model or reply.get("cause")
-    if not board.solver.pinned.attempt_usage.calls:
-        board.solver.transcript.note("never called the solver, so the skill was not used")
-    kept = None
-    # Nothing left scores 0, even where a scorer would reward silence.
-    if grade and (output.strip() or any(message.text.strip() or message.calls for message in said)):
+def _build_attempt(reply: Reply, limit: str | None, router: GatewayRouter) -> Attempt:
+    """Build the attempt from the driver's reply and what the gateways recorded."""
+    messages = [
+        message for message in router.solver.transcript.messages if message.role == "assistant"
+    ]
+    output = reply.get("output", "")
+    grade = reply.get("grade")
+    model_cause = cause_of(messages[-1]) if messages and not messages[-1].calls else None
+    cause = limit or model_cause or reply.get("cause")
+    if not router.solver.pinned.attempt_usage.calls:
+        router.solver.transcript.note("never called the solver, so the skill was not used")
+    stored_grade = None
+    # An attempt that produced nothing scores 0, even where a scorer would reward silence.
+    is_silent = not any(message.text.strip() or message.calls for message in messages)
+    if grade and (output.strip() or not is_silent):
         grade["feedback"] = clip(grade.get("feedback", ""), LONGEST_FEEDBACK)
-        kept = Grade(**grade, usd=board.judge.pinned.attempt_usage.usd)
-    return Attempt(output=output, cause=cause and one_line(cause, 300), grade=kept)
+        stored_grade = Grade(**grade, usd=router.judge.pinned.attempt_usage.usd)
+    if cause:
+        cause = one_line(cause, 300)
+    return Attempt(output=output, cause=cause, grade=stored_grade)

@@ -1,4 +1,4 @@
-"""τ³'s side, run by the checkout's own Python: its agent, user and grader. See serving.py."""
+"""The driver for τ³, which runs in the checkout's own Python. See serving.py."""
 
 import os
 from typing import Any
@@ -15,19 +15,25 @@ Reply = dict[str, Any]
 DOMAIN = "banking_knowledge"
 RETRIEVAL = "bm25"  # the others need hosted embeddings or a shell, or give the answer away
 CAUSES = {"user_stop": None, "agent_stop": None, "timeout": "timed out"}
-as_written = llm_utils.to_litellm_messages
+original_to_litellm = llm_utils.to_litellm_messages
 
 
-class Driver:
+class TauDriver:
+    """Runs τ³'s own agent, simulated user and grader on its banking tasks."""
+
     def __init__(self) -> None:
         llm_utils.to_litellm_messages = _standard_messages
         self._tasks = {task.id: task for task in registry.get_tasks_loader(DOMAIN)()}
-        registry.get_env_constructor(DOMAIN)(retrieval_variant=RETRIEVAL)  # needs an extra
+        registry.get_env_constructor(DOMAIN)(
+            retrieval_variant=RETRIEVAL
+        )  # fails now without its extra
 
     def attempt(self, name: str, content: str, timeout: float, grader_timeout: float) -> Reply:
+        """Simulate and grade one conversation. solver.py describes the reply."""
         if name not in self._tasks:
             return {"refusal": "τ³ cannot read this task. Restore the file."}
-        task, config = self._tasks[name].model_copy(deep=True), _config(timeout)
+        task = self._tasks[name].model_copy(deep=True)
+        config = _config(timeout)
         orchestrator = build_text_orchestrator(config, task)
         try:
             simulation = orchestrator.run()
@@ -36,26 +42,31 @@ class Driver:
             if orchestrator.to_role == Role.USER:
                 return {"outage": f"the simulated user failed ({cause}); see `roles.user`"}
             return {"cause": f"crashed: {cause}"}
-        said = [m.content for m in simulation.messages if m.role == "assistant" and m.content]
+        replies = [m.content for m in simulation.messages if m.role == "assistant" and m.content]
         ending = simulation.termination_reason.value
         return {
-            "output": said[-1] if said else "",
+            "output": replies[-1] if replies else "",
             "cause": CAUSES.get(ending, f"stopped by {ending}"),
             "grade": _grade(simulation, task, config),
         }
 
 
 def _standard_messages(messages: Any) -> Any:
-    """τ³ puts a second `name` in each tool call, which a strict server refuses."""
-    written = as_written(messages)
-    for message in written:
+    """Convert messages as τ³ does, but drop each tool call's second `name`.
+
+    A strict server would refuse it.
+    """
+    converted = original_to_litellm(messages)
+    for message in converted:
         for call in message.get("tool_calls") or []:
             call.pop("name", None)
-    return written
+    return converted
 
 
 def _config(timeout: float) -> Any:
-    def at(role: str) -> dict[str, Any]:
+    """Return a τ³ configuration whose agent and user both call the gateway."""
+
+    def model_arguments(role: str) -> dict[str, Any]:
         address = f"{os.environ['BURNISH_GATEWAY']}/{role}/v1"
         return {"api_base": address, "num_retries": 0, "timeout": 86400, "temperature": 0.0}
 
@@ -63,32 +74,37 @@ def _config(timeout: float) -> Any:
         domain=DOMAIN,
         retrieval_config=RETRIEVAL,
         llm_agent="openai/burnish",
-        llm_args_agent=at("solver"),
+        llm_args_agent=model_arguments("solver"),
         llm_user="openai/burnish",
-        llm_args_user=at("user"),
+        llm_args_user=model_arguments("user"),
         seed=None,  # or every repeat would be the same
         timeout=timeout,
     )
 
 
 def _grade(simulation: Any, task: Any, config: Any) -> Reply:
+    """Score a simulation with τ³'s evaluator, which gets two tries."""
     options = {"solo_mode": False, "domain": DOMAIN, "env_kwargs": _build_env_kwargs(config, task)}
     for _ in range(2):
         try:
-            found = evaluate_simulation(simulation, task, EvaluationType.ALL, **options)
-            return {"score": found.reward, "feedback": _feedback(found)}
+            evaluation = evaluate_simulation(simulation, task, EvaluationType.ALL, **options)
+            return {"score": evaluation.reward, "feedback": _feedback(evaluation)}
         except Exception as error:
             cause = f"{type(error).__name__}: {str(error)[:300]}"
     return {"score": 0, "error": cause}
 
 
-def _feedback(found: Any) -> str:
-    if found.reward == 1:
+def _feedback(evaluation: Any) -> str:
+    """List the checks that the simulation failed."""
+    if evaluation.reward == 1:
         return ""
-    lines = [(found.info or {}).get("note")]
-    if found.db_check and not found.db_check.db_match:
+    lines = [(evaluation.info or {}).get("note")]
+    if evaluation.db_check and not evaluation.db_check.db_match:
         lines.append("The final database is not the expected one.")
-    missed = [check.action for check in found.action_checks or [] if not check.action_match]
+    missed = [check.action for check in evaluation.action_checks or [] if not check.action_match]
     lines += [f"Not done by the {a.requestor}: {a.name} {a.arguments}" for a in missed]
-    lines += [f"Not met: {c.nl_assertion}" for c in found.nl_assertions or [] if not c.met]
+    lines += [f"Not met: {c.nl_assertion}" for c in evaluation.nl_assertions or [] if not c.met]
     return "\n".join(filter(None, lines))
+
+
+DRIVER = TauDriver

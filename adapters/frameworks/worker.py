@@ -1,4 +1,7 @@
-"""A warm process that holds a framework. It has no key, and a loopback address for its models."""
+"""Burnish's side of a framework's process, which is kept warm between attempts.
+
+The process gets no API key. It reaches its models through a loopback address.
+"""
 
 import asyncio
 import contextlib
@@ -18,19 +21,21 @@ from burnish.core.settings import Settings
 from burnish.core.text import one_line
 from burnish.core.worker_process import WorkerDied, WorkerProcess
 
-LOAD_TIMEOUT = 600  # apart from an attempt's deadline: imports and data sets can be slow
-KEYS = re.compile(r"^(OPENAI|ANTHROPIC)_|API_KEY$", re.IGNORECASE)
+LOAD_TIMEOUT = 600  # seconds; separate from an attempt's deadline, since loading can be slow
+KEY_VARIABLE = re.compile(r"^(OPENAI|ANTHROPIC)_|API_KEY$", re.IGNORECASE)
 
 Reply = dict[str, Any]
-Route = Callable[[str, str, bytes], Awaitable[HttpResponse]]  # given a role, a path and a body
+ModelRoute = Callable[[str, str, bytes], Awaitable[HttpResponse]]  # given a role, a path and a body
 
 
 class Fault(Exception):
-    """The process is gone. The message says why."""
+    """The framework's process failed and is gone. The message says why."""
 
 
 @dataclass(frozen=True)
 class Launch:
+    """How to start a framework's process: its Python, driver, arguments and surroundings."""
+
     python: str
     driver: str  # a file beside this one
     arguments: list[str]
@@ -39,14 +44,19 @@ class Launch:
 
 
 class Worker:
+    """One framework process, and the loopback server that takes its model calls."""
+
     def __init__(self) -> None:
-        self.route: Route | None = None  # during an attempt
+        self.route: ModelRoute | None = (
+            None  # answers model calls, and is set only during an attempt
+        )
         self._secret = secrets.token_hex(16)  # anyone on this machine can reach the port
         self._calls: set[asyncio.Task[Any]] = set()
-        self._held = contextlib.AsyncExitStack()
+        self._resources = contextlib.AsyncExitStack()
 
     @classmethod
     async def start(cls, launch: Launch, settings: Settings, owner: str) -> "Worker":
+        """Start a process, and wait until it has loaded the framework."""
         worker = cls()
         async with worker._closing_on_failure():
             await worker._spawn(launch, settings, owner)
@@ -54,6 +64,7 @@ class Worker:
         return worker
 
     async def ask(self, request: Reply | None, timeout: float) -> Reply:
+        """Send the request, if any, and return the next reply. Any failure closes the worker."""
         async with self._closing_on_failure():
             loop = asyncio.get_running_loop()
             reading = loop.run_in_executor(self._thread, self._process.ask, request)
@@ -67,15 +78,15 @@ class Worker:
                 raise Fault(one_line(reply["fault"], 600))
             return reply
 
-    async def hang_up(self) -> None:
-        """No call outlives its attempt."""
+    async def end_attempt(self) -> None:
+        """Stop serving models and cancel open calls, so that none outlives its attempt."""
         self.route = None
         for call in self._calls:
             call.cancel()
         await asyncio.gather(*self._calls, return_exceptions=True)
 
     async def close(self) -> None:
-        await self._held.aclose()
+        await self._resources.aclose()
 
     @contextlib.asynccontextmanager
     async def _closing_on_failure(self) -> AsyncIterator[None]:
@@ -86,13 +97,14 @@ class Worker:
             raise
 
     async def _spawn(self, launch: Launch, settings: Settings, owner: str) -> None:
-        held, here = self._held, Path(__file__).parent
-        scratch = held.enter_context(scratch_folder(owner))
-        server = await asyncio.start_server(self._connected, "127.0.0.1", 0)
-        held.push_async_callback(self.hang_up)
-        held.callback(server.close)
+        resources = self._resources
+        here = Path(__file__).parent
+        scratch = resources.enter_context(scratch_folder(owner))
+        server = await asyncio.start_server(self._serve_connection, "127.0.0.1", 0)
+        resources.push_async_callback(self.end_attempt)
+        resources.callback(server.close)
         self._thread = ThreadPoolExecutor(1)
-        held.callback(self._thread.shutdown, wait=False)
+        resources.callback(self._thread.shutdown, wait=False)
 
         gateway = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/{self._secret}"
         variables = _environment(settings, gateway) | {"BURNISH_SCRATCH": scratch}
@@ -103,9 +115,11 @@ class Worker:
             launch.folder,
             variables | launch.variables,
         )
-        held.callback(self._process.kill)
+        resources.callback(self._process.kill)
 
-    async def _connected(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    async def _serve_connection(
+        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> None:
         call = asyncio.current_task()
         assert call
         self._calls.add(call)
@@ -114,6 +128,7 @@ class Worker:
         self._calls.discard(call)
 
     async def _answer(self, path: str, data: bytes) -> HttpResponse:
+        """Route a call to /SECRET/ROLE/PATH."""
         _, secret, role, rest = f"{path}///".split("/", 3)
         if not (self.route and secrets.compare_digest(secret.encode(), self._secret.encode())):
             return as_error(403, "Burnish serves models only during an attempt.")
@@ -121,10 +136,17 @@ class Worker:
 
 
 def _environment(settings: Settings, gateway: str) -> dict[str, str]:
+    """Return this process's environment without its keys, and with the gateway as provider."""
     keys = {role.key_name for _, role in settings.roles}
-    kept = {n: v for n, v in os.environ.items() if n not in keys and not KEYS.search(n)}
-    direct = ",".join(filter(None, ["127.0.0.1", kept.get("no_proxy") or kept.get("NO_PROXY")]))
-    return kept | {
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if name not in keys and not KEY_VARIABLE.search(name)
+    }
+    no_proxy = ",".join(
+        filter(None, ["127.0.0.1", inherited.get("no_proxy") or inherited.get("NO_PROXY")])
+    )
+    return inherited | {
         "BURNISH_GATEWAY": gateway,
         "BURNISH_PATIENCE": str(settings.patience),
         # A model that the framework picks for itself is played by the judge.
@@ -136,7 +158,7 @@ def _environment(settings: Settings, gateway: str) -> dict[str, str]:
         "PYTHON_DOTENV_DISABLED": "1",  # a .env would bring the keys back
         "LITELLM_LOCAL_MODEL_COST_MAP": "True",
         "HF_HUB_DISABLE_TELEMETRY": "1",
-        "HF_HUB_OFFLINE": kept.get("HF_HUB_OFFLINE", "1"),
-        "no_proxy": direct,
-        "NO_PROXY": direct,
+        "HF_HUB_OFFLINE": inherited.get("HF_HUB_OFFLINE", "1"),
+        "no_proxy": no_proxy,
+        "NO_PROXY": no_proxy,
     }

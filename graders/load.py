@@ -1,4 +1,4 @@
-"""From the `--grader` value to a grader."""
+"""The table of built-in graders, and the parser of `--grader`."""
 
 import re
 from collections.abc import Callable
@@ -9,106 +9,123 @@ from burnish.core.errors import BadInput, require_extra
 from burnish.core.settings import OWN, Settings
 from burnish.core.text import read_text
 from burnish.graders.base import Grader
-from burnish.graders.builtin.choice import Choice
+from burnish.graders.builtin.choice import ChoiceGrader
 from burnish.graders.builtin.exact import Exact
-from burnish.graders.builtin.numeric import Numeric
-from burnish.graders.builtin.structured import Fields, Schema
-from burnish.graders.builtin.text import Contains, Matches, TokenF1
-from burnish.graders.builtin.trigger import Trigger
-from burnish.graders.builtin.weighted import Weighted
-from burnish.graders.judges.expectations import items_in, lines_of
+from burnish.graders.builtin.numeric import NumericGrader
+from burnish.graders.builtin.structured import JsonFieldsGrader, Schema
+from burnish.graders.builtin.text import ContainsGrader, RegexGrader, TokenF1Grader
+from burnish.graders.builtin.trigger import TriggerGrader
+from burnish.graders.builtin.weighted import WeightedGrader
+from burnish.graders.judges.expectations import items_in, parse_expectations
 from burnish.graders.judges.host import HostJudge
 from burnish.graders.judges.rubric import Rubric
-from burnish.graders.sandboxed.hidden_tests import HiddenTests
-from burnish.graders.sandboxed.workbook import Workbook
+from burnish.graders.sandboxed.hidden_tests import HiddenTestsGrader
+from burnish.graders.sandboxed.workbook import WorkbookGrader
 from burnish.graders.user.grader import UserGrader
 
-PYTHON = re.compile(r"(.+\.py)(?::(\w+))?")
+PYTHON_FILE = re.compile(r"(.+\.py)(?::(\w+))?")
 WEIGHT = r"(\d*\.?\d+)\s*\*\s*"
 
 
-def _file(settings: Settings, name: str) -> Path:
+def _resolve(settings: Settings, name: str) -> Path:
     return (settings.home / Path(name).expanduser()).resolve()
 
 
-def _json(settings: Settings, schema: str) -> Grader:
-    return Schema.from_file(_file(settings, schema)) if schema else Fields()
+def _json_grader(settings: Settings, schema: str) -> Grader:
+    """Check against a schema's file, or else against the answer's fields."""
+    return Schema.from_file(_resolve(settings, schema)) if schema else JsonFieldsGrader()
 
 
-def _math(settings: Settings, _: str) -> Grader:
+def _math_grader(settings: Settings, _: str) -> Grader:
+    """Run equivalence.py as a user's grader, so that it can be killed at its deadline."""
     require_extra("math_verify", "math", "--grader math")
     script = str(Path(__file__).parent / "builtin" / "equivalence.py")
     grader = UserGrader(["python", script, "grade"], settings)
-    grader.key, grader.unmetered, grader.opens_files = "math/1", None, False
+    grader.key = "math/1"
+    grader.unmetered = None
+    grader.opens_files = False
     return grader
 
 
-def _rubric(settings: Settings, text: str) -> Grader:
-    is_named = re.fullmatch(r"[^\n]{1,200}\.(md|txt)", text)
-    is_file = is_named and (" " not in text or _file(settings, text).is_file())
-    return Rubric(
-        items_in(read_text(_file(settings, text))) if is_file else lines_of(text), settings
-    )
+def _rubric_grader(settings: Settings, text: str) -> Grader:
+    """Take the expectations from `text`, or from the file that it names."""
+    is_file_name = re.fullmatch(r"[^\n]{1,200}\.(md|txt)", text)
+    is_file = is_file_name and (" " not in text or _resolve(settings, text).is_file())
+    if is_file:
+        return Rubric(items_in(read_text(_resolve(settings, text))), settings)
+    return Rubric(parse_expectations(text), settings)
 
 
-def _test(settings: Settings, command: str) -> Grader:
-    needs = settings.requirements and read_text(settings.requirements)
-    return HiddenTests(command, settings.home, settings.grader_timeout, [settings.image, needs])
+def _test_grader(settings: Settings, command: str) -> Grader:
+    requirements = read_text(settings.requirements) if settings.requirements else None
+    software = [settings.image, requirements]
+    return HiddenTestsGrader(command, settings.home, settings.grader_timeout, software)
 
 
-# By how each is written. Brackets hold what may be left out.
+# To add a built-in grader, subclass `Grader` (or `TextGrader`, if the reply's text is all that it
+# needs) and give it a row here. The key is how `--grader` spells it, with brackets around an
+# optional argument. The value builds it from the settings and the text after the colon.
 BUILT_IN: dict[str, Callable[[Settings, str], Grader]] = {
     "exact": lambda *_: Exact(),
-    "contains[:any]": lambda _, mode: Contains(mode),
-    "regex[:PATTERN]": lambda _, pattern: Matches(pattern),
-    "numeric[:TOLERANCE]": lambda _, tolerance: Numeric(tolerance),
-    "choice": lambda *_: Choice(),
-    "f1": lambda *_: TokenF1(),
-    "json[:SCHEMA]": _json,
-    "math": _math,
-    "workbook[:CELLS]": Workbook,
-    "rubric[:TEXT]": _rubric,
+    "contains[:any]": lambda _, mode: ContainsGrader(mode),
+    "regex[:PATTERN]": lambda _, pattern: RegexGrader(pattern),
+    "numeric[:TOLERANCE]": lambda _, tolerance: NumericGrader(tolerance),
+    "choice": lambda *_: ChoiceGrader(),
+    "f1": lambda *_: TokenF1Grader(),
+    "json[:SCHEMA]": _json_grader,
+    "math": _math_grader,
+    "workbook[:CELLS]": WorkbookGrader,
+    "rubric[:TEXT]": _rubric_grader,
     "host": lambda settings, _: HostJudge(settings.out or Path()),
-    "test:COMMAND": _test,
+    "test:COMMAND": _test_grader,
     "cmd:COMMAND": lambda settings, command: UserGrader(["command", command], settings),
 }
 
 
 def load_grader(settings: Settings, own: Callable[[], Grader | None] = lambda: None) -> Grader:
-    """`own` gives the grader that the tasks' format brings."""
+    """Build the grader that the settings ask for, which may be a weighted sum of several.
+
+    `own` returns the grader that comes with the tasks' format, if there is one.
+    """
     if settings.trigger:
-        return Trigger(settings.trigger)
+        return TriggerGrader(settings.trigger)
     if not re.match(WEIGHT, settings.grader):
-        return _one(settings.grader, settings, own)
+        return _load_one(settings.grader, settings, own)
     _, *terms = re.split(rf"(?:^|\s\+\s+){WEIGHT}", settings.grader)
     with ExitStack() as loaded:
-        parts = [
-            (
-                float(weight),
-                name.strip(),
-                loaded.enter_context(closing(_one(name.strip(), settings, own))),
-            )
-            for weight, name in zip(terms[::2], terms[1::2], strict=True)
-        ]
+        parts = []
+        for weight, spec in zip(terms[::2], map(str.strip, terms[1::2]), strict=True):
+            grader = loaded.enter_context(closing(_load_one(spec, settings, own)))
+            parts.append((float(weight), spec, grader))
         if not any(weight for weight, *_ in parts):
             raise BadInput(f"--grader {settings.grader} has no weight above 0. Give one some.")
-        loaded.pop_all()
-    return Weighted(parts)
+        loaded.pop_all()  # all went well, so the parts stay open
+    return WeightedGrader(parts)
 
 
-def _one(named: str, settings: Settings, own: Callable[[], Grader | None]) -> Grader:
-    name, _, argument = named.partition(":")
-    for form, make in BUILT_IN.items():
-        fits = ":" in form if argument.strip() else ":" not in form or "[" in form
-        if re.split(r"[\[:]", form)[0] == name and fits:
-            return make(settings, argument)
-    if named == OWN and (grader := own()):
+def _fits(usage: str, name: str, argument: str) -> bool:
+    """Return whether a key of `BUILT_IN` has this name, and allows the argument or its absence."""
+    if re.split(r"[\[:]", usage)[0] != name:
+        return False
+    takes_argument = ":" in usage
+    if argument.strip():
+        return takes_argument
+    return not takes_argument or "[" in usage
+
+
+def _load_one(spec: str, settings: Settings, own: Callable[[], Grader | None]) -> Grader:
+    """Build one grader: a built-in, the format's own, or a Python file of the user's."""
+    name, _, argument = spec.partition(":")
+    for usage, build in BUILT_IN.items():
+        if _fits(usage, name, argument):
+            return build(settings, argument)
+    if spec == OWN and (grader := own()):
         return grader
-    if match := PYTHON.fullmatch(named):
-        if not (file := _file(settings, match[1])).is_file():
+    if match := PYTHON_FILE.fullmatch(spec):
+        if not (file := _resolve(settings, match[1])).is_file():
             raise BadInput(f"The grader {file} does not exist. Give its path to --grader.")
         return UserGrader(["python", str(file), match[2] or "grade"], settings)
     raise BadInput(
-        f"--grader {named} is not known. Use FILE.py[:FUNCTION], {', '.join(BUILT_IN)}, or a sum "
+        f"--grader {spec} is not known. Use FILE.py[:FUNCTION], {', '.join(BUILT_IN)}, or a sum "
         'such as "0.7*f1 + 0.3*contains".'
     )

@@ -5,31 +5,36 @@ import string
 
 from burnish.core.records import Grade, Task
 from burnish.core.text import as_text, normalize
-from burnish.graders.builtin.text import Inline
+from burnish.graders.builtin.text import TextGrader
 
 LETTERS = string.ascii_uppercase
 MARKUP = re.compile(r"[*_#$`\"]|\\(?:text\w*|math\w+)")
-ALONE = r"[^\w\n]*([A-Za-z])[^\w\n]*"
-# "a" and "I" are words too, and a small letter counts only where nothing follows it.
-NAMED = (
+# One letter, with nothing around it but spaces and punctuation.
+LONE_LETTER = r"[^\w\n]*([A-Za-z])[^\w\n]*"
+# A letter after a lead-in such as "Answer:". "A" and "I" are words too, and a lower-case letter
+# counts only where nothing follows it.
+LETTER_AFTER_LEAD_IN = (
     r"[\s:({\[]*(?:(?i:option|choice)\s+\(?)?\b"
     r"(?:(?![AI] (?!because|since)[a-z])([A-Z])\b|([a-z])(?=[).}]| *$))"
 )
 # From the surest sign of a choice to the weakest.
-SIGNS = (
-    rf"\A\s*{ALONE}\s*\Z",
-    rf"\\boxed{NAMED}",
-    rf"(?i:answer)(?i:\s+is|\s*:|\s*\n){NAMED}",
-    rf"^{ALONE}\s*\Z",
-    rf"\A\s*{ALONE}$",
+CHOICE_PATTERNS = (
+    rf"\A\s*{LONE_LETTER}\s*\Z",
+    rf"\\boxed{LETTER_AFTER_LEAD_IN}",
+    rf"(?i:answer)(?i:\s+is|\s*:|\s*\n){LETTER_AFTER_LEAD_IN}",
+    rf"^{LONE_LETTER}\s*\Z",
+    rf"\A\s*{LONE_LETTER}$",
     r"\b([A-Z])\)? is (?:the )?(?:correct|right|best)\b",
-    rf"(?i:correct|right|best|my) (?i:choice|option)(?i:\s+is|\s*:){NAMED}",
+    rf"(?i:correct|right|best|my) (?i:choice|option)(?i:\s+is|\s*:){LETTER_AFTER_LEAD_IN}",
     r"\A\s*\(?([A-Z])[.):](?![\s\S]*\n\s*\(?[A-Z][.):])",  # unless it goes through the options
 )
+# A second letter straight after the first, as in "A or B".
 HEDGE = re.compile(r"[).\]]?\s*(?:or|and|/|,)\s*\(?(?!I [a-z])[A-Z]\b")
 
 
-class Choice(Inline):
+class ChoiceGrader(TextGrader):
+    """Scores 1 if the output picks the right option, by its letter or by its text."""
+
     stored_name = "Choice"  # stored data: part of the key
 
     def lacks(self, task: Task) -> str | None:
@@ -37,43 +42,55 @@ class Choice(Inline):
 
     def compare(self, output: str, task: Task) -> Grade:
         choices = _choices(task)
-        said, by_text = _letter_said(output), _letter_for(output, choices)
-        is_offered = said and LETTERS.index(said) < (len(choices) or len(LETTERS))
-        chosen = said if is_offered and (len(output.strip()) < 4 or not by_text) else by_text
+        by_letter = _stated_letter(output)
+        by_text = _letter_of_choice(output, choices)
+        is_offered = by_letter and LETTERS.index(by_letter) < (len(choices) or len(LETTERS))
+        chosen = by_letter if is_offered and (len(output.strip()) < 4 or not by_text) else by_text
         if chosen == _right_letter(task):
             return Grade(score=1)
-        told = f"It chose {chosen}." if chosen else 'No choice was found, such as "Answer: B".'
-        return Grade(score=0, feedback=told)
+        if chosen:
+            return Grade(score=0, feedback=f"It chose {chosen}.")
+        return Grade(score=0, feedback='No choice was found, such as "Answer: B".')
 
 
 def _choices(task: Task) -> list[str]:
-    found = (
+    """Return the options in the task's `choices` or `options` column, if it has one."""
+    candidates = (
         value for name, value in task.columns.items() if normalize(name) in ("choices", "options")
     )
-    listed = next(found, [])
-    return list(map(as_text, listed[: len(LETTERS)])) if isinstance(listed, list) else []
+    options = next(candidates, [])
+    return list(map(as_text, options[: len(LETTERS)])) if isinstance(options, list) else []
 
 
-def _letter_for(text: str, choices: list[str]) -> str | None:
-    said = normalize(text).rstrip(".")
-    same = (at for at, choice in enumerate(choices) if normalize(choice).rstrip(".") == said)
-    return next((LETTERS[at] for at in same), None)
+def _letter_of_choice(text: str, choices: list[str]) -> str | None:
+    """Return the letter of the choice that has this text."""
+    wanted = normalize(text).rstrip(".")
+    for letter, choice in zip(LETTERS, choices, strict=False):
+        if normalize(choice).rstrip(".") == wanted:
+            return letter
+    return None
 
 
 def _right_letter(task: Task) -> str | None:
-    """A number is refused, since sets differ on whether the first choice is 0 or 1."""
+    """Return the letter of the expected answer, which is a letter or a choice's text.
+
+    A number is refused, since task sets differ on whether the first choice is 0 or 1.
+    """
     if not isinstance(task.expected, str):
         return None
-    letter = re.fullmatch(ALONE, task.expected.strip())
+    letter = re.fullmatch(LONE_LETTER, task.expected.strip())
     if letter and letter[1].isupper():
         return letter[1]
-    return _letter_for(task.expected, _choices(task)) or (letter[1].upper() if letter else None)
+    return _letter_of_choice(task.expected, _choices(task)) or (
+        letter[1].upper() if letter else None
+    )
 
 
-def _letter_said(output: str) -> str | None:
+def _stated_letter(output: str) -> str | None:
+    """Return the letter that the output gives as its answer, or None if it hedges or gives none."""
     text = MARKUP.sub("", output.replace("<answer>", "answer: ").replace("</answer>", ""))
-    for sign in SIGNS:
-        if found := list(re.finditer(sign, text, re.MULTILINE)):
-            is_hedged = HEDGE.match(text, found[-1].end())
-            return None if is_hedged else "".join(found[-1].groups("")).upper()
+    for pattern in CHOICE_PATTERNS:
+        if matches := list(re.finditer(pattern, text, re.MULTILINE)):
+            is_hedged = HEDGE.match(text, matches[-1].end())
+            return None if is_hedged else "".join(matches[-1].groups("")).upper()
     return None

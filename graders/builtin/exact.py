@@ -1,4 +1,4 @@
-"""The `exact` grader: the output equals the answer, trimmed and blind to case."""
+"""The `exact` grader."""
 
 import json
 import re
@@ -10,11 +10,14 @@ from burnish.graders.base import Grader
 
 
 class Exact(Grader):
+    """Scores 1 if the output equals the answer, trimmed and ignoring case."""
+
     key = "exact/1"
     needs_expected = True
 
     async def grade(self, task: Task, attempt: Attempt, runtime: TaskRuntime) -> Grade:
-        output, expected = normalize(attempt.output), normalize(as_text(task.expected))
+        output = normalize(attempt.output)
+        expected = normalize(as_text(task.expected))
         is_text = isinstance(task.expected, str)
         if output == expected or (not is_text and _same_json(output, expected)):
             return Grade(score=1)
@@ -24,13 +27,14 @@ class Exact(Grader):
 
 
 def _same_json(output: str, expected: str) -> bool:
-    """A number, list or object has no one spelling: 4.0 is 4, and spaces do not count."""
+    """Return whether two texts are the same JSON value: 4.0 is 4, and spaces do not count."""
 
     def canonical(text: str) -> str:
-        def number(written: str) -> float:
-            return int(value) if (value := float(written)).is_integer() else value
+        def parse_number(literal: str) -> float:
+            value = float(literal)
+            return int(value) if value.is_integer() else value
 
-        return json.dumps(json.loads(text, parse_float=number), sort_keys=True)
+        return json.dumps(json.loads(text, parse_float=parse_number), sort_keys=True)
 
     try:
         return canonical(output) == canonical(expected)

@@ -1,101 +1,130 @@
-"""The `numeric` grader: the output's final number is within a tolerance of the answer."""
+"""The `numeric` grader, and how it finds the final number in a text."""
 
 import re
 from collections.abc import Callable
 from fractions import Fraction
+from typing import NamedTuple
 
 from burnish.core.errors import BadInput
 from burnish.core.records import Grade, Task
 from burnish.core.text import as_text
-from burnish.graders.builtin.text import Inline
+from burnish.graders.builtin.text import TextGrader
 
 DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d{1,400})(?:\.\d{1,400})?|\.\d{1,400}"
 # A minus counts only where it cannot be a hyphen, or part of a range.
 NUMBER = re.compile(
     rf"((?<![\w)])-)?[$€£]?(?<![\d.])({DIGITS})([eE][-+]?\d{{1,3}}\b|/[1-9]\d{{0,9}})?"
 )
-MARKED = re.compile(
+# What introduces a final answer.
+ANSWER_MARKER = re.compile(
     r"\\boxed\{|####(?= *\S*\d\S* *$)|(?i:\banswer\b[\s*]*(?:is\b|[:=]))", re.MULTILINE
 )
+# The clause that follows such a marker, or else the inside of \boxed{}.
 STATEMENT = re.compile(
     r"[^\d]*.*?(?=[.!;,](?:\s|$)|\n|$|\([^()]*=|\b(?:because|since|when|where|if)\b)"
 )
 BOXED = re.compile(r"(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*(?=\})")
 SYMBOL = r"(?:\^(?!\{?(?:\\circ|\\text|st|nd|rd|th))|\\(?:sqrt|pi|[dt]?frac)|[√π]|\}\{)"
-JOINT = r"(?:[\d{}).,*/+\u00d7 -]|(?<! )\(|\\times|\\cdot){0,40}"
-# A number joined to a symbol is only a part of the value. A word or an aside parts them.
-SYMBOL_BEFORE, SYMBOL_AFTER = re.compile(rf"{SYMBOL}{JOINT}$"), re.compile(JOINT + SYMBOL)
+CONNECTOR = r"(?:[\d{}).,*/+\u00d7 -]|(?<! )\(|\\times|\\cdot){0,40}"
+# A number joined to a symbol is only a part of the value. A word or an aside separates them.
+SYMBOL_BEFORE = re.compile(rf"{SYMBOL}{CONNECTOR}$")
+SYMBOL_AFTER = re.compile(CONNECTOR + SYMBOL)
 HEDGE = re.compile(r"\W{0,3}\bor\b\W{1,4}\d")
+# Rewrites of LaTeX and typography into what `NUMBER` can read, applied in order.
 NOTATION: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\u2212|(?<!\d)\u2013": "-",
     r"\{,\}|,\\!|\\,": ",",
     r"\\(?=[$%])|(?<=[a-z}])\^\{?[23]\}?": "",  # the latter, in units of area and volume
     r"(?<=\d) *(?:\\times|\\cdot|[x*\u00d7]) *10\^(?:\{([-+]?\d+)\}|([-+]?\d+))": r"e\1\2",
     r"(\\[dt]?frac\{)-": r"-\1",
-    r"(\d*)\\[dt]?frac\{(\d{1,9})\}\{(\d{1,9})\}": lambda found: _as_fraction(*found.groups()),
-    r"(?<![\d.,/])(\d{1,9}) ([1-9])/([2-9]|16)\b": lambda found: _as_fraction(*found.groups()),
+    r"(\d*)\\[dt]?frac\{(\d{1,9})\}\{(\d{1,9})\}": lambda match: _as_fraction(*match.groups()),
+    r"(?<![\d.,/])(\d{1,9}) ([1-9])/([2-9]|16)\b": lambda match: _as_fraction(*match.groups()),
 }
-ROUNDING = Fraction(1, 10**9)
+DEFAULT_TOLERANCE = Fraction(1, 10**9)  # relative, so it forgives only rounding
 
 
-class Numeric(Inline):
+class ParsedNumber(NamedTuple):
+    """A number as a text writes it, and its exact value."""
+
+    text: str
+    value: Fraction
+
+
+class NumericGrader(TextGrader):
+    """Scores 1 if the output's final number is within a tolerance of the answer.
+
+    The argument is the tolerance: absolute (`0.01`) or relative (`1%`).
+    """
+
     stored_name = "Numeric"  # stored data: part of the key
 
     def __init__(self, argument: str = "") -> None:
         super().__init__(argument)
         self._is_relative = argument.endswith("%") or not argument
         try:
-            given = Fraction(argument.removesuffix("%")) if argument else ROUNDING * 100
+            tolerance = (
+                Fraction(argument.removesuffix("%")) if argument else DEFAULT_TOLERANCE * 100
+            )
         except (ValueError, ZeroDivisionError):
             raise BadInput("Write a tolerance as --grader numeric:0.01 or numeric:1%.") from None
-        self._tolerance = abs(given) / (100 if self._is_relative else 1)
+        self._tolerance = abs(tolerance) / (100 if self._is_relative else 1)
 
     def lacks(self, task: Task) -> str | None:
         answer = as_text(task.expected)
-        is_alone = len(NUMBER.findall(answer)) == 1 and not re.search(SYMBOL, _plain(answer))
-        is_one = (is_alone or MARKED.search(answer)) and final_number(answer)
-        return None if is_one else "one number as its answer, with a point for decimals"
+        is_alone = len(NUMBER.findall(answer)) == 1 and not re.search(
+            SYMBOL, _plain_notation(answer)
+        )
+        is_one_number = (is_alone or ANSWER_MARKER.search(answer)) and final_number(answer)
+        return None if is_one_number else "one number as its answer, with a point for decimals"
 
     def compare(self, output: str, task: Task) -> Grade:
-        given, wanted = final_number(output), final_number(as_text(task.expected))
-        assert wanted
-        if not given:
+        actual = final_number(output)
+        expected = final_number(as_text(task.expected))
+        assert expected
+        if not actual:
             return Grade(score=0, feedback="The output settles on no number.")
-        room = self._tolerance * (abs(wanted[1]) if self._is_relative else 1)
-        if abs(given[1] - wanted[1]) <= room:
+        margin = self._tolerance * (abs(expected.value) if self._is_relative else 1)
+        if abs(actual.value - expected.value) <= margin:
             return Grade(score=1)
-        return Grade(score=0, feedback=f"Its final number was read as {given[0][:40]}.")
+        return Grade(score=0, feedback=f"Its final number was read as {actual.text[:40]}.")
 
 
-def final_number(text: str) -> tuple[str, Fraction] | None:
-    """The one that it marks as its answer, or else the last of all: its text and value."""
-    text = _plain(text)
-    found = [None, *NUMBER.finditer(text)][-1]
-    if marks := list(MARKED.finditer(text)):
-        start = marks[-1].end()
-        in_box = marks[-1][0].endswith("{") and BOXED.match(text, start)
+def final_number(text: str) -> ParsedNumber | None:
+    """Return the number that the text marks as its answer, or else its last number.
+
+    Return None if there is none, or if the marked one is hedged or only part of an expression.
+    """
+    text = _plain_notation(text)
+    numbers = list(NUMBER.finditer(text))
+    match = numbers[-1] if numbers else None
+    if markers := list(ANSWER_MARKER.finditer(text)):
+        start = markers[-1].end()
+        in_box = markers[-1][0].endswith("{") and BOXED.match(text, start)
         statement = in_box or STATEMENT.match(text, start)
         end = statement.end() if statement else start
         start = max(start, text.rfind("=", start, end))
-        found = NUMBER.search(text, start) or found
-        if found and (
-            SYMBOL_BEFORE.search(text, start, min(found.start(), end))
-            or SYMBOL_AFTER.match(text, found.end(), end)
-            or HEDGE.match(text, found.end())
+        match = NUMBER.search(text, start) or match
+        if match and (
+            SYMBOL_BEFORE.search(text, start, min(match.start(), end))
+            or SYMBOL_AFTER.match(text, match.end(), end)
+            or HEDGE.match(text, match.end())
         ):
             return None
-    if not found:
+    if not match:
         return None
-    sign, digits, rest = found.groups("")
-    number = Fraction(sign + digits.replace(",", "") + ("" if rest.startswith("/") else rest))
-    return found[0], number / int(rest[1:]) if rest.startswith("/") else number
+    sign, digits, suffix = match.groups("")  # the suffix is an exponent or a denominator
+    number = sign + digits.replace(",", "")
+    if suffix.startswith("/"):
+        return ParsedNumber(match[0], Fraction(number) / int(suffix[1:]))
+    return ParsedNumber(match[0], Fraction(number + suffix))
 
 
-def _plain(text: str) -> str:
-    for written, plain in NOTATION.items():
-        text = re.sub(written, plain, text)
+def _plain_notation(text: str) -> str:
+    for pattern, replacement in NOTATION.items():
+        text = re.sub(pattern, replacement, text)
     return text
 
 
-def _as_fraction(whole: str, above: str, below: str) -> str:
-    return f"{int(whole[:9] or 0) * int(below) + int(above)}/{below}"
+def _as_fraction(whole: str, numerator: str, denominator: str) -> str:
+    """Write a mixed number as one fraction."""
+    return f"{int(whole[:9] or 0) * int(denominator) + int(numerator)}/{denominator}"

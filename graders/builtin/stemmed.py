@@ -9,13 +9,15 @@ import regex
 
 from burnish.core.records import Grade, Task
 from burnish.core.text import as_text, one_line
-from burnish.graders.builtin.text import Inline
+from burnish.graders.builtin.text import TextGrader
 
 ABSTENTIONS = ("not mentioned", "no information available")
 NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 
 
-class StemmedF1(Inline):
+class StemmedF1(TextGrader):
+    """Scores the overlap of word stems with the answer, or abstention on adversarial questions."""
+
     stored_name = "StemmedF1"  # stored data: part of the key
 
     def __init__(self) -> None:
@@ -30,25 +32,27 @@ class StemmedF1(Inline):
             if any(phrase in output.lower() for phrase in ABSTENTIONS):
                 return Grade(score=1)
             return Grade(score=0, feedback=f'It should have said "{answer}".')
-        if task.category == "open-domain":  # the rest is the reason for it
+        if task.category == "open-domain":  # what follows a semicolon is the answer's reason
             answer = answer.partition(";")[0]
         # A list's items are matched one by one, and spare ones cost nothing.
         is_list = task.category == "multi-hop"
-        given, wanted = (
-            list(map(self._stems, text.split(",") if is_list else [text]))
-            for text in (output, answer)
-        )
-        score = fmean(max(_f1(part, item) for part in given) for item in wanted)
-        said, needed = (sum(parts, Counter[str]()) for parts in (given, wanted))
-        stems = {"Missing stems": needed - said, "Extra stems": said - needed}
-        told = [f"{name}: {one_line(' '.join(found))}." for name, found in stems.items() if found]
-        return Grade(score=score, feedback=" ".join(told) if score < 1 else "")
+        actual = list(map(self._stems, output.split(",") if is_list else [output]))
+        expected = list(map(self._stems, answer.split(",") if is_list else [answer]))
+        score = fmean(max(_f1(part, item) for part in actual) for item in expected)
+        all_actual = sum(actual, Counter[str]())
+        all_expected = sum(expected, Counter[str]())
+        gaps = {
+            "Missing stems": all_expected - all_actual,
+            "Extra stems": all_actual - all_expected,
+        }
+        notes = [f"{name}: {one_line(' '.join(stems))}." for name, stems in gaps.items() if stems]
+        return Grade(score=score, feedback=" ".join(notes) if score < 1 else "")
 
     def _stems(self, text: str) -> Counter[str]:
         words = regex.sub(r"\b(?:an?|and|the)\b", " ", text.lower().translate(NO_PUNCTUATION))
         return Counter(map(self._stem, words.split()))
 
 
-def _f1(given: Counter[str], wanted: Counter[str]) -> float:
-    shared = (given & wanted).total()
-    return shared and 2 * shared / (given.total() + wanted.total())
+def _f1(actual: Counter[str], expected: Counter[str]) -> float:
+    shared = (actual & expected).total()
+    return 2 * shared / (actual.total() + expected.total()) if shared else 0

@@ -1,4 +1,4 @@
-"""For attempts that were graded as they were made, by a framework or in their own container."""
+"""The grader for attempts that a framework, or their own container, has already graded."""
 
 from burnish.agents.runtime import TaskRuntime
 from burnish.core.records import Attempt, Grade, Task
@@ -7,6 +7,11 @@ from burnish.graders.base import Grader
 
 
 class StoredGrade(Grader):
+    """Rescales the grade that came with the attempt from `score_range` to between 0 and 1.
+
+    `source` is whatever identifies the code that gave the grade, for the key.
+    """
+
     def __init__(
         self, score_range: tuple[float, float], *source: object, needs_judge: bool
     ) -> None:
@@ -15,10 +20,12 @@ class StoredGrade(Grader):
         self.key = digest(score_range, source)
 
     async def grade(self, task: Task, attempt: Attempt, runtime: TaskRuntime) -> Grade:
-        grade, (worst, best) = attempt.grade, self._range
+        grade = attempt.grade
+        worst, best = self._range
         if grade is None or grade.error:
             return grade or Grade(score=0)
-        if not 0 <= (score := (grade.score - worst) / (best - worst)) <= 1:
+        score = (grade.score - worst) / (best - worst)
+        if not 0 <= score <= 1:
             error = f"it gave {grade.score:g}, outside --score-range {worst:g},{best:g}"
             return Grade(score=0, error=error, usd=grade.usd)
-        return grade.model_copy(update={"score": abs(score)})
+        return grade.model_copy(update={"score": abs(score)})  # never -0.0

@@ -1,4 +1,4 @@
-"""The `json` grader: the answer's fields, or a schema."""
+"""The `json` grader, which checks the output's JSON against the answer's fields or a schema."""
 
 import json
 import re
@@ -13,7 +13,7 @@ from referencing.exceptions import Unresolvable
 from burnish.core.errors import BadInput, some_of
 from burnish.core.records import Grade, Task
 from burnish.core.text import as_text, digest, normalize, one_line, read_text
-from burnish.graders.builtin.text import Inline
+from burnish.graders.builtin.text import TextGrader
 
 MAX_STARTS = 200  # brackets that are tried as the start of a value
 NO_JSON = Grade(score=0, feedback="The output holds no JSON object or list.")
@@ -21,8 +21,12 @@ ABSENT = object()
 
 
 def json_in(text: str) -> Any:
-    """The last whole object or list. One on lines of its own comes before one inside a sentence."""
-    found: list[tuple[bool, bool, int, Any]] = []
+    """Return the last whole JSON object or list in the text, or None.
+
+    One that starts its line is preferred to one inside a sentence, and then an object with fields
+    to any other value.
+    """
+    candidates: list[tuple[bool, bool, int, Any]] = []
     end = 0
     for start in [bracket.start() for bracket in re.finditer(r"[{\[]", text)][:MAX_STARTS]:
         if start < end:
@@ -36,12 +40,12 @@ def json_in(text: str) -> Any:
         else:
             stands_alone = not text[text.rfind("\n", 0, start) + 1 : start].strip()
             is_filled_object = isinstance(value, dict) and bool(value)
-            found.append((stands_alone, is_filled_object, start, value))
-    return max(found)[-1] if found else None
+            candidates.append((stands_alone, is_filled_object, start, value))
+    return max(candidates)[-1] if candidates else None
 
 
 def _end_of_brackets(text: str, start: int) -> int:
-    """Of what was meant for JSON. A bracket in prose ends at once."""
+    """Return where the broken JSON that opens at `start` ends. A bracket in prose ends at once."""
     if not re.match(r'[\[{\s]+"', text[start : start + 200]):
         return start
     depth = 0
@@ -52,8 +56,8 @@ def _end_of_brackets(text: str, start: int) -> int:
     return len(text)
 
 
-class Fields(Inline):
-    """The share of the answer's fields that are right. Others may be there too."""
+class JsonFieldsGrader(TextGrader):
+    """Scores the share of the answer's fields that the output has right. Extra fields are free."""
 
     stored_name = "Fields"  # stored data: part of the key
 
@@ -61,48 +65,53 @@ class Fields(Inline):
         return None if json_in(as_text(task.expected)) else "a JSON object or list as its answer"
 
     def compare(self, output: str, task: Task) -> Grade:
-        if (given := json_in(output)) is None:
+        parsed = json_in(output)
+        if parsed is None:
             return NO_JSON
-        leaves = list(_leaves(json_in(as_text(task.expected)), given, ""))
+        leaves = list(_leaves(json_in(as_text(task.expected)), parsed, ""))
         wrong = [
-            f"{path} is {'missing' if got is ABSENT else one_line(json.dumps(got), 60)}"
-            for path, wanted, got in leaves
-            if not _is_same(wanted, got)
+            f"{path} is {'missing' if actual is ABSENT else one_line(json.dumps(actual), 60)}"
+            for path, expected, actual in leaves
+            if not _is_same(expected, actual)
         ]
         return Grade(score=1 - len(wrong) / len(leaves), feedback=some_of(wrong, 20))
 
 
-def _leaves(wanted: Any, got: Any, path: str) -> Iterator[tuple[str, Any, Any]]:
-    if isinstance(wanted, dict) and wanted:
-        for key, inner in wanted.items():
-            theirs = got.get(key, ABSENT) if isinstance(got, dict) else ABSENT
-            yield from _leaves(inner, theirs, f"{path}.{key}")
+def _leaves(expected: Any, actual: Any, path: str) -> Iterator[tuple[str, Any, Any]]:
+    """Yield the path, expected value and actual value of each innermost field of the answer."""
+    if isinstance(expected, dict) and expected:
+        for key, expected_inner in expected.items():
+            actual_inner = actual.get(key, ABSENT) if isinstance(actual, dict) else ABSENT
+            yield from _leaves(expected_inner, actual_inner, f"{path}.{key}")
     else:
-        yield path or "the list", wanted, got
+        yield path or "the list", expected, actual
 
 
-def _is_same(wanted: Any, got: Any) -> bool:
-    if isinstance(wanted, list) and isinstance(got, list):
-        return len(wanted) == len(got) and all(map(_is_same, wanted, got))
-    if isinstance(wanted, dict) and isinstance(got, dict):
-        return all(_is_same(inner, got.get(key, ABSENT)) for key, inner in wanted.items())
-    if isinstance(wanted, str) and isinstance(got, str):
-        return normalize(wanted) == normalize(got)
-    return wanted == got and isinstance(wanted, bool) == isinstance(got, bool)
+def _is_same(expected: Any, actual: Any) -> bool:
+    """Compare JSON values, ignoring extra fields and the case of strings. True is not 1."""
+    if isinstance(expected, list) and isinstance(actual, list):
+        return len(expected) == len(actual) and all(map(_is_same, expected, actual))
+    if isinstance(expected, dict) and isinstance(actual, dict):
+        return all(_is_same(inner, actual.get(key, ABSENT)) for key, inner in expected.items())
+    if isinstance(expected, str) and isinstance(actual, str):
+        return normalize(expected) == normalize(actual)
+    return expected == actual and isinstance(expected, bool) == isinstance(actual, bool)
 
 
-class Schema(Inline):
+class Schema(TextGrader):
+    """Scores 1 if the output's JSON fits a schema. `source` names the schema in errors."""
+
     needs_expected = False
 
     def __init__(self, schema: Any, source: str) -> None:
         try:
-            kind = validators.validator_for(schema)
-            kind.check_schema(schema)
+            validator_class = validators.validator_for(schema)
+            validator_class.check_schema(schema)
         except (SchemaError, TypeError) as error:
             cause = one_line(getattr(error, "message", str(error)))
             raise BadInput(f"{source} is no JSON schema ({cause}). Correct it.") from None
         # With an empty registry, a `$ref` to an address is never fetched.
-        self._validator = kind(schema, registry=Registry())
+        self._validator = validator_class(schema, registry=Registry())
         self.key = digest("schema", schema)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -116,13 +125,15 @@ class Schema(Inline):
             raise BadInput(f"{path} is not valid JSON ({error}). Correct it.") from None
 
     def compare(self, output: str, task: Task) -> Grade:
-        given = json_in(output)
-        return NO_JSON if given is None else self.check(given)
+        parsed = json_in(output)
+        return NO_JSON if parsed is None else self.check(parsed)
 
     def check(self, value: Any) -> Grade:
+        """Grade a value that is already parsed."""
         try:
             errors = [
-                f"{e.json_path}: {one_line(e.message)}" for e in self._validator.iter_errors(value)
+                f"{violation.json_path}: {one_line(violation.message)}"
+                for violation in self._validator.iter_errors(value)
             ]
         except (Unresolvable, RecursionError) as error:
             return Grade(score=0, error=f"the schema could not be applied: {one_line(str(error))}")

@@ -1,4 +1,4 @@
-"""Built-in graders that compare the output's text with the answer's."""
+"""The base of graders that read only the output's text, and `contains`, `regex` and `f1`."""
 
 import string
 from abc import abstractmethod
@@ -13,14 +13,19 @@ from burnish.core.records import Attempt, Grade, Task
 from burnish.core.text import as_text, digest, normalize, one_line
 from burnish.graders.base import Grader
 
-LONGEST_MATCH = 2  # seconds
-# Scripts that are written without spaces show no word's edge.
+LONGEST_MATCH = 2  # seconds for one regular expression
+# Leaves out the scripts that are written without spaces, where no word boundary can be seen.
 LETTER = r"[\w--[_\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]"
-WITHIN = rf"(?<={LETTER}){LETTER}|(?<=\d)[.,]\d|(?<=\d[.,]|(?<!\w)-)\d"
+# Matches at a position in the middle of a word or a number.
+MID_WORD = rf"(?<={LETTER}){LETTER}|(?<=\d)[.,]\d|(?<=\d[.,]|(?<!\w)-)\d"
 
 
-class Inline(Grader):
-    """Quick and safe enough to run in Burnish's own process."""
+class TextGrader(Grader):
+    """A grader of the output's text, quick and safe enough to run in Burnish's own process.
+
+    A subclass sets `stored_name` and implements `compare`. `argument` is what follows the colon in
+    `--grader`.
+    """
 
     needs_expected = True
 
@@ -29,39 +34,49 @@ class Inline(Grader):
         self.key = digest(self.stored_name, 1, argument)
 
     def lacks(self, task: Task) -> str | None:
-        has_blanks = isinstance(task.expected, list) and not all(
-            map(str.strip, answers_of(task) or [""])
-        )
-        return "a list of answers with no blanks" if self.needs_expected and has_blanks else None
+        if not (self.needs_expected and isinstance(task.expected, list)):
+            return None
+        answers = expected_answers(task)
+        is_complete = answers and all(answer.strip() for answer in answers)
+        return None if is_complete else "a list of answers with no blanks"
 
     @abstractmethod
-    def compare(self, output: str, task: Task) -> Grade: ...
+    def compare(self, output: str, task: Task) -> Grade:
+        """Score the output against the task's answer."""
 
     async def grade(self, task: Task, attempt: Attempt, runtime: TaskRuntime) -> Grade:
         return self.compare(attempt.output, task)
 
 
-def answers_of(task: Task) -> list[str]:
+def expected_answers(task: Task) -> list[str]:
+    """Return the task's expected answer as a list of one or more texts."""
     if isinstance(task.expected, list):
         return list(map(as_text, task.expected))
     # A table's cell may list phrases. One such as [1, 2] is more likely the answer itself.
     cell = unflattened(task.expected)
-    if isinstance(cell, list) and cell and all(isinstance(e, str) and e.strip() for e in cell):
+    if (
+        isinstance(cell, list)
+        and cell
+        and all(isinstance(item, str) and item.strip() for item in cell)
+    ):
         return cell
     return [as_text(task.expected)]
 
 
-def holds(text: str, phrase: str) -> bool:
-    """As whole words and numbers: "no" is not in "know", nor 5 in 0.5."""
-    words = r"\s+".join(map(regex.escape, _plain(phrase).split()))
-    return bool(regex.search(rf"(?V1)(?!{WITHIN}){words}(?!{WITHIN})", _plain(text)))
+def has_phrase(text: str, phrase: str) -> bool:
+    """Look for the phrase as whole words: "no" is not in "know", nor 5 in 0.5."""
+    words = r"\s+".join(map(regex.escape, _plain_text(phrase).split()))
+    return bool(regex.search(rf"(?V1)(?!{MID_WORD}){words}(?!{MID_WORD})", _plain_text(text)))
 
 
-def _plain(text: str) -> str:
+def _plain_text(text: str) -> str:
+    """Normalize the text, and replace typographic quotes and minus signs with ASCII."""
     return normalize(text).translate(str.maketrans("\u2018\u2019\u201c\u201d\u2212", "''\"\"-"))
 
 
-class Contains(Inline):
+class ContainsGrader(TextGrader):
+    """Scores 1 if the output contains all the answers, or with `any`, at least one."""
+
     stored_name = "Contains"  # stored data: part of the key
 
     def __init__(self, argument: str = "") -> None:
@@ -70,50 +85,56 @@ class Contains(Inline):
         super().__init__(argument)
 
     def compare(self, output: str, task: Task) -> Grade:
-        wanted = answers_of(task)
-        absent = [phrase for phrase in wanted if not holds(output, phrase)]
-        if not absent or (self.argument == "any" and absent != wanted):
+        answers = expected_answers(task)
+        absent = [phrase for phrase in answers if not has_phrase(output, phrase)]
+        if not absent or (self.argument == "any" and absent != answers):
             return Grade(score=1)
         return Grade(score=0, feedback=f"The output lacks {', '.join(map(repr, absent))}.")
 
 
-class Matches(Inline):
-    """With no pattern, the answer is the pattern. A pattern's group must equal the answer."""
+class RegexGrader(TextGrader):
+    """Scores 1 if the output matches a regular expression.
+
+    With no pattern, the answer is the pattern. If a given pattern has a group, then in the last
+    match that group must equal the answer.
+    """
 
     stored_name = "Matches"  # stored data: part of the key
 
     def __init__(self, argument: str = "") -> None:
         super().__init__(argument)
-        if problem := _invalid(argument):
+        if problem := _pattern_error(argument):
             raise BadInput(
                 f"--grader regex:{argument} is no valid pattern ({problem}). Correct it."
             )
         self.needs_expected = not argument or regex.compile(argument).groups > 0
 
     def lacks(self, task: Task) -> str | None:
-        is_invalid = not self.argument and any(map(_invalid, answers_of(task)))
+        is_invalid = not self.argument and any(map(_pattern_error, expected_answers(task)))
         return "a valid regular expression as its answer" if is_invalid else super().lacks(task)
 
     def compare(self, output: str, task: Task) -> Grade:
-        patterns = [self.argument] if self.argument else answers_of(task)
-        return max((self._against(p, output, task) for p in patterns), key=lambda g: g.score)
+        patterns = [self.argument] if self.argument else expected_answers(task)
+        grades = [self._grade_pattern(pattern, output, task) for pattern in patterns]
+        return max(grades, key=lambda grade: grade.score)
 
-    def _against(self, pattern: str, output: str, task: Task) -> Grade:
+    def _grade_pattern(self, pattern: str, output: str, task: Task) -> Grade:
         try:
-            found = list(regex.finditer(pattern, output, timeout=LONGEST_MATCH))
+            matches = list(regex.finditer(pattern, output, timeout=LONGEST_MATCH))
         except TimeoutError:
             return Grade(score=0, error=f"the pattern took over {LONGEST_MATCH} s")
-        if not found:
+        if not matches:
             return Grade(score=0, feedback=f"Nothing in the output matches {pattern}")
         if not (self.argument and self.needs_expected):
             return Grade(score=1)
-        taken = found[-1][1] or ""
-        if normalize(taken) in map(normalize, answers_of(task)):
+        captured = matches[-1][1] or ""
+        if normalize(captured) in map(normalize, expected_answers(task)):
             return Grade(score=1)
-        return Grade(score=0, feedback=f"The last match of {pattern} gives {one_line(taken)!r}.")
+        return Grade(score=0, feedback=f"The last match of {pattern} gives {one_line(captured)!r}.")
 
 
-def _invalid(pattern: str) -> str | None:
+def _pattern_error(pattern: str) -> str | None:
+    """Return why the pattern does not compile, or None if it does."""
     try:
         regex.compile(pattern)
     except regex.error as error:
@@ -121,22 +142,22 @@ def _invalid(pattern: str) -> str | None:
     return None
 
 
-class TokenF1(Inline):
-    """As SQuAD counts it: blind to case, punctuation and articles, against the best answer."""
+class TokenF1Grader(TextGrader):
+    """Scores SQuAD's F1 against the closest answer, ignoring case, punctuation and articles."""
 
     stored_name = "TokenF1"  # stored data: part of the key
 
     def compare(self, output: str, task: Task) -> Grade:
-        given = _tokens(output)
+        actual = _tokens(output)
 
-        def f1(wanted: Counter[str]) -> float:
-            size = given.total() + wanted.total()
-            return 2 * (given & wanted).total() / size if size else 1
+        def f1(expected: Counter[str]) -> float:
+            size = actual.total() + expected.total()
+            return 2 * (actual & expected).total() / size if size else 1
 
-        best = max(map(_tokens, answers_of(task)), key=f1)
-        parts = {"Missing": best - given, "Extra": given - best}
-        told = [f"{name}: {one_line(' '.join(words))}." for name, words in parts.items() if words]
-        return Grade(score=f1(best), feedback=" ".join(told))
+        best = max(map(_tokens, expected_answers(task)), key=f1)
+        gaps = {"Missing": best - actual, "Extra": actual - best}
+        notes = [f"{name}: {one_line(' '.join(words))}." for name, words in gaps.items() if words]
+        return Grade(score=f1(best), feedback=" ".join(notes))
 
 
 def _tokens(text: str) -> Counter[str]:

@@ -1,4 +1,4 @@
-"""Several graders as one: the weighted mean of their scores."""
+"""A weighted sum of graders, such as `0.7*f1 + 0.3*contains`."""
 
 import math
 
@@ -9,11 +9,14 @@ from burnish.graders.base import LONGEST_FEEDBACK, Grader
 from burnish.models.metered import MeteredModel
 
 
-class Weighted(Grader):
+class WeightedGrader(Grader):
+    """Scores the weighted mean of its parts, each a (weight, name, grader), or 0 if one fails."""
+
     def __init__(self, parts: list[tuple[float, str, Grader]]) -> None:
         # A judge comes last, so that it is not paid again when another part must be retried.
         self._parts = sorted(parts, key=lambda part: part[2].needs_judge)
-        self._graders = graders = [grader for *_, grader in self._parts]
+        graders = [grader for *_, grader in self._parts]
+        self._graders = graders
         self.key = digest([(weight, grader.key) for weight, _, grader in parts])
         self.needs_expected = any(grader.needs_expected for grader in graders)
         self.needs_sandbox = any(grader.needs_sandbox for grader in graders)
@@ -35,16 +38,24 @@ class Weighted(Grader):
         return next(filter(None, (grader.lacks(task) for grader in self._graders)), None)
 
     async def grade(self, task: Task, attempt: Attempt, runtime: TaskRuntime) -> Grade:
-        graded = [(w, name, await g.grade(task, attempt, runtime)) for w, name, g in self._parts]
+        graded = [
+            (weight, name, await grader.grade(task, attempt, runtime))
+            for weight, name, grader in self._parts
+        ]
         errors = [f"{name}: {grade.error}" for _, name, grade in graded if grade.error]
-        told = [f"{name} {g.score:.2g}: {g.feedback}" for _, name, g in graded if g.score < 1]
+        notes = [
+            f"{name} {grade.score:.2g}: {grade.feedback}"
+            for _, name, grade in graded
+            if grade.score < 1
+        ]
+        points = math.fsum(weight * grade.score for weight, _, grade in graded)
         total = math.fsum(weight for weight, *_ in graded)
         return Grade(
-            score=0 if errors else math.fsum(w * grade.score for w, _, grade in graded) / total,
-            feedback=clip("\n".join(told), LONGEST_FEEDBACK),
+            score=0 if errors else points / total,
+            feedback=clip("\n".join(notes), LONGEST_FEEDBACK),
             error="; ".join(errors) or None,
             usd=sum(grade.usd for *_, grade in graded),
-            agreement=graded[-1][2].agreement,
+            agreement=graded[-1][2].agreement,  # the judge's, if there is one
         )
 
     def close(self) -> None:

@@ -1,4 +1,4 @@
-"""Prose expectations, and a judge's findings on them, in skill-creator's shape."""
+"""Expectations written in prose, and a judge's findings on them, in skill-creator's format."""
 
 import re
 from itertools import pairwise
@@ -13,59 +13,75 @@ from burnish.graders.base import LONGEST_FEEDBACK
 COLUMNS = ("expectations", "assertions", "rubric")
 BULLET = r"(?:[-*+]|\d+[.)]) +"
 BETWEEN_BLOCKS = rf"(?m)(?<!:)\n\s*\n|^(?={BULLET})|^(#+ .*)|^(?=\S.*:[*_]* *\n\s*{BULLET})"
-NEEDED = "`expectations`, or an answer in prose"
+JUDGE_NEEDS = "`expectations`, or an answer in prose"  # what a judge needs of a task
 
 
-class Finding(BaseModel):
+class ExpectationFinding(BaseModel):
+    """A judge's ruling on one expectation."""
+
     text: str
     passed: StrictBool
     evidence: str = ""
 
 
 class Grading(BaseModel):
-    expectations: list[Finding]
+    """A judge's rulings on one attempt: the content of grading.json."""
+
+    expectations: list[ExpectationFinding]
 
     @property
     def grade(self) -> Grade:
+        """The share of expectations met, with the others as feedback."""
         missed = [f"Not met: {f.text} {f.evidence}" for f in self.expectations if not f.passed]
         score = fmean(finding.passed for finding in self.expectations)
         return Grade(score=score, feedback=clip("\n".join(missed), LONGEST_FEEDBACK))
 
 
-def lines_of(listed: object) -> list[str]:
-    if isinstance(listed, str) and re.search(rf"(?m)^(?:{BULLET}|#+ )", listed):
-        return items_in(listed)
-    lines = listed if isinstance(listed, list) else as_text(listed).split("\n")
+def parse_expectations(source: object) -> list[str]:
+    """Split a list, a Markdown text or plain lines into expectations."""
+    if isinstance(source, str) and re.search(rf"(?m)^(?:{BULLET}|#+ )", source):
+        return items_in(source)
+    lines = source if isinstance(source, list) else as_text(source).split("\n")
     texts = [as_text(line.get("text", line) if isinstance(line, dict) else line) for line in lines]
     return [re.sub(r"^[-*] ", "", text.strip()) for text in texts if text.strip()]
 
 
 def items_in(markdown: str) -> list[str]:
-    """List items and paragraphs, each after what leads in to it, which may be "It must not:"."""
+    """Split Markdown into expectations: one for each list item or paragraph.
+
+    Each is prefixed with its headings and its list's lead-in, which may be "It must not:".
+    """
     text = re.sub(r"(?m)^[-=*_]{3,}\s*$", "", markdown)
     blocks = [" ".join(b.split()) for b in re.split(BETWEEN_BLOCKS, text) if b and b.strip()]
-    items, lead_in = [], ""
+    items = []
+    lead_in = ""
     headings: dict[int, str] = {}  # by level
-    for words, following in pairwise([*blocks, ""]):
+    for block, next_block in pairwise([*blocks, ""]):
         heading = "".join(headings.values())
-        if bullet := re.match(BULLET, words):
-            items.append(heading + lead_in + words[bullet.end() :])
-        elif title := re.fullmatch(r"(#+) (.*?):?", words):
-            above = {level: each for level, each in headings.items() if level < len(title[1])}
-            headings, lead_in = above | {len(title[1]): f"{title[2]}: "}, ""
-        elif re.match(BULLET, following):
-            lead_in = f"{words} "
+        if bullet := re.match(BULLET, block):
+            items.append(heading + lead_in + block[bullet.end() :])
+        elif title := re.fullmatch(r"(#+) (.*?):?", block):
+            depth = len(title[1])
+            headings = {level: each for level, each in headings.items() if level < depth}
+            headings[depth] = f"{title[2]}: "
+            lead_in = ""
+        elif re.match(BULLET, next_block):
+            lead_in = f"{block} "
         else:
-            items.append(heading + words)
+            items.append(heading + block)
             lead_in = ""
     return items
 
 
 def listed_in(task: Task) -> list[str]:
-    return lines_of(
-        next((v for name, v in task.columns.items() if normalize(name) in COLUMNS), None)
-    )
+    """Return the expectations that the task lists in one of `COLUMNS`."""
+    cells = (value for name, value in task.columns.items() if normalize(name) in COLUMNS)
+    return parse_expectations(next(cells, None))
 
 
 def expectations_of(task: Task) -> list[str]:
-    return listed_in(task) or list(filter(None, [as_text(task.expected).strip()]))
+    """Return the task's listed expectations, or else its answer as the only one."""
+    if listed := listed_in(task):
+        return listed
+    answer = as_text(task.expected).strip()
+    return [answer] if answer else []

@@ -12,65 +12,71 @@ from burnish.core.run_folder import BRIEF, WORKSPACES
 from burnish.core.text import as_text, digest, one_line, read_text, write_atomically
 from burnish.core.tree import remove_tree, text_file, under, write_tree
 from burnish.graders.base import Grader
-from burnish.graders.judges.expectations import NEEDED, Grading, expectations_of
+from burnish.graders.judges.expectations import JUDGE_NEEDS, Grading, expectations_of
 from burnish.skills import instructions, prompt
 
-GRADING, PROBLEM = "grading.json", "problem.txt"
+GRADING_FILE = "grading.json"  # the form that the judge fills in
+PROBLEM_FILE = "problem.txt"  # why the form was not accepted
 
 
 class HostJudge(Grader):
+    """Writes each attempt to a folder and raises `Waiting` until the host agent has graded it."""
+
     key = "host/1"
     unsealed = "the judge was a host agent, and nothing kept it from the test tasks"
     unmetered = "whatever the host agent itself uses"
 
     def __init__(self, run: Path) -> None:
-        self._desk = run / WORKSPACES["judge"]
-        self._judged = run / "judged"
+        self._workspace = run / WORKSPACES["judge"]
+        self._gradings = run / "judged"
 
     def lacks(self, task: Task) -> str | None:
-        return None if expectations_of(task) else NEEDED
+        return None if expectations_of(task) else JUDGE_NEEDS
 
     async def grade(self, task: Task, attempt: Attempt, runtime: TaskRuntime) -> Grade:
         # Named for its content, so the judge cannot tell whose it is, and judges it only once.
         name = digest(task.identity, attempt.output, attempt.files)[:12]
-        case, kept = self._desk / "cases" / name, self._judged / f"{name}.json"
-        if not kept.exists() and (grading := _handed_back(case, expectations_of(task))):
-            kept.parent.mkdir(exist_ok=True)
-            write_atomically(kept, grading.model_dump_json())
-        if not kept.exists():
-            self._hand_over(case, task, attempt, runtime)
+        case = self._workspace / "cases" / name
+        saved = self._gradings / f"{name}.json"
+        if not saved.exists() and (grading := _read_grading(case, expectations_of(task))):
+            saved.parent.mkdir(exist_ok=True)
+            write_atomically(saved, grading.model_dump_json())
+        if not saved.exists():
+            self._write_case(case, task, attempt, runtime)
             raise Waiting("judge")
         remove_tree(case)
-        return Grading.model_validate_json(kept.read_bytes()).grade
+        return Grading.model_validate_json(saved.read_bytes()).grade
 
-    def _hand_over(self, case: Path, task: Task, attempt: Attempt, runtime: TaskRuntime) -> None:
-        given = runtime.load(task.files)
-        made = dict(runtime.load(attempt.files).items() - given.items())
+    def _write_case(self, case: Path, task: Task, attempt: Attempt, runtime: TaskRuntime) -> None:
+        """Write the case's folder, keeping any file that the judge may already have edited."""
+        task_files = runtime.load(task.files)
+        new_files = dict(runtime.load(attempt.files).items() - task_files.items())
         blank = [{"text": text, "passed": None, "evidence": ""} for text in expectations_of(task)]
         texts = {
             "task.md": prompt("judge/task", task=task, expected=as_text(task.expected)) + "\n",
             "reply.txt": attempt.output,
-            GRADING: json.dumps({"expectations": blank}, indent=1, ensure_ascii=False) + "\n",
+            GRADING_FILE: json.dumps({"expectations": blank}, indent=1, ensure_ascii=False) + "\n",
         }
-        files = under("given", given) | under("made", made)
+        files = under("given", task_files) | under("made", new_files)
         files |= {name: text_file(text) for name, text in texts.items()}
         write_tree(case, {name: file for name, file in files.items() if not (case / name).exists()})
-        write_atomically(self._desk / BRIEF, instructions("judge") + "\n")
+        write_atomically(self._workspace / BRIEF, instructions("judge") + "\n")
 
 
-def _handed_back(case: Path, expectations: list[str]) -> Grading | None:
-    if not (case / GRADING).exists():
+def _read_grading(case: Path, expectations: list[str]) -> Grading | None:
+    """Return the judge's completed grading. If it is invalid, write down why and return None."""
+    if not (case / GRADING_FILE).exists():
         return None
     try:
-        grading = Grading.model_validate_json(read_text(case / GRADING))
-    except BadInput as unreadable:
-        problem = str(unreadable)
-    except ValidationError as invalid:
-        first = invalid.errors()[0]
-        problem = f"{'.'.join(map(str, first['loc'])) or GRADING}: {one_line(first['msg'])}"
+        grading = Grading.model_validate_json(read_text(case / GRADING_FILE))
+    except BadInput as error:
+        problem = str(error)
+    except ValidationError as error:
+        first = error.errors()[0]
+        problem = f"{'.'.join(map(str, first['loc'])) or GRADING_FILE}: {one_line(first['msg'])}"
     else:
         if [finding.text for finding in grading.expectations] == expectations:
             return grading
         problem = f"Keep exactly these expectations, in order: {json.dumps(expectations)}"
-    write_atomically(case / PROBLEM, problem + "\n")
+    write_atomically(case / PROBLEM_FILE, problem + "\n")
     return None

@@ -14,16 +14,21 @@ from burnish.core.settings import Settings
 from burnish.core.text import as_text, clip, digest, one_line
 from burnish.graders.base import Grader
 from burnish.graders.builtin.structured import json_in
-from burnish.graders.judges.expectations import NEEDED, Finding, Grading, listed_in
+from burnish.graders.judges.expectations import JUDGE_NEEDS, ExpectationFinding, Grading, listed_in
 from burnish.models.base import Request
 from burnish.models.metered import AttemptUsage
 from burnish.skills import prompt
 
-LONGEST_PART = 20_000  # characters of the reply, of the conversation, or of one file
+MAX_PART_LENGTH = 20_000  # characters of the reply, of the conversation, or of one file
 MAX_FILES = 10
 
 
 class Rubric(Grader):
+    """Scores the share of expectations that a judge model finds met, by a majority of its votes.
+
+    `shared` are expectations for every task, on top of the task's own.
+    """
+
     stored_name = "Rubric"  # stored data: part of the key
     needs_judge = True
 
@@ -35,35 +40,38 @@ class Rubric(Grader):
         self.key = digest(self.stored_name, 1, shared, judge, self._repeats)
 
     def expectations(self, task: Task) -> list[str]:
+        """Return what to judge. With nothing listed, it is agreement with the task's answer."""
         listed = self._shared + listed_in(task)
         has_answer = as_text(task.expected).strip()
         return listed or ([prompt("judge/agrees")] if has_answer else [])
 
     def lacks(self, task: Task) -> str | None:
-        return None if self.expectations(task) else f"{NEEDED}, unless --grader is rubric:TEXT"
+        return None if self.expectations(task) else f"{JUDGE_NEEDS}, unless --grader is rubric:TEXT"
 
     async def grade(self, task: Task, attempt: Attempt, runtime: TaskRuntime) -> Grade:
-        expectations, attempt_usage = self.expectations(task), AttemptUsage()
-        # As JSON, so that nothing in the work can close its own quotation.
+        expectations = self.expectations(task)
+        attempt_usage = AttemptUsage()
+        # As JSON, so that nothing that the solver wrote can pass for the judge's instructions.
         case = json.dumps(_case(task, attempt, runtime), ensure_ascii=False, indent=1)
-        asked = prompt("judge/case", case=case, expectations=expectations)
-        request = Request(prompt("judge/model"), [Message(role="user", text=asked)], shared=0)
+        question = prompt("judge/case", case=case, expectations=expectations)
+        request = Request(prompt("judge/model"), [Message(role="user", text=question)], shared=0)
         votes = []
         for _ in range(self._repeats):
             vote = await self._vote(request, expectations, attempt_usage)
             if isinstance(vote, str):
                 return Grade(score=0, error=vote, usd=attempt_usage.usd)
             votes.append(vote)
-        each = list(zip(*votes, strict=True))
-        told = {"usd": attempt_usage.usd} | (
-            {"agreement": _agreement(each)} if self._repeats > 1 else {}
-        )
-        return Grading(expectations=list(map(_majority, each))).grade.model_copy(update=told)
+        by_expectation = list(zip(*votes, strict=True))
+        grading = Grading(expectations=list(map(_majority, by_expectation)))
+        details = {"usd": attempt_usage.usd}
+        if self._repeats > 1:
+            details["agreement"] = _agreement(by_expectation)
+        return grading.grade.model_copy(update=details)
 
     async def _vote(
-        self, request: Request, texts: list[str], attempt_usage: AttemptUsage
-    ) -> list[Finding] | str:
-        """Findings, or why there are none after a second try."""
+        self, request: Request, expectations: list[str], attempt_usage: AttemptUsage
+    ) -> list[ExpectationFinding] | str:
+        """Ask the judge for its findings. If two tries give none, return the reason."""
         judge = replace(self.judge, attempt_usage=attempt_usage)
         for _ in range(2):
             reply = await judge.complete(request, self._timeout)
@@ -72,37 +80,39 @@ class Rubric(Grader):
                     f"the judge did not answer in {self._timeout:g} s (--grader-timeout)"
                 )
             try:
-                found = zip(texts, json_in(reply.text)["findings"], strict=True)
-                return [Finding(**finding | {"text": text}) for text, finding in found]
+                pairs = zip(expectations, json_in(reply.text)["findings"], strict=True)
+                return [ExpectationFinding(**finding | {"text": text}) for text, finding in pairs]
             except (ValidationError, ValueError, LookupError, TypeError):
                 continue
         return f"the judge gave no findings ({reply.ending}): {one_line(reply.text)!r}"
 
 
 def _case(task: Task, attempt: Attempt, runtime: TaskRuntime) -> dict[str, object]:
-    made = sorted(runtime.load(attempt.files).items() - runtime.load(task.files).items())
-    spoken = [f"{m.role}: {m.text}" for m in attempt.messages if m.role in ("user", "assistant")]
+    """Return what the judge is shown of an attempt."""
+    new_files = sorted(runtime.load(attempt.files).items() - runtime.load(task.files).items())
+    turns = [f"{m.role}: {m.text}" for m in attempt.messages if m.role in ("user", "assistant")]
     case = {
-        "task": clip(task.input, LONGEST_PART),
-        "reference": clip(as_text(task.expected), LONGEST_PART),
-        "conversation": clip("\n".join(spoken), LONGEST_PART) if task.scenario else "",
-        "reply": clip(attempt.output, LONGEST_PART),
-        "files": {path: _readable(file.data) for path, file in made[:MAX_FILES]},
+        "task": clip(task.input, MAX_PART_LENGTH),
+        "reference": clip(as_text(task.expected), MAX_PART_LENGTH),
+        "conversation": clip("\n".join(turns), MAX_PART_LENGTH) if task.scenario else "",
+        "reply": clip(attempt.output, MAX_PART_LENGTH),
+        "files": {path: _file_text(file.data) for path, file in new_files[:MAX_FILES]},
     }
     return {name: part for name, part in case.items() if part or name == "reply"}
 
 
-def _readable(data: bytes) -> str:
-    return "[not text]" if b"\0" in data else clip(data.decode(errors="replace"), LONGEST_PART)
+def _file_text(data: bytes) -> str:
+    return "[not text]" if b"\0" in data else clip(data.decode(errors="replace"), MAX_PART_LENGTH)
 
 
-def _majority(votes: tuple[Finding, ...]) -> Finding:
+def _majority(votes: tuple[ExpectationFinding, ...]) -> ExpectationFinding:
+    """Return a finding from the majority's side. A tie is a failure."""
     passed = 2 * sum(vote.passed for vote in votes) > len(votes)
     return next(vote for vote in votes if vote.passed == passed)
 
 
-def _agreement(each: list[tuple[Finding, ...]]) -> float:
-    """The chance that two of its votes on one expectation are the same."""
-    counts = [Counter(vote.passed for vote in votes).values() for votes in each]
-    pairs = len(each) * len(each[0]) * (len(each[0]) - 1)
+def _agreement(by_expectation: list[tuple[ExpectationFinding, ...]]) -> float:
+    """Return the chance that two of the judge's votes on one expectation are the same."""
+    counts = [Counter(vote.passed for vote in votes).values() for votes in by_expectation]
+    pairs = len(by_expectation) * len(by_expectation[0]) * (len(by_expectation[0]) - 1)
     return sum(n * (n - 1) for count in counts for n in count) / pairs

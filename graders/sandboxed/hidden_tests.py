@@ -12,8 +12,8 @@ from burnish.core.records import Attempt, Grade, Task
 from burnish.core.text import clip, digest, one_line
 from burnish.core.tree import overlaid, read_file, under
 from burnish.graders.base import LONGEST_FEEDBACK, Grader, grader_input
-from burnish.graders.sandboxed.base import run_apart
-from burnish.graders.user.worker import Nonsense, interpret, scripts_named
+from burnish.graders.sandboxed.base import run_in_sandbox
+from burnish.graders.user.worker import Nonsense, interpret, scripts_in_command
 from burnish.sandbox.contract import WORKDIR, CommandResult, SandboxLost
 
 # Files that a test runner would load by itself, or in place of its own modules.
@@ -22,22 +22,31 @@ HOOKS |= {"setup.cfg", "pyproject.toml", "sitecustomize.py", "usercustomize.py"}
 RUNNER_MODULES = sys.stdlib_module_names | {"pytest", "_pytest", "pluggy", "iniconfig", "tests"}
 
 
-class HiddenTests(Grader):
+class HiddenTestsGrader(Grader):
+    """Runs a test command on the solver's final files, together with the task's hidden tests.
+
+    Exit status 0 scores 1, unless the command prints a score of its own. `software` is what the
+    sandbox has installed, for the key.
+    """
+
     needs_sandbox = True
     opens_files = True
 
-    def __init__(self, command: str, directory: Path, timeout: float, surroundings: object) -> None:
+    def __init__(self, command: str, directory: Path, timeout: float, software: object) -> None:
         self._command = command
         self._timeout = timeout
         # Any other path is the image's own, or will be found missing at the first grading.
-        named = [p for p in scripts_named(command, directory) if p.is_relative_to(directory)]
-        self._scripts = {p.relative_to(directory).as_posix(): read_file(p) for p in named}
-        self.files = [str(path) for path in named]
+        scripts = [p for p in scripts_in_command(command, directory) if p.is_relative_to(directory)]
+        self._scripts = {p.relative_to(directory).as_posix(): read_file(p) for p in scripts}
+        self.files = [str(path) for path in scripts]
         sources = [file.data.hex() for file in self._scripts.values()]
-        self.key = digest("test", command, sources, surroundings)
+        self.key = digest("test", command, sources, software)
 
     async def prepare(self, tasks: list[Task], runtime: TaskRuntime) -> None:
-        """A runner that is absent would fail every attempt, and look like the solver's fault."""
+        """Check that the sandbox has the test runner.
+
+        Without it every attempt would fail, and that would look like the solver's fault.
+        """
         await super().prepare(tasks, runtime)
         runner = re.match(r"\s*([\w.+-]+)(?:\s+-m\s+(\w+))?(?![\w/=.+-])", self._command)
         if not runner:
@@ -49,61 +58,74 @@ class HiddenTests(Grader):
             )
         files = self._scripts | under("tests", runtime.load(tasks[0].tests))
         files = overlaid(runtime.load(tasks[0].files), files)
-        if (await run_apart(tasks[0], runtime, files, probe, self._timeout)).exit_code:
+        if (await run_in_sandbox(tasks[0], runtime, files, probe, self._timeout)).exit_code:
             raise BadInput(
                 f"The sandbox cannot run `{runner[0].strip()}`, which --grader needs. Add it with "
                 "--requirements or --image."
             )
 
     async def grade(self, task: Task, attempt: Attempt, runtime: TaskRuntime) -> Grade:
-        given = runtime.load(task.files)
-        left = runtime.load(attempt.files) if attempt.files else given
+        task_files = runtime.load(task.files)
+        final_files = runtime.load(attempt.files) if attempt.files else task_files
         # The solver's own `tests/` and its hooks are put back as the task gave them.
-        kept = {path: file for path, file in left.items() if not _could_steer_tests(path, task)}
-        ignored = some_of(sorted(p for p in left if p not in kept and left[p] != given.get(p)))
-        ours = {path: file for path, file in given.items() if _could_steer_tests(path, task)}
-        ours = overlaid(ours, self._scripts | under("tests", runtime.load(task.tests)))
-        fed = json.dumps(grader_input(task, attempt, f"{WORKDIR}/task"))
+        solution = {
+            path: file for path, file in final_files.items() if not _could_steer_tests(path, task)
+        }
+        changed = [path for path, file in final_files.items() if file != task_files.get(path)]
+        ignored = some_of(sorted(path for path in changed if path not in solution))
+        trusted = {
+            path: file for path, file in task_files.items() if _could_steer_tests(path, task)
+        }
+        trusted = overlaid(trusted, self._scripts | under("tests", runtime.load(task.tests)))
+        stdin = json.dumps(grader_input(task, attempt, f"{WORKDIR}/task"))
         for _ in range(2):
             with contextlib.suppress(SandboxLost):
-                files = overlaid(kept, ours)
-                output, status = await run_apart(
-                    task, runtime, files, self._command, self._timeout, fed
+                files = overlaid(solution, trusted)
+                output, status = await run_in_sandbox(
+                    task, runtime, files, self._command, self._timeout, stdin
                 )
-                note = f"[not used, since they could steer the tests: {ignored}]\n"
-                return self._read(CommandResult(note * bool(ignored) + output, status))
+                if ignored:
+                    output = f"[not used, since they could steer the tests: {ignored}]\n{output}"
+                return self._grade_result(CommandResult(output, status))
         return Grade(score=0, feedback="The tests broke their sandbox.")
 
-    def _read(self, finished: CommandResult) -> Grade:
-        output, exit_code = finished
+    def _grade_result(self, result: CommandResult) -> Grade:
+        output, exit_code = result
         if exit_code is None:  # most often the solution's endless loop
             output += f"\n[the tests were stopped after {self._timeout:g} s]"
         try:
-            if exit_code == 0 and (printed := _score_in(output)):
-                told = interpret(printed)
-                return Grade(score=told["score"], feedback=clip(told["feedback"], LONGEST_FEEDBACK))
+            if exit_code == 0 and (printed := _printed_score(output)):
+                grade = interpret(printed)
+                return Grade(
+                    score=grade["score"], feedback=clip(grade["feedback"], LONGEST_FEEDBACK)
+                )
         except Nonsense as error:
             return Grade(score=0, error=str(error))
         return Grade(score=exit_code == 0, feedback=clip(output.strip(), LONGEST_FEEDBACK))
 
 
-def _score_in(output: str) -> dict[str, object] | None:
-    """The last score that begins a line. One among other fields, midway, is the solution's own."""
+def _printed_score(output: str) -> dict[str, object] | None:
+    """Return the last JSON object with a score that begins a line of the output.
+
+    One that has other fields, and is not the end of the output, was printed by the solution.
+    """
     end = len(output.rstrip())
     for line in reversed(list(re.finditer(r"(?m)^\{.*", output))):
         try:
-            printed, after = json.JSONDecoder().raw_decode(output, line.start())
+            printed, value_end = json.JSONDecoder().raw_decode(output, line.start())
         except (ValueError, RecursionError):
             if line.end() >= end and re.search(r"""["']score["']""", line[0]):
                 raise Nonsense(f"its score is not valid JSON: {one_line(line[0])}") from None
         else:
-            if "score" in printed and (after == end or printed.keys() <= {"score", "feedback"}):
+            if "score" in printed and (value_end == end or printed.keys() <= {"score", "feedback"}):
                 return dict(printed)
     return None
 
 
 def _could_steer_tests(path: str, task: Task) -> bool:
-    top, file = path.partition("/")[0], PurePosixPath(path)
+    """Return whether a file at this path could change how the tests run or what they report."""
+    top = path.partition("/")[0]
+    file = PurePosixPath(path)
     is_module = file.suffix in (".py", ".pyc", ".so") and (top == path or file.stem == "__init__")
     is_plugin = top.endswith((".dist-info", ".egg-info"))
     shadows = is_module and top.partition(".")[0] in RUNNER_MODULES

@@ -1,4 +1,4 @@
-"""Aider Polyglot's grader: the solution's files in a fresh copy of the exercise, with its tests."""
+"""Aider Polyglot's grader, and how each language's tests are run."""
 
 import re
 import shlex
@@ -8,14 +8,17 @@ from typing import NamedTuple
 from burnish.agents.runtime import TaskRuntime
 from burnish.core.records import Attempt, Grade, Task
 from burnish.core.tree import File, Tree, text_file, under
-from burnish.graders.sandboxed.base import Confined, code_blocks
+from burnish.graders.sandboxed.base import SandboxedGrader, code_blocks
 
 
 class Track(NamedTuple):
+    """How the exercises of one language are tested."""
+
     programs: str  # that the sandbox must have
     command: str = ""
-    finished: str = ""  # in the output, only if the tests ran to their end
-    switch_on: tuple[bytes, bytes] | None = None  # Exercism ships all tests but the first off
+    finished: str = ""  # matches the output only if the tests ran to their end
+    # A pattern and its replacement, since Exercism ships all tests but the first disabled.
+    enable_tests: tuple[bytes, bytes] | None = None
 
 
 TRACKS = {
@@ -46,39 +49,51 @@ TRACKS = {
 }
 
 
-class ExerciseTests(Confined):
+class ExerciseTests(SandboxedGrader):
+    """Scores 1 if the solution's files pass the tests, in a fresh copy of the exercise."""
+
     stored_name = "ExerciseTests"  # stored data: part of the key
 
-    async def examine(self, task: Task, attempt: Attempt, runtime: TaskRuntime) -> Grade:
+    async def grade_in_sandbox(self, task: Task, attempt: Attempt, runtime: TaskRuntime) -> Grade:
         language, _, slug = task.id.partition("/")
-        track, names = TRACKS[language], task["columns"]["solution_files"]
-        given, left = runtime.load(task.files), runtime.load(attempt.files)
-        edited = {name: left[name] for name in names if left.get(name) not in (None, given[name])}
-        if not (solution := edited or _in_reply(attempt.output, names)):
-            told = f"No code for {' or '.join(names)} is in the directory or in a fenced block."
-            return Grade(score=0, feedback=told)
+        track = TRACKS[language]
+        names = task["columns"]["solution_files"]
+        task_files = runtime.load(task.files)
+        final_files = runtime.load(attempt.files)
+        edited = {
+            name: final_files[name]
+            for name in names
+            if final_files.get(name) not in (None, task_files[name])
+        }
+        solution = edited or _files_in_reply(attempt.output, names)
+        if not solution:
+            feedback = f"No code for {' or '.join(names)} is in the directory or in a fenced block."
+            return Grade(score=0, feedback=feedback)
         tests = runtime.load(task.tests)
-        if switch := track.switch_on:
-            tests = {name: File(re.sub(*switch, file.data)) for name, file in tests.items()}
-        tree = given | solution | tests
+        if substitution := track.enable_tests:
+            tests = {name: File(re.sub(*substitution, file.data)) for name, file in tests.items()}
+        tree = task_files | solution | tests
         if language == "python":
             modules = [name.removesuffix(".py") for name in tests if name.endswith("_test.py")]
             return await self.run_python(task, runtime, tree, shlex.join(["unittest", *modules]))
         # CMake takes the exercise's name from its folder.
         command = f"cd {shlex.quote(slug)} && {track.command}"
-        finished = await self.run(task, runtime, under(slug, tree), command)
-        return self.verdict(finished, bool(re.search(track.finished, finished.output, re.M)))
+        result = await self.run(task, runtime, under(slug, tree), command)
+        return self.grade_result(result, bool(re.search(track.finished, result.output, re.M)))
 
 
-def _in_reply(reply: str, names: list[str]) -> Tree:
-    """The last block under each file's name. With one file, the longest block will do."""
+def _files_in_reply(reply: str, names: list[str]) -> Tree:
+    """Take the solution's files from the reply: the last code block under each file's name.
+
+    With only one file, the longest block will do.
+    """
     blocks = code_blocks(reply)
-    named = {
+    files = {
         name: text_file(code)
         for above, code in blocks
         for name in names
         if PurePosixPath(above.strip(" *`#:")).name.endswith(PurePosixPath(name).name)
     }
-    if named or len(names) > 1 or not blocks:
-        return named
+    if files or len(names) > 1 or not blocks:
+        return files
     return {names[0]: text_file(max((code for _, code in blocks), key=len))}

@@ -1,6 +1,6 @@
-"""Runs in a sandbox: `program FILE`, or `unittest MODULE...`.
+"""A script that runs Python tests in a sandbox: `program FILE`, or `unittest MODULE...`.
 
-It repeats the word on its input only once the tests have passed, so exiting early is no pass.
+It echoes the token on its input only once the tests have passed, so exiting early is no pass.
 """
 
 import os
@@ -23,7 +23,7 @@ def main() -> None:
     if not passes(*sys.argv[1:]):
         sys.exit(1)
     os.write(1, word.encode())
-    os._exit(0)  # whatever threads the solution left
+    os._exit(0)  # without waiting for threads that the solution left
 
 
 if __name__ == "__main__":

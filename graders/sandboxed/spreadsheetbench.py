@@ -10,18 +10,19 @@ from burnish.core.records import Attempt, Grade, Task
 from burnish.core.text import clip
 from burnish.core.tree import File
 from burnish.graders.base import LONGEST_FEEDBACK
-from burnish.graders.sandboxed.cells import Book, Cell, address, sheet_named
-from burnish.graders.sandboxed.workbook import Workbook, serial, shown
+from burnish.graders.sandboxed.cells import Book, SheetCell, address, sheet_named
+from burnish.graders.sandboxed.workbook import WorkbookGrader, describe_cell, serial_number
 
-TOLERANCE = 0.01
-LEAST_INTACT = 0.998
+TOLERANCE = 0.01  # relative, unless one of the numbers is 0
+MIN_INTACT = 0.998  # of the cells that should not change
 ERRORS = {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
+# Ways to write that there is no figure, which all count as equal.
 NO_FIGURE = {"#DIV/0!", "#N/A", "N/A", "NA", "N.A.", "N/M", "NM", "N.M.", "-", "--", "---"}
 NO_FIGURE |= {"NOT MEANINGFUL", "NOT APPLICABLE", "NOT AVAILABLE", "\u2013", "\u2014"}
 
 
-class Cases(Workbook):
-    """Version 1: the share of a task's workbooks that are right."""
+class Cases(WorkbookGrader):
+    """Version 1: scores the share of a task's workbooks that are right."""
 
     stored_name = "Cases"  # stored data: part of the key
     needs_expected = False
@@ -29,67 +30,78 @@ class Cases(Workbook):
     def lacks(self, task: Task) -> str | None:
         return None
 
-    async def examine(self, task: Task, attempt: Attempt, runtime: TaskRuntime) -> Grade:
-        left = runtime.load(attempt.files)
+    async def grade_in_sandbox(self, task: Task, attempt: Attempt, runtime: TaskRuntime) -> Grade:
+        final_files = runtime.load(attempt.files)
         grades = [
-            await self.compare(task, runtime, left, name, answer)
+            await self.grade_workbook(task, runtime, final_files, name, answer)
             for name, answer in sorted(runtime.load(task.tests).items())
         ]
         if failed := [grade for grade in grades if grade.error]:
             return failed[0]
-        told = clip("\n".join(grade.feedback for grade in grades).strip(), LONGEST_FEEDBACK)
-        return Grade(score=fmean(grade.score for grade in grades), feedback=told)
+        feedback = clip("\n".join(grade.feedback for grade in grades).strip(), LONGEST_FEEDBACK)
+        return Grade(score=fmean(grade.score for grade in grades), feedback=feedback)
 
-    def differ(self, given: Any, wanted: Any) -> bool:
-        return bool(_rounded(given) != _rounded(wanted))
+    def values_differ(self, actual: Any, expected: Any) -> bool:
+        return bool(_rounded(actual) != _rounded(expected))
 
 
 class Edits(Cases):
-    """Version 2: every cell that had to change is right, and nearly all others are intact."""
+    """Version 2: passes if each cell that had to change is right, and nearly all others intact."""
 
     stored_name = "Edits"  # stored data: part of the key
 
-    async def faults(
-        self, task: Task, runtime: TaskRuntime, found: Book, answer: File
+    async def find_faults(
+        self, task: Task, runtime: TaskRuntime, actual: Book, answer: File
     ) -> list[str]:
         (source,) = runtime.load(task.files).values()
-        before, wanted = [await self.recalculated(task, runtime, f) for f in (source, answer)]
+        before = await self.read_recalculated(task, runtime, source)
+        expected = await self.read_recalculated(task, runtime, answer)
         aspect = str(task.columns["compares"])
-        unmade: list[str] = []
+        missed: list[str] = []
         damaged: list[str] = []
-        changes = size = 0
-        for area, name in self.areas(task, wanted):
-            sheets = [sheet_named(book, name) for book in (before, wanted, found)]
+        changes = 0
+        size = 0
+        for area, name in self.areas(task, expected):
+            sheets = [sheet_named(book, name) for book in (before, expected, actual)]
             if sheets[2] is None:
                 return [f"There is no sheet {name!r}."]
             size += len(area.rows) * len(area.columns)
-            for at in area.filled(*filter(None, sheets)):
-                old, right, given = ((sheet or {}).get(at, Cell()) for sheet in sheets)
-                changes += (must_change := not _same(old, right, aspect))
-                if not _same(given, right, aspect):
-                    (unmade if must_change else damaged).append(
-                        f"{address(name, at)} is {_shown(given, aspect)}, and should "
-                        f"{'be' if must_change else 'have stayed'} {_shown(right, aspect)}."
+            for place in area.filled_places(*filter(None, sheets)):
+                old_cell, expected_cell, actual_cell = (
+                    (sheet or {}).get(place, SheetCell()) for sheet in sheets
+                )
+                must_change = not _cells_match(old_cell, expected_cell, aspect)
+                changes += must_change
+                if not _cells_match(actual_cell, expected_cell, aspect):
+                    verb = "be" if must_change else "have stayed"
+                    faults = missed if must_change else damaged
+                    faults.append(
+                        f"{address(name, place)} is {_describe(actual_cell, aspect)}, and should "
+                        f"{verb} {_describe(expected_cell, aspect)}."
                     )
         intact = round(1 - len(damaged) / max(size - changes, 1), 4)
-        return unmade + (damaged if intact < LEAST_INTACT else [])
+        return missed + (damaged if intact < MIN_INTACT else [])
 
 
 def _rounded(value: Any) -> Any:
-    """To two decimals, a whole day or a minute. Text that spells a number is that number."""
+    """Round a value to two decimals, a whole day or a minute. Numeric text becomes a number."""
     if isinstance(value, datetime.time):
         return str(value)[:-3]
     if isinstance(value, datetime.datetime):
-        return round(serial(value))
+        return round(serial_number(value))
     with contextlib.suppress(TypeError, ValueError, OverflowError):
         return round(float(value), 2)
     return None if value == "" else value
 
 
-def _same(one: Cell, other: Cell, aspect: str) -> bool:
+def _cells_match(one: SheetCell, other: SheetCell, aspect: str) -> bool:
+    """Return whether two cells match under version 2's rules.
+
+    `aspect` is the task's `compares` column, which may ask for `formulas` or `colours`.
+    """
     if aspect == "formulas" or not ERRORS.isdisjoint([one.value, other.value]):
         if one.formula or other.formula:
-            return _plain(one.formula) == _plain(other.formula)
+            return _plain_formula(one.formula) == _plain_formula(other.formula)
     elif aspect == "colours" and one.colour != other.colour:
         return False
     values = [one.value, other.value]
@@ -104,9 +116,9 @@ def _same(one: Cell, other: Cell, aspect: str) -> bool:
     return bool(abs(values[0] - values[1]) <= TOLERANCE * scale)
 
 
-def _plain(formula: str | None) -> str:
+def _plain_formula(formula: str | None) -> str:
     return (formula or "").replace("$", "").upper().removeprefix("=").removeprefix("+")
 
 
-def _shown(cell: Cell, aspect: str) -> str:
-    return shown(cell) + (f" in the colour {cell.colour}" if aspect == "colours" else "")
+def _describe(cell: SheetCell, aspect: str) -> str:
+    return describe_cell(cell) + (f" in the colour {cell.colour}" if aspect == "colours" else "")

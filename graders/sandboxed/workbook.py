@@ -14,11 +14,11 @@ from burnish.core.records import Attempt, Grade, Task
 from burnish.core.settings import Settings
 from burnish.core.text import as_text, normalize, one_line
 from burnish.core.tree import File, TooLarge, Tree, text_file
-from burnish.graders.sandboxed.base import SPEC, Confined
+from burnish.graders.sandboxed.base import GRADING_SPEC, SandboxedGrader
 from burnish.graders.sandboxed.cells import (
     Book,
-    Cell,
     Range,
+    SheetCell,
     Unreadable,
     address,
     has_formulas,
@@ -29,11 +29,12 @@ from burnish.graders.sandboxed.cells import (
 from burnish.sandbox.contract import NOT_RUNNABLE
 from burnish.sandbox.threads import blocking
 
-COLUMNS = ("cells", "answer_position")
-MAX_TOLD = 10
-EPOCH, DAY = datetime.datetime(1899, 12, 30), datetime.timedelta(days=1)
-CLOCK = re.compile(r"\b(TODAY|NOW)\(", re.IGNORECASE)
-# If it cannot convert a file of ours either, then the workbook is not to blame.
+RANGE_COLUMNS = ("cells", "answer_position")
+MAX_FAULTS_SHOWN = 10  # wrong cells named in the feedback
+EPOCH = datetime.datetime(1899, 12, 30)  # a spreadsheet's day 0
+DAY = datetime.timedelta(days=1)
+READS_CLOCK = re.compile(r"\b(TODAY|NOW)\(", re.IGNORECASE)
+# If LibreOffice cannot convert a trivial file either, then the workbook is not to blame.
 CONVERT = """\
 cd task; echo 1 >ours.csv
 convert() {
@@ -42,7 +43,7 @@ convert() {
 }
 convert book.xlsx || convert ours.csv >/dev/null 2>&1 || exit 127
 """
-# Otherwise LibreOffice trusts the values that the file saved, which its maker chose.
+# Without this setting LibreOffice trusts the values that the file saved, which its maker chose.
 ALWAYS_RECALCULATE = """\
 <oor:items xmlns:oor="http://openoffice.org/2001/registry">
 <item oor:path="/org.openoffice.Office.Calc/Formula/Load">
@@ -56,7 +57,9 @@ NO_LIBREOFFICE = (
 )
 
 
-class Workbook(Confined):
+class WorkbookGrader(SandboxedGrader):
+    """Scores 1 if the solver's workbook has the answer's values in the cells that count."""
+
     stored_name = "Workbook"  # stored data: part of the key
     needs_expected = True
     opens_files = True
@@ -64,7 +67,7 @@ class Workbook(Confined):
     def __init__(self, settings: Settings, cells: str = "") -> None:
         if ranges_in(cells) is None:
             raise BadInput("Write the cells as in --grader workbook:B2:D9 or workbook:Totals!A:A.")
-        if settings.solver == "chat":
+        if not settings.solver_kind.runs_code:
             raise BadInput("The chat solver cannot make a workbook. Pass --solver agent.")
         super().__init__(settings, cells)
         self._cells = cells
@@ -72,102 +75,120 @@ class Workbook(Confined):
     def lacks(self, task: Task) -> str | None:
         if self.ranges(task) is None:
             return "`cells` such as B2:D9 or Totals!A:A, or none"
-        is_kept = task.tests and as_text(task.expected).endswith(".xlsx")
-        return None if is_kept else "the path of an existing .xlsx file as its answer"
+        has_workbook = task.tests and as_text(task.expected).endswith(".xlsx")
+        return None if has_workbook else "the path of an existing .xlsx file as its answer"
 
     def ranges(self, task: Task) -> list[Range] | None:
-        own = next(
-            (value for name, value in task.columns.items() if normalize(name) in COLUMNS), None
-        )
-        return ranges_in(as_text(own) or self._cells)
+        """Return the ranges to compare: the task's own, or else those of `--grader`.
 
-    async def examine(self, task: Task, attempt: Attempt, runtime: TaskRuntime) -> Grade:
+        An empty list means every sheet, and None that they cannot be parsed.
+        """
+        cells = (value for name, value in task.columns.items() if normalize(name) in RANGE_COLUMNS)
+        return ranges_in(as_text(next(cells, None)) or self._cells)
+
+    async def grade_in_sandbox(self, task: Task, attempt: Attempt, runtime: TaskRuntime) -> Grade:
         name = PurePosixPath(as_text(task.expected).replace("\\", "/")).name
         if not (answer := runtime.load(task.tests).get(name)):
             return Grade(score=0, error=f"{name} must be among the task's `test_files`")
         changed = runtime.load(attempt.files).items() - runtime.load(task.files).items()
-        made = {path: file for path, file in changed if path.lower().endswith(".xlsx")}
-        if len(made) > 1 and "output.xlsx" not in made:
-            told = f"It left {some_of(sorted(made))}. Leave one, or call the result output.xlsx."
-            return Grade(score=0, feedback=told)
-        result = "output.xlsx" if len(made) > 1 else next(iter(made), "workbook")
-        return await self.compare(task, runtime, made, result, answer)
+        workbooks = {path: file for path, file in changed if path.lower().endswith(".xlsx")}
+        if len(workbooks) > 1 and "output.xlsx" not in workbooks:
+            feedback = (
+                f"It left {some_of(sorted(workbooks))}. Leave one, or call the result output.xlsx."
+            )
+            return Grade(score=0, feedback=feedback)
+        result = "output.xlsx" if len(workbooks) > 1 else next(iter(workbooks), "workbook")
+        return await self.grade_workbook(task, runtime, workbooks, result, answer)
 
-    async def compare(
-        self, task: Task, runtime: TaskRuntime, left: Tree, name: str, answer: File
+    async def grade_workbook(
+        self, task: Task, runtime: TaskRuntime, final_files: Tree, name: str, answer: File
     ) -> Grade:
-        if name not in left:
+        """Grade the workbook `name`, among the files that the solver left, against the answer."""
+        if name not in final_files:
             return Grade(score=0, feedback=f"It saved no {name}.")
         try:
-            found = await self.recalculated(task, runtime, left[name])
-        except Unreadable as why:
-            return Grade(score=0, feedback=f"{name} cannot be read as a workbook: {why}.")
+            actual = await self.read_recalculated(task, runtime, final_files[name])
+        except Unreadable as error:
+            return Grade(score=0, feedback=f"{name} cannot be read as a workbook: {error}.")
         try:
-            wrong = await self.faults(task, runtime, found, answer)
-        except Unreadable as why:
-            return Grade(score=0, error=f"a workbook of the task cannot be read: {why}")
-        more = [f"And {len(wrong) - MAX_TOLD} more."] if len(wrong) > MAX_TOLD else []
-        told = "\n".join([f"In {name}:", *wrong[:MAX_TOLD], *more]) if wrong else ""
-        return Grade(score=not wrong, feedback=told)
+            faults = await self.find_faults(task, runtime, actual, answer)
+        except Unreadable as error:
+            return Grade(score=0, error=f"a workbook of the task cannot be read: {error}")
+        if not faults:
+            return Grade(score=1, feedback="")
+        lines = [f"In {name}:", *faults[:MAX_FAULTS_SHOWN]]
+        if len(faults) > MAX_FAULTS_SHOWN:
+            lines.append(f"And {len(faults) - MAX_FAULTS_SHOWN} more.")
+        return Grade(score=0, feedback="\n".join(lines))
 
-    async def faults(
-        self, task: Task, runtime: TaskRuntime, found: Book, answer: File
+    async def find_faults(
+        self, task: Task, runtime: TaskRuntime, actual: Book, answer: File
     ) -> list[str]:
-        wanted = await asyncio.to_thread(read_book, answer.data)
+        """Return a sentence for each thing that is wrong in the solver's workbook."""
+        expected = await asyncio.to_thread(read_book, answer.data)
         # What Excel saved is kept where it can be, since LibreOffice lacks some of its functions.
-        formulas = [cell for sheet in wanted.values() for cell in sheet.values() if cell.formula]
+        formulas = [cell for sheet in expected.values() for cell in sheet.values() if cell.formula]
         is_unsaved = formulas and all(cell.value in (None, 0) for cell in formulas)
-        if is_unsaved or any(CLOCK.search(cell.formula or "") for cell in formulas):
-            wanted = await self.recalculated(task, runtime, answer)
-        return await asyncio.to_thread(list, self._differences(task, found, wanted))
+        if is_unsaved or any(READS_CLOCK.search(cell.formula or "") for cell in formulas):
+            expected = await self.read_recalculated(task, runtime, answer)
+        return await asyncio.to_thread(list, self._differences(task, actual, expected))
 
-    def _differences(self, task: Task, found: Book, wanted: Book) -> Iterator[str]:
-        for area, name in self.areas(task, wanted):
-            right, given = sheet_named(wanted, name) or {}, sheet_named(found, name)
-            if given is None:
+    def _differences(self, task: Task, actual: Book, expected: Book) -> Iterator[str]:
+        for area, name in self.areas(task, expected):
+            expected_sheet = sheet_named(expected, name) or {}
+            actual_sheet = sheet_named(actual, name)
+            if actual_sheet is None:
                 yield f"There is no sheet {name!r}."
                 continue
-            for at in area.filled(right, given):
-                cell, goal = given.get(at, Cell()), Cell(right.get(at, Cell()).value)
-                if self.differ(cell.value, goal.value):
-                    yield f"{address(name, at)} is {shown(cell)}, and should be {shown(goal)}."
+            for place in area.filled_places(expected_sheet, actual_sheet):
+                cell = actual_sheet.get(place, SheetCell())
+                expected_cell = SheetCell(expected_sheet.get(place, SheetCell()).value)
+                if self.values_differ(cell.value, expected_cell.value):
+                    yield (
+                        f"{address(name, place)} is {describe_cell(cell)}, and should be "
+                        f"{describe_cell(expected_cell)}."
+                    )
 
-    def areas(self, task: Task, wanted: Book) -> Iterator[tuple[Range, str]]:
-        """Each range to compare, with the name of its sheet."""
-        for area in self.ranges(task) or map(Range, wanted):
-            if sheet_named(wanted, name := area.sheet or next(iter(wanted), "")) is None:
+    def areas(self, task: Task, expected: Book) -> Iterator[tuple[Range, str]]:
+        """Yield each range to compare, with the name of its sheet."""
+        for area in self.ranges(task) or map(Range, expected):
+            name = area.sheet or next(iter(expected), "")
+            if sheet_named(expected, name) is None:
                 raise Unreadable(f"the answer has no sheet {name!r}")
             yield area, name
 
-    def differ(self, given: Any, wanted: Any) -> bool:
-        given, wanted = (None if value == "" else serial(value) for value in (given, wanted))
-        if {type(given), type(wanted)} <= {int, float}:
-            return not math.isclose(given, wanted, rel_tol=1e-9, abs_tol=1e-9)
-        return type(given) is not type(wanted) or bool(given != wanted)
+    def values_differ(self, actual: Any, expected: Any) -> bool:
+        """Return whether two cells' values differ by more than rounding."""
+        actual = None if actual == "" else serial_number(actual)
+        expected = None if expected == "" else serial_number(expected)
+        if {type(actual), type(expected)} <= {int, float}:
+            return not math.isclose(actual, expected, rel_tol=1e-9, abs_tol=1e-9)
+        return type(actual) is not type(expected) or bool(actual != expected)
 
-    async def recalculated(self, task: Task, runtime: TaskRuntime, file: File) -> Book:
+    async def read_recalculated(self, task: Task, runtime: TaskRuntime, file: File) -> Book:
+        """Read a workbook, after recalculating its formulas if it has any."""
         if await asyncio.to_thread(has_formulas, file.data):
-            file = await self._through_libreoffice(task, runtime, file)
+            file = await self._recalculate(task, runtime, file)
         return await asyncio.to_thread(read_book, file.data)
 
-    async def _through_libreoffice(self, task: Task, runtime: TaskRuntime, file: File) -> File:
+    async def _recalculate(self, task: Task, runtime: TaskRuntime, file: File) -> File:
         profile = {"task/profile/user/registrymodifications.xcu": text_file(ALWAYS_RECALCULATE)}
         tree = profile | {"task/book.xlsx": file}
-        async with runtime.borrow(task, SPEC, lambda box: box.put(tree)) as box:
-            output, exit_code = await blocking(box.run, CONVERT, self.timeout)
-            last = one_line(output.strip().rpartition("\n")[2])
+        async with runtime.borrow(task, GRADING_SPEC, lambda sandbox: sandbox.put(tree)) as sandbox:
+            output, exit_code = await blocking(sandbox.run, CONVERT, self.timeout)
+            last_line = one_line(output.strip().rpartition("\n")[2])
             if exit_code in NOT_RUNNABLE:
-                raise BadInput(NO_LIBREOFFICE.format(last))
+                raise BadInput(NO_LIBREOFFICE.format(last_line))
             if exit_code is None:
                 raise Unreadable(f"recalculating it took over {self.timeout:g} s")
             try:
-                return (await blocking(box.take, "task"))["task/done/book.xlsx"]
+                return (await blocking(sandbox.take, "task"))["task/done/book.xlsx"]
             except (KeyError, TooLarge):
-                raise Unreadable(f"LibreOffice could not recalculate it ({last})") from None
+                raise Unreadable(f"LibreOffice could not recalculate it ({last_line})") from None
 
 
-def serial(value: Any) -> Any:
-    """A date is the number that the sheet holds, whatever its format."""
+def serial_number(value: Any) -> Any:
+    """Convert a date or time to the number that a sheet holds for it. Other values pass through."""
     if isinstance(value, datetime.time):
         value = datetime.datetime.combine(EPOCH, value)
     if isinstance(value, datetime.datetime):
@@ -175,7 +196,8 @@ def serial(value: Any) -> Any:
     return value / DAY if isinstance(value, datetime.timedelta) else value
 
 
-def shown(cell: Cell) -> str:
+def describe_cell(cell: SheetCell) -> str:
+    """Describe a cell's value, and its formula if it has one, for feedback."""
     value = repr(cell.value) if isinstance(cell.value, str) else str(cell.value)
     source = f" (from {one_line(cell.formula)})" if cell.formula else ""
     return ("empty" if cell.value in (None, "") else one_line(value)) + source

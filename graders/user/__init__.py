@@ -1,1 +1,1 @@
-"""Running the user's own grader in worker processes."""
+"""The user's own grader: `grader.py` is Burnish's side, and `worker.py` the child process."""

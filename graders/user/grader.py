@@ -21,18 +21,21 @@ from burnish.core.worker_process import WorkerDied, WorkerProcess
 from burnish.graders.base import LONGEST_FEEDBACK, Grader, grader_input
 
 MAX_WORKERS = 8
-LOAD_TIMEOUT = 120  # apart from a grading's deadline: imports can be slow
+LOAD_TIMEOUT = 120  # seconds; separate from a grading's deadline, since imports can be slow
 
-Answer = dict[str, Any]
+Reply = dict[str, Any]
 
 
-class Worker:
+class GraderWorker:
+    """One process of worker.py, with a deadline on each request."""
+
     def __init__(self, arguments: list[str], directory: Path) -> None:
         script = Path(__file__).with_name("worker.py")
         self._process = WorkerProcess(sys.executable, script, arguments, directory)
         self.alive = True
 
-    def ask(self, request: Answer | None, timeout: float) -> Answer:
+    def ask(self, request: Reply | None, timeout: float) -> Reply:
+        """Return the next reply. If there is none in time, kill the process and return an error."""
         watchdog = threading.Timer(timeout, self.kill)
         watchdog.daemon = True
         watchdog.start()
@@ -51,6 +54,12 @@ class Worker:
 
 
 class UserGrader(Grader):
+    """Runs the user's function or command in a pool of workers.
+
+    `arguments` are those of worker.py. One worker starts at once, so that a grader that cannot be
+    loaded is refused before anything is spent.
+    """
+
     opens_files = True
     unmetered: str | None = "any calls that the grader makes"
 
@@ -61,10 +70,10 @@ class UserGrader(Grader):
         self._patience = settings.patience
         self._range = settings.score_range
         self._threads = ThreadPoolExecutor(MAX_WORKERS)
-        self._workers: list[Worker] = []
+        self._workers: list[GraderWorker] = []
         self._closed = False
 
-        worker, ready = self._start()
+        worker, ready = self._start_worker()
         if not worker.alive:
             self.close()
             cause = ready.get("error") or ready["outage"]
@@ -72,25 +81,24 @@ class UserGrader(Grader):
         self._idle = [worker]
         self.needs_expected = ready["needs_expected"]
         self.files = ready["files"]
-        self._source = _key(ready)
-        self.key = digest(self._source, self._range)
+        self._first_digest = _source_digest(ready)
+        self.key = digest(self._first_digest, self._range)
 
     async def grade(self, task: Task, attempt: Attempt, runtime: TaskRuntime) -> Grade:
         for _ in range(2):
             with self._workspace(task, attempt, runtime) as workspace:
-                answer = await self._answer(
-                    grader_input(task, attempt, workspace) | {"range": self._range}
-                )
-            if "error" not in answer:
-                feedback = well_formed(clip(answer["feedback"], LONGEST_FEEDBACK))
-                return Grade(score=answer["score"], feedback=feedback)
-        return Grade(score=0, error=well_formed(answer["error"]))
+                request = grader_input(task, attempt, workspace) | {"range": self._range}
+                reply = await self._ask_with_retries(request)
+            if "error" not in reply:
+                feedback = well_formed(clip(reply["feedback"], LONGEST_FEEDBACK))
+                return Grade(score=reply["score"], feedback=feedback)
+        return Grade(score=0, error=well_formed(reply["error"]))
 
     @contextmanager
     def _workspace(
         self, task: Task, attempt: Attempt, runtime: TaskRuntime
     ) -> Iterator[str | None]:
-        """A copy of the final files, for this grading alone. The chat solver leaves none."""
+        """Yield a folder with a copy of the final files, or None if the solver had no workspace."""
         if not attempt.had_workspace:
             yield None
             return
@@ -98,13 +106,15 @@ class UserGrader(Grader):
             write_tree(Path(folder), runtime.load(attempt.files or task.files))
             yield folder
 
-    async def _answer(self, request: Answer) -> Answer:
-        async def once() -> Answer:
+    async def _ask_with_retries(self, request: Reply) -> Reply:
+        """Have a worker grade the request, and wait out any outage that the grader meets."""
+
+        async def once() -> Reply:
             loop = asyncio.get_running_loop()
-            answer = await loop.run_in_executor(self._threads, self._ask, request)
-            if "outage" in answer:
-                raise Unavailable(f"the grader's service failed: {well_formed(answer['outage'])}")
-            return answer
+            reply = await loop.run_in_executor(self._threads, self._ask, request)
+            if "outage" in reply:
+                raise Unavailable(f"the grader's service failed: {well_formed(reply['outage'])}")
+            return reply
 
         return await with_retries(once, self._patience)
 
@@ -114,31 +124,34 @@ class UserGrader(Grader):
         for worker in self._workers:
             worker.kill()
 
-    def _start(self) -> tuple[Worker, Answer]:
-        worker = Worker(self.arguments, self.directory)
+    def _start_worker(self) -> tuple[GraderWorker, Reply]:
+        """Start a worker, and return it with its first reply. It is dead if loading failed."""
+        worker = GraderWorker(self.arguments, self.directory)
         self._workers.append(worker)
         ready = {"error": "closed"} if self._closed else worker.ask(None, LOAD_TIMEOUT)
         if "files" not in ready:
             worker.kill()
         return worker, ready
 
-    def _ask(self, request: Answer) -> Answer:
+    def _ask(self, request: Reply) -> Reply:
+        """Send the request to an idle worker, or to a new one. This blocks."""
         try:
             worker = self._idle.pop()
         except IndexError:
-            worker, ready = self._start()
+            worker, ready = self._start_worker()
             if not worker.alive:  # it loaded before, so this is no fault of the attempt's
                 return {"outage": ready.get("error") or ready["outage"]}
-            if _key(ready) != self._source:
+            if _source_digest(ready) != self._first_digest:
                 raise BadInput(
                     f"The grader {self.arguments[1]} was edited while in use. Undo that and "
                     "resume, or resume with --regrade to grade everything with the new one."
                 ) from None
-        answer = worker.ask(request, self._timeout)
+        reply = worker.ask(request, self._timeout)
         if worker.alive:
             self._idle.append(worker)
-        return answer
+        return reply
 
 
-def _key(ready: Answer) -> str:
+def _source_digest(ready: Reply) -> str:
+    """Return a digest of the grader's name and source files."""
     return digest(ready["identity"], [Path(file).read_bytes().hex() for file in ready["files"]])

@@ -24,23 +24,39 @@ from pathlib import Path
 from typing import Any
 
 PARAMETERS = ("output", "expected", "input", "task", "workspace", "trajectory")
-SCRIPTS = {".py", ".sh", ".js", ".mjs", ".ts", ".rb", ".pl", ".R", ".jq", ".awk", ".ps1", ".bat"}
+SCRIPT_SUFFIXES = {
+    ".py",
+    ".sh",
+    ".js",
+    ".mjs",
+    ".ts",
+    ".rb",
+    ".pl",
+    ".R",
+    ".jq",
+    ".awk",
+    ".ps1",
+    ".bat",
+}
 TRY_AGAIN = 75  # EX_TEMPFAIL
+# Exceptions are matched by name, since their libraries may not be installed.
 LOST_CONNECTION = {
     *("ConnectionError", "APIConnectionError", "ClientConnectionError", "TransportError"),
     *("Timeout", "URLError", "IncompleteRead"),
 }
-NETWORK = {"socket", "ssl", "http.client"}
+# The modules in which a timeout or a broken pipe means a network failure.
+NETWORK_MODULES = {"socket", "ssl", "http.client"}
 
-Answer = dict[str, Any]
-Grade = Callable[[dict[str, Any]], Any]
+Reply = dict[str, Any]
+GradeFunction = Callable[[dict[str, Any]], Any]
 
 
 class Nonsense(Exception):
     """The grader does not follow the protocol. The message says how."""
 
 
-def load_function(file: str, name: str) -> tuple[Grade, Answer]:
+def load_function(file: str, name: str) -> tuple[GradeFunction, Reply]:
+    """Import the user's function. Return a wrapper that calls it, and the ready message."""
     path = Path(file)
     sys.path.insert(0, str(path.parent))
     spec = importlib.util.spec_from_file_location("user_grader", path)
@@ -60,69 +76,79 @@ def load_function(file: str, name: str) -> tuple[Grade, Answer]:
             f"its parameters are filled by name from {', '.join(PARAMETERS)}"
         )
     takes_all = any(p.kind is p.VAR_KEYWORD for p in parameters)
-    wanted = [key for key in PARAMETERS if takes_all or key in [p.name for p in named]]
-    loop = asyncio.new_event_loop()  # one for good, since async clients bind to it
+    passed = [key for key in PARAMETERS if takes_all or key in [p.name for p in named]]
+    loop = asyncio.new_event_loop()  # one for all gradings, since async clients bind to it
 
-    def grade(given: dict[str, Any]) -> Any:
-        given["workspace"] = given["workspace"] and Path(given["workspace"])
-        result = function(**{key: given[key] for key in wanted})
+    def grade(request: dict[str, Any]) -> Any:
+        if request["workspace"]:
+            request["workspace"] = Path(request["workspace"])
+        result = function(**{key: request[key] for key in passed})
         return loop.run_until_complete(result) if inspect.isawaitable(result) else result
 
     needs_expected = "expected" in required
-    return grade, {"identity": name, "needs_expected": needs_expected, "files": _sources(path)}
+    return grade, {"identity": name, "needs_expected": needs_expected, "files": _source_files(path)}
 
 
-def _sources(path: Path) -> list[str]:
-    """The grader's file, and the modules that it imported from beside it."""
-    beside = [
-        file
-        for name, module in list(sys.modules.items())
-        if isinstance(file := getattr(module, "__dict__", {}).get("__file__"), str)
-        and file.startswith(str(path.parent / name.partition(".")[0]))
-        and Path(file).is_file()
-    ]
+def _source_files(path: Path) -> list[str]:
+    """Return the grader's file, and the modules that it imported from beside it."""
+    beside = []
+    for name, module in list(sys.modules.items()):
+        file = getattr(module, "__dict__", {}).get("__file__")
+        prefix = str(path.parent / name.partition(".")[0])
+        if isinstance(file, str) and file.startswith(prefix) and Path(file).is_file():
+            beside.append(file)
     return [str(path), *sorted(set(beside) - {str(path), __file__})]
 
 
-def load_command(command: str) -> tuple[Grade, Answer]:
-    def grade(given: dict[str, Any]) -> Any:
+def load_command(command: str) -> tuple[GradeFunction, Reply]:
+    """Return a function that grades by running the command, and the ready message."""
+
+    def grade(request: dict[str, Any]) -> Any:
         # The attempt travels on standard input, and never through the shell.
-        ran = subprocess.run(
-            command, shell=True, input=json.dumps(given).encode(), capture_output=True
+        process = subprocess.run(
+            command, shell=True, input=json.dumps(request).encode(), capture_output=True
         )
-        printed = ran.stdout.decode(errors="replace").strip()
-        complaint = ran.stderr.decode(errors="replace").strip()[-300:]
-        if ran.returncode == TRY_AGAIN:
-            raise ConnectionError(complaint or "it asked to be tried again")
+        stdout = process.stdout.decode(errors="replace").strip()
+        stderr = process.stderr.decode(errors="replace").strip()[-300:]
+        if process.returncode == TRY_AGAIN:
+            raise ConnectionError(stderr or "it asked to be tried again")
         # Many scripts exit with 1 for a wrong answer. A crash does too, but it says why.
-        if ran.returncode == 0 or (ran.returncode == 1 and not complaint):
-            for text in (printed, *printed.splitlines()[-1:]):
+        if process.returncode == 0 or (process.returncode == 1 and not stderr):
+            for text in (stdout, *stdout.splitlines()[-1:]):
                 with contextlib.suppress(ValueError):
                     return json.loads(text.lower() if text.isalpha() else text)
         raise Nonsense(
-            f"it exited with {ran.returncode} and printed no score as its last line: "
-            f"{complaint or printed[-300:]!r}"
+            f"it exited with {process.returncode} and printed no score as its last line: "
+            f"{stderr or stdout[-300:]!r}"
         )
 
-    scripts = list(map(str, scripts_named(command, Path.cwd())))
+    scripts = list(map(str, scripts_in_command(command, Path.cwd())))
     return grade, {"identity": command, "needs_expected": False, "files": scripts}
 
 
-def scripts_named(command: str, directory: Path) -> list[Path]:
-    """The programs that a command names. Other files may be logs, which change by themselves."""
+def scripts_in_command(command: str, directory: Path) -> list[Path]:
+    """Return the scripts that a command names.
+
+    Other files are left out: they may be logs, which change by themselves.
+    """
     scripts = []
     for word in re.findall(r"""(?:"([^"]+)"|'([^']+)'|([^\s"';|&<>]+))""", command):
         path = directory / "".join(word)
         with contextlib.suppress(OSError):  # most words are not files
-            if path.is_file() and (path.suffix in SCRIPTS or path.read_bytes()[:2] == b"#!"):
+            if path.is_file() and (
+                path.suffix in SCRIPT_SUFFIXES or path.read_bytes()[:2] == b"#!"
+            ):
                 scripts.append(path.resolve())
     return scripts
 
 
-def interpret(result: Any, worst: float = 0, best: float = 1) -> Answer:
-    score, feedback = result, None
+def interpret(result: Any, worst: float = 0, best: float = 1) -> Reply:
+    """Turn what a grader returned into feedback and a score from 0 to 1. Raises if it cannot."""
+    score = result
+    feedback = None
     if isinstance(result, dict):
-        score, feedback = result.get("score"), result.get("feedback")
+        score = result.get("score")
+        feedback = result.get("feedback")
     # Not isinstance: NumPy's booleans and decimals are numbers too.
     is_number = hasattr(score, "__float__") and not isinstance(score, str)
     if not (is_number and 0 <= (scaled := (float(score) - worst) / (best - worst)) <= 1):
@@ -135,7 +161,7 @@ def interpret(result: Any, worst: float = 0, best: float = 1) -> Answer:
 
 
 def is_outage(error: BaseException | None) -> bool:
-    """A 429, a 5xx or a lost connection, from whichever HTTP library the grader uses."""
+    """Return whether the error is a 408, 429, 5xx or lost connection, from any HTTP library."""
     seen = set()
     while error and id(error) not in seen:
         seen.add(id(error))
@@ -146,7 +172,7 @@ def is_outage(error: BaseException | None) -> bool:
         if isinstance(error, TimeoutError | BrokenPipeError):
             # These also come from a child that ran the solver's output, which is no outage.
             frames = traceback.walk_tb(error.__traceback__)
-            if any(frame.f_globals.get("__name__") in NETWORK for frame, _ in frames):
+            if any(frame.f_globals.get("__name__") in NETWORK_MODULES for frame, _ in frames):
                 return True
         elif any(kind.__name__ in LOST_CONNECTION for kind in type(error).__mro__):
             return True
@@ -154,18 +180,26 @@ def is_outage(error: BaseException | None) -> bool:
     return False
 
 
-def describe(error: BaseException) -> Answer:
+def error_reply(error: BaseException) -> Reply:
+    """Return the reply that reports an exception, as an `outage` or as the grader's `error`."""
     if isinstance(error, Nonsense):
         return {"error": str(error)}
     frames = traceback.extract_tb(error.__traceback__)
-    own = [f for f in frames if f.filename == sys.argv[2]]
-    place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
+    own_frames = [f for f in frames if f.filename == sys.argv[2]]
+    place = (
+        f" ({Path(own_frames[-1].filename).name}, line {own_frames[-1].lineno})"
+        if own_frames
+        else ""
+    )
     cause = f"{type(error).__name__}: {str(error)[:300]}{place}"
     return {"outage" if is_outage(error) else "error": cause}
 
 
-def requests(descriptor: int) -> Iterator[bytes]:
-    """Read in a thread, to notice the parent's death even while the grader hangs."""
+def read_requests(descriptor: int) -> Iterator[bytes]:
+    """Return the lines that the parent sends, and end this process when the parent goes.
+
+    They are read in a thread, to notice the parent's death even while the grader hangs.
+    """
     lines: queue.Queue[bytes] = queue.Queue()
 
     def listen() -> None:
@@ -180,31 +214,33 @@ def requests(descriptor: int) -> Iterator[bytes]:
 
 
 def main() -> None:
+    """Load the grader, and answer requests until the parent goes."""
     # The pipes move aside, so that the grader's own printing and reading cannot disturb them.
-    incoming, outgoing = os.dup(0), os.fdopen(os.dup(1), "wb")
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    os.dup2(nowhere, 0)
-    os.dup2(nowhere, 1)
-    lines = requests(incoming)
+    incoming = os.dup(0)
+    outgoing = os.fdopen(os.dup(1), "wb")
+    devnull = os.open(os.devnull, os.O_RDWR)
+    os.dup2(devnull, 0)
+    os.dup2(devnull, 1)
+    lines = read_requests(incoming)
 
-    def send(answer: Answer) -> None:
-        outgoing.write(json.dumps(answer).encode() + b"\n")
+    def send(reply: Reply) -> None:
+        outgoing.write(json.dumps(reply).encode() + b"\n")
         outgoing.flush()
 
     kind, *arguments = sys.argv[1:]
     try:
         grade, ready = load_function(*arguments) if kind == "python" else load_command(*arguments)
     except BaseException as error:
-        send(describe(error))
+        send(error_reply(error))
         return
     send(ready)
     for line in lines:
         try:
-            given = json.loads(line)
-            scale = given.pop("range")
-            send(interpret(grade(given), *scale))
+            request = json.loads(line)
+            scale = request.pop("range")
+            send(interpret(grade(request), *scale))
         except BaseException as error:
-            send(describe(error))
+            send(error_reply(error))
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from burnish.adapters.tables.attachments import Keep
 from burnish.adapters.tables.tasks import TaskSet
 from burnish.agents.runtime import TaskRuntime
 from burnish.agents.solvers.base import RoleModels, Solver
+from burnish.agents.solvers.choose import choose_solver
 from burnish.core.errors import BadInput
 from burnish.core.records import Task
 from burnish.core.settings import Settings
@@ -18,6 +19,8 @@ from burnish.graders.builtin.stored import StoredGrade
 
 
 class Harbor(Format):
+    """A task's folder, or a folder of them. Each attempt is graded on its own machine."""
+
     name = "harbor"
 
     def recognises(self, path: Path) -> bool:
@@ -30,8 +33,9 @@ class Harbor(Format):
         return False
 
     def implies(self, settings: Settings) -> dict[str, Any]:
-        """Each task has its own time limits, so ours are only a ceiling, and by default no bar."""
-        if not (configs := list(map(read_config, task_folders(settings.tasks)))):
+        """Default to the agent, and to the longest time limits, so that each task's own apply."""
+        configs = [read_config(folder) for folder in task_folders(settings.tasks)]
+        if not configs:
             return {"solver": "agent"}
         return {
             "solver": "agent",
@@ -40,7 +44,7 @@ class Harbor(Format):
         }
 
     def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
-        if settings.solver == "chat" or settings.trigger:
+        if not settings.solver_kind.runs_code or settings.trigger:
             raise BadInput(
                 "A Harbor task is carried out in a container, so it takes no --solver chat or "
                 "--trigger. Use --solver agent, a harness or a coding agent."
@@ -53,9 +57,9 @@ class Harbor(Format):
     async def solver(
         self, models: RoleModels, settings: Settings, runtime: TaskRuntime, tasks: list[Task]
     ) -> Solver:
-        from burnish.adapters.harbor.solvers import choose_solver  # which imports docker
+        from burnish.adapters.harbor.environment import HarborEnvironment  # which imports docker
 
-        return await choose_solver(models, settings, runtime, tasks)
+        return await choose_solver(models, settings, runtime, tasks, HarborEnvironment)
 
 
 FORMAT = Harbor()

@@ -9,26 +9,34 @@ from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt, model_va
 
 from burnish.core.records import Task
 
-COLUMN = "harbor"
-VARIABLE = re.compile(r"\$\{([^}:]+)(?::-(.*))?\}")
+COLUMN = "harbor"  # of a `Task`, which holds its `Config`
+VARIABLE_REFERENCE = re.compile(r"\$\{([^}:]+)(?::-(.*))?\}")  # ${NAME} or ${NAME:-default}
 MEGABYTES = {"K": 2**-10, "M": 1, "G": 2**10}
 
 
 class Section(BaseModel):
+    """A table of task.toml. Keys that are not read are kept, so that they can be reported."""
+
     model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True, allow_inf_nan=False)
 
 
-class Networked(Section):
+class NetworkedSection(Section):
+    """A table that may set a network policy."""
+
     network_mode: Literal["public", "no-network", "allowlist"] | None = None
     allowed_hosts: list[str] = []
 
 
-class Agent(Networked):
-    timeout_sec: PositiveFloat = 3600  # Harbor has no limit by default, and a sandbox must
+class AgentSection(NetworkedSection):
+    """[agent]: how the solver runs."""
+
+    timeout_sec: PositiveFloat = 3600  # Harbor has no limit by default, but a sandbox needs one
     user: str | None = None
 
 
-class Verifier(Networked):
+class VerifierSection(NetworkedSection):
+    """[verifier]: how tests/test.sh runs."""
+
     timeout_sec: PositiveFloat = 600
     user: str | None = None
     env: dict[str, str] = {}
@@ -36,6 +44,8 @@ class Verifier(Networked):
 
 
 class Healthcheck(Section):
+    """[environment.healthcheck]: a command that must pass before the solver starts."""
+
     command: str
     interval_sec: float = 5
     timeout_sec: PositiveFloat = 30
@@ -43,7 +53,9 @@ class Healthcheck(Section):
     retries: int = 3
 
 
-class Environment(Networked):
+class EnvironmentSection(NetworkedSection):
+    """[environment]: the task's machine."""
+
     docker_image: str | None = None
     os: str = "linux"
     cpus: PositiveFloat | None = None
@@ -55,12 +67,14 @@ class Environment(Networked):
 
     @model_validator(mode="before")
     @classmethod
-    def _from_older_names(cls, given: Any) -> Any:
-        if not isinstance(given, dict):
-            return given
-        values = dict(given)
+    def _from_older_names(cls, raw: Any) -> Any:
+        """Accept `memory`, `storage` and `allow_internet`, from Harbor's earlier schema."""
+        if not isinstance(raw, dict):
+            return raw
+        values = dict(raw)
         for name in {"memory", "storage"} & values.keys():
-            if not (size := re.fullmatch(r"([\d.]+)([KMG])", str(values.pop(name)).upper())):
+            size = re.fullmatch(r"([\d.]+)([KMG])", str(values.pop(name)).upper())
+            if not size:
                 raise ValueError(f"write {name} as a size, such as 2G")
             values.setdefault(f"{name}_mb", int(float(size[1]) * MEGABYTES[size[2]]))
         if (is_open := values.pop("allow_internet", None)) is not None:
@@ -69,7 +83,7 @@ class Environment(Networked):
 
 
 class Metadata(BaseModel):
-    """Free-form to Harbor, so a task can say these to Burnish and still run there."""
+    """[metadata]: free-form to Harbor, so a task can set these for Burnish and still run there."""
 
     category: Any = None
     group: Any = None
@@ -78,20 +92,27 @@ class Metadata(BaseModel):
 
 
 class Config(Section):
+    """A whole task.toml."""
+
     metadata: Metadata = Metadata()
-    agent: Agent = Agent()
-    verifier: Verifier = Verifier()
-    environment: Environment = Environment()
+    agent: AgentSection = AgentSection()
+    verifier: VerifierSection = VerifierSection()
+    environment: EnvironmentSection = EnvironmentSection()
 
     @classmethod
     def of(cls, task: Task) -> "Config":
+        """Return the config that was stored with a Harbor task."""
         return cls.model_validate(task.columns[COLUMN])
 
     @property
-    def others(self) -> dict[str, Any]:
+    def unread_keys(self) -> dict[str, Any]:
         """The keys that are not read here, and are set to something."""
-        sections: dict[str, Section] = {"": self, "agent.": self.agent}
-        sections |= {"verifier.": self.verifier, "environment.": self.environment}
+        sections: dict[str, Section] = {
+            "": self,
+            "agent.": self.agent,
+            "verifier.": self.verifier,
+            "environment.": self.environment,
+        }
         return {
             prefix + key: value
             for prefix, section in sections.items()
@@ -99,30 +120,38 @@ class Config(Section):
             if value or value == {}
         }
 
-    def policy(self, phase: Networked) -> Networked:
+    def network_policy(self, phase: NetworkedSection) -> NetworkedSection:
+        """Return the section whose policy holds for a phase: its own, or else the machine's."""
         return phase if phase.network_mode else self.environment
 
-    def hosts(self, phase: Networked, allowed: list[str]) -> list[str]:
-        """Those that the user has opened, and the task does not forbid."""
-        policy = self.policy(phase)
+    def hosts(self, phase: NetworkedSection, allowed: list[str]) -> list[str]:
+        """Return the hosts that the user has allowed, and the task does not forbid in a phase."""
+        policy = self.network_policy(phase)
         if policy.network_mode in (None, "public"):
             return allowed
-        both = (
-            (theirs if fnmatchcase(theirs, ours) else ours) + colon + port
-            for ours, colon, port in (host.lower().partition(":") for host in allowed)
-            for theirs in map(str.lower, policy.allowed_hosts)
-            if fnmatchcase(theirs, ours) or fnmatchcase(ours, theirs)
-        )
-        return list(dict.fromkeys(both))
+        hosts = []
+        for host in allowed:
+            user_pattern, colon, port = host.lower().partition(":")
+            for task_pattern in map(str.lower, policy.allowed_hosts):
+                # Where one pattern covers the other, the narrower holds.
+                if fnmatchcase(task_pattern, user_pattern):
+                    hosts.append(task_pattern + colon + port)
+                elif fnmatchcase(user_pattern, task_pattern):
+                    hosts.append(user_pattern + colon + port)
+        return list(dict.fromkeys(hosts))
 
     def variables_needed(self) -> set[str]:
+        """Return the names of the variables that the task refers to without a default."""
         values = [*self.environment.env.values(), *self.verifier.env.values()]
-        return {found[1] for found in map(VARIABLE.fullmatch, values) if found and found[2] is None}
+        references = filter(None, map(VARIABLE_REFERENCE.fullmatch, values))
+        return {reference[1] for reference in references if reference[2] is None}
 
 
-def filled(env: Mapping[str, str], passed: Mapping[str, str]) -> dict[str, str]:
-    """`${NAME}` is taken only from what the user passed by name."""
-    return {
-        name: passed.get(found[1], found[2] or "") if (found := VARIABLE.fullmatch(text)) else text
-        for name, text in env.items()
-    }
+def expand_variables(env: Mapping[str, str], passed: Mapping[str, str]) -> dict[str, str]:
+    """Fill in each value that is a `${NAME}`, only ever from what the user passed by name."""
+    expanded = dict(env)
+    for key, value in env.items():
+        if reference := VARIABLE_REFERENCE.fullmatch(value):
+            name, default = reference.groups()
+            expanded[key] = passed.get(name, default or "")
+    return expanded

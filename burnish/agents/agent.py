@@ -18,7 +18,7 @@ from burnish.models.prices import prompt_tokens
 from burnish.sandbox.tunnel import TIMED_OUT
 from burnish.skills import prompt
 
-LARGEST_DEFAULT_CONTEXT = 128_000
+MAX_DEFAULT_CONTEXT = 128_000
 COMPACT_AT = 0.7  # of the room that the context leaves beside a reply
 
 OUT_OF_STEPS = "out of steps"
@@ -26,6 +26,8 @@ OUT_OF_TIME = TIMED_OUT
 
 
 class Toolbox(Protocol):
+    """The tools that an agent is offered, and the means to run them."""
+
     tools: list[Tool]
 
     async def use(self, name: str, arguments: dict[str, str], seconds_left: float) -> str:
@@ -33,20 +35,24 @@ class Toolbox(Protocol):
 
 
 class AgentResult(NamedTuple):
+    """The agent's last words, and why it stopped if it was not done."""
+
     text: str
     cause: str | None  # a limit, or the ending of a reply that it could not go on from
 
 
 @dataclass
 class Agent:
+    """A model, its tools and its conversation. The limits apply to each named step of it."""
+
     system: str
     model: MeteredModel
     toolbox: Toolbox
     conversation: Conversation
-    compaction: str  # the role whose words ask for a summary
+    compaction: str  # the role whose prompts are used to summarise a long conversation
     max_seconds: float
     max_steps: float = math.inf
-    snapshot: Callable[[], str | None] = lambda: None  # stores the files, and names them
+    snapshot: Callable[[], str | None] = lambda: None  # stores the files, and returns their id
     on_step: Callable[[], None] = lambda: None
 
     async def work(self, step: str, brief: str) -> AgentResult:
@@ -54,7 +60,7 @@ class Agent:
         if not self.conversation.during(step):
             self.conversation.add(self._opening(step, brief))
         while True:
-            for reply, call in self.conversation.unanswered:
+            for reply, call in self.conversation.pending_calls:
                 await self._use_tool(step, reply, call)
             last = self.conversation.context[-1]
             if last.role == "assistant" and last.ending != "cut off":
@@ -64,70 +70,80 @@ class Agent:
             if self._seconds_left(step) <= 0:
                 return AgentResult("", OUT_OF_TIME)
             if last.role == "assistant":
-                self.conversation.say(step, prompt("cut-off"))
-            if self._is_crowded():
+                self.conversation.add_user_message(step, prompt("cut-off"))
+            if self._needs_compaction():
                 await self._compact(step, brief)
-            elif stuck := await self._ask(step, brief):
-                return stuck
+            elif result := await self._ask(step, brief):
+                return result
             self.on_step()
 
     def request(self, messages: list[Message]) -> Request:
+        """Return the request that the agent would send with these messages."""
         return Request(self.system, messages, shared=len(messages), tools=self.toolbox.tools)
 
     async def _ask(self, step: str, brief: str) -> AgentResult | None:
-        """An ending that asking again would repeat is returned, and a useless reply not kept."""
-        context, earlier = self.conversation.context, self.conversation.replies(step)
+        """Get the model's next reply. Return a result only if asking again would end the same way.
+
+        A reply that is of no use is not added to the conversation.
+        """
+        context = self.conversation.context
+        earlier_replies = self.conversation.replies(step)
         reply = await self.model.complete(self.request(context), self._seconds_left(step))
         if reply.ending == "prompt too long" and len(context) > 1:
             self.conversation.add(self._fresh_start(step, brief, summary=""))
             return None
         if reply.ending == "prompt too long" or (
-            reply.ending in ("timed out", "refused") and not earlier
+            reply.ending in ("timed out", "refused") and not earlier_replies
         ):
             return AgentResult(reply.text, reply.ending)
         self.conversation.add(Turn(step=step, message=reply))
-        is_stuck = earlier and reply.ending == earlier[-1].ending == "cut off"
-        return AgentResult(reply.text, "cut off") if is_stuck else None
+        if earlier_replies and reply.ending == earlier_replies[-1].ending == "cut off":
+            return AgentResult(reply.text, "cut off")
+        return None
 
     async def _use_tool(self, step: str, reply: Message, call: ToolCall) -> None:
-        began, seconds_left = time.monotonic(), self._seconds_left(step)
+        """Run one of the reply's calls, or say why it was not run, and record that."""
+        began = time.monotonic()
+        seconds_left = self._seconds_left(step)
         tool = next((tool for tool in self.toolbox.tools if tool.name == call.name), None)
-        given = call.arguments or {}
+        arguments = call.arguments or {}
         if reply.ending != "done" or seconds_left <= 0:
             result = prompt("not-run", cut_off=reply.ending == "cut off")
-        elif not tool or not all(
-            isinstance(given.get(a), str) for a in tool.parameters["required"]
-        ):
+        elif not tool or not _has_required_arguments(tool, arguments):
             result = prompt("bad-call", tools=self.toolbox.tools)
         else:
-            result = await self.toolbox.use(call.name, given, seconds_left)
+            result = await self.toolbox.use(call.name, arguments, seconds_left)
         answer = Message(
             role="tool", text=result, answers=call.id, seconds=time.monotonic() - began
         )
         self.conversation.add(Turn(step=step, message=answer, files=self.snapshot()))
 
-    def _is_crowded(self) -> bool:
-        role, context = self.model.role, self.conversation.context
-        listed = self.model.price.context_tokens or LARGEST_DEFAULT_CONTEXT
-        window = role.context_tokens or min(listed, LARGEST_DEFAULT_CONTEXT)
+    def _needs_compaction(self) -> bool:
+        role = self.model.role
+        context = self.conversation.context
+        listed_window = self.model.price.context_tokens or MAX_DEFAULT_CONTEXT
+        window = role.context_tokens or min(listed_window, MAX_DEFAULT_CONTEXT)
         room = max(window - role.token_limit, window // 2)
         return len(context) > 1 and prompt_tokens(self.request(context)) > COMPACT_AT * room
 
     async def _compact(self, step: str, brief: str) -> None:
-        asking = Message(role="user", text=prompt(f"{self.compaction}/compact"))
-        request = self.request([*self.conversation.context, asking])
+        """Have the model summarise the conversation, and go on from that summary alone."""
+        summary_request = Message(role="user", text=prompt(f"{self.compaction}/compact"))
+        request = self.request([*self.conversation.context, summary_request])
         reply = await self.model.complete(request, self._seconds_left(step))
         self.conversation.add(
-            Turn(step=step, message=asking),
+            Turn(step=step, message=summary_request),
             Turn(step=step, message=reply),
             self._fresh_start(step, brief, reply.text),
         )
 
     def _fresh_start(self, step: str, brief: str, summary: str) -> Turn:
+        """Return the turn that opens a new context, with the brief and a summary of the last."""
         text = prompt(f"{self.compaction}/after-compaction", summary=summary, brief=brief)
         return self._opening(step, text, fresh_context=True)
 
     def _opening(self, step: str, text: str, fresh_context: bool = False) -> Turn:
+        """Return a user's turn that also records the system prompt and the tools."""
         return Turn(
             step=step,
             message=Message(role="user", text=text),
@@ -138,3 +154,7 @@ class Agent:
 
     def _seconds_left(self, step: str) -> float:
         return self.max_seconds - sum(t.message.seconds for t in self.conversation.during(step))
+
+
+def _has_required_arguments(tool: Tool, arguments: dict[str, object]) -> bool:
+    return all(isinstance(arguments.get(name), str) for name in tool.parameters["required"])

@@ -1,4 +1,4 @@
-"""Where attempts run and are tested: the sandboxes, and each task's environment."""
+"""The sandboxes and stored files that solvers and graders use, by task."""
 
 from collections.abc import Iterable
 from contextlib import AbstractAsyncContextManager
@@ -15,30 +15,37 @@ from burnish.sandbox.software import Software
 
 @dataclass
 class TaskRuntime:
+    """Gives each task a sandbox with the right software, and loads the files that it names."""
+
     sandboxes: SandboxPool
     repository: Repository
-    environment: Software  # for the evolver, and for tasks that bring none
-    _environments: dict[tuple[str | None, str | None], Software] = field(default_factory=dict)
+    environment: Software  # for the evolver, and for tasks that bring no image
+    _by_image: dict[tuple[str | None, str | None], Software] = field(default_factory=dict)
 
     async def prepare(self, tasks: Iterable[Task]) -> list[Backend]:
-        needed = dict.fromkeys(map(self._environment_of, tasks))
-        return [await self.sandboxes.prepare(environment) for environment in needed]
+        """Build and install what the tasks need. Return a back end for each distinct image."""
+        needed = dict.fromkeys(map(self._software_of, tasks))
+        return [await self.sandboxes.prepare(software) for software in needed]
 
-    def within(self, environment: Software) -> "TaskRuntime":
-        return TaskRuntime(self.sandboxes, self.repository, environment)
+    def with_software(self, software: Software) -> "TaskRuntime":
+        """Return a runtime that shares this one's pool and files, and installs other software."""
+        return TaskRuntime(self.sandboxes, self.repository, software)
 
     def borrow(
         self, task: Task, spec: SandboxSpec, lay_out: LayOut, user: str | None = None
     ) -> AbstractAsyncContextManager[Sandbox]:
-        return self.sandboxes.borrow(self._environment_of(task), spec, lay_out, user)
+        """Borrow a clean sandbox for a prepared task. Only the same `user` may get it again."""
+        return self.sandboxes.borrow(self._software_of(task), spec, lay_out, user)
 
     def load(self, tree_id: str | None) -> Tree:
+        """Return the files of a stored tree, or none if there is no id."""
         return self.repository.load(tree_id).files if tree_id else {}
 
-    def _environment_of(self, task: Task) -> Software:
-        if (key := (task.image, task.build)) == (None, None):
+    def _software_of(self, task: Task) -> Software:
+        key = (task.image, task.build)
+        if key == (None, None):
             return self.environment
-        if key not in self._environments:
-            own = replace(self.environment, image=task.image, build=self.load(task.build))
-            self._environments[key] = own
-        return self._environments[key]
+        if key not in self._by_image:
+            build = self.load(task.build)
+            self._by_image[key] = replace(self.environment, image=task.image, build=build)
+        return self._by_image[key]

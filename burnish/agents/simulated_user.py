@@ -6,10 +6,12 @@ from burnish.models.base import Rejected, Request
 from burnish.models.metered import MeteredModel
 from burnish.skills import instructions, prompt
 
-END = "[END]"
+END = "[END]"  # with which the user leaves
 
 
 class SimulatedUser:
+    """The user's side of one attempt's conversation, which opened with the task's input."""
+
     def __init__(self, model: MeteredModel, task: Task, timeout: float) -> None:
         self._model = model
         self._timeout = timeout
@@ -23,13 +25,14 @@ class SimulatedUser:
 
     @property
     def outage(self) -> str | None:
+        """The outage or queue that has held up the user's model, if any."""
         return self._model.attempt_usage.excuse(self._timeout)
 
-    async def reply(self, said: str) -> str | None:
-        """None once the user has left."""
-        if self._has_left or not said.strip():
+    async def reply(self, text: str) -> str | None:
+        """Return the user's reply to the solver's text, or None once they have left."""
+        if self._has_left or not text.strip():
             return None
-        self._messages.append(Message(role="user", text=said))
+        self._messages.append(Message(role="user", text=text))
         request = Request(self._system, list(self._messages), shared=len(self._messages))
         try:
             reply = await self._model.complete(request, self._timeout)

@@ -13,47 +13,57 @@ COMMAND_TIMEOUT = 120
 
 
 def tools_named(role: str, *names: str) -> list[Tool]:
-    def tool(name: str, described: dict[str, Any]) -> Tool:
-        arguments = described["arguments"]
+    """Return these tools as a role's tools.yaml defines them. All arguments are required text."""
+
+    def tool(name: str, definition: dict[str, Any]) -> Tool:
+        arguments = definition["arguments"]
         properties = {key: {"type": "string", "description": arguments[key]} for key in arguments}
         schema = {"type": "object", "properties": properties, "required": list(arguments)}
-        return Tool(name, described["description"], schema)
+        return Tool(name, definition["description"], schema)
 
     return [tool(name, tool_descriptions(role)[name]) for name in names]
 
 
-def as_result(finished: CommandResult, timeout: float) -> str:
-    output, exit_code = finished
+def format_result(result: CommandResult, timeout: float) -> str:
+    """Return what the model is shown of a command: its output, and any bad or silent ending."""
+    output, exit_code = result
     if exit_code is None:
         return f"{output}\n[stopped after {timeout:.0f} s]"
     return f"{output}\n[exit status {exit_code}]" if exit_code or not output else output
 
 
 class Bash:
-    def __init__(self, persistent: PersistentSandbox) -> None:
+    """The evolver's toolbox where there is a sandbox: one tool, which runs a command."""
+
+    def __init__(self, sandbox: PersistentSandbox) -> None:
         self.tools = tools_named("evolver", "bash")
-        self._persistent = persistent
+        self._sandbox = sandbox
 
     @property
     def files(self) -> Tree:
-        return self._persistent.files
+        """The writable files, as the last command left them."""
+        return self._sandbox.files
 
     def load(self, read_only: Tree, writable: Tree) -> None:
-        self._persistent.load(read_only, writable)
+        """Replace the workspace's files."""
+        self._sandbox.load(read_only, writable)
 
     async def use(self, name: str, arguments: dict[str, str], seconds_left: float) -> str:
         timeout = min(COMMAND_TIMEOUT, seconds_left)
         try:
-            return as_result(await self._persistent.run(arguments["command"], timeout), timeout)
+            return format_result(await self._sandbox.run(arguments["command"], timeout), timeout)
         except SandboxLost:
             return prompt("sandbox-lost")
 
     def close(self) -> None:
-        self._persistent.close()
+        self._sandbox.close()
 
 
 class FileTools:
-    """The workspace is held in memory, so no path can lead out of it."""
+    """The evolver's toolbox where there is no sandbox: tools that read and write files.
+
+    The workspace is held in memory, so no path can lead out of it.
+    """
 
     def __init__(self, spec: SandboxSpec) -> None:
         self.tools = tools_named(
@@ -64,33 +74,41 @@ class FileTools:
         self._read_only: Tree = {}
 
     def load(self, read_only: Tree, writable: Tree) -> None:
-        self._read_only, self.files = read_only, writable
+        """Replace the workspace's files."""
+        self._read_only = read_only
+        self.files = writable
 
     async def use(self, name: str, arguments: dict[str, str], seconds_left: float) -> str:
         path = arguments["path"].removeprefix("/workspace").removeprefix("./").strip("/")
-        found = {
-            at: file.data.decode(errors="replace")
-            for at, file in sorted((self._read_only | self.files).items())
-            if path in ("", ".", at) or at.startswith(path + "/")
-        }
+        texts = self._texts_under(path)
         if name == "write_file":
             result = self._write(path, File(arguments["text"].encode()))
         elif name == "delete_file" and path in self.files:
-            self.files = {at: file for at, file in self.files.items() if at != path}
+            self.files = {other: file for other, file in self.files.items() if other != path}
             result = "[deleted]"
-        elif name == "read_file" and path in found:
-            result = found[path] or "[empty]"
+        elif name == "read_file" and path in texts:
+            result = texts[path] or "[empty]"
         elif name == "list_files":
-            result = "\n".join(found) or "[no files]"
+            result = "\n".join(texts) or "[no files]"
         elif name == "search":
-            result = _search(found, arguments["text"]) or "[no matches]"
+            result = _search(texts, arguments["text"]) or "[no matches]"
         else:
             result = f"[cannot {name.replace('_', ' ')} {path}]"
         return clip(result, self._spec.output)
 
+    def _texts_under(self, path: str) -> dict[str, str]:
+        """Return the text of the file at this path, or of each file in this folder."""
+        return {
+            file_path: file.data.decode(errors="replace")
+            for file_path, file in sorted((self._read_only | self.files).items())
+            if path in ("", ".", file_path) or file_path.startswith(path + "/")
+        }
+
     def _write(self, path: str, file: File) -> str:
         folder, _, rest = path.partition("/")
-        clashes = any(path.startswith(at + "/") or at.startswith(path + "/") for at in self.files)
+        clashes = any(
+            path.startswith(other + "/") or other.startswith(path + "/") for other in self.files
+        )
         if folder not in self._spec.writable or not is_portable(rest) or clashes:
             return f"[cannot write {path}; writable folders: {', '.join(self._spec.writable)}]"
         files = self.files | {path: file}
@@ -103,10 +121,11 @@ class FileTools:
         """There is nothing to release."""
 
 
-def _search(texts: dict[str, str], wanted: str) -> str:
+def _search(texts: dict[str, str], query: str) -> str:
+    """List the lines that hold the query in any case, each after its path and number."""
     return "\n".join(
         f"{path}:{number}: {line}"
         for path, text in texts.items()
         for number, line in enumerate(text.splitlines(), 1)
-        if wanted.casefold() in line.casefold()
+        if query.casefold() in line.casefold()
     )

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class CodingAgentKind:
+    """Where a coding agent's code is, and what it can log in to."""
+
     implementation: str  # a subclass of `CodingAgent`
     logins: tuple[str, ...]  # the providers that its subscription can be for
 

@@ -18,6 +18,7 @@ class ProviderKind:
     address: str = ""
     address_variable: str = ""  # replaces `address`, if it is set
     path_added_by_sdk: str = ""  # left out of the address
+    uses_messages_api: bool = False  # Anthropic's API, and not one of OpenAI's
     needs_key: bool = True  # at its own address
     has_list_prices: bool = True  # in genai-prices
     sends_openai_headers: bool = False  # the organisation and project, from the environment
@@ -32,6 +33,7 @@ PROVIDERS = {
         address="https://api.anthropic.com",
         address_variable="ANTHROPIC_BASE_URL",
         path_added_by_sdk="/v1",
+        uses_messages_api=True,
     ),
     "openai": ProviderKind(
         clients=(CHAT, EMBEDDINGS),

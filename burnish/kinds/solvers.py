@@ -9,7 +9,8 @@ from burnish.kinds.coding_agents import CODING_AGENTS
 class SolverKind:
     """What a solver needs in order to attempt a task."""
 
-    implementation: str  # a subclass of `Solver`
+    implementation: str  # a subclass of `Solver`, and of `SandboxedSolver` if it `runs_code`
+    trigger_implementation: str | None = None  # takes its place under --trigger
     described_as: str  # the evolver is told of it in skills/roles/evolver/assets/NAME-solver.md
     in_plan: str = ""  # follows the model's name in the plan; may hold {entry_point}
     runs_code: bool = False  # so each attempt has a sandbox
@@ -20,7 +21,9 @@ class SolverKind:
 
 SOLVERS = {
     "chat": SolverKind(
-        implementation="burnish.agents.solvers.chat:ChatSolver", described_as="chat"
+        implementation="burnish.agents.solvers.chat:ChatSolver",
+        trigger_implementation="burnish.agents.solvers.trigger:TriggerSolver",
+        described_as="chat",
     ),
     "agent": SolverKind(
         implementation="burnish.agents.solvers.agent:AgentSolver",

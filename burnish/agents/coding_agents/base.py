@@ -15,13 +15,14 @@ from burnish.core.text import well_formed_json
 from burnish.kinds.coding_agents import CODING_AGENTS
 from burnish.sandbox.packages import NpmProgram
 
-Event = dict[str, Any]
+Event = dict[str, Any]  # one line of JSON that a coding agent prints
 
+DEFAULT_CONTEXT_TOKENS = 128_000
 SKILL_FOLDER = re.compile(r"Base directory for this skill: (.+)")
 
 
 class Session(Record):
-    """A conversation that can be resumed, and all that the program says it has used so far."""
+    """A conversation that can be resumed, and all that the agent says it has used so far."""
 
     id: str | None = None
     usage: Usage = Usage()
@@ -29,15 +30,17 @@ class Session(Record):
 
 
 class LaunchOptions(NamedTuple):
+    """How to start a coding agent for one turn."""
+
     role: Role
-    session: str | None
+    session: str | None  # the id of the one to resume
     max_calls: int
-    on_subscription: bool
+    on_subscription: bool  # on the user's own login, and not behind the gateway
 
 
 @dataclass
 class TurnOutput:
-    """One turn."""
+    """What a coding agent printed in one turn, parsed."""
 
     session: Session
     messages: list[Message] = field(default_factory=list)
@@ -46,6 +49,7 @@ class TurnOutput:
 
     @property
     def text(self) -> str:
+        """The final reply, which is empty if the turn did not end with one."""
         last = self.messages[-1] if self.messages else None
         return last.text if last and last.role == "assistant" and not last.calls else ""
 
@@ -53,39 +57,44 @@ class TurnOutput:
         self.session = self.session.model_copy(update=changes)
 
     def add_tool_use(self, call: ToolCall, result: str) -> None:
+        """Append a tool call and its result."""
         self.messages.append(Message(role="assistant", calls=[call]))
         self.messages.append(Message(role="tool", text=result, answers=call.id))
 
-    def note_activation(self, told: str) -> None:
-        for folder in SKILL_FOLDER.findall(told):
+    def note_activation(self, text: str) -> None:
+        """Record each skill that this text says was loaded."""
+        for folder in SKILL_FOLDER.findall(text):
             self.activated[folder.strip().rpartition("/")[2]] = folder.strip()
 
 
 class CodingAgent(ABC):
+    """One maker's command-line agent. A subclass has a row in `kinds/coding_agents.py`."""
+
     name: str
     package: NpmProgram
     instructions_file: str  # which it reads from its working directory
-    skills_folder: str  # these two, in its home
-    sessions_folder: str
+    skills_folder: str  # relative to its home
+    sessions_folder: str  # relative to its home
 
     @abstractmethod
     def command(self, launch: LaunchOptions) -> str:
-        """A bash script that takes the prompt as input. `$HOME` is new, and holds the skills."""
+        """Return bash that runs one turn on the prompt in stdin. A new `$HOME` has the skills."""
 
     @abstractmethod
-    def login(self) -> dict[str, str]:
-        """The variables that lead it to the user's own login."""
+    def login_variables(self) -> dict[str, str]:
+        """Return the variables that lead it to the user's own login."""
 
     @abstractmethod
-    def _take(self, event: Event, reading: TurnOutput) -> None: ...
+    def _apply_event(self, event: Event, output: TurnOutput) -> None:
+        """Add what one event says to the output."""
 
     def read(self, stream: str, earlier: Session) -> TurnOutput:
-        """Lines that are cut, unknown or not JSON are passed over."""
-        reading = TurnOutput(earlier)
+        """Parse what the agent printed, skipping lines that are cut, unknown or not JSON."""
+        output = TurnOutput(earlier)
         for line in stream.split("\n"):
             with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError):
-                self._take(well_formed_json(json.loads(line)), reading)
-        return reading
+                self._apply_event(well_formed_json(json.loads(line)), output)
+        return output
 
 
 def coding_agent(name: str) -> CodingAgent:
@@ -94,5 +103,6 @@ def coding_agent(name: str) -> CodingAgent:
     return agent
 
 
-def variables_among(*names: str) -> dict[str, str]:
+def host_variables(*names: str) -> dict[str, str]:
+    """Return those of these environment variables that are set on the host."""
     return {name: os.environ[name] for name in names if name in os.environ}

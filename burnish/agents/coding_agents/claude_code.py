@@ -1,25 +1,32 @@
-"""Claude Code."""
+"""How to start Claude Code, and how to read its `stream-json` output."""
 
 import json
 import shlex
 from pathlib import Path
 
 from burnish.agents.coding_agents.base import (
+    DEFAULT_CONTEXT_TOKENS,
     CodingAgent,
     Event,
     LaunchOptions,
     TurnOutput,
-    variables_among,
+    host_variables,
 )
 from burnish.core.records import Message, Usage
 from burnish.models.remote.base import tool_call
 from burnish.sandbox.packages import NpmProgram
 
 TOOLS = "Bash,Read,Edit,Write,Glob,Grep,Skill"
-SWITCHED_OFF = "NONESSENTIAL_TRAFFIC BUNDLED_SKILLS AUTO_MEMORY TERMINAL_TITLE BACKGROUND_TASKS"
+DISABLED_FEATURES = (
+    "NONESSENTIAL_TRAFFIC",
+    "BUNDLED_SKILLS",
+    "AUTO_MEMORY",
+    "TERMINAL_TITLE",
+    "BACKGROUND_TASKS",
+)
 OTHER_BUNDLED_SKILLS = {"skillOverrides": {"plugin-authoring": "off", "doctor": "off"}}
 # The gateway does the waiting and retrying, and forwards no beta's header.
-BEHIND_THE_GATEWAY = {
+GATEWAY_VARIABLES = {
     "CLAUDE_CODE_MAX_RETRIES": "0",
     "CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK": "1",
     "CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS": "1",
@@ -32,6 +39,8 @@ BEHIND_THE_GATEWAY = {
 
 
 class ClaudeCode(CodingAgent):
+    """Anthropic's `claude`, in print mode."""
+
     name = "claude-code"
     package = NpmProgram("claude", "@anthropic-ai/claude-code-{platform}@2.1.358", "@*/*/claude")
     instructions_file = "CLAUDE.md"
@@ -40,71 +49,76 @@ class ClaudeCode(CodingAgent):
 
     def command(self, launch: LaunchOptions) -> str:
         role = launch.role
-        variables = {f"CLAUDE_CODE_DISABLE_{what}": "1" for what in SWITCHED_OFF.split()}
+        variables = {f"CLAUDE_CODE_DISABLE_{feature}": "1" for feature in DISABLED_FEATURES}
         flags = ["--print", "--output-format=stream-json", "--verbose", "--strict-mcp-config"]
         flags += [f"--model={role.public_name}", f"--max-turns={launch.max_calls}"]
         flags += ["--permission-mode=dontAsk", f"--tools={TOOLS}", f"--allowedTools={TOOLS}"]
         flags += ["--settings", json.dumps(OTHER_BUNDLED_SKILLS)]
-        flags += [f"--resume={launch.session}"] if launch.session else []
-        rest = ""
+        if launch.session:
+            flags.append(f"--resume={launch.session}")
+        unquoted_flags = ""  # for bash to expand
         if launch.on_subscription:
             # The login needs the real home, so its settings and skills are left out by a flag.
             variables["HOME"] = str(Path.home())
-            variables |= {"ANTHROPIC_BASE_URL": role.base_url} if role.base_url else {}
-            rest = ' --setting-sources=project --add-dir="$HOME"'
+            if role.base_url:
+                variables["ANTHROPIC_BASE_URL"] = role.base_url
+            unquoted_flags = ' --setting-sources=project --add-dir="$HOME"'
         else:
-            variables |= BEHIND_THE_GATEWAY
+            variables |= GATEWAY_VARIABLES
             variables["CLAUDE_CODE_MAX_OUTPUT_TOKENS"] = str(role.token_limit)
-            variables["CLAUDE_CODE_MAX_CONTEXT_TOKENS"] = str(role.context_tokens or 128_000)
+            context_tokens = role.context_tokens or DEFAULT_CONTEXT_TOKENS
+            variables["CLAUDE_CODE_MAX_CONTEXT_TOKENS"] = str(context_tokens)
         assignments = [f"{name}={value}" for name, value in variables.items()]
-        return "exec " + shlex.join(["env", *assignments, "claude", *flags]) + rest
+        return "exec " + shlex.join(["env", *assignments, "claude", *flags]) + unquoted_flags
 
-    def login(self) -> dict[str, str]:
-        return variables_among("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN")
+    def login_variables(self) -> dict[str, str]:
+        return host_variables("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN")
 
-    def _take(self, event: Event, reading: TurnOutput) -> None:
+    def _apply_event(self, event: Event, output: TurnOutput) -> None:
         if event["type"] == "system" and event["subtype"] == "init":
-            reading.update_session(id=event["session_id"])
+            output.update_session(id=event["session_id"])
         elif event["type"] == "result":
-            _take_result(event, reading)
+            _apply_result(event, output)
         elif event["type"] == "assistant" and not event.get("is_api_error_message"):
-            reading.messages += _reply(event["message"]["content"], reading)
+            _extend_reply(event["message"]["content"], output)
         elif event["type"] == "user":
             for block in event["message"]["content"]:
-                told = _text(block.get("content") or [block])
+                text = _text(block.get("content") or [block])
                 if block["type"] == "tool_result":
-                    reading.messages.append(
-                        Message(role="tool", text=told, answers=block["tool_use_id"])
+                    output.messages.append(
+                        Message(role="tool", text=text, answers=block["tool_use_id"])
                     )
                 else:
-                    reading.messages.append(Message(role="user", text=told))
-                    reading.note_activation(told)
+                    output.messages.append(Message(role="user", text=text))
+                    output.note_activation(text)
 
 
-def _reply(blocks: list[Event], reading: TurnOutput) -> list[Message]:
-    """Each block of one reply comes as an event of its own."""
-    goes_on = reading.messages and reading.messages[-1].role == "assistant"
-    begun = reading.messages.pop() if goes_on else Message(role="assistant")
+def _extend_reply(blocks: list[Event], output: TurnOutput) -> None:
+    """Add blocks to the reply under way, or start one. Each block comes as an event of its own."""
+    continues = output.messages and output.messages[-1].role == "assistant"
+    reply = output.messages.pop() if continues else Message(role="assistant")
     calls = [tool_call(b["id"], b["name"], b["input"]) for b in blocks if b["type"] == "tool_use"]
-    whole = {
-        "text": begun.text + _text(blocks),
-        "reasoning": begun.reasoning + "".join(block.get("thinking", "") for block in blocks),
-        "calls": begun.calls + calls,
+    extended = {
+        "text": reply.text + _text(blocks),
+        "reasoning": reply.reasoning + "".join(block.get("thinking", "") for block in blocks),
+        "calls": reply.calls + calls,
     }
-    return [begun.model_copy(update=whole)]
+    output.messages.append(reply.model_copy(update=extended))
 
 
-def _take_result(event: Event, reading: TurnOutput) -> None:
+def _apply_result(event: Event, output: TurnOutput) -> None:
+    """Record the error and the usage from the event that closes a turn."""
     if event["is_error"]:
-        reading.error = event.get("result") or "; ".join(event.get("errors") or [event["subtype"]])
+        output.error = event.get("result") or "; ".join(event.get("errors") or [event["subtype"]])
     # Unlike `usage`, these two cover subagents, and every turn of a resumed conversation.
     if models := event["modelUsage"].values():
         usage = sum(map(_usage, models), Usage())
-        reading.update_session(usage=usage, usd=event["total_cost_usd"])
+        output.update_session(usage=usage, usd=event["total_cost_usd"])
 
 
 def _usage(model: Event) -> Usage:
-    read, written = model["cacheReadInputTokens"], model["cacheCreationInputTokens"]
+    read = model["cacheReadInputTokens"]
+    written = model["cacheCreationInputTokens"]
     total = model["inputTokens"] + read + written
     return Usage(input=total, output=model["outputTokens"], cache_read=read, cache_write=written)
 

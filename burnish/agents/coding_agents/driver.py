@@ -10,7 +10,7 @@ from burnish.agents.coding_agents.base import (
     LaunchOptions,
     Session,
     TurnOutput,
-    variables_among,
+    host_variables,
 )
 from burnish.agents.gateway.gateway import Gateway
 from burnish.agents.gateway.session import GatewaySession
@@ -24,49 +24,55 @@ from burnish.sandbox.contract import Sandbox
 from burnish.sandbox.software import Software
 from burnish.sandbox.tunnel import MAX_PRINTED, TunnelResult
 
-HOME = "burnish-home"
-SESSIONS = ".sessions"  # a folder of the working directory
-TURN_LIMIT = "maximum number of turns"
-OUT_OF_ROOM = "ran out of room"  # Codex's words for a full context
+HOME_FOLDER = "burnish-home"  # the agent's new home, under the sandbox's own
+SESSIONS = ".sessions"  # where its sessions are kept, if the workspace has this folder
+TURN_LIMIT_ERROR = "maximum number of turns"  # in Claude Code's words
+FULL_CONTEXT_ERROR = "ran out of room"  # in Codex's words
 PROXIES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY")
 CERTIFICATES = (
     *("SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "CODEX_CA_CERTIFICATE"),
     *("CLAUDE_CODE_CLIENT_CERT", "CLAUDE_CODE_CLIENT_KEY"),
 )
-TO_GET_OUT = ("USER", "LOGNAME", *PROXIES, *map(str.lower, PROXIES), *CERTIFICATES)
+# What an agent on the user's login needs from the host in order to reach its provider.
+SUBSCRIPTION_VARIABLES = ("USER", "LOGNAME", *PROXIES, *map(str.lower, PROXIES), *CERTIFICATES)
 
 
 class TurnResult(NamedTuple):
+    """How a turn went: what the agent printed, how its process ended, and what stopped it."""
+
     reading: TurnOutput
     served: TunnelResult
-    opening: str  # of its first request, if that came through the gateway
+    first_prompt: str  # empty unless it came through the gateway
     limit_reached: str | None
     failure: BurnishError | None  # not the candidate's doing
 
 
 @dataclass(frozen=True)
 class CodingAgentDriver:
+    """Runs a coding agent's turns, for the solver and the evolver alike."""
+
     program: CodingAgent
     settings: Settings
 
-    def equip(self, environment: Software) -> Software:
+    def equip(self, software: Software) -> Software:
+        """Return the software with the agent added, or unconfined if the user's own is to run."""
         package = self.program.package
         if not self.settings.subscription:
-            packages = tuple(dict.fromkeys([*environment.packages, package]))
-            return replace(environment, packages=packages)
+            packages = tuple(dict.fromkeys([*software.packages, package]))
+            return replace(software, packages=packages)
         if not shutil.which(package.name):
             raise BadInput(
                 f"--subscription runs your own `{package.name}`, which is not on PATH. Install it "
                 "and log in, or drop the flag to use a model's key."
             )
-        return replace(environment, unconfined=True)
+        return replace(software, unconfined=True)
 
     async def turn(
         self,
         sandbox: Sandbox,
         model: MeteredModel,
         earlier: Session,
-        said: str,
+        prompt: str,
         timeout: float,
         *,
         setup: str,
@@ -74,52 +80,70 @@ class CodingAgentDriver:
         variables: dict[str, str],
         transcript: Transcript,
     ) -> TurnResult:
-        """`setup` is bash, run first. Only the transcript's notes are written."""
-        program, on_subscription = self.program, self.settings.subscription
+        """Send one prompt in the `earlier` session, and run the agent until it stops.
+
+        `setup` is bash that runs first. Only the transcript's notes are written, not its messages.
+        """
+        on_subscription = self.settings.subscription
         calls = Transcript(notes=transcript.notes)
-        visit = GatewaySession(
-            sandbox, Gateway(model, [], None, calls, timeout), hosts, MAX_PRINTED
-        )
-        launch = LaunchOptions(
-            model.role, earlier.id, int(model.attempt_usage.max_calls), on_subscription
-        )
-        script = f"{self._new_home()}{setup}{program.command(launch)}"
+        gateway = Gateway(model, [], None, calls, timeout)
+        session = GatewaySession(sandbox, gateway, hosts, MAX_PRINTED)
+        max_calls = int(model.attempt_usage.max_calls)
+        launch = LaunchOptions(model.role, earlier.id, max_calls, on_subscription)
+        script = f"{self._new_home_script()}{setup}{self.program.command(launch)}"
         if on_subscription:
-            variables = variables_among(*TO_GET_OUT) | program.login() | variables
-        served = await visit.run(script, timeout, said, variables, announce=not on_subscription)
-
-        reading = program.read(served.stdout, earlier)
-        if on_subscription:
-            used, usd = reading.session.usage - earlier.usage, reading.session.usd - earlier.usd
-            model.meter.report(used, max(usd, 0))
-            model.attempt_usage.usage = (
-                used + model.attempt_usage.usage if model.attempt_usage.usage else used
-            )
-        failure = visit.failure(served) or self._failure(reading, served, calls)
-        sent = itertools.takewhile(lambda message: message.role != "assistant", calls.messages)
-        opening = "\n".join(message.text for message in sent)
-        return TurnResult(reading, served, opening, visit.gateway.limit_reached, failure)
-
-    def _new_home(self) -> str:
-        program = self.program
-        linked = {program.skills_folder: "skills", program.sessions_folder: SESSIONS}
-        links = "".join(
-            f'[ -d {ours} ] && mkdir -p "$HOME/{theirs.rpartition("/")[0]}" '
-            f'&& ln -sfn "$PWD/{ours}" "$HOME/{theirs}"; '
-            for theirs, ours in linked.items()
+            login = host_variables(*SUBSCRIPTION_VARIABLES) | self.program.login_variables()
+            variables = login | variables
+        result = await session.run(
+            script, timeout, prompt, variables, export_gateway=not on_subscription
         )
-        return f'export HOME=$HOME/{HOME}; export TMPDIR=$HOME/tmp; mkdir -p "$TMPDIR"; {links}'
+
+        output = self.program.read(result.stdout, earlier)
+        if on_subscription:
+            _report_usage(model, earlier, output.session)
+        failure = session.failure(result) or self._failure(output, result, calls)
+        return TurnResult(output, result, _first_prompt(calls), gateway.limit_reached, failure)
+
+    def _new_home_script(self) -> str:
+        """Return bash that makes a new home, with links to the workspace's skills and sessions."""
+        script = f'export HOME=$HOME/{HOME_FOLDER}; export TMPDIR=$HOME/tmp; mkdir -p "$TMPDIR"; '
+        links = {self.program.skills_folder: "skills", self.program.sessions_folder: SESSIONS}
+        for link, target in links.items():
+            parent = link.rpartition("/")[0]
+            script += f'[ -d {target} ] && mkdir -p "$HOME/{parent}" '
+            script += f'&& ln -sfn "$PWD/{target}" "$HOME/{link}"; '
+        return script
 
     def _failure(
-        self, reading: TurnOutput, served: TunnelResult, calls: Transcript
+        self, output: TurnOutput, result: TunnelResult, calls: Transcript
     ) -> Unavailable | None:
-        """One that never heard from a model was not set up. On a login, any error may be a 429."""
-        was_answered = reading.messages or calls.messages
-        error = reading.error or ""
-        is_own_limit = TURN_LIMIT in error or OUT_OF_ROOM in error or TOO_LONG.search(error)
-        has_failed = self.settings.subscription and reading.error and not is_own_limit
-        if was_answered and not has_failed:
+        """Return the agent's failure, if it is no fault of the candidate's.
+
+        An agent that never heard from a model was not set up properly. On a subscription, any
+        error but the agent's own limits may be a 429.
+        """
+        was_answered = output.messages or calls.messages
+        error = output.error or ""
+        is_own_limit = (
+            TURN_LIMIT_ERROR in error or FULL_CONTEXT_ERROR in error or TOO_LONG.search(error)
+        )
+        may_be_outage = self.settings.subscription and error and not is_own_limit
+        if was_answered and not may_be_outage:
             return None
-        cause = reading.error or served.stopped or served.stderr or f"status {served.exit_code}"
+        cause = error or result.stopped or result.stderr or f"status {result.exit_code}"
         name = self.program.name
         return Unavailable(f"{name} failed: {one_line(cause, 300).rstrip('.')}", transient=False)
+
+
+def _report_usage(model: MeteredModel, before: Session, after: Session) -> None:
+    """Record what the agent says that a turn used, since no gateway saw its calls."""
+    usage = after.usage - before.usage
+    model.meter.report(usage, max(after.usd - before.usd, 0))
+    so_far = model.attempt_usage.usage
+    model.attempt_usage.usage = usage + so_far if so_far else usage
+
+
+def _first_prompt(calls: Transcript) -> str:
+    """Return the text of all that the model was sent before its first reply."""
+    sent = itertools.takewhile(lambda message: message.role != "assistant", calls.messages)
+    return "\n".join(message.text for message in sent)

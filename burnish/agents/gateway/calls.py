@@ -7,21 +7,24 @@ from typing import Any, Protocol
 from burnish.core.records import Message
 from burnish.models.base import Tool
 
-Body = dict[str, Any]
-Event = tuple[str | None, Body | str]  # a server-sent event's name, and its data
+Body = dict[str, Any]  # a JSON object
+ServerSentEvent = tuple[str | None, Body | str]  # its name, and its data
 
 TEXT_PARTS = {"text", "input_text", "output_text"}
-UNSPOKEN = {"thinking", "redacted_thinking", "refusal", "tool_use", "tool_result"}
+# Parts that add no text, and do not stop a call from being translated.
+TEXTLESS_PARTS = {"thinking", "redacted_thinking", "refusal", "tool_use", "tool_result"}
 # Through these the provider would fetch an address, or read a file of the account's.
-POINTERS = {"url", "image_url", "video_url", "audio_url", "file_url", "file_id"}
+POINTER_KEYS = {"url", "image_url", "video_url", "audio_url", "file_url", "file_id"}
 
 
-class Refused(Exception):
+class CallRefused(Exception):
     """The gateway will not make this call. The message is for the harness's author."""
 
 
 @dataclass
-class Call:
+class GatewayCall:
+    """A request that reached the gateway, parsed."""
+
     messages: list[Message] = field(default_factory=list)  # system messages included
     tools: list[Tool] = field(default_factory=list)
     max_tokens: int | None = None
@@ -31,37 +34,49 @@ class Call:
     untranslatable: set[str] = field(default_factory=set)  # what only its own API can carry
 
     def text_of(self, content: object) -> str:
+        """Return the text of a message's content, noting the parts that cannot be translated."""
         if not isinstance(content, list):
             return str(content or "")
         _refuse_pointers([part for part in content if part["type"] != "tool_use"])
-        self.untranslatable |= {part["type"] for part in content} - TEXT_PARTS - UNSPOKEN
+        self.untranslatable |= {part["type"] for part in content} - TEXT_PARTS - TEXTLESS_PARTS
         return "\n".join(part["text"] for part in content if part["type"] in TEXT_PARTS)
 
-    def offer(self, tool: Body, schema_key: str) -> None:
+    def add_tool(self, tool: Body, schema_key: str) -> None:
+        """Add a tool from its definition, in which this key holds the arguments' schema."""
         schema = tool.get(schema_key) or {"type": "object", "properties": {}}
         self.tools.append(Tool(tool["name"], tool.get("description") or "", schema))
 
 
-class Api(Protocol):
+class ServedApi(Protocol):
+    """One API that the gateway serves. Each is a module of this package."""
+
     NAME: str
-    FORWARDED: frozenset[str]  # nothing else is: other keys could cost, store or reach too much
+    FORWARDED_KEYS: frozenset[str]  # any other key could cost, store or reach too much
 
-    def read(self, body: Body) -> Call: ...
+    def read(self, body: Body) -> GatewayCall:
+        """Parse a request, or raise `CallRefused`."""
 
-    def write(self, reply: Message, model: str) -> Body: ...
+    def write(self, reply: Message, model: str) -> Body:
+        """Return the body of the response that carries a reply."""
 
-    def events(self, reply: Body, asked: Body) -> Iterator[Event]:
-        """A whole reply as a stream. It is sent at once, so a retry can never show."""
+    def events(self, reply: Body, request_body: Body) -> Iterator[ServerSentEvent]:
+        """Yield a whole reply as a stream. It is sent at once, so a retry can never show."""
 
 
-def refuse_hosted_tool(kind: str) -> Refused:
-    return Refused(f"the tool type `{kind}` runs at the provider, outside the sandbox and the cap")
+def hosted_tool_refusal(kind: str) -> CallRefused:
+    """Return the error for a tool that the provider would run."""
+    return CallRefused(
+        f"the tool type `{kind}` runs at the provider, outside the sandbox and the cap"
+    )
 
 
 def _refuse_pointers(value: object) -> None:
-    for inner in value if isinstance(value, list) else []:
-        _refuse_pointers(inner)
-    for key, inner in value.items() if isinstance(value, dict) else []:
-        if key in POINTERS and isinstance(inner, str) and not inner.startswith("data:"):
-            raise Refused(f"`{key}` must hold the data itself, and not point to it")
-        _refuse_pointers(inner)
+    """Raise if content, at any depth, points to data and does not hold it."""
+    if isinstance(value, list):
+        for inner in value:
+            _refuse_pointers(inner)
+    elif isinstance(value, dict):
+        for key, inner in value.items():
+            if key in POINTER_KEYS and isinstance(inner, str) and not inner.startswith("data:"):
+                raise CallRefused(f"`{key}` must hold the data itself, and not point to it")
+            _refuse_pointers(inner)

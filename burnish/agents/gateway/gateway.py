@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from burnish.agents.gateway import chat, messages, responses
-from burnish.agents.gateway.calls import Api, Body, Call, Refused
+from burnish.agents.gateway.calls import Body, CallRefused, GatewayCall, ServedApi
 from burnish.agents.gateway.http import HttpResponse, as_error, as_json, as_stream
 from burnish.agents.simulated_user import SimulatedUser
 from burnish.agents.transcript import Transcript
@@ -22,7 +22,11 @@ from burnish.models.metered import LimitReached, MeteredModel
 from burnish.models.prices import prompt_tokens
 from burnish.skills import prompt
 
-APIS: dict[str, Api] = {"chat/completions": chat, "responses": responses, "messages": messages}
+APIS: dict[str, ServedApi] = {
+    "chat/completions": chat,
+    "responses": responses,
+    "messages": messages,
+}
 EMBEDDING_KEYS = ("input", "dimensions", "encoding_format")
 EFFORT_KEYS = {"reasoning_effort", "reasoning", "thinking"}
 MAX_REFUSALS = 20  # past a limit, after which the harness is stopped
@@ -31,32 +35,36 @@ ANY_MODEL = "burnish"  # asks for the pinned one
 
 @dataclass
 class Gateway:
-    pinned: MeteredModel
+    """Answers the model calls of one attempt, and remembers how they went."""
+
+    pinned: MeteredModel  # answers every call that does not name one of the others
     others: list[MeteredModel]  # which the user declared
     user: SimulatedUser | None
     transcript: Transcript
-    timeout: float
-    stop: Callable[[str], None] = lambda why: None
-    failure: BurnishError | None = None  # the host's, so the attempt says nothing
+    timeout: float  # seconds, for each call
+    stop: Callable[[str], None] = lambda why: None  # ends the program that makes the calls
+    failure: BurnishError | None = None  # on the host, so the attempt must not be scored
     limit_reached: str | None = None
-    longest_wait: float = 0
+    longest_wait: float = 0  # seconds, for one answer
     _refusals: int = 0
-    _responses: dict[str, list[Body]] = field(default_factory=dict)
+    _responses: dict[str, list[Body]] = field(default_factory=dict)  # each one's items, by its id
 
     async def answer(self, path: str, data: bytes) -> HttpResponse:
+        """Answer one HTTP request. Errors become responses, and are recorded here."""
         began = time.monotonic()
         try:
             body = well_formed_json(json.loads(data or "{}"))
             return await self._route(path.strip("/").removeprefix("v1/"), body)
         except LimitReached as limit:
-            self.limit_reached, self._refusals = str(limit), self._refusals + 1
+            self.limit_reached = str(limit)
+            self._refusals += 1
             if self._refusals > MAX_REFUSALS:
                 self.stop(str(limit))
             return as_error(400, f"This attempt is {limit}.")
-        except (Refused, Rejected) as refusal:
-            said = refusal.said if isinstance(refusal, Rejected) else str(refusal)
-            self.transcript.note(f"made a call that was refused: {said}")
-            return as_error(400, said)
+        except (CallRefused, Rejected) as refusal:
+            reason = refusal.said if isinstance(refusal, Rejected) else str(refusal)
+            self.transcript.note(f"made a call that was refused: {reason}")
+            return as_error(400, reason)
         except BurnishError as failure:
             self.failure = self.failure or failure
             self.stop("failed on the host")
@@ -75,7 +83,7 @@ class Gateway:
         if path == "embeddings":
             return await self._embed(body)
         if path == "messages/count_tokens":
-            request = _translated(messages.read(body))
+            request = _translated_request(messages.read(body))
             return as_json({"input_tokens": prompt_tokens(request)})
         if path == "models":
             names = [model.role.public_name for model in (self.pinned, *self.others)]
@@ -86,92 +94,99 @@ class Gateway:
         self.transcript.note(f"asked the gateway for /{path}")
         return as_error(404, f"The gateway serves {', '.join(APIS)} and embeddings.")
 
-    async def _complete(self, api: Api, body: Body) -> HttpResponse:
-        model = self._declared(body.get("model")) or self._pinned(body.get("model"))
+    async def _complete(self, api: ServedApi, body: Body) -> HttpResponse:
+        """Make a model call, record it, and answer in the API in which it was asked."""
+        name = body.get("model")
+        model = self._declared_model(name) or self._fall_back_to_pinned(name)
         if api.NAME == responses.NAME:
-            body = responses.recall(body, self._responses)
+            body = responses.with_history(body, self._responses)
         elif api.NAME == messages.NAME:
-            body = messages.with_usual_cache_life(body)
+            body = messages.with_default_cache_ttl(body)
         call = api.read(body)
         call.messages = self.transcript.with_reasoning(call.messages)
-        request = _request(api, body, call, model)
-        try:
-            reply = await model.complete(request, self.timeout)
-        except NotServed as refusal:
-            # If the plainest call fails too, that is raised, and the harness is not to blame.
-            plain = Request("", [Message(role="user", text="?")], shared=0, max_tokens=1)
-            await model.complete(plain, self.timeout)
-            raise Refused(refusal.said) from None
-        except Rejected as refusal:
-            # The harness was written for a model that takes one, and this may not be it.
-            if request.temperature is None or "temperature" not in refusal.said:
-                raise
-            reply = await model.complete(replace(request, temperature=None), self.timeout)
+        reply = await self._call_model(model, _model_request(api, body, call, model))
 
-        whole = reply.native.get(WHOLE_REPLY)
-        reply = reply if whole else _stopped_at(call.stop, reply)
+        native_reply = reply.native.get(WHOLE_REPLY)  # there if the call was forwarded as written
+        if not native_reply:
+            reply = _cut_at_stop(call.stop, reply)
         self.transcript.add_call(call.messages, reply)
         if reply.ending == "prompt too long":
             return as_error(400, "prompt is too long for the model", "context_length_exceeded")
         if reply.ending == "timed out":
             return as_error(504, "The model did not answer in time.")
-        written = whole[0] if whole else api.write(reply, model.role.public_name)
+        response = native_reply[0] if native_reply else api.write(reply, model.role.public_name)
         if api.NAME == responses.NAME:
-            self._responses[written["id"]] = body["input"] + written["output"]
-        return as_stream(api.events(written, body)) if body.get("stream") else as_json(written)
+            self._responses[response["id"]] = body["input"] + response["output"]
+        return as_stream(api.events(response, body)) if body.get("stream") else as_json(response)
+
+    async def _call_model(self, model: MeteredModel, request: Request) -> Message:
+        """Return the model's reply, and sort out whose fault a refusal is."""
+        try:
+            return await model.complete(request, self.timeout)
+        except NotServed as refusal:
+            # If the plainest call fails too, that is raised, and the harness is not to blame.
+            plain = Request("", [Message(role="user", text="?")], shared=0, max_tokens=1)
+            await model.complete(plain, self.timeout)
+            raise CallRefused(refusal.said) from None
+        except Rejected as refusal:
+            # The harness may have been written for another model, which takes a temperature.
+            if request.temperature is None or "temperature" not in refusal.said:
+                raise
+            return await model.complete(replace(request, temperature=None), self.timeout)
 
     async def _embed(self, body: Body) -> HttpResponse:
-        model = self._declared(body.get("model"))
+        model = self._declared_model(body.get("model"))
         if model is None or "embeddings" not in model.model.apis:
-            raise Refused(
+            raise CallRefused(
                 f"embeddings need an OpenAI-compatible model, and {body.get('model')} has not "
                 "been declared as one with --allow-model"
             )
-        written = RawRequest(
-            "embeddings", {key: body[key] for key in EMBEDDING_KEYS if key in body}
-        )
-        reply = await model.complete(
-            Request("", [], 0, max_tokens=1, written=written), self.timeout
-        )
+        raw = RawRequest("embeddings", {key: body[key] for key in EMBEDDING_KEYS if key in body})
+        reply = await model.complete(Request("", [], 0, max_tokens=1, written=raw), self.timeout)
         if WHOLE_REPLY not in reply.native:
-            raise Refused(f"the embedding failed: {reply.ending}")
+            raise CallRefused(f"the embedding failed: {reply.ending}")
         self.transcript.note(f"used embeddings from {model.role.public_name}")
         return as_json(reply.native[WHOLE_REPLY][0])
 
-    def _declared(self, name: object) -> MeteredModel | None:
+    def _declared_model(self, name: object) -> MeteredModel | None:
+        """Return the model of this name, if it is the pinned one or the user declared it."""
         models = (self.pinned, *self.others)
         return next((m for m in models if name in (m.role.public_name, m.role.model)), None)
 
-    def _pinned(self, asked_for: object) -> MeteredModel:
+    def _fall_back_to_pinned(self, asked_for: object) -> MeteredModel:
+        """Return the pinned model, with a note if the call named another."""
         if asked_for not in (None, ANY_MODEL):
-            given = self.pinned.role.public_name
-            self.transcript.note(f"asked for the model {asked_for}, and was given {given}")
+            name = self.pinned.role.public_name
+            self.transcript.note(f"asked for the model {asked_for}, and was given {name}")
         return self.pinned
 
 
-def _request(api: Api, body: Body, call: Call, model: MeteredModel) -> Request:
-    wanted = body.get("temperature")
-    request = replace(_translated(call), temperature=None if wanted is None else float(wanted))
+def _model_request(api: ServedApi, body: Body, call: GatewayCall, model: MeteredModel) -> Request:
+    """Return what to send the model: the call as written if it has this API, or else translated."""
+    request = _translated_request(call)
+    if (temperature := body.get("temperature")) is not None:
+        request = replace(request, temperature=float(temperature))
     if api.NAME in model.model.apis:
-        # The user's own setting stands.
-        keys = api.FORWARDED - (EFFORT_KEYS if model.role.reasoning_effort else set())
-        written = RawRequest(
-            api.NAME, {k: v for k, v in body.items() if k in keys and v is not None}
-        )
-        return replace(request, written=written)
+        keys = api.FORWARDED_KEYS
+        if model.role.reasoning_effort:  # the user's own setting stands
+            keys -= EFFORT_KEYS
+        forwarded = {key: value for key, value in body.items() if key in keys and value is not None}
+        return replace(request, written=RawRequest(api.NAME, forwarded))
     if call.tools and not model.model.can_call_tools():
         call.untranslatable.add("tools")
     if call.untranslatable:
         lost = ", ".join(sorted(call.untranslatable))
-        raise Refused(f"{model.role.public_name} cannot be given {lost} through this API")
+        raise CallRefused(f"{model.role.public_name} cannot be given {lost} through this API")
     return request
 
 
-def _translated(call: Call) -> Request:
+def _translated_request(call: GatewayCall) -> Request:
+    """Return the call as a request that any model can take."""
     system = [message.text for message in call.messages if message.role == "system"]
-    spoken = [message for message in call.messages if message.role != "system"]
-    if not spoken and not call.untranslatable:
-        spoken, system = [Message(role="user", text="\n\n".join(system))], []
+    turns = [message for message in call.messages if message.role != "system"]
+    if not turns and not call.untranslatable:
+        turns = [Message(role="user", text="\n\n".join(system))]
+        system = []
     # What another API would enforce can only be asked for.
     if call.answer_schema is not None:
         system.append(prompt("solver/answer-in-json", schema=call.answer_schema))
@@ -179,15 +194,16 @@ def _translated(call: Call) -> Request:
         system.append(prompt("solver/call-a-tool", name=call.must_call))
     return Request(
         "\n\n".join(system),
-        spoken,
-        shared=len(spoken) if call.tools else len(spoken) - 1,
+        turns,
+        shared=len(turns) if call.tools else len(turns) - 1,
         tools=call.tools,
         max_tokens=max(int(call.max_tokens), 1) if call.max_tokens else None,
     )
 
 
-def _stopped_at(stops: list[str], reply: Message) -> Message:
-    places = [reply.text.index(stop) for stop in stops if stop and stop in reply.text]
-    if not places:
+def _cut_at_stop(stops: list[str], reply: Message) -> Message:
+    """Cut the reply at the first stop sequence, which a translated request does not carry."""
+    positions = [reply.text.index(stop) for stop in stops if stop and stop in reply.text]
+    if not positions:
         return reply
-    return reply.model_copy(update={"text": reply.text[: min(places)], "ending": "done"})
+    return reply.model_copy(update={"text": reply.text[: min(positions)], "ending": "done"})

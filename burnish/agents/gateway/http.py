@@ -11,62 +11,69 @@ from urllib.parse import urlsplit
 
 import h11
 
-from burnish.agents.gateway.calls import Body, Event
+from burnish.agents.gateway.calls import Body, ServerSentEvent
 
-LARGEST_BODY = 32 * 2**20
+MAX_BODY_BYTES = 32 * 2**20
 CHUNK = 2**16
 WEB_PORTS = (80, 443)
 
 
 class HttpResponse(NamedTuple):
+    """A whole response, ready to send."""
+
     status: int
     data: bytes
     content_type: str = "application/json"
 
 
 def as_json(body: Body, status: int = 200) -> HttpResponse:
+    """Return a response with a JSON body."""
     return HttpResponse(status, json.dumps(body).encode())
 
 
 def as_error(status: int, message: str, code: str | None = None) -> HttpResponse:
-    """In a shape that both SDKs read."""
+    """Return an error in a shape that both OpenAI's and Anthropic's SDKs read."""
     detail = {"type": "invalid_request_error", "message": message, "code": code}
     return as_json({"type": "error", "error": detail}, status)
 
 
-def as_stream(events: Iterable[Event]) -> HttpResponse:
-    text = "".join(
-        (f"event: {name}\n" if name else "")
-        + f"data: {data if isinstance(data, str) else json.dumps(data)}\n\n"
-        for name, data in events
-    )
-    return HttpResponse(200, text.encode(), "text/event-stream")
+def as_stream(events: Iterable[ServerSentEvent]) -> HttpResponse:
+    """Return a response that holds all the events of a stream."""
+    lines = []
+    for name, data in events:
+        if name:
+            lines.append(f"event: {name}\n")
+        lines.append(f"data: {data if isinstance(data, str) else json.dumps(data)}\n\n")
+    return HttpResponse(200, "".join(lines).encode(), "text/event-stream")
 
 
-async def no_model(path: str, data: bytes) -> HttpResponse:
-    """For a door that leads only to the allowed hosts."""
+async def refuse_model_calls(path: str, data: bytes) -> HttpResponse:
+    """Answer every request with an error, for a handler that is only a proxy."""
     return as_error(404, "Only a harness may call the model.")
 
 
 @dataclass
 class HttpHandler:
+    """Serves a connection: a request for a path goes to `answer`, and any other is proxied."""
+
     answer: Callable[[str, bytes], Awaitable[HttpResponse]]  # given a path and a body
     allowed_hosts: list[str]
-    note: Callable[[str], None]
+    note: Callable[[str], None]  # told of each host that was refused, or could not be reached
     unanswered: int = 0  # requests whose answer the caller has not had, or did not wait for
 
     async def __call__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         connection = h11.Connection(h11.SERVER)
         with contextlib.suppress(h11.ProtocolError, ValueError):
-            while isinstance(request := await _next(connection, reader), h11.Request):
+            while isinstance(request := await _next_event(connection, reader), h11.Request):
                 target = request.target.decode()
                 if not target.startswith("/"):
                     await self._proxy(connection, request, reader, writer)
                     return
-                body = await _body(connection, reader, writer)
+                body = await _read_body(connection, reader, writer)
                 self.unanswered += 1
                 answer = await self.answer(urlsplit(target).path, body)
-                self.unanswered -= not reader.at_eof()
+                if not reader.at_eof():
+                    self.unanswered -= 1
                 await _send(connection, writer, answer)
                 connection.start_next_cycle()
 
@@ -77,12 +84,15 @@ class HttpHandler:
         reader: asyncio.StreamReader,
         writer: asyncio.StreamWriter,
     ) -> None:
+        """Pass the connection on to the host that the request names, if that is allowed."""
         is_tunnel = request.method == b"CONNECT"
         url = urlsplit(("//" if is_tunnel else "") + request.target.decode())
-        host, port = url.hostname or "", url.port or 80
+        host = url.hostname or ""
+        port = url.port or 80
 
         async def refuse(status: int, why: str) -> None:
-            await _body(connection, reader, writer)  # a caller cut off mid-upload reads no answer
+            # A caller that is cut off mid-upload reads no answer.
+            await _read_body(connection, reader, writer)
             await _send(connection, writer, as_error(status, why))
 
         if not any(_allows(allowed, host, port) for allowed in self.allowed_hosts):
@@ -101,42 +111,50 @@ class HttpHandler:
             else:
                 # One request for each connection, since the next may be meant for another host.
                 path = url._replace(scheme="", netloc="").geturl() or "/"
-                kept = [h for h in request.headers if h[0] not in (b"connection", b"host")]
-                headers = [(b"host", url.netloc.encode()), *kept, (b"connection", b"close")]
+                other_headers = [h for h in request.headers if h[0] not in (b"connection", b"host")]
+                headers = [
+                    (b"host", url.netloc.encode()),
+                    *other_headers,
+                    (b"connection", b"close"),
+                ]
                 onward = h11.Request(method=request.method, target=path, headers=headers)
                 to_host.write(h11.Connection(h11.CLIENT).send(onward))
             to_host.write(connection.trailing_data[0])
-            pumps = [_pump(reader, to_host), _pump(from_host, writer)]
-            await asyncio.gather(*pumps)
+            await asyncio.gather(_pump(reader, to_host), _pump(from_host, writer))
 
 
 def _allows(allowed: str, host: str, port: int) -> bool:
-    pattern, _, only = allowed.lower().partition(":")
-    return fnmatchcase(host, pattern) and port in ((int(only),) if only else WEB_PORTS)
+    """Return whether an `--allow-host` value, PATTERN[:PORT], covers this host and port."""
+    pattern, _, allowed_port = allowed.lower().partition(":")
+    return fnmatchcase(host, pattern) and port in (
+        (int(allowed_port),) if allowed_port else WEB_PORTS
+    )
 
 
 async def _pump(source: asyncio.StreamReader, sink: asyncio.StreamWriter) -> None:
+    """Copy until the source ends or either side fails, and then close the sink."""
     with contextlib.closing(sink), contextlib.suppress(OSError):
         while data := await source.read(CHUNK):
             sink.write(data)
             await sink.drain()
 
 
-async def _next(connection: h11.Connection, reader: asyncio.StreamReader) -> object:
+async def _next_event(connection: h11.Connection, reader: asyncio.StreamReader) -> object:
     while (event := connection.next_event()) is h11.NEED_DATA:
         connection.receive_data(await reader.read(CHUNK))
     return event
 
 
-async def _body(
+async def _read_body(
     connection: h11.Connection, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
 ) -> bytes:
+    """Read a request's body. One that is too large gets a 413, and raises `ValueError`."""
     if connection.they_are_waiting_for_100_continue:
         writer.write(connection.send(h11.InformationalResponse(status_code=100, headers=[])))
     body = bytearray()
-    while isinstance(event := await _next(connection, reader), h11.Data):
+    while isinstance(event := await _next_event(connection, reader), h11.Data):
         body += event.data
-        if len(body) > LARGEST_BODY:
+        if len(body) > MAX_BODY_BYTES:
             await _send(connection, writer, as_error(413, "request_too_large"))
             raise ValueError
     return bytes(body)

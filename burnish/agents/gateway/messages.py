@@ -5,23 +5,24 @@ import secrets
 from collections.abc import Iterator
 from typing import cast
 
-from burnish.agents.gateway.calls import Body, Call, Event, refuse_hosted_tool
+from burnish.agents.gateway.calls import Body, GatewayCall, ServerSentEvent, hosted_tool_refusal
 from burnish.core.records import Message, Usage
 from burnish.models.remote.base import tool_call
 
 NAME = "messages"
-FORWARDED = frozenset(
+FORWARDED_KEYS = frozenset(
     {"messages", "system", "tools", "tool_choice", "stop_sequences", "top_p", "top_k"}
     | {"thinking", "output_config", "cache_control"}
 )
 CLIENT_TOOLS = ("bash_", "text_editor_", "memory_", "computer_")  # typed, and run by the caller
 CACHEABLE = ("system", "tools", "messages", "content")
-CACHE = {"cache_control": {"type": "ephemeral"}}
+DEFAULT_CACHE_CONTROL = {"cache_control": {"type": "ephemeral"}}
 STOP_REASONS = {"cut off": "max_tokens", "refused": "refusal"}
 
 
-def read(body: Body) -> Call:
-    call = Call(max_tokens=body.get("max_tokens"), stop=body.get("stop_sequences") or [])
+def read(body: Body) -> GatewayCall:
+    """Parse a Messages request."""
+    call = GatewayCall(max_tokens=body.get("max_tokens"), stop=body.get("stop_sequences") or [])
     if body.get("system"):
         call.messages.append(Message(role="system", text=call.text_of(body["system"])))
     for turn in body["messages"]:
@@ -34,27 +35,32 @@ def read(body: Body) -> Call:
         uses = [
             tool_call(b["id"], b["name"], b["input"]) for b in blocks if b["type"] == "tool_use"
         ]
-        said = Message(role=turn["role"], text=call.text_of(turn["content"]), calls=uses)
-        call.messages += results if results and not said.text else [*results, said]
+        message = Message(role=turn["role"], text=call.text_of(turn["content"]), calls=uses)
+        call.messages += results
+        if message.text or not results:
+            call.messages.append(message)
     for tool in body.get("tools") or []:
         kind = tool.get("type") or "custom"
         if kind == "custom":
-            call.offer(tool, "input_schema")
+            call.add_tool(tool, "input_schema")
         elif kind.startswith(CLIENT_TOOLS):
             call.untranslatable.add(kind)
         else:
-            raise refuse_hosted_tool(kind)
+            raise hosted_tool_refusal(kind)
 
     choice = body.get("tool_choice") or {}
     if choice.get("type") in ("any", "tool"):
         call.must_call = choice.get("name", "")
-    if form := (body.get("output_config") or {}).get("format"):
-        call.answer_schema = form["schema"]
+    if answer_format := (body.get("output_config") or {}).get("format"):
+        call.answer_schema = answer_format["schema"]
     return call
 
 
-def with_usual_cache_life(body: Body) -> Body:
-    """A write that is kept for an hour costs more than the cap reserves for it."""
+def with_default_cache_ttl(body: Body) -> Body:
+    """Return the request with every cache marker set to the default lifetime.
+
+    A write that is kept for an hour costs more than the cap reserves for it.
+    """
 
     def shortened(part: object) -> object:
         if isinstance(part, list):
@@ -62,12 +68,13 @@ def with_usual_cache_life(body: Body) -> Body:
         if not isinstance(part, dict):
             return part
         inner = {key: shortened(part[key]) for key in CACHEABLE if key in part}
-        return part | inner | (CACHE if part.get("cache_control") else {})
+        return part | inner | (DEFAULT_CACHE_CONTROL if part.get("cache_control") else {})
 
     return cast(Body, shortened(body))
 
 
 def write(reply: Message, model: str) -> Body:
+    """Return a reply as the body of a Messages response."""
     usage = reply.usage or Usage()
     text = [{"type": "text", "text": reply.text}] if reply.text or not reply.calls else []
     uses = [
@@ -86,16 +93,18 @@ def write(reply: Message, model: str) -> Body:
     }
 
 
-def events(reply: Body, asked: Body) -> Iterator[Event]:
-    def event(kind: str, **data: object) -> Event:
+def events(reply: Body, request_body: Body) -> Iterator[ServerSentEvent]:
+    """Yield a whole response as the events that would have streamed it."""
+
+    def event(kind: str, **data: object) -> ServerSentEvent:
         return kind, {"type": kind, **data}
 
     usage = reply.get("usage") or {"input_tokens": 0, "output_tokens": 0}
     opening: Body = {"content": [], "stop_reason": None, "usage": usage | {"output_tokens": 0}}
     yield event("message_start", message=reply | opening)
     for index, block in enumerate(reply["content"]):
-        emptied, deltas = _in_pieces(block)
-        yield event("content_block_start", index=index, content_block=block | emptied)
+        empty_fields, deltas = _split_block(block)
+        yield event("content_block_start", index=index, content_block=block | empty_fields)
         for delta in deltas:
             yield event("content_block_delta", index=index, delta=delta)
         yield event("content_block_stop", index=index)
@@ -104,8 +113,8 @@ def events(reply: Body, asked: Body) -> Iterator[Event]:
     yield event("message_stop")
 
 
-def _in_pieces(block: Body) -> tuple[Body, list[Body]]:
-    """What a block starts without, and the deltas that fill it in."""
+def _split_block(block: Body) -> tuple[Body, list[Body]]:
+    """Return the fields that a streamed block starts with empty, and the deltas that fill them."""
     if block["type"] == "tool_use":
         delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
         return {"input": {}}, [delta]

@@ -5,79 +5,101 @@ import secrets
 import time
 from collections.abc import Iterator
 
-from burnish.agents.gateway.calls import Body, Call, Event, Refused, refuse_hosted_tool
+from burnish.agents.gateway.calls import (
+    Body,
+    CallRefused,
+    GatewayCall,
+    ServerSentEvent,
+    hosted_tool_refusal,
+)
 from burnish.core.records import Message, Usage
 from burnish.models.remote.base import tool_call
 
 NAME = "responses"
-FORWARDED = frozenset(
+FORWARDED_KEYS = frozenset(
     {"input", "instructions", "tools", "tool_choice", "parallel_tool_calls", "text", "top_p"}
     | {"top_logprobs", "reasoning", "include", "truncation", "prompt_cache_key"}
 )
 CLIENT_TOOLS = ("custom", "local_shell", "apply_patch")  # run by the caller
-INCOMPLETE = {"cut off": "max_output_tokens", "refused": "content_filter"}
+INCOMPLETE_REASONS = {"cut off": "max_output_tokens", "refused": "content_filter"}
+# By the type of an item, what it holds when its streaming starts.
+EMPTY_FIELDS: dict[str, Body] = {"message": {"content": []}, "function_call": {"arguments": ""}}
 
 
-def recall(body: Body, earlier: dict[str, list[Body]]) -> Body:
-    """Nothing is stored at the provider, so `previous_response_id` is served from this attempt."""
-    items, previous = body["input"], body.get("previous_response_id")
-    items = [{"role": "user", "content": items}] if isinstance(items, str) else items
+def with_history(body: Body, earlier: dict[str, list[Body]]) -> Body:
+    """Return the request with the items of its `previous_response_id` put before its input.
+
+    Nothing is stored at the provider, so they come from this attempt's `earlier` responses.
+    """
+    items = body["input"]
+    if isinstance(items, str):
+        items = [{"role": "user", "content": items}]
+    previous = body.get("previous_response_id")
     if body.get("conversation") or body.get("prompt") or (previous and previous not in earlier):
-        raise Refused("nothing is kept between attempts, so send the conversation in `input`")
-    recalled = body | {"input": earlier.get(previous or "", []) + items}
+        raise CallRefused("nothing is kept between attempts, so send the conversation in `input`")
+    expanded = body | {"input": earlier.get(previous or "", []) + items}
     if body.get("tools"):
-        recalled["include"] = sorted({*(body.get("include") or []), "reasoning.encrypted_content"})
-    return recalled
+        expanded["include"] = sorted({*(body.get("include") or []), "reasoning.encrypted_content"})
+    return expanded
 
 
-def read(body: Body) -> Call:
-    call = Call(max_tokens=body.get("max_output_tokens"))
+def read(body: Body) -> GatewayCall:
+    """Parse a Responses request."""
+    call = GatewayCall(max_tokens=body.get("max_output_tokens"))
     if body.get("instructions"):
         call.messages.append(Message(role="system", text=body["instructions"]))
     for item in body["input"]:
-        _add(call, item)
+        _add_item(call, item)
     for tool in body.get("tools") or []:
         if tool["type"] == "function":
-            call.offer(tool, "parameters")
+            call.add_tool(tool, "parameters")
         elif tool["type"] in CLIENT_TOOLS:
             call.untranslatable.add(tool["type"])
         else:
-            raise refuse_hosted_tool(tool["type"])
+            raise hosted_tool_refusal(tool["type"])
 
-    choice, form = body.get("tool_choice"), (body.get("text") or {}).get("format")
-    if isinstance(choice, dict) or choice == "required":
-        call.must_call = choice.get("name", "") if isinstance(choice, dict) else ""
-    if form and form["type"] != "text":
-        call.answer_schema = form.get("schema", {})
+    choice = body.get("tool_choice")
+    if isinstance(choice, dict):
+        call.must_call = choice.get("name", "")
+    elif choice == "required":
+        call.must_call = ""
+    answer_format = (body.get("text") or {}).get("format")
+    if answer_format and answer_format["type"] != "text":
+        call.answer_schema = answer_format.get("schema", {})
     return call
 
 
-def _add(call: Call, item: Body) -> None:
-    kind, messages = item.get("type") or "message", call.messages
+def _add_item(call: GatewayCall, item: Body) -> None:
+    """Add one item of a request's input to the call."""
+    kind = item.get("type") or "message"
+    messages = call.messages
     if kind == "message":
         role = "system" if item["role"] == "developer" else item["role"]
         messages.append(Message(role=role, text=call.text_of(item["content"])))
     elif kind == "function_call":
-        follows_words = messages and messages[-1].role == "assistant"
-        reply = messages.pop() if follows_words else Message(role="assistant")
-        made = tool_call(item["call_id"], item["name"], item["arguments"])
-        messages.append(reply.model_copy(update={"calls": [*reply.calls, made]}))
+        follows_reply = messages and messages[-1].role == "assistant"
+        reply = messages.pop() if follows_reply else Message(role="assistant")
+        new_call = tool_call(item["call_id"], item["name"], item["arguments"])
+        messages.append(reply.model_copy(update={"calls": [*reply.calls, new_call]}))
     elif kind == "function_call_output":
         result = call.text_of(item["output"])
         messages.append(Message(role="tool", text=result, answers=item["call_id"]))
     elif kind.startswith(CLIENT_TOOLS):
         call.untranslatable.add(kind)
     elif kind != "reasoning":
-        raise Refused(f"an input item of type `{kind}` refers to something at the provider")
+        raise CallRefused(f"an input item of type `{kind}` refers to something at the provider")
 
 
 def write(reply: Message, model: str) -> Body:
+    """Return a reply as the body of a Responses response."""
+
     def item(prefix: str, **fields: object) -> Body:
         return {"id": f"{prefix}_{secrets.token_hex(12)}", "status": "completed", **fields}
 
-    usage, reason = reply.usage or Usage(), INCOMPLETE.get(reply.ending)
+    usage = reply.usage or Usage()
+    reason = INCOMPLETE_REASONS.get(reply.ending)
     text = {"type": "output_text", "text": reply.text, "annotations": []}
-    said = item("msg", type="message", role="assistant", content=[text])
+    message = item("msg", type="message", role="assistant", content=[text])
     calls = [
         item("fc", type="function_call", call_id=c.id, name=c.name)
         | {"arguments": json.dumps(c.arguments or {})}
@@ -89,8 +111,8 @@ def write(reply: Message, model: str) -> Body:
         created_at=int(time.time()),
         model=model,
         status="incomplete" if reason else "completed",
-        incomplete_details=reason and {"reason": reason},
-        output=[said, *calls] if reply.text or not calls else calls,
+        incomplete_details={"reason": reason} if reason else None,
+        output=[message, *calls] if reply.text or not calls else calls,
         parallel_tool_calls=True,
         tool_choice="auto",
         tools=[],
@@ -104,30 +126,32 @@ def write(reply: Message, model: str) -> Body:
     )
 
 
-def events(reply: Body, asked: Body) -> Iterator[Event]:
-    for number, (kind, data) in enumerate(_steps(reply)):
+def events(reply: Body, request_body: Body) -> Iterator[ServerSentEvent]:
+    """Yield a whole response as the events that would have streamed it."""
+    for number, (kind, data) in enumerate(_stream_steps(reply)):
         yield f"response.{kind}", {"type": f"response.{kind}", "sequence_number": number, **data}
 
 
-def _steps(reply: Body) -> Iterator[tuple[str, Body]]:
-    begun: Body = reply | {"status": "in_progress", "output": [], "usage": None}
-    yield "created", {"response": begun}
-    yield "in_progress", {"response": begun}
+def _stream_steps(reply: Body) -> Iterator[tuple[str, Body]]:
+    """Yield each event's kind and data, before it is named in full and numbered."""
+    empty_response: Body = reply | {"status": "in_progress", "output": [], "usage": None}
+    yield "created", {"response": empty_response}
+    yield "in_progress", {"response": empty_response}
     for index, item in enumerate(reply["output"]):
-        at = {"output_index": index, "item_id": item.get("id")}
-        emptied: dict[str, Body] = {"message": {"content": []}, "function_call": {"arguments": ""}}
-        started = item | emptied.get(item["type"], {})
+        in_item = {"output_index": index, "item_id": item.get("id")}
+        started = item | EMPTY_FIELDS.get(item["type"], {})
         yield "output_item.added", {"output_index": index, "item": started}
         if item["type"] == "function_call":
             whole = {"name": item["name"], "arguments": item["arguments"]}
-            yield "function_call_arguments.delta", at | {"delta": item["arguments"]}
-            yield "function_call_arguments.done", at | whole
-        for place, part in enumerate(item["content"] if item["type"] == "message" else []):
-            within = at | {"content_index": place}
-            key = "text" if part["type"] == "output_text" else "refusal"
-            yield "content_part.added", within | {"part": part | {key: ""}}
-            yield f"{part['type']}.delta", within | {"delta": part[key], "logprobs": []}
-            yield f"{part['type']}.done", within | {key: part[key], "logprobs": []}
-            yield "content_part.done", within | {"part": part}
+            yield "function_call_arguments.delta", in_item | {"delta": item["arguments"]}
+            yield "function_call_arguments.done", in_item | whole
+        elif item["type"] == "message":
+            for content_index, part in enumerate(item["content"]):
+                in_part = in_item | {"content_index": content_index}
+                key = "text" if part["type"] == "output_text" else "refusal"
+                yield "content_part.added", in_part | {"part": part | {key: ""}}
+                yield f"{part['type']}.delta", in_part | {"delta": part[key], "logprobs": []}
+                yield f"{part['type']}.done", in_part | {key: part[key], "logprobs": []}
+                yield "content_part.done", in_part | {"part": part}
         yield "output_item.done", {"output_index": index, "item": item}
     yield reply["status"], {"response": reply}

@@ -10,8 +10,8 @@ from burnish.sandbox.tunnel import MAX_KEPT, TIMED_OUT, Tunnel, TunnelResult
 
 PLACEHOLDER_KEY = "held-by-the-gateway"
 
-# A bash prefix, since only the sandbox knows the port.
-ANNOUNCE = (
+# Points the SDKs at the gateway. It is bash, since only the sandbox knows the port.
+EXPORT_GATEWAY = (
     "export BURNISH_GATEWAY=http://127.0.0.1:$BURNISH_PORT; "
     "export OPENAI_BASE_URL=$BURNISH_GATEWAY/v1 OPENAI_API_BASE=$BURNISH_GATEWAY/v1 "
     f"OPENAI_API_KEY={PLACEHOLDER_KEY} "
@@ -20,12 +20,14 @@ ANNOUNCE = (
 
 
 class GatewaySession:
+    """Connects a sandbox to a gateway and to the allowed hosts, for the length of one command."""
+
     def __init__(
         self, sandbox: Sandbox, gateway: Gateway, hosts: list[str], max_kept: int = MAX_KEPT
     ) -> None:
         self.gateway = gateway
-        self._door = HttpHandler(gateway.answer, hosts, gateway.transcript.note)
-        self._tunnel = Tunnel(sandbox, self._door, max_kept)
+        self._handler = HttpHandler(gateway.answer, hosts, gateway.transcript.note)
+        self._tunnel = Tunnel(sandbox, self._handler, max_kept)
         gateway.stop = self._tunnel.stop
 
     async def run(
@@ -34,20 +36,28 @@ class GatewaySession:
         timeout: float,
         stdin: str,
         variables: Mapping[str, str],
-        announce: bool = True,
+        export_gateway: bool = True,
     ) -> TunnelResult:
-        return await self._tunnel.run(ANNOUNCE * announce + command, timeout, stdin, variables)
+        """Run the command, with the SDKs' variables pointing at the gateway unless told not to."""
+        if export_gateway:
+            command = EXPORT_GATEWAY + command
+        return await self._tunnel.run(command, timeout, stdin, variables)
 
     @property
-    def gave_up(self) -> bool:
-        """Whether it left a call unanswered."""
-        return self._door.unanswered > 0
+    def abandoned_a_call(self) -> bool:
+        """Whether the command made a call, and did not wait for the answer."""
+        return self._handler.unanswered > 0
 
-    def failure(self, served: TunnelResult) -> BurnishError | None:
-        """Whatever the command made of an outage, it says nothing about the candidate."""
+    def failure(self, result: TunnelResult) -> BurnishError | None:
+        """Return the failure on the host or the outage that spoiled the command's run, if any.
+
+        Whatever the command made of an outage, it says nothing about the candidate.
+        """
         gateway = self.gateway
-        outage = gateway.pinned.attempt_usage.excuse(gateway.timeout) or (
-            gateway.user and gateway.user.outage
-        )
-        was_hurt = self.gave_up or served.stopped == TIMED_OUT
-        return gateway.failure or (Unavailable(outage) if outage and was_hurt else None)
+        if gateway.failure:
+            return gateway.failure
+        outage = gateway.pinned.attempt_usage.excuse(gateway.timeout)
+        if not outage and gateway.user:
+            outage = gateway.user.outage
+        was_affected = self.abandoned_a_call or result.stopped == TIMED_OUT
+        return Unavailable(outage) if outage and was_affected else None

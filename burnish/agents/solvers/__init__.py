@@ -1,1 +1,5 @@
-"""The ways to attempt a task: one call, an agent with bash, or the user's own program."""
+"""The ways to attempt a task: one call, an agent with bash, a harness or a coding agent.
+
+To add one, subclass `Solver`, or `SandboxedSolver` if it runs code, and add its row to
+`kinds/solvers.py`.
+"""

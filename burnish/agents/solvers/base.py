@@ -1,4 +1,4 @@
-"""What every solver is given, and what the run asks of it."""
+"""The `Solver` base class, and the models and state that each attempt is given."""
 
 import time
 from abc import ABC, abstractmethod
@@ -17,50 +17,58 @@ from burnish.models.base import Request
 from burnish.models.metered import AttemptUsage, MeteredModel
 from burnish.models.prices import BYTES_PER_TOKEN, prompt_tokens
 
+# The fields of a `Role` that change what its model says, and so are part of a key.
 BEHAVIOUR_FIELDS = {"model", "max_tokens", "temperature", "reasoning_effort", "extra_body"}
 
 
 @dataclass(frozen=True)
 class RoleModels:
-    """The models of an attempt."""
+    """The models that take part in an attempt, by role."""
 
     solver: MeteredModel
     others: list[MeteredModel]  # which a harness may ask for
-    user: MeteredModel | None
+    user: MeteredModel | None  # plays the simulated user
     judge: MeteredModel | None = None
 
 
 class AttemptState:
-    """One attempt under way: its own limits, its record, and the user that it talks to."""
+    """One attempt under way: its metered models, its transcript and its simulated user."""
 
     def __init__(self, models: RoleModels, task: Task, settings: Settings) -> None:
-        self.attempt_usage, self.user_usage = (
-            AttemptUsage(settings.attempt_calls, settings.attempt_tokens) for _ in range(2)
-        )
-        self.model, *self.others = (
-            replace(m, attempt_usage=self.attempt_usage) for m in (models.solver, *models.others)
-        )
-        self._player = models.user if task.scenario else None
-        self._task, self._timeout = task, settings.timeout
-        self.begin()
+        self.attempt_usage = AttemptUsage(settings.attempt_calls, settings.attempt_tokens)
+        self.user_usage = AttemptUsage(settings.attempt_calls, settings.attempt_tokens)
+        self.model = replace(models.solver, attempt_usage=self.attempt_usage)
+        self.others = [replace(model, attempt_usage=self.attempt_usage) for model in models.others]
+        self._user_model = models.user if task.scenario else None
+        self._task = task
+        self._timeout = settings.timeout
+        self.reset()
 
-    def begin(self) -> None:
-        """Also to start again. What has been spent stays on the tabs."""
+    def reset(self) -> None:
+        """Start afresh, with new limits on calls and tokens. What was spent stays counted."""
         self.transcript = Transcript()
         self.user = None
-        if self._player:
-            player = replace(self._player, attempt_usage=self.user_usage)
-            self.user = SimulatedUser(player, self._task, self._timeout)
-        for attempt_usage in (self.attempt_usage, self.user_usage):
-            attempt_usage.calls = attempt_usage.tokens = 0
+        if self._user_model:
+            model = replace(self._user_model, attempt_usage=self.user_usage)
+            self.user = SimulatedUser(model, self._task, self._timeout)
+        for usage in (self.attempt_usage, self.user_usage):
+            usage.calls = 0
+            usage.tokens = 0
 
-    async def users_reply(self, said: str) -> str | None:
-        return await self.user.reply(said) if self.user else None
+    async def ask_user(self, text: str) -> str | None:
+        """Return the simulated user's reply, or None if there is no user or they have left."""
+        return await self.user.reply(text) if self.user else None
 
 
 class Solver(ABC):
+    """Attempts a task with a candidate. A subclass gives `_solve`.
+
+    Attempts are stored under `key`, which covers all that could change them. A subclass passes as
+    `identity` whatever else its attempts depend on.
+    """
+
     kind: str | None = None  # how it is described to the evolver, if --solver does not say
-    unsealed: str | None = None
+    unsealed: str | None = None  # why it could have seen the test split, if it could
 
     def __init__(self, models: RoleModels, settings: Settings, *identity: object) -> None:
         self.models = models
@@ -71,78 +79,91 @@ class Solver(ABC):
         self.key = digest(settings.solver, bool(settings.trigger), behaviour, limits, identity)
 
     @abstractmethod
-    async def _solve(self, candidate: Candidate, task: Task, state: AttemptState) -> Attempt: ...
+    async def _solve(self, candidate: Candidate, task: Task, state: AttemptState) -> Attempt:
+        """Return the output and any cause of failure. `attempt` adds the rest from `state`."""
 
     async def attempt(self, candidate: Candidate, task: Task) -> Attempt:
+        """Make one attempt, and return it with its transcript, usage, cost and duration."""
         state = AttemptState(self.models, task, self.settings)
         async with self.models.solver.meter.attempt():
             began = time.monotonic()
             attempt = await self._solve(candidate, task, state)
-        attempt_usage, transcript = state.attempt_usage, state.transcript
+        attempt_usage = state.attempt_usage
         record = {
-            "messages": transcript.messages,
-            "incidents": transcript.notes,
+            "messages": state.transcript.messages,
+            "incidents": state.transcript.notes,
             "usage": attempt_usage.usage,
             "usd": attempt_usage.usd + state.user_usage.usd,
             "seconds": round(max(time.monotonic() - began - attempt_usage.queued, 0), 3),
         }
         attempt = attempt.model_copy(update=record)
-        return _as_a_choice(attempt) if self.settings.trigger else attempt
+        return _as_skill_choice(attempt) if self.settings.trigger else attempt
 
     async def close(self) -> None:  # noqa: B027  (most solvers hold nothing)
-        """End its processes."""
+        """End any processes that the solver keeps between attempts."""
 
     @property
     def makes_one_call(self) -> bool:
+        """Whether every attempt is exactly one model call."""
         return False
 
     async def why_it_cannot_start(
         self, candidate: Candidate, tasks: list[Task], must_run: bool
     ) -> str | None:
-        """Found without a model call. Unless it `must_run`, a candidate need only load."""
+        """Return why the candidate cannot be attempted, if that shows without a model call.
+
+        Unless it `must_run`, a candidate need only load.
+        """
         return None
 
     def least_cost(self, candidate: Candidate, task: Task) -> float:
-        """An estimate for one call, with a reply that is no longer than the answer."""
+        """Estimate the dollars for one call whose reply is no longer than the answer."""
         model = self.models.solver
         output = min(len(as_text(task.expected)) // BYTES_PER_TOKEN + 1, model.role.token_limit)
         tokens = prompt_tokens(self._first_request(candidate, task))
         return model.price.of(Usage(input=tokens, output=output))
 
     def worst_call(self, candidate: Candidate, task: Task) -> float:
+        """Return the most dollars that an attempt's first call could cost."""
         return self.models.solver.worst_case(self._first_request(candidate, task))
 
     def _first_request(self, candidate: Candidate, task: Task) -> Request:
-        """The skills as the system prompt. For a solver that runs code, this is a guess."""
-        system, turns = _opening(candidate)
+        """Return the first request, with the skills as its system prompt.
+
+        For a solver that runs code this is only a guess, which serves to estimate costs.
+        """
+        system, turns = _cached_opening(candidate)
         return Request(system, [*turns, Message(role="user", text=task.input)], shared=len(turns))
 
 
-def _as_a_choice(attempt: Attempt) -> Attempt:
-    """Its output is the skills that it activated. To fail before choosing is not to abstain."""
+def _as_skill_choice(attempt: Attempt) -> Attempt:
+    """Make the attempt's output the skills that it activated, which `--trigger` grades.
+
+    One that failed before it chose keeps its cause, and does not count as choosing no skill.
+    """
     names = [path.split("/")[1] for path in attempt.used or () if path.endswith("/SKILL.md")]
     if names or attempt.cause in (None, "out of calls"):
-        chosen = {"output": ", ".join(names) or "no skill", "cause": None, "files": None}
-        return attempt.model_copy(update=chosen)
+        choice = {"output": ", ".join(names) or "no skill", "cause": None, "files": None}
+        return attempt.model_copy(update=choice)
     return attempt.model_copy(update={"output": "", "files": None})
 
 
 @lru_cache(maxsize=8)
-def _opening(candidate: Candidate) -> tuple[str, list[Message]]:
+def _cached_opening(candidate: Candidate) -> tuple[str, list[Message]]:
     return opening_of(candidate.files)
 
 
 def opening_of(skills: Tree) -> tuple[str, list[Message]]:
-    """Worked examples become earlier turns, which small models follow where prose fails."""
+    """Return the system prompt and the earlier turns that present the skills in a chat.
+
+    Worked examples become the turns, which small models follow where prose fails.
+    """
     # With no tools the model cannot open a reference, so it is given them all.
     texts = [body(decode(file.data)) for file in prose_in(skills).values()]
-    turns = [
-        message
-        for text in texts
-        for example in examples_in(text)
-        for message in (
-            Message(role="user", text=example.input),
-            Message(role="assistant", text=example.output),
-        )
-    ]
-    return "\n\n".join(filter(None, (without_examples(text).strip() for text in texts))), turns
+    turns = []
+    for text in texts:
+        for example in examples_in(text):
+            turns.append(Message(role="user", text=example.input))
+            turns.append(Message(role="assistant", text=example.output))
+    prose = [without_examples(text).strip() for text in texts]
+    return "\n\n".join(filter(None, prose)), turns

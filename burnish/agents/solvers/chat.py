@@ -12,12 +12,15 @@ ONLY_REASONING = "only reasoning"
 
 
 class ChatSolver(Solver):
+    """Sends the task to the model, with the skills as the system prompt and no tools."""
+
     @property
     def makes_one_call(self) -> bool:
         return self.models.user is None
 
     async def _solve(self, candidate: Candidate, task: Task, state: AttemptState) -> Attempt:
-        request, reply = self._first_request(candidate, task), Message(role="assistant")
+        request = self._first_request(candidate, task)
+        reply = Message(role="assistant")
         seconds_left = self.settings.timeout
         try:
             while True:
@@ -25,15 +28,17 @@ class ChatSolver(Solver):
                 seconds_left -= reply.seconds
                 if state.user:
                     state.transcript.add(request.messages[-1], reply)
-                if not (said := await state.users_reply(reply.text)):
+                user_text = await state.ask_user(reply.text)
+                if not user_text:
                     return Attempt(output=reply.text, cause=cause(reply), reasoning=reply.reasoning)
-                messages = [*request.messages, reply, Message(role="user", text=said)]
+                messages = [*request.messages, reply, Message(role="user", text=user_text)]
                 request = replace(request, messages=messages, shared=len(messages))
         except LimitReached as limit:
             return Attempt(output=reply.text, cause=str(limit))
 
 
 def cause(reply: Message) -> str | None:
+    """Return what is wrong with a final reply, or None if it is whole and has text."""
     if reply.ending in ("done", "cut off") and not reply.text.strip():
         return ONLY_REASONING if reply.reasoning or reply.ending == "cut off" else EMPTY
     return None if reply.ending == "done" else reply.ending

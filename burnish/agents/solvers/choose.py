@@ -1,36 +1,34 @@
 """From the `--solver` value to a solver that is ready to attempt these tasks."""
 
-from contextlib import closing
+from pkgutil import resolve_name
 
+from burnish.agents.environment import Environment
 from burnish.agents.runtime import TaskRuntime
-from burnish.agents.solvers.agent import AgentSolver
 from burnish.agents.solvers.base import RoleModels, Solver
-from burnish.agents.solvers.chat import ChatSolver
-from burnish.agents.solvers.coding_agent import CodingAgentSolver
-from burnish.agents.solvers.harness import HarnessSolver
 from burnish.agents.solvers.sandboxed import SandboxedSolver
-from burnish.agents.solvers.trigger import TriggerSolver
+from burnish.agents.workspace_environment import WorkspaceEnvironment
 from burnish.core.records import Task
 from burnish.core.settings import Settings
-from burnish.sandbox.choose import PROBE, Backend
-from burnish.sandbox.packages import Target
-from burnish.sandbox.threads import blocking
-
-SANDBOXED: dict[str, type[SandboxedSolver]] = {"agent": AgentSolver, "harness": HarnessSolver}
 
 
 async def choose_solver(
-    models: RoleModels, settings: Settings, runtime: TaskRuntime, tasks: list[Task]
+    models: RoleModels,
+    settings: Settings,
+    runtime: TaskRuntime,
+    tasks: list[Task],
+    environment_class: type[Environment] = WorkspaceEnvironment,
 ) -> Solver:
-    if settings.solver == "chat":
-        return TriggerSolver(models, settings) if settings.trigger else ChatSolver(models, settings)
-    solver = SANDBOXED.get(settings.solver, CodingAgentSolver)(models, settings, runtime)
-    for backend in await solver.runtime.prepare(tasks):
-        if settings.solver != "agent" or settings.allow_host or settings.pass_env:
-            await blocking(_require_python, backend)
+    """Build the solver that the settings name and, if it runs code, prepare its environment."""
+    kind = settings.solver_kind
+    implementation = kind.implementation
+    if settings.trigger and kind.trigger_implementation:
+        implementation = kind.trigger_implementation
+    solver_class: type[Solver] = resolve_name(implementation)
+    if not issubclass(solver_class, SandboxedSolver):
+        return solver_class(models, settings)
+
+    needs = solver_class.needs(settings, runtime.environment)
+    environment = environment_class(settings, runtime, needs)
+    solver = solver_class(models, settings, environment)
+    await environment.prepare(tasks)
     return solver
-
-
-def _require_python(backend: Backend) -> None:
-    with closing(backend.start(PROBE)) as sandbox:
-        Target.of(sandbox, "the gateway's relay")

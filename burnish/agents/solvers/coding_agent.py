@@ -1,13 +1,18 @@
-"""`--solver claude-code`, `codex` and `opencode`: each attempt has a new home folder."""
+"""The solver that is one of `kinds/coding_agents.py`. Each attempt has a new home folder."""
 
 import re
 import time
 
 from burnish.agents.coding_agents.base import Session, coding_agent
-from burnish.agents.coding_agents.driver import HOME, TURN_LIMIT, CodingAgentDriver, TurnResult
-from burnish.agents.runtime import TaskRuntime
-from burnish.agents.solvers.base import AttemptState, RoleModels
-from burnish.agents.solvers.harness import why_it_failed
+from burnish.agents.coding_agents.driver import (
+    HOME_FOLDER,
+    TURN_LIMIT_ERROR,
+    CodingAgentDriver,
+    TurnResult,
+)
+from burnish.agents.environment import SolverNeeds
+from burnish.agents.solvers.base import AttemptState
+from burnish.agents.solvers.failures import why_it_failed
 from burnish.agents.solvers.sandboxed import SandboxedSolver
 from burnish.core.candidates import Candidate
 from burnish.core.errors import BadInput, Unavailable
@@ -18,78 +23,107 @@ from burnish.core.text import one_line
 from burnish.core.tree import File
 from burnish.models.metered import LimitReached
 from burnish.sandbox.contract import WORKDIR, Sandbox
+from burnish.sandbox.software import Software
+
+ZERO_WIDTH_SPACE = "\u200b"
 
 
 class CodingAgentSolver(SandboxedSolver):
-    def __init__(self, models: RoleModels, settings: Settings, runtime: TaskRuntime) -> None:
-        self._driver = CodingAgentDriver(coding_agent(settings.solver), settings)
-        super().__init__(models, settings, runtime.within(self._driver.equip(runtime.environment)))
+    """Runs a coding agent on the task, and once more for each thing that a simulated user says."""
 
-    async def _work(
+    @classmethod
+    def needs(cls, settings: Settings, software: Software) -> SolverNeeds:
+        software = _driver(settings).equip(software)
+        return SolverNeeds(software=software, relay=True, home_folder=HOME_FOLDER)
+
+    async def _solve_in(
         self, sandbox: Sandbox, candidate: Candidate, task: Task, state: AttemptState
     ) -> Attempt:
-        deadline = time.monotonic() + self.settings.timeout
-        session, activated, text = Session(), dict[str, str](), ""
-        said: str | None = task.input
+        driver = _driver(self.settings)
+        conditions = self.environment.conditions(task)
+        deadline = time.monotonic() + conditions.timeout
+        session = Session()
+        activated: dict[str, str] = {}  # each skill's folder, by its name
+        text = ""
+        user_text: str | None = task.input
         cause: str | None = None
-        while said and not cause:
-            outcome = await self._driver.turn(
+        while user_text and not cause:
+            turn = await driver.turn(
                 sandbox,
                 state.model,
                 session,
-                _as_a_message(said, candidate),
+                _escape_slash_command(user_text, candidate),
                 max(deadline - time.monotonic(), 1),
-                setup=self.prefix,
-                hosts=self.settings.allow_host,
-                variables=self.variables,
+                setup=conditions.shell_prefix,
+                hosts=conditions.hosts,
+                variables=self.environment.variables,
                 transcript=state.transcript,
             )
-            if outcome.failure:
-                raise outcome.failure
-            self._require_offered(candidate, outcome.opening)
-            reading, cause = outcome.reading, _cause(outcome)
-            session, text, activated = reading.session, reading.text, activated | reading.activated
-            state.transcript.add(Message(role="user", text=said), *reading.messages)
+            if turn.failure:
+                raise turn.failure
+            self._require_skills_offered(candidate, turn.first_prompt)
+            cause = _cause_of(turn)
+            output = turn.reading
+            session = output.session
+            text = output.text
+            activated |= output.activated
+            state.transcript.add(Message(role="user", text=user_text), *output.messages)
             try:
-                said = None if cause else await state.users_reply(text)
+                user_text = None if cause else await state.ask_user(text)
             except LimitReached as limit:
                 cause = str(limit)
-        used = [self._ours(n, activated[n]) for n in skills_in(candidate.files) if n in activated]
-        return Attempt(output=text, cause=cause, used=used)
 
-    def _ours(self, name: str, folder: str) -> str:
-        """A skill of the same name from anywhere else would be scored in the candidate's place."""
-        is_lent = HOME in folder or self.runtime.sandboxes.owner in folder
-        is_lent |= folder in (f"{WORKDIR}/skills/{name}", f"{self.skills_folder}/{name}")
-        if folder.startswith("/") and not is_lent:
+        names = [name for name in skills_in(candidate.files) if name in activated]
+        for name in names:
+            self._require_loaded_from_candidate(name, activated[name])
+        return Attempt(output=text, cause=cause, used=[f"skills/{name}/SKILL.md" for name in names])
+
+    def _require_loaded_from_candidate(self, name: str, folder: str) -> None:
+        """Refuse a skill of the same name from elsewhere, which would be scored in its place."""
+        environment = self.environment
+        is_candidates = (
+            HOME_FOLDER in folder
+            or environment.runtime.sandboxes.owner in folder
+            or folder in (f"{WORKDIR}/skills/{name}", f"{environment.skills_folder}/{name}")
+        )
+        if folder.startswith("/") and not is_candidates:
             raise BadInput(
                 f"{self.settings.solver} loaded {folder} in place of the candidate's {name}. "
                 "Move that skill aside, and resume."
             )
-        return f"skills/{name}/SKILL.md"
 
-    def _require_offered(self, candidate: Candidate, opening: str) -> None:
+    def _require_skills_offered(self, candidate: Candidate, first_prompt: str) -> None:
+        """Raise unless the prompt, where it is known, lists each skill that the model may use."""
+        if not first_prompt:
+            return
         for name, files in skills_in(candidate.files).items():
             is_manual = b"disable-model-invocation" in files.get("SKILL.md", File(b"")).data
-            if opening and not is_manual and not re.search(rf"(- |<id>|<name>){name}\b", opening):
+            if not is_manual and not re.search(rf"(- |<id>|<name>){name}\b", first_prompt):
                 cause = f"{self.settings.solver} did not offer the skill {name} to the model"
                 raise Unavailable(cause, transient=False)
 
-    def _used(self, candidate: Candidate, read: set[str]) -> set[str]:
-        """It opens every SKILL.md to list them, which is no sign of use."""
-        return read - {f"skills/{name}/SKILL.md" for name in skills_in(candidate.files)}
+    def _skill_files_used(self, candidate: Candidate, files_read: set[str]) -> set[str]:
+        """Leave out every SKILL.md, since a coding agent reads them all in order to list them."""
+        return files_read - {f"skills/{name}/SKILL.md" for name in skills_in(candidate.files)}
 
 
-def _as_a_message(text: str, candidate: Candidate) -> str:
-    """A leading slash may call a skill. Any other would be taken for the program's own command."""
+def _driver(settings: Settings) -> CodingAgentDriver:
+    return CodingAgentDriver(coding_agent(settings.solver), settings)
+
+
+def _escape_slash_command(text: str, candidate: Candidate) -> str:
+    """Keep a leading slash from being taken for the agent's own command. It may call a skill."""
     command = re.match(r"\s*/(\S*)", text)
-    return f"\u200b{text}" if command and command[1] not in skills_in(candidate.files) else text
+    if command and command[1] not in skills_in(candidate.files):
+        return ZERO_WIDTH_SPACE + text
+    return text
 
 
-def _cause(outcome: TurnResult) -> str | None:
-    if outcome.limit_reached or outcome.served.stopped:
-        return outcome.limit_reached or outcome.served.stopped
-    error = outcome.reading.error
-    if error and TURN_LIMIT in error:
+def _cause_of(turn: TurnResult) -> str | None:
+    """Return why the turn ended badly, or None if it ended well."""
+    if stop := turn.limit_reached or turn.served.stopped:
+        return stop
+    error = turn.reading.error
+    if error and TURN_LIMIT_ERROR in error:
         return "out of calls"
-    return f"stopped: {one_line(error)}" if error else why_it_failed(outcome.served)
+    return f"stopped: {one_line(error)}" if error else why_it_failed(turn.served)

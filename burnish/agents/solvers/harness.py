@@ -5,110 +5,137 @@ import json
 import shlex
 from importlib.resources import files
 
+from burnish.agents.environment import Conditions, SolverNeeds
 from burnish.agents.gateway.gateway import Gateway
-from burnish.agents.gateway.session import ANNOUNCE, GatewaySession
+from burnish.agents.gateway.session import EXPORT_GATEWAY, GatewaySession
 from burnish.agents.solvers.base import AttemptState
-from burnish.agents.solvers.launcher import NOTE
-from burnish.agents.solvers.sandboxed import SPEC, SandboxedSolver
+from burnish.agents.solvers.failures import why_it_failed
+from burnish.agents.solvers.launcher import NOTE_PREFIX
+from burnish.agents.solvers.sandboxed import SandboxedSolver
+from burnish.agents.variables import redact
 from burnish.core.candidates import Candidate
 from burnish.core.records import Attempt, Task
-from burnish.core.text import clip, one_line
-from burnish.core.tree import Tree, inside
+from burnish.core.settings import Settings
+from burnish.core.text import clip
+from burnish.core.tree import inside
 from burnish.sandbox.contract import NOT_RUNNABLE, Sandbox, SandboxLost
-from burnish.sandbox.shell import KILLED
+from burnish.sandbox.software import Software
 from burnish.sandbox.tunnel import TIMED_OUT, Tunnel, TunnelResult
 
 LAUNCHER = (files(__package__) / "launcher.py").read_text(encoding="utf-8")
-CHECK_TASKS = 3
-CHECK_TIMEOUT = 20
-NEARLY_FULL = 2**20  # bytes free
+COMMAND_PREFIX = "cmd:"  # of an entry point that is a command, and not FILE:FUNCTION
+MAX_FILES_LISTED = 1000
+DRY_RUN_TASKS = 3
+DRY_RUN_TIMEOUT = 20
 
 
 class HarnessSolver(SandboxedSolver):
-    def _lent(self, candidate: Candidate) -> Tree:
-        """So that `python3 agent.py` and `open("prompt.txt")` work as they did at home."""
-        return inside("harness", candidate.files)
+    """Runs the harness's entry point once for each attempt, with the task's input on stdin."""
 
-    async def _work(
+    @classmethod
+    def needs(cls, settings: Settings, software: Software) -> SolverNeeds:
+        return SolverNeeds(
+            software=software,
+            relay=True,
+            python_for="the harness" if _calls_function(settings) else None,
+            # So that `python3 agent.py` and `open("prompt.txt")` work as in the user's own folder.
+            workdir_files_from="harness",
+        )
+
+    async def _solve_in(
         self, sandbox: Sandbox, candidate: Candidate, task: Task, state: AttemptState
     ) -> Attempt:
-        timeout, transcript = self.settings.timeout, state.transcript
-        gateway = Gateway(state.model, state.others, state.user, transcript, timeout)
-        visit = GatewaySession(sandbox, gateway, self.settings.allow_host)
-        served = await visit.run(self._command(task), timeout, task.input, self._variables(task))
-        if failure := visit.failure(served):
+        conditions = self.environment.conditions(task)
+        timeout = conditions.timeout
+        gateway = Gateway(state.model, state.others, state.user, state.transcript, timeout)
+        session = GatewaySession(sandbox, gateway, conditions.hosts)
+        command = self._command(task, conditions)
+        result = await session.run(command, timeout, task.input, self._variables(task))
+        if failure := session.failure(result):
             raise failure
-        for line in served.stderr.splitlines():
-            if line.startswith(NOTE):
-                transcript.note(line.removeprefix(NOTE))
-        cause = gateway.limit_reached or why_it_failed(served)
-        is_own_deadline = visit.gave_up and str(cause).startswith("crashed")
-        if is_own_deadline or (cause == TIMED_OUT and gateway.longest_wait > timeout / 2):
+        for line in result.stderr.splitlines():
+            if line.startswith(NOTE_PREFIX):
+                state.transcript.note(line.removeprefix(NOTE_PREFIX))
+
+        cause = gateway.limit_reached or why_it_failed(result)
+        hit_own_deadline = session.abandoned_a_call and str(cause).startswith("crashed")
+        mostly_waited = cause == TIMED_OUT and gateway.longest_wait > timeout / 2
+        if hit_own_deadline or mostly_waited:
             cause = "timed out"  # at the model, which may be a hung server's doing
-        is_whole = served.stopped in (None, TIMED_OUT)
-        output = served.stdout if self._function else served.stdout.strip()
-        return Attempt(output=output if is_whole else "", cause=cause, log=served.stderr)
+        is_whole = result.stopped in (None, TIMED_OUT)
+        output = result.stdout if _calls_function(self.settings) else result.stdout.strip()
+        return Attempt(output=output if is_whole else "", cause=cause, log=result.stderr)
 
     async def why_it_cannot_start(
         self, candidate: Candidate, tasks: list[Task], must_run: bool
     ) -> str | None:
-        """A dry run passes by ending well, by asking for the model, or by not ending soon."""
-        named = inside("harness", candidate.files).keys() & self.settings.entry_point[4:].split()
-        for tree in {task.files for task in tasks} if named else ():
-            if clashes := named & self.runtime.load(tree).keys():
-                return f"would run a task's own {min(clashes)}. Write ../harness/{min(clashes)}."
-        problem = None
-        for task in tasks[: CHECK_TASKS if must_run else 1]:
+        """Try a dry run, which passes by ending well, asking for the model or not ending soon."""
+        if path := self._file_hidden_by_a_task(candidate, tasks):
+            return f"would run a task's own {path}. Write ../harness/{path}."
+        if not tasks:
+            return None
+        conditions = self.environment.conditions(tasks[0])
+        problem = ""
+        for task in tasks[: DRY_RUN_TASKS if must_run else 1]:
             try:
-                served = await self._dry_run(candidate, task, only_load=not must_run)
+                result = await self._dry_run(candidate, task, conditions, only_load=not must_run)
             except SandboxLost:
                 return None  # the attempts will show whose fault that is
-            is_unrunnable = served.exit_code in NOT_RUNNABLE
-            if served.stopped or not (is_unrunnable or (must_run and served.exit_code)):
+            is_unrunnable = result.exit_code in NOT_RUNNABLE
+            has_failed = is_unrunnable or (must_run and result.exit_code != 0)
+            if result.stopped or not has_failed:
                 return None
-            problem = f"{why_it_failed(served)}\n{clip(served.stderr.strip(), 2000)}"
+            problem = f"{why_it_failed(result)}\n{clip(result.stderr.strip(), 2000)}"
             if is_unrunnable:
                 break
-        return problem and self.without_secrets(problem)
+        return str(redact(problem, self.environment.variables))
 
-    async def _dry_run(self, candidate: Candidate, task: Task, only_load: bool) -> TunnelResult:
-        async def far_enough(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    def _file_hidden_by_a_task(self, candidate: Candidate, tasks: list[Task]) -> str | None:
+        """Return a file of the harness that the command names, and that a task has too."""
+        words = self.settings.entry_point[len(COMMAND_PREFIX) :].split()
+        named_files = inside("harness", candidate.files).keys() & words
+        if not named_files:
+            return None
+        for tree_id in {task.files for task in tasks}:
+            if clashes := named_files & self.environment.runtime.load(tree_id).keys():
+                return min(clashes)
+        return None
+
+    async def _dry_run(
+        self, candidate: Candidate, task: Task, conditions: Conditions, only_load: bool
+    ) -> TunnelResult:
+        """Run the harness with no model, and stop it as soon as it connects to the gateway."""
+
+        async def stop(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
             tunnel.stop("asked for the model")
             await reader.read()
 
-        async with self.clean_sandbox(candidate, task) as sandbox:
-            tunnel = Tunnel(sandbox, far_enough)
-            command = ANNOUNCE + self._command(task, only_load)
-            timeout = min(CHECK_TIMEOUT, self.settings.timeout)
+        async with self.environment.open_sandbox(candidate, task) as sandbox:
+            tunnel = Tunnel(sandbox, stop)
+            command = EXPORT_GATEWAY + self._command(task, conditions, only_load)
+            timeout = min(DRY_RUN_TIMEOUT, conditions.timeout)
             return await tunnel.run(command, timeout, task.input, self._variables(task))
 
-    @property
-    def _function(self) -> list[str]:
-        entry = self.settings.entry_point
-        return [] if entry.startswith("cmd:") else entry.rsplit(":", 1)
-
-    def _command(self, task: Task, only_load: bool = False) -> str:
-        command = self.settings.entry_point.removeprefix("cmd:")
-        if self._function:
-            file, function = self._function
-            shown = {"id": task.id, "files": sorted(self.runtime.load(task.files))[:1000]}
-            job = {"file": file, "function": function, "task": shown, "only_load": only_load}
+    def _command(self, task: Task, conditions: Conditions, only_load: bool = False) -> str:
+        """Return the bash that starts the harness. A function is called by `launcher.py`."""
+        if _calls_function(self.settings):
+            file, function = self.settings.entry_point.rsplit(":", 1)
+            paths = sorted(self.environment.runtime.load(task.files))[:MAX_FILES_LISTED]
+            task_info = {"id": task.id, "files": paths}
+            job = {"file": file, "function": function, "task": task_info, "only_load": only_load}
             command = "exec " + shlex.join(["python3", "-Buc", LAUNCHER, json.dumps(job)])
-        return f"export BURNISH_SKILLS=$PWD/skills; {self.prefix}{command}"
+        else:
+            command = self.settings.entry_point.removeprefix(COMMAND_PREFIX)
+        return f"export BURNISH_SKILLS=$PWD/skills; {conditions.shell_prefix}{command}"
 
     def _variables(self, task: Task) -> dict[str, str]:
-        ours = {"BURNISH_MODEL": self.models.solver.role.public_name, "BURNISH_TASK_ID": task.id}
-        return ours | {"PYTHONDONTWRITEBYTECODE": "1"} | self.variables
+        return {
+            "BURNISH_MODEL": self.models.solver.role.public_name,
+            "BURNISH_TASK_ID": task.id,
+            "PYTHONDONTWRITEBYTECODE": "1",
+            **self.environment.variables,
+        }
 
 
-def why_it_failed(served: TunnelResult) -> str | None:
-    if served.free_disk < NEARLY_FULL:
-        return "filled the disk"
-    if served.processes > 0.9 * SPEC.processes:
-        return "started too many processes"
-    if served.stopped or served.exit_code == 0:
-        return served.stopped
-    lines = [line for line in served.stderr.splitlines() if line and not line.startswith(NOTE)]
-    if served.exit_code == KILLED or any(line.startswith("MemoryError") for line in lines):
-        return "ran out of memory"
-    return f"crashed: {one_line(lines[-1]) if lines else f'exit status {served.exit_code}'}"
+def _calls_function(settings: Settings) -> bool:
+    return not settings.entry_point.startswith(COMMAND_PREFIX)

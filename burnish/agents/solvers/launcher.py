@@ -18,59 +18,68 @@ from pathlib import Path
 from typing import Any
 
 CANNOT_START = 126
-NOTE = "[burnish] "
-ORDINARY = ("/tmp", "/usr", "/bin", "/lib", "/etc", "/dev", "/sys", "/opt", "/proc", "/var/tmp")
+NOTE_PREFIX = "[burnish] "  # of a line in the log that the host adds to the attempt's notes
+MAX_NOTES = 10
+SYSTEM_PATHS = ("/tmp", "/usr", "/bin", "/lib", "/etc", "/dev", "/sys", "/opt", "/proc", "/var/tmp")
 
 
 def user(message: str) -> str | None:
-    """Say something to the simulated user. None once they have left."""
+    """Send a message to the simulated user. Return their reply, or None once they have left."""
     from urllib.request import ProxyHandler, build_opener
 
-    url, data = os.environ["BURNISH_GATEWAY"] + "/user", json.dumps({"message": message})
+    url = os.environ["BURNISH_GATEWAY"] + "/user"
+    data = json.dumps({"message": message})
     with build_opener(ProxyHandler({})).open(url, data.encode()) as answer:
         reply: str | None = json.load(answer)["reply"]
     return reply
 
 
-def watch(root: Path) -> None:
-    """Note tries at the walls, even if their errors are caught. The walls do not depend on this."""
-    ours = (str(root), str(Path.cwd()))
-    expected = (*ORDINARY, *ours, sys.prefix, sys.base_prefix, *filter(None, sys.path))
+def log_escape_attempts(root: Path) -> None:
+    """Log the harness's tries to reach the network or outside files, even if it catches the errors.
+
+    This only reports. The sandbox stops them whether or not they are seen here.
+    """
+    workspace = (str(root), str(Path.cwd()))
+    expected = (*SYSTEM_PATHS, *workspace, sys.prefix, sys.base_prefix, *filter(None, sys.path))
     port = int(os.environ["BURNISH_PORT"])
     seen: set[str] = set()
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
-        what = None
+        note = None
         if event == "socket.connect" and arguments[1][1:2] != (port,):
-            what = f"tried to connect to {arguments[1]}"
+            note = f"tried to connect to {arguments[1]}"
         elif event == "socket.getaddrinfo" and arguments[0] not in (None, "127.0.0.1", "localhost"):
-            what = f"tried to look up {arguments[0]}"
+            note = f"tried to look up {arguments[0]}"
         elif event in ("open", "os.listdir", "os.scandir") and isinstance(arguments[0], str):
             path = os.path.abspath(arguments[0])  # noqa: PTH100  (resolving would be seen too)
             if not path.startswith(expected) or path.endswith("/environ"):
-                what = f"looked outside its workspace, at {path}"
-        if what and what not in seen and len(seen) < 10:
-            seen.add(what)
-            os.write(2, f"\n{NOTE}{what}\n".encode(errors="replace"))
+                note = f"looked outside its workspace, at {path}"
+        if note and note not in seen and len(seen) < MAX_NOTES:
+            seen.add(note)
+            os.write(2, f"\n{NOTE_PREFIX}{note}\n".encode(errors="replace"))
 
     sys.addaudithook(hook)
 
 
-def load(root: Path, file: str, name: str, given: dict[str, Any]) -> Callable[[], Any]:
+def load(root: Path, file: str, name: str, available: dict[str, Any]) -> Callable[[], Any]:
+    """Import the harness's function, and bind it to the available arguments that it takes."""
     harness = root / "harness"
     sys.path[:1] = [str(harness), str((harness / file).parent)]
     function = getattr(importlib.import_module(file[: -len(".py")].replace("/", ".")), name)
     signature = inspect.signature(function)
     takes_all = any(p.kind is p.VAR_KEYWORD for p in signature.parameters.values())
-    wanted = {key: given[key] for key in given if takes_all or key in signature.parameters}
+    arguments = {
+        key: available[key] for key in available if takes_all or key in signature.parameters
+    }
     try:
-        signature.bind(**wanted)
+        signature.bind(**arguments)
     except TypeError as error:
-        raise TypeError(f"{error}; `{name}` may ask for {', '.join(given)}") from None
-    return lambda: function(**wanted)
+        raise TypeError(f"{error}; `{name}` may ask for {', '.join(available)}") from None
+    return lambda: function(**arguments)
 
 
 def call(function: Callable[[], Any]) -> str:
+    """Call the function, which may be async, and return its result as text."""
     result = function()
     if inspect.iscoroutine(result):
         import asyncio
@@ -82,24 +91,27 @@ def call(function: Callable[[], Any]) -> str:
 
 
 def main() -> int:
-    job, root = json.loads(sys.argv.pop()), Path(os.environ["BURNISH_SKILLS"]).parent
+    """Run the job, print its answer, and return the exit status."""
+    job = json.loads(sys.argv.pop())
+    root = Path(os.environ["BURNISH_SKILLS"]).parent
     text = sys.stdin.buffer.read().decode()
     task = {**job["task"], "input": text}
-    given = {"input": text, "task": task, "skills": root / "skills", "user": user}
+    available = {"input": text, "task": task, "skills": root / "skills", "user": user}
     output = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what the harness prints is its log, and not its answer
-    watch(root)
-    status, own_id = CANNOT_START, os.getpid()
+    log_escape_attempts(root)
+    own_pid = os.getpid()
+    status = CANNOT_START  # if it fails before the function is loaded
     try:
-        function = load(root, job["file"], job["function"], given)
+        function = load(root, job["file"], job["function"], available)
         status = 1
         answer = "" if job["only_load"] else call(function)
-        if os.getpid() == own_id:  # and not a fork's
+        if os.getpid() == own_pid:  # a fork of the harness must not answer too
             output.write(answer.encode(errors="replace"))
             output.flush()
         return 0
     except BaseException as error:
-        frames = error.__traceback__
+        frames = error.__traceback__  # shown from the harness's first frame on
         while frames and frames.tb_frame.f_globals is globals():
             frames = frames.tb_next
         traceback.print_exception(type(error), error, frames)

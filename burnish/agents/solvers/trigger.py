@@ -10,6 +10,8 @@ from burnish.skills import instructions
 
 
 class TriggerSolver(Solver):
+    """Offers the skills as the agent would, and records which the first reply activates."""
+
     @property
     def makes_one_call(self) -> bool:
         return True
@@ -18,10 +20,10 @@ class TriggerSolver(Solver):
         request = self._first_request(candidate, task)
         reply = await state.model.complete(request, self.settings.timeout)
         state.transcript.add(*request.messages, reply)
-        asked = [(c.arguments or {}).get("name") for c in reply.calls if c.name == "activate_skill"]
-        used = [
-            f"skills/{name}/SKILL.md" for name in catalogue_of(candidate.files) if name in asked
-        ]
+        calls = [call for call in reply.calls if call.name == "activate_skill"]
+        names = [(call.arguments or {}).get("name") for call in calls]
+        catalogue = catalogue_of(candidate.files)
+        used = [f"skills/{name}/SKILL.md" for name in catalogue if name in names]
         return Attempt(output="", cause=None if reply.ending == "done" else reply.ending, used=used)
 
     def _first_request(self, candidate: Candidate, task: Task) -> Request:

@@ -1,0 +1,119 @@
+"""Where an attempt runs, for a solver that runs code.
+
+Any such solver runs in any environment. The solver states what it needs as `SolverNeeds`, and the
+environment knows nothing else about it. The usual environment is in `workspace_environment.py`.
+A task format that brings its own, as Harbor does, passes it to `choose_solver`.
+"""
+
+from abc import ABC, abstractmethod
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+
+from burnish.agents.runtime import TaskRuntime
+from burnish.agents.variables import passed_variables, redact
+from burnish.core.candidates import Candidate
+from burnish.core.records import Attempt, Task
+from burnish.core.settings import Settings
+from burnish.core.tree import File, TooLarge, Tree, inside
+from burnish.sandbox.contract import Sandbox, SandboxSpec
+from burnish.sandbox.software import Software
+from burnish.sandbox.threads import blocking
+
+ATTEMPT_SPEC = SandboxSpec(writable=("task", "skills", "harness"))
+HOUSEKEEPING_TIMEOUT = 60  # seconds, for Burnish's own commands
+# The kernel notes when a file is read, so a skill's use is known for any program in any language.
+RESET_ACCESS_TIMES = "find skills -type f -exec touch -a -t 200001010000 {} +"
+LIST_ACCESSED_FILES = "find skills -type f -atime -365"
+EXPORT_PROXY = (
+    "export {http,https}_proxy=http://127.0.0.1:$BURNISH_PORT no_proxy=127.0.0.1; "
+    "export HTTP_PROXY=$http_proxy HTTPS_PROXY=$http_proxy NO_PROXY=$no_proxy; "
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SolverNeeds:
+    """What a solver needs from its environment."""
+
+    software: Software  # to have installed
+    relay: bool  # whether it runs commands through a `Tunnel`, whose relay is a Python script
+    python_for: str | None = None  # what it runs with the image's own Python, as messages name it
+    # A folder of the candidate, whose files are put in the working directory. The task's own files
+    # win over them, and they are no part of the result unless the solver changes them.
+    workdir_files_from: str | None = None
+    home_folder: str | None = None  # a folder under $HOME that it makes its home
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conditions:
+    """How the solver's commands must run on one task."""
+
+    shell_prefix: str  # bash that enters the working directory, and sets a proxy for `hosts`
+    hosts: list[str]  # that the commands may reach
+    timeout: float  # seconds, for the whole attempt
+
+
+class Environment(ABC):
+    """Opens a sandbox for each attempt, and collects what the attempt left in it."""
+
+    skills_folder: str  # as seen from the working directory
+    keeps_processes: bool  # whether a background process lasts from one command to the next
+
+    def __init__(self, settings: Settings, runtime: TaskRuntime, needs: SolverNeeds) -> None:
+        self.settings = settings
+        self.runtime = runtime.with_software(needs.software)
+        self.needs = needs
+        self.variables = passed_variables(settings)
+
+    @abstractmethod
+    async def prepare(self, tasks: list[Task]) -> None:
+        """Build and install what these tasks and the solver need, or refuse them."""
+
+    @abstractmethod
+    def conditions(self, task: Task) -> Conditions:
+        """Return how commands must run on this task."""
+
+    @abstractmethod
+    def open_sandbox(
+        self, candidate: Candidate, task: Task
+    ) -> AbstractAsyncContextManager[Sandbox]:
+        """Open a clean sandbox that holds the task's files and the candidate's.
+
+        The candidate's folders lie where commands start, and have had `RESET_ACCESS_TIMES` run.
+        """
+
+    @abstractmethod
+    async def collect(
+        self, sandbox: Sandbox, candidate: Candidate, task: Task, attempt: Attempt
+    ) -> Attempt:
+        """Return the attempt with what the solver left in the sandbox: its files, or a grade."""
+
+    async def skill_files_read(self, sandbox: Sandbox, candidate: Candidate) -> set[str]:
+        """Return the paths of the skills' files that were read since the sandbox was opened."""
+        if not inside("skills", candidate.files):
+            return set()
+        listing = await blocking(sandbox.run, LIST_ACCESSED_FILES, HOUSEKEEPING_TIMEOUT)
+        return candidate.files.keys() & listing.output.splitlines()
+
+    def _workdir_files(self, candidate: Candidate) -> Tree:
+        """Return the candidate's files that the solver needs in the working directory."""
+        folder = self.needs.workdir_files_from
+        return inside(folder, candidate.files) if folder else {}
+
+    async def _store_task_folder(
+        self, sandbox: Sandbox, candidate: Candidate, task_files: Tree, attempt: Attempt
+    ) -> Attempt:
+        """Store the sandbox's task/ as the attempt's files, unless it still holds `task_files`."""
+        try:
+            final_files = inside("task", await blocking(sandbox.take, "task"))
+        except TooLarge:
+            final_files = task_files
+            attempt = attempt.model_copy(update={"cause": attempt.cause or "left too many bytes"})
+        solver_files = self._workdir_files(candidate)
+        kept: dict[str, File] = {}
+        for path, file in final_files.items():
+            if task_files.get(path) == file:
+                kept[path] = file
+            elif path in task_files or solver_files.get(path) != file:
+                kept[path] = File(redact(file.data, self.variables), file.executable)
+        tree_id = None if kept == task_files else self.runtime.repository.keep(kept)
+        return attempt.model_copy(update={"files": tree_id})

@@ -1,0 +1,60 @@
+"""The usual environment: the solver works in a sandbox's task/ folder, which is then stored."""
+
+from contextlib import AbstractAsyncContextManager, closing
+
+from burnish.agents.environment import (
+    ATTEMPT_SPEC,
+    EXPORT_PROXY,
+    HOUSEKEEPING_TIMEOUT,
+    RESET_ACCESS_TIMES,
+    Conditions,
+    Environment,
+)
+from burnish.core.candidates import Candidate
+from burnish.core.records import Attempt, Task
+from burnish.core.tree import inside, overlaid, under
+from burnish.sandbox.choose import PROBE, Backend
+from burnish.sandbox.contract import Sandbox
+from burnish.sandbox.packages import Target
+from burnish.sandbox.threads import blocking
+
+
+class WorkspaceEnvironment(Environment):
+    """A sandbox from the pool, under the user's own limits. The grader sees the stored files."""
+
+    skills_folder = "../skills"
+    keeps_processes = False
+
+    async def prepare(self, tasks: list[Task]) -> None:
+        python_for = "the gateway's relay" if self.needs.relay else self.needs.python_for
+        for backend in await self.runtime.prepare(tasks):
+            if python_for:
+                await blocking(_require_python, backend, python_for)
+
+    def conditions(self, task: Task) -> Conditions:
+        hosts = self.settings.allow_host
+        shell_prefix = "cd task; " + (EXPORT_PROXY if hosts else "")
+        return Conditions(shell_prefix=shell_prefix, hosts=hosts, timeout=self.settings.timeout)
+
+    def open_sandbox(
+        self, candidate: Candidate, task: Task
+    ) -> AbstractAsyncContextManager[Sandbox]:
+        workdir = overlaid(self._workdir_files(candidate), self.runtime.load(task.files))
+
+        def lay_out(sandbox: Sandbox) -> None:
+            sandbox.put(under("task", workdir) | candidate.files)
+            if inside("skills", candidate.files):
+                sandbox.run(RESET_ACCESS_TIMES, HOUSEKEEPING_TIMEOUT)
+
+        return self.runtime.borrow(task, ATTEMPT_SPEC, lay_out, candidate.id)
+
+    async def collect(
+        self, sandbox: Sandbox, candidate: Candidate, task: Task, attempt: Attempt
+    ) -> Attempt:
+        task_files = self.runtime.load(task.files)
+        return await self._store_task_folder(sandbox, candidate, task_files, attempt)
+
+
+def _require_python(backend: Backend, purpose: str) -> None:
+    with closing(backend.start(PROBE)) as sandbox:
+        Target.of(sandbox, purpose)

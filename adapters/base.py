@@ -1,40 +1,74 @@
-"""What a source of tasks offers."""
+"""What every format of tasks shares: the `Format` interface, and the `TaskSet` that it reads."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from burnish.adapters.tables.attachments import Keep
-from burnish.adapters.tables.tasks import TaskSet
+from burnish.adapters.tables.columns import Columns
 from burnish.agents.runtime import TaskRuntime
 from burnish.agents.solvers.base import RoleModels, Solver
 from burnish.agents.solvers.choose import choose_solver
+from burnish.core.errors import some_of
 from burnish.core.records import Task
 from burnish.core.settings import Settings
+from burnish.core.tree import Tree
 from burnish.graders.base import Grader
+
+# Stores files with the run, and returns the name that their content gives them.
+Keep = Callable[[Tree], str]
+
+
+@dataclass
+class TaskSet:
+    """The tasks that a format read, and what it learned while reading them."""
+
+    tasks: list[Task] = field(default_factory=list)
+    columns: list[Columns] = field(default_factory=list)  # one for each shape of row in a table
+    warnings: list[str] = field(default_factory=list)
+    private: set[Path] = field(default_factory=set)  # never part of a skill, wherever they lie
 
 
 class Format(ABC):
-    name: str
-    takes_columns = False  # whether --input-column and --expected-column mean anything to it
+    """A layout in which tasks are stored, with the grader and solver that go with it."""
+
+    name: str  # the value of --format
+    takes_columns = False  # whether --input-column and --expected-column apply
 
     def recognises(self, path: Path) -> bool:
-        """A quick look that runs nothing and never raises. Otherwise --format must name it."""
+        """Return whether the path looks like this format, without running code or raising.
+
+        A format that does not recognise a path is used for it only if --format names it.
+        """
         return False
 
     def implies(self, settings: Settings) -> dict[str, Any]:
-        """Defaults for other settings. That of `grader` is `OWN`, unless this gives another."""
+        """Return this format's defaults for other settings.
+
+        `grader` defaults to `OWN`, unless the result names another.
+        """
         return {}
 
     @abstractmethod
     def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
-        """Tasks with their files kept. A feature that is not supported is named, never skipped."""
+        """Read the tasks, and store their files with `keep`.
+
+        A feature that is not supported is named in an error or a warning, never silently skipped.
+        """
 
     def grader(self, settings: Settings) -> Grader | None:
+        """Return the format's own grader, if it has one."""
         return None
 
     async def solver(
         self, models: RoleModels, settings: Settings, runtime: TaskRuntime, tasks: list[Task]
     ) -> Solver:
-        """A framework that makes its own attempts has its own solver."""
+        """Return the solver for these tasks. A framework that makes attempts has its own."""
         return await choose_solver(models, settings, runtime, tasks)
+
+
+def origins(tasks: list[Task]) -> str:
+    """Say where tasks came from, naming a file once: `a.csv, line 3, line 9`."""
+    file = tasks[0].origin.rpartition(", ")[0] + ", "
+    return file + some_of((task.origin.removeprefix(file) for task in tasks), 10)

@@ -1,4 +1,7 @@
-"""Long histories that questions are asked about. Each session is stored once, as a task's file."""
+"""What memory benchmarks share: questions about a long history of chat sessions.
+
+Each session is stored once, as one of a task's files.
+"""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -16,16 +19,19 @@ from burnish.models.base import Request
 from burnish.skills import prompt
 
 
-def as_files(sessions: Iterable[tuple[str, list[str]]]) -> Tree:
-    """From each session's date and turns. Only its place names it, since an id may give a hint."""
+def session_files(sessions: Iterable[tuple[str, list[str]]]) -> Tree:
+    """Return a file for each session, given its date and turns.
+
+    Files are named by position alone, since a session's id may hint at the answer.
+    """
     return {
         f"memory/{number:04}.txt": text_file(well_formed("\n".join([f"Date: {date}", *turns, ""])))
         for number, (date, turns) in enumerate(sessions, 1)
     }
 
 
-class Remembering(ChatSolver):
-    """With no workspace to search, the model is shown every session."""
+class MemoryChatSolver(ChatSolver):
+    """A chat solver whose system prompt holds every session, as it has no workspace to search."""
 
     def __init__(self, models: RoleModels, settings: Settings, runtime: TaskRuntime) -> None:
         super().__init__(models, settings, prompt("benchmarks/memory", sessions=[""]))
@@ -35,14 +41,16 @@ class Remembering(ChatSolver):
         request = super()._first_request(candidate, task)
         files = sorted(self._runtime.load(task.files).items())
         memory = prompt("benchmarks/memory", sessions=[f.data.decode().strip() for _, f in files])
-        # First, so that a provider's cache can serve it to every question and every candidate.
+        # The memory goes first, so that a provider can cache it across questions and candidates.
         return replace(request, system=f"{memory}\n\n{request.system}".strip())
 
 
-class WithMemory(Format):
+class MemoryFormat(Format):
+    """A format whose tasks' files are the sessions to be remembered."""
+
     async def solver(
         self, models: RoleModels, settings: Settings, runtime: TaskRuntime, tasks: list[Task]
     ) -> Solver:
-        if settings.solver == "chat" and not settings.trigger:
-            return Remembering(models, settings, runtime)
+        if not settings.solver_kind.runs_code and not settings.trigger:
+            return MemoryChatSolver(models, settings, runtime)
         return await super().solver(models, settings, runtime, tasks)

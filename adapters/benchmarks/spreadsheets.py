@@ -3,9 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from burnish.adapters.base import Format
-from burnish.adapters.benchmarks.published import Entry
-from burnish.adapters.tables.attachments import Keep
+from burnish.adapters.base import Format, Keep
+from burnish.adapters.benchmarks.published import PublishedRow
 from burnish.core.errors import BadInput
 from burnish.core.records import Task
 from burnish.core.settings import Settings
@@ -15,23 +14,29 @@ from burnish.skills import prompt
 INDEX = "dataset.json"
 
 
-class Question(Entry):
+class SpreadsheetQuestion(PublishedRow):
+    """The fields that a row has in both versions."""
+
     id: str
     instruction: str
     spreadsheet_path: str
     answer_position: str
 
 
-class Spreadsheets(Format):
+class SpreadsheetFormat(Format):
+    """A format whose tasks are solved by editing workbooks."""
+
     def implies(self, settings: Settings) -> dict[str, Any]:
         return {"solver": "agent", "grader_timeout": 180}
 
 
 def index_of(path: Path) -> Path:
+    """Return the path of `dataset.json`, given either it or its folder."""
     return path / INDEX if path.is_dir() else path
 
 
-def within(index: Path, name: str, origin: str) -> Path:
+def dataset_path(index: Path, name: str, origin: str) -> Path:
+    """Return a path that the index names, which must exist inside the index's folder."""
     path = index.parent / name
     if ".." in Path(name).parts or Path(name).is_absolute() or not path.exists():
         raise BadInput(
@@ -40,20 +45,26 @@ def within(index: Path, name: str, origin: str) -> Path:
     return path
 
 
-def task_of(question: Question, cases: list[tuple[Path, Path]], keep: Keep, cells: str) -> Task:
-    """From each case's input and answer. An answer is kept under the name that its output needs."""
-    marks = [f"-{number}" for number in range(1, len(cases) + 1)] if len(cases) > 1 else [""]
-    names = [(f"input{mark}.xlsx", f"output{mark}.xlsx") for mark in marks]
+def spreadsheet_task(
+    question: SpreadsheetQuestion, cases: list[tuple[Path, Path]], keep: Keep, cells: str
+) -> Task:
+    """Build a task from a question and each of its cases' input and answer workbooks.
 
-    def side(which: int) -> Tree:
+    An answer is stored under the name that the solver's output must have.
+    """
+    suffixes = [f"-{number}" for number in range(1, len(cases) + 1)] if len(cases) > 1 else [""]
+    names = [(f"input{suffix}.xlsx", f"output{suffix}.xlsx") for suffix in suffixes]
+
+    def workbooks(side: int) -> Tree:
+        """Read each case's input (side 0) or answer (side 1)."""
         pairs = zip(names, cases, strict=True)
-        return {name[which]: File(case[which].read_bytes()) for name, case in pairs}
+        return {name[side]: File(case[side].read_bytes()) for name, case in pairs}
 
-    words = {"instruction": question.instruction.strip(), "files": names, "cells": cells}
+    variables = {"instruction": question.instruction.strip(), "files": names, "cells": cells}
     return Task(
         id=question.id,
-        input=prompt("benchmarks/spreadsheet", **words),
-        files=keep(side(0)),
-        tests=keep(side(1)),
+        input=prompt("benchmarks/spreadsheet", **variables),
+        files=keep(workbooks(0)),
+        tests=keep(workbooks(1)),
         columns={"answer_position": question.answer_position},
     )

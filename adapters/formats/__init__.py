@@ -1,9 +1,13 @@
-"""Benchmarks and frameworks whose own layout Burnish reads. Each module here defines a `FORMAT`."""
+"""The layouts of benchmarks and frameworks that Burnish reads, and how one is chosen.
+
+To add one, add a module here that defines `FORMAT`, an instance of `Format`.
+"""
 
 import importlib
 import pkgutil
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from burnish.adapters.base import Format
 from burnish.adapters.tables.format import Table
@@ -15,15 +19,17 @@ from burnish.core.settings import OWN, Settings
 
 @cache
 def formats() -> dict[str, Format]:
-    """In the order tried: particular layouts, kinds of table, and the plain one."""
+    """Return every format by name, in the order tried: own layouts, kinds of table, plain table."""
     names = (module.name for module in pkgutil.iter_modules(__path__))
-    found = [importlib.import_module(f"{__name__}.{name}").FORMAT for name in names]
-    found.sort(key=lambda each: isinstance(each, Table))
-    return {each.name: each for each in (*found, Table())}
+    defined = [importlib.import_module(f"{__name__}.{name}").FORMAT for name in names]
+    defined.sort(key=lambda each: isinstance(each, Table))
+    return {each.name: each for each in (*defined, Table())}
 
 
 def format_of(settings: Settings) -> Format:
-    path, names_columns = settings.tasks, settings.input_column or settings.expected_column
+    """Return the format that --format names, or else the one that recognises the tasks."""
+    path = settings.tasks
+    names_columns = bool(settings.input_column or settings.expected_column)
     if settings.format is None:
         if (
             settings.input_column
@@ -31,8 +37,9 @@ def format_of(settings: Settings) -> Format:
             and not recognised(path)
             and not task_files(path)
         ):
-            return formats()["folders"]  # whose instructions have a name of their own
-        return recognised(path, bool(names_columns)) or formats()["table"]
+            # --input-column then names the file that holds each folder's instruction.
+            return formats()["folders"]
+        return recognised(path, names_columns) or formats()["table"]
     if settings.format not in formats():
         raise BadInput(f"--format {settings.format} is not known. Use {', '.join(formats())}.")
     if names_columns and not formats()[settings.format].takes_columns:
@@ -41,15 +48,21 @@ def format_of(settings: Settings) -> Format:
 
 
 def recognised(path: Path, with_columns: bool = False) -> Format | None:
-    """None for a plain table."""
-    fit = (each for each in formats().values() if each.takes_columns or not with_columns)
-    return next((each for each in fit if each.name != "table" and each.recognises(path)), None)
+    """Return the first format that recognises a path, or None if only the plain table would.
+
+    With `with_columns`, only the formats that take column names are tried.
+    """
+    eligible = (each for each in formats().values() if each.takes_columns or not with_columns)
+    return next((each for each in eligible if each.name != "table" and each.recognises(path)), None)
 
 
 def with_format(settings: Settings) -> Settings:
-    """Name the format, and take from it each setting that the user left alone."""
-    found = format_of(settings)
-    implied = {} if isinstance(found, Table) else {"grader": OWN, **found.implies(settings)}
-    implied |= {"grader": "exact"} if settings.trigger else {}
+    """Return the settings with the format named, and its defaults where the user gave none."""
+    task_format = format_of(settings)
+    implied: dict[str, Any] = {}
+    if not isinstance(task_format, Table):
+        implied = {"grader": OWN, **task_format.implies(settings)}
+    if settings.trigger:
+        implied["grader"] = "exact"
     given = settings.model_dump(exclude_unset=True) | {"directory": settings.directory}
-    return resolve(implied | given | {"format": found.name}, {})
+    return resolve(implied | given | {"format": task_format.name}, {})

@@ -8,13 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from burnish.adapters.start.skills import UNMISSED, told_of
-from burnish.adapters.tables.attachments import SCENARIO, TESTS, Keep
+from burnish.adapters.base import Keep, TaskSet
+from burnish.adapters.tables.attachments import SCENARIO_COLUMN, TESTS_COLUMN
 from burnish.adapters.tables.columns import EXPECTED, column_named, split_named
 from burnish.adapters.tables.format import Table
 from burnish.adapters.tables.readers.source import Warn
-from burnish.adapters.tables.rows import Row, plain
-from burnish.adapters.tables.tasks import Part, ReadOptions, TaskSet, task_files, tasks_from
+from burnish.adapters.tables.rows import TableRow, json_value
+from burnish.adapters.tables.tasks import ReadOptions, TablePart, task_files, tasks_from
+from burnish.adapters.user_folders import DROPPED_SILENTLY, told_of
 from burnish.core.documents import Malformed, load_json, load_yaml
 from burnish.core.errors import BadInput, some_of
 from burnish.core.records import Task
@@ -24,40 +25,45 @@ from burnish.core.text import normalize, read_text
 from burnish.graders.base import Grader
 from burnish.graders.judges.expectations import COLUMNS as RUBRIC
 
-TEXT = (".md", ".txt", "")
-DATA = (".json", ".yaml", ".yml")
-# The first that is there is the task. Beside an instruction, input.txt is one of its files.
+TEXT_SUFFIXES = (".md", ".txt", "")
+DATA_SUFFIXES = (".json", ".yaml", ".yml")
+# The first that exists is the task. Beside an instruction, input.txt is one of its files.
 INSTRUCTIONS = ("instruction instructions", "prompt", "question", "task", "problem", "input")
-# Judged by name, so it errs towards hiding.
-TELLING = re.compile(
+# A name that suggests an answer. Only names are judged, so this errs towards hiding.
+ANSWER_LIKE = re.compile(
     r"(?i)(?<![a-z])(expected|answers?|solutions?|gold|golden|ground.?truth|grader?|rubric)(?![a-z])"
 )
-HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
+CAMEL_CASE_BOUNDARY = re.compile("(?<=[a-z])(?=[A-Z])")
 
 
 class Folders(Table):
+    """A folder of task folders. Each is turned into a row, and then read as a table's is."""
+
     name = "folders"
 
     def recognises(self, path: Path) -> bool:
         try:
             if not path.is_dir() or task_files(path):
                 return False
-            folders = list(_candidates(path))
-            is_harbors = any((folder / "task.toml").exists() for folder in (path, *folders))
-            return not is_harbors and any(map(_instruction, folders))
+            folders = list(_task_folders(path))
+            is_harbor = any((folder / "task.toml").exists() for folder in (path, *folders))
+            return not is_harbor and any(map(_find_instruction, folders))
         except OSError:
             return False
 
-    def tasks(self, path: Path, manner: ReadOptions) -> TaskSet:
+    def tasks(self, path: Path, options: ReadOptions) -> TaskSet:
         if not path.is_dir():
             raise BadInput(f"{path} is not a folder. Name the one that holds the task folders.")
         warnings: list[str] = []
         private: set[Path] = set()
         hidden: list[Path] = []
-        rows, others = [], []
-        for folder in _candidates(path):
-            if instruction := _instruction(folder, manner.input_column):
-                rows.append(_row(path, instruction, manner, private, hidden, warnings.append))
+        rows = []
+        others = []
+        for folder in _task_folders(path):
+            if instruction := _find_instruction(folder, options.input_column):
+                rows.append(
+                    _folder_row(path, instruction, options, private, hidden, warnings.append)
+                )
             else:
                 others.append(folder.relative_to(path).as_posix())
         if others:
@@ -65,39 +71,43 @@ class Folders(Table):
                 f"These folders have no instruction.md, prompt.md or input.txt, and are not "
                 f"tasks: {some_of(others)}."
             )
-        warnings += told_of([file for file in hidden if file.name not in UNMISSED], path)
-        if asked := manner.expected_column:
+        warnings += told_of([file for file in hidden if file.name not in DROPPED_SILENTLY], path)
+        if answer_name := options.expected_column:
             lacking = [row.values["id"] for row in rows if row.values["expected"] is None]
-            told = f"--expected-column {asked} is no file or metadata field in {some_of(lacking)}."
+            message = (
+                f"--expected-column {answer_name} is no file or metadata field in "
+                f"{some_of(lacking)}."
+            )
             if rows and len(lacking) == len(rows):
-                there = some_of(file.name for file in _inside(path / lacking[0]))
-                raise BadInput(f"{told} Name the answer's file. {lacking[0]} holds {there}.")
-            warnings += [told] if lacking else []
-        named = replace(manner, input_column="input", expected_column=asked and "expected")
-        reading = tasks_from(path, [Part("", rows)], named, warnings)
+                contents = some_of(file.name for file in _children(path / lacking[0]))
+                raise BadInput(f"{message} Name the answer's file. {lacking[0]} holds {contents}.")
+            if lacking:
+                warnings.append(message)
+        row_options = replace(
+            options, input_column="input", expected_column="expected" if answer_name else None
+        )
+        task_set = tasks_from(path, [TablePart("", rows)], row_options, warnings)
         # A hidden link does not hide what it leads to.
-        reading.private = private | {file.parent.resolve() / file.name for file in hidden}
-        return reading
+        task_set.private = private | {file.parent.resolve() / file.name for file in hidden}
+        return task_set
 
     def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
-        reading = super().read(settings, grader, keep)
+        task_set = super().read(settings, grader, keep)
         if not grader.opens_files:
-            reading.tasks = [_with_text(task, settings, grader) for task in reading.tasks]
-        return reading
+            task_set.tasks = [_with_answer_text(task, settings, grader) for task in task_set.tasks]
+        return task_set
 
 
-def _with_text(task: Task, settings: Settings, grader: Grader) -> Task:
-    """An answer that is a path, as what the file holds."""
+def _with_answer_text(task: Task, settings: Settings, grader: Grader) -> Task:
+    """Return the task with an answer that is a path replaced by that file's text."""
     name = task.expected
     if not (isinstance(name, str) and re.fullmatch(rf"{re.escape(task.id)}/.{{1,200}}", name)):
         return task
     if (file := settings.tasks / name).is_file():
         with suppress(UnicodeError):
             data = file.read_bytes()
-            text = data.decode(
-                "utf-16" if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8"
-            )
-            if "\0" not in text:
+            encoding = "utf-16" if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8"
+            if "\0" not in data.decode(encoding):
                 return task.model_copy(update={"expected": read_text(file).strip()})
     if grader.needs_expected and file.exists():
         raise BadInput(
@@ -107,131 +117,151 @@ def _with_text(task: Task, settings: Settings, grader: Grader) -> Task:
     return task
 
 
-def _inside(folder: Path) -> list[Path]:
+def _children(folder: Path) -> list[Path]:
+    """Return what a folder holds, in order, without hidden names and `__pycache__` or the like."""
     return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "__")))
 
 
-def _candidates(root: Path) -> Iterator[Path]:
-    """Its folders, and those inside any that is called train, val or test."""
-    for folder in filter(Path.is_dir, _inside(root)):
-        if split_named(folder.name) and not _instruction(folder):
-            yield from filter(Path.is_dir, _inside(folder))
+def _task_folders(root: Path) -> Iterator[Path]:
+    """Yield the possible task folders: the root's, and those inside its train, val or test."""
+    for folder in filter(Path.is_dir, _children(root)):
+        if split_named(folder.name) and not _find_instruction(folder):
+            yield from filter(Path.is_dir, _children(folder))
         elif not is_run_folder(folder):
             yield folder
 
 
-def _named(folder: Path, *tiers: str) -> list[Path]:
-    """What matches the first tier with any match, whatever its suffix."""
-    inside = _inside(folder)
-    found = ([path for path in inside if column_named([path.stem], tier)] for tier in tiers)
-    return next(filter(None, found), [])
+def _matching_tiers(folder: Path, *tiers: str) -> list[Path]:
+    """Return the paths that match the first tier of names with any match, whatever their suffix."""
+    children = _children(folder)
+    matches = ([path for path in children if column_named([path.stem], tier)] for tier in tiers)
+    return next(filter(None, matches), [])
 
 
-def _called(folder: Path, name: str) -> list[Path]:
-    """With or without its suffix, and in another case if there is no better."""
-    inside = _inside(folder)
-    return [path for path in inside if name in (path.name, path.stem)] or [
-        path for path in inside if normalize(name) in (normalize(path.name), normalize(path.stem))
-    ]
+def _matching_name(folder: Path, name: str) -> list[Path]:
+    """Return the paths with this name or stem, ignoring case only if none matches exactly."""
+    children = _children(folder)
+    if exact := [path for path in children if name in (path.name, path.stem)]:
+        return exact
+    wanted = normalize(name)
+    return [path for path in children if wanted in (normalize(path.name), normalize(path.stem))]
 
 
 def _is_text(path: Path) -> bool:
-    return path.suffix.lower() in TEXT and path.is_file()
+    return path.suffix.lower() in TEXT_SUFFIXES and path.is_file()
 
 
-def _instruction(folder: Path, name: str | None = None) -> Path | None:
+def _find_instruction(folder: Path, name: str | None = None) -> Path | None:
+    """Return the file that states a folder's task: the one called `name`, or else a usual one."""
     if name:
-        return next(filter(Path.is_file, _called(folder, name)), None)
-    texts = {path.stem: path for path in _inside(folder) if _is_text(path)}
-    return next((texts[stem] for tier in INSTRUCTIONS if (stem := column_named(texts, tier))), None)
+        return next(filter(Path.is_file, _matching_name(folder, name)), None)
+    texts = {path.stem: path for path in _children(folder) if _is_text(path)}
+    for tier in INSTRUCTIONS:
+        if stem := column_named(texts, tier):
+            return texts[stem]
+    return None
 
 
-def _answer(folder: Path, name: str | None) -> Path | None:
-    found = (
-        _called(folder, name)
-        if name
-        else _named(folder, *EXPECTED[:2]) or list(filter(_is_text, _named(folder, EXPECTED[2])))
-    )
-    if len(found) > 1:
+def _find_answer(folder: Path, name: str | None) -> Path | None:
+    """Return the file or folder that holds the answer: the one called `name`, or a usual one."""
+    if name:
+        matches = _matching_name(folder, name)
+    else:
+        matches = _matching_tiers(folder, *EXPECTED[:2])
+        if not matches:
+            # A vaguer name, such as `output`, is taken as the answer only if it is a text file.
+            matches = list(filter(_is_text, _matching_tiers(folder, EXPECTED[2])))
+    if len(matches) > 1:
         raise BadInput(
-            f"{folder}: {' and '.join(path.name for path in found)} could each be the answer. "
+            f"{folder}: {' and '.join(path.name for path in matches)} could each be the answer. "
             "Choose with --expected-column."
         )
-    return found[0] if found else None
+    return matches[0] if matches else None
 
 
-def _row(
+def _folder_row(
     root: Path,
     instruction: Path,
-    manner: ReadOptions,
+    options: ReadOptions,
     private: set[Path],
     hidden: list[Path],
     warn: Warn,
-) -> Row:
+) -> TableRow:
+    """Turn the folder of an instruction into a row.
+
+    Adds to `private` the paths that no solver may get, and to `hidden` those that start with a dot.
+    """
     folder = instruction.parent
     name = folder.relative_to(root).as_posix()
     values: dict[str, Any] = {"id": name, "input": read_text(instruction, warn).strip()}
     used = {instruction}
     if folder.parent != root:
         values["split"] = split_named(folder.parent.name)
-    if answer := _answer(folder, manner.expected_column):
-        held = _inside(answer) if answer.is_dir() else []
-        file = held[0] if len(held) == 1 else answer
-        is_read = _is_text(file) or file.suffix.lower() in DATA
-        values["expected"] = _content(file, warn) if is_read else file.relative_to(root).as_posix()
+    if answer := _find_answer(folder, options.expected_column):
+        answer_files = _children(answer) if answer.is_dir() else []
+        file = answer_files[0] if len(answer_files) == 1 else answer
+        is_read = _is_text(file) or file.suffix.lower() in DATA_SUFFIXES
+        values["expected"] = (
+            _read_content(file, warn) if is_read else file.relative_to(root).as_posix()
+        )
         used.add(answer)
-    for column, names in (("rubric", " ".join(RUBRIC)), ("user_scenario", SCENARIO)):
-        for file in filter(Path.is_file, _named(folder, names)):
-            values[column] = _content(file, warn)
+    for column, names in (("rubric", " ".join(RUBRIC)), ("user_scenario", SCENARIO_COLUMN)):
+        for file in filter(Path.is_file, _matching_tiers(folder, names)):
+            values[column] = _read_content(file, warn)
             used.add(file)
-    for column, names in (("test_files", f"{TESTS} tests"), ("dockerfile", "dockerfile")):
-        if found := _named(folder, names):
-            values[column] = [f"{name}/{path.name}" for path in found]
-            used.update(found)
-    for file in _named(folder, "task meta metadata"):
-        if file.suffix.lower() in DATA and isinstance(more := _content(file, warn), dict):
-            values = more | values
+    for column, names in (("test_files", f"{TESTS_COLUMN} tests"), ("dockerfile", "dockerfile")):
+        if paths := _matching_tiers(folder, names):
+            values[column] = [f"{name}/{path.name}" for path in paths]
+            used.update(paths)
+    for file in _matching_tiers(folder, "task meta metadata"):
+        metadata = _read_content(file, warn) if file.suffix.lower() in DATA_SUFFIXES else None
+        if isinstance(metadata, dict):
+            values = metadata | values
             used.add(file)
-    if (asked := manner.expected_column) and not answer:
+    if (answer_name := options.expected_column) and not answer:
         values["expected"] = next(
-            (v for k, v in values.items() if normalize(k) == normalize(asked)), None
+            (v for k, v in values.items() if normalize(k) == normalize(answer_name)), None
         )
 
-    found = list(_within(folder, used))
-    hidden += [path for path in found if path.name.startswith(".")]
-    telling = _telling(folder, [path for path in found if not path.name.startswith(".")])
-    for path in telling:
+    paths = list(_unused_paths(folder, used))
+    hidden += [path for path in paths if path.name.startswith(".")]
+    suspects = _answer_like(folder, [path for path in paths if not path.name.startswith(".")])
+    for path in suspects:
         warn(f"{path.name} may hold an answer, so no solver gets it. If one should, rename it.")
-    private.update(path.resolve() for path in (*used, *telling))
-    if set(_inside(folder)) - used - set(telling):
+    private.update(path.resolve() for path in (*used, *suspects))
+    if set(_children(folder)) - used - set(suspects):
         values["files"] = [name]
-    return Row(f"{root.name}, {name}", values)
+    return TableRow(f"{root.name}, {name}", values)
 
 
-def _within(folder: Path, used: set[Path]) -> Iterator[Path]:
-    """The rest, at any depth, without looking into links and hidden folders."""
+def _unused_paths(folder: Path, used: set[Path]) -> Iterator[Path]:
+    """Yield the paths not yet `used`, at any depth, without entering links or hidden folders."""
     for path in sorted(set(folder.iterdir()) - used - {folder / "__pycache__"}):
         yield path
         if path.is_dir() and not (path.is_symlink() or path.name.startswith(".")):
-            yield from _within(path, used)
+            yield from _unused_paths(path, used)
 
 
-def _telling(folder: Path, found: list[Path]) -> list[Path]:
+def _answer_like(folder: Path, paths: list[Path]) -> list[Path]:
+    """Return the paths whose names suggest that they hold an answer."""
     return [
         path
-        for path in found
-        if TELLING.search(HUMP.sub(" ", path.name))
+        for path in paths
+        if ANSWER_LIKE.search(CAMEL_CASE_BOUNDARY.sub(" ", path.name))
         or (path.parent == folder and column_named([path.stem], " ".join(EXPECTED[:3])))
     ]
 
 
-def _content(file: Path, warn: Warn) -> Any:
+def _read_content(file: Path, warn: Warn) -> Any:
+    """Read a file as text, or parse it if it is JSON or YAML."""
     text = read_text(file, warn).strip()
-    if file.suffix.lower() not in DATA:
+    if file.suffix.lower() not in DATA_SUFFIXES:
         return text
     try:
         is_json = file.suffix.lower() == ".json"
-        return plain(load_json(text) if is_json else next(iter(load_yaml(text)), None), str(file))
+        return json_value(
+            load_json(text) if is_json else next(iter(load_yaml(text)), None), str(file)
+        )
     except Malformed as error:
         raise BadInput(error.within(file)) from None
     except ValueError as error:

@@ -4,11 +4,10 @@ import re
 from pathlib import Path
 from typing import Any
 
-from burnish.adapters.base import Format
+from burnish.adapters.base import Format, Keep, TaskSet
 from burnish.adapters.benchmarks.published import head_of
-from burnish.adapters.tables.attachments import Keep
 from burnish.adapters.tables.format import Table
-from burnish.adapters.tables.tasks import TaskSet, task_files
+from burnish.adapters.tables.tasks import task_files
 from burnish.core.errors import some_of
 from burnish.core.settings import Settings
 from burnish.graders.base import Grader
@@ -18,6 +17,8 @@ SPLITS = ("train", "test")
 
 
 class Gsm8k(Format):
+    """One GSM8K file, or the folder that holds `train.jsonl` and `test.jsonl`."""
+
     name = "gsm8k"
     takes_columns = True
 
@@ -31,19 +32,20 @@ class Gsm8k(Format):
     def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
         if not (settings.tasks.is_dir() and self.recognises(settings.tasks)):
             return Table().read(settings, grader, keep)
-        reading = TaskSet()
+        task_set = TaskSet()
         for split in SPLITS:
             file = settings.tasks / f"{split}.jsonl"
             part = Table().read(settings.model_copy(update={"tasks": file}), grader, keep)
-            reading.columns, reading.private = part.columns, reading.private | part.private
-            reading.tasks += [
+            task_set.columns = part.columns
+            task_set.private |= part.private
+            task_set.tasks += [
                 task.model_copy(update={"id": f"{split}-{task.id}", "split": task.split or split})
                 for task in part.tasks
             ]
-        # In the authors' folder, these hold the same problems again.
-        if others := [f.name for f in task_files(settings.tasks) if f not in reading.private]:
-            reading.warnings.append(f"Only GSM8K's two splits are read, not {some_of(others)}.")
-        return reading
+        # In the authors' folder, the other files hold the same problems again.
+        if others := [f.name for f in task_files(settings.tasks) if f not in task_set.private]:
+            task_set.warnings.append(f"Only GSM8K's two splits are read, not {some_of(others)}.")
+        return task_set
 
 
 FORMAT = Gsm8k()

@@ -4,21 +4,24 @@ import re
 from pathlib import Path
 from typing import Any
 
+from burnish.adapters.base import TaskSet
 from burnish.adapters.tables.columns import ID, column_named, split_named
 from burnish.adapters.tables.format import Table
-from burnish.adapters.tables.readers.arrow import BATCH, entries_of, readable_columns
-from burnish.adapters.tables.readers.source import MAX_ROWS, TOO_MANY, Warn
-from burnish.adapters.tables.rows import Row, rows_of
-from burnish.adapters.tables.tasks import Part, ReadOptions, TaskSet, tasks_from
+from burnish.adapters.tables.readers.arrow import BATCH_ROWS, arrow_rows, readable_columns
+from burnish.adapters.tables.readers.source import MAX_ROWS, TOO_MANY_ROWS, Warn
+from burnish.adapters.tables.rows import TableRow, rows_of
+from burnish.adapters.tables.tasks import ReadOptions, TablePart, tasks_from
 from burnish.core.config import HUB
 from burnish.core.errors import BadInput, Unavailable, require_extra, some_of
 from burnish.core.text import as_text, one_line
 
-CARD = re.compile(rb"\A---\s.*?^(configs|dataset_info):", re.DOTALL | re.MULTILINE)
-WIDEST = 1000  # columns in a CSV file
+DATASET_CARD = re.compile(rb"\A---\s.*?^(configs|dataset_info):", re.DOTALL | re.MULTILINE)
+MAX_CSV_COLUMNS = 1000
 
 
 class HuggingFace(Table):
+    """A data set that the `datasets` library loads, read as a table."""
+
     name = "huggingface"
 
     def recognises(self, path: Path) -> bool:
@@ -27,52 +30,54 @@ class HuggingFace(Table):
         except OSError:
             return False
 
-    def tasks(self, path: Path, manner: ReadOptions) -> TaskSet:
+    def tasks(self, path: Path, options: ReadOptions) -> TaskSet:
         name = path.as_posix() if str(path).startswith(HUB) else path.name
         warnings: list[str] = []
-        splits = _load(path, name)
+        splits = _load_splits(path, name)
         if sum(map(len, splits.values())) > MAX_ROWS:
-            raise BadInput(f"{name} {TOO_MANY}")
+            raise BadInput(f"{name} {TOO_MANY_ROWS}")
         if unknown := [split for split in splits if split and not split_named(split)]:
             warnings.append(
                 f"In {name}, the rows of {some_of(unknown)} are not marked train, val or test, so "
                 "they are split by the seed."
             )
-        parts = [_part(name, split, rows, warnings.append) for split, rows in splits.items()]
+        parts = [_read_split(name, split, rows, warnings.append) for split, rows in splits.items()]
         # A set that was never split has all its rows in `train`.
         if list(splits) == ["train"]:
             parts = [parts[0]._replace(name="")]
-        return tasks_from(path, _with_own_ids(parts), manner, warnings)
+        return tasks_from(path, _with_unique_ids(parts), options, warnings)
 
 
 def _is_saved(path: Path) -> bool:
+    """Return whether a folder was written by `save_to_disk`."""
     is_one = (path / "state.json").is_file() and (path / "dataset_info.json").is_file()
     return is_one or (path / "dataset_dict.json").is_file()
 
 
 def _is_snapshot(path: Path) -> bool:
+    """Return whether a folder is a download of a data set's repository."""
     if any(path.glob("data/*-of-*.parquet")):
         return True
     with (path / "README.md").open("rb") as card:
-        return bool(CARD.match(card.read(2**16))) and not any(path.glob("*/task.toml"))
+        return bool(DATASET_CARD.match(card.read(2**16))) and not any(path.glob("*/task.toml"))
 
 
-def _load(path: Path, name: str) -> dict[str, Any]:
-    """Each split, by its name."""
+def _load_splits(path: Path, name: str) -> dict[str, Any]:
+    """Load a data set, and return its splits by name. One without splits has an empty name."""
     require_extra("datasets", "huggingface", name)
     import datasets
 
-    datasets.config.HF_UPDATE_DOWNLOAD_COUNTS = False  # which would report even a local load
+    datasets.config.HF_UPDATE_DOWNLOAD_COUNTS = False  # it would report even a local load
     datasets.disable_progress_bars()
     is_remote = name.startswith(HUB)
     try:
         if is_remote:
             repository, _, subset = name.removeprefix(HUB).partition(":")
-            loaded = _as_typed(repository, subset or None)
+            loaded = _load_verbatim(repository, subset or None)
         elif _is_saved(path):
             loaded = datasets.load_from_disk(str(path))
         else:
-            loaded = _as_typed(str(path), None)
+            loaded = _load_verbatim(str(path), None)
     except (ConnectionError, TimeoutError) as error:
         cause = one_line(str(error), 200)
         raise Unavailable(
@@ -87,8 +92,11 @@ def _load(path: Path, name: str) -> dict[str, Any]:
     return dict(loaded) if isinstance(loaded, dict) else {"": loaded}
 
 
-def _as_typed(source: str, subset: str | None) -> Any:
-    """Left to itself, the library reads a CSV file's 007 as a number and its None as a blank."""
+def _load_verbatim(source: str, subset: str | None) -> Any:
+    """Load a data set, keeping a CSV file's cells as they were typed.
+
+    Left to itself, the library reads 007 as a number and None as a blank.
+    """
     import datasets
 
     builder = datasets.load_dataset_builder(source, subset)
@@ -98,32 +106,34 @@ def _as_typed(source: str, subset: str | None) -> Any:
         kinds = {n: text if isinstance(k, datasets.Value) else k for n, k in declared.items()}
         options = {"features": datasets.Features(kinds), "keep_default_na": False, "na_values": ""}
     elif builder.name == "csv":
-        options = {"converters": dict.fromkeys(range(WIDEST), str), "na_filter": False}
+        options = {"converters": dict.fromkeys(range(MAX_CSV_COLUMNS), str), "na_filter": False}
     return datasets.load_dataset(source, subset, **options)
 
 
-def _with_own_ids(parts: list[Part]) -> list[Part]:
-    """Ids that start again in each split get its name before them."""
+def _with_unique_ids(parts: list[TablePart]) -> list[TablePart]:
+    """Prefix each id with its split's name, if any id occurs in more than one split."""
 
-    def id_of(row: Row) -> str:
+    def id_of(row: TableRow) -> str:
         column = next(filter(None, (column_named(row.values, tier) for tier in ID)), "")
         return as_text(row.values.get(column)).strip()
 
-    def renamed(row: Row, split: str) -> Row:
-        new = {"id": f"{split}-{own}"} if (own := id_of(row)) else {}
-        return row._replace(values=new | row.values | new)  # first, so that it is the one read
+    def renamed(row: TableRow, split: str) -> TableRow:
+        own_id = id_of(row)
+        new_id = {"id": f"{split}-{own_id}"} if own_id else {}
+        # The new id is also made the first column, so that it is the one that is read.
+        return row._replace(values=new_id | row.values | new_id)
 
     ids = [set(map(id_of, part.rows)) - {""} for part in parts if len(parts) > 1]
     if sum(map(len, ids)) == len(set().union(*ids)):
         return parts
-    return [Part(split, [renamed(row, split) for row in rows]) for split, rows in parts]
+    return [TablePart(split, [renamed(row, split) for row in rows]) for split, rows in parts]
 
 
-def _part(name: str, split: str, rows: Any, warn: Warn) -> Part:
+def _read_split(name: str, split: str, rows: Any, warn: Warn) -> TablePart:
     columns = readable_columns(name, rows.data.schema, warn)
-    batches = rows.select_columns(columns).with_format("arrow").iter(BATCH)
-    entries = entries_of(name, batches, rows.features.to_dict())
-    return Part(split, rows_of(f"{name}, {split}" if split else name, entries))
+    batches = rows.select_columns(columns).with_format("arrow").iter(BATCH_ROWS)
+    raw_rows = arrow_rows(name, batches, rows.features.to_dict())
+    return TablePart(split, rows_of(f"{name}, {split}" if split else name, raw_rows))
 
 
 FORMAT = HuggingFace()

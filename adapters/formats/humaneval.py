@@ -2,10 +2,13 @@
 
 from pathlib import Path
 
-from burnish.adapters.base import Format
-from burnish.adapters.benchmarks.published import Markable, entries, has_fields, reading_of
-from burnish.adapters.tables.attachments import Keep
-from burnish.adapters.tables.tasks import TaskSet
+from burnish.adapters.base import Format, Keep, TaskSet
+from burnish.adapters.benchmarks.published import (
+    MarkableRow,
+    has_fields,
+    read_validated,
+    task_set_of,
+)
 from burnish.core.records import Task
 from burnish.core.settings import Settings
 from burnish.graders.base import Grader
@@ -13,7 +16,9 @@ from burnish.graders.sandboxed.humaneval import FunctionTests
 from burnish.skills import prompt
 
 
-class Problem(Markable):
+class HumanEvalProblem(MarkableRow):
+    """A row of HumanEval."""
+
     task_id: str
     prompt: str
     entry_point: str
@@ -26,15 +31,19 @@ class Problem(Markable):
 
 
 class HumanEval(Format):
+    """HumanEval's JSONL file, graded by running each problem's tests."""
+
     name = "humaneval"
 
     def recognises(self, path: Path) -> bool:
         # Its translations into other languages have the same fields, and a `declaration`.
-        return has_fields(path, *Problem.model_fields) and not has_fields(path, "declaration")
+        return has_fields(path, *HumanEvalProblem.model_fields) and not has_fields(
+            path, "declaration"
+        )
 
     def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
         tasks = [
-            problem.mark(
+            problem.with_marks(
                 Task(
                     id=problem.task_id,
                     input=prompt("benchmarks/humaneval", stub=problem.prompt.strip()),
@@ -43,9 +52,9 @@ class HumanEval(Format):
                     origin=origin,
                 )
             )
-            for origin, problem in entries(settings.tasks, Problem)
+            for origin, problem in read_validated(settings.tasks, HumanEvalProblem)
         ]
-        return reading_of(tasks, settings)
+        return task_set_of(tasks, settings)
 
     def grader(self, settings: Settings) -> Grader:
         return FunctionTests(settings)

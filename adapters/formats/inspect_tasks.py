@@ -8,10 +8,9 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from burnish.adapters.base import Keep, TaskSet, origins
 from burnish.adapters.frameworks.base import Framework
 from burnish.adapters.frameworks.worker import LOAD_TIMEOUT, Fault, Launch, Reply, Worker
-from burnish.adapters.tables.attachments import Keep
-from burnish.adapters.tables.tasks import TaskSet, origins
 from burnish.agents.runtime import TaskRuntime
 from burnish.agents.solvers.base import RoleModels, Solver
 from burnish.core.errors import BadInput, require_extra, some_of
@@ -25,6 +24,8 @@ SPEC = re.compile(r"(.+\.py)(?:@([\w-]+))?")
 
 
 class InspectTasks(Framework):
+    """A Python file of Inspect tasks, which a worker process loads and runs."""
+
     name = "inspect"
     remedy = (
         "Check that `inspect eval` runs it in this Python environment. If it must download its "
@@ -40,30 +41,36 @@ class InspectTasks(Framework):
 
     def launch(self, settings: Settings) -> Launch:
         require_extra("inspect_ai", "inspect", settings.tasks)
-        file, name = _task_in(settings.tasks)
+        file, name = _locate_task(settings.tasks)
         return Launch(sys.executable, "inspect_driver.py", [str(file), name], file.parent)
 
     def source(self, settings: Settings) -> str:
-        file, name = _task_in(settings.tasks)
-        return digest(name, [read_text(module) for module in _modules(file)])
+        file, name = _locate_task(settings.tasks)
+        return digest(name, [read_text(module) for module in _local_modules(file)])
 
     def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
-        file, name = _task_in(settings.tasks)
-        with ThreadPoolExecutor(1) as thread:  # this one may have an event loop
-            found = thread.submit(asyncio.run, self._describe(settings)).result()
+        file, name = _locate_task(settings.tasks)
+        with ThreadPoolExecutor(1) as thread:  # the calling thread may already run an event loop
+            description = thread.submit(asyncio.run, self._describe(settings)).result()
         where = f"{file.name}@{name}"
-        tasks = [Task(**row, origin=f"{where}, sample {row['id']}") for row in found["samples"]]
-        if found["unsupported"]:
+        tasks = [
+            Task(**row, origin=f"{where}, sample {row['id']}") for row in description["samples"]
+        ]
+        if description["unsupported"]:
             raise BadInput(
-                f"{where} uses `{found['unsupported'][0]}`, which is not supported, since Burnish "
-                "picks the samples. Give the task a plain data set."
+                f"{where} uses `{description['unsupported'][0]}`, which is not supported, "
+                "since Burnish picks the samples. Give the task a plain data set."
             )
-        if twice := [id_ for id_, count in Counter(t.id for t in tasks).items() if count > 1]:
-            raise BadInput(f"In {where}, samples share the id {some_of(twice)}. Give each its own.")
-        if not found["scorers"] and re.search(rf"(^|\*\s*){OWN}\b", settings.grader):
+        if duplicates := [id_ for id_, count in Counter(t.id for t in tasks).items() if count > 1]:
+            raise BadInput(
+                f"In {where}, samples share the id {some_of(duplicates)}. Give each its own."
+            )
+        if not description["scorers"] and re.search(rf"(^|\*\s*){OWN}\b", settings.grader):
             raise BadInput(f"{where} has no scorer. Give it one, or pass --grader.")
-        private = {*_modules(file), *([file.parent / found["data"]] if found["data"] else [])}
-        return TaskSet(tasks, warnings=_warnings(found, tasks), private=private)
+        private = set(_local_modules(file))
+        if description["data"]:
+            private.add(file.parent / description["data"])
+        return TaskSet(tasks, warnings=_warnings(description, tasks), private=private)
 
     async def solver(
         self, models: RoleModels, settings: Settings, runtime: TaskRuntime, tasks: list[Task]
@@ -79,30 +86,32 @@ class InspectTasks(Framework):
         return solver
 
     async def _describe(self, settings: Settings) -> Reply:
+        """Load the task in a worker, and return its samples and what features it uses."""
         owner = owner_of(settings.out or settings.tasks)
         try:
             worker = await Worker.start(self.launch(settings), settings, owner)
-            found = await worker.ask({"method": "describe"}, LOAD_TIMEOUT)
+            description = await worker.ask({"method": "describe"}, LOAD_TIMEOUT)
         except Fault as fault:
             raise BadInput(f"{settings.tasks} cannot be loaded: {fault}. {self.remedy}") from None
         await worker.close()
-        return found
+        return description
 
 
-def _parsed(file: Path) -> ast.Module:
+def _parse_module(file: Path) -> ast.Module:
     try:
         return ast.parse(read_text(file))
     except SyntaxError as error:
         raise BadInput(f"{file}, line {error.lineno}: {error.msg}. Mend the Python.") from None
 
 
-def _task_in(spec: Path) -> tuple[Path, str]:
+def _locate_task(spec: Path) -> tuple[Path, str]:
+    """Return the file and the task's name from `FILE.py` or `FILE.py@TASK`, without running it."""
     if not (match := SPEC.fullmatch(spec.name)):
         raise BadInput(f"{spec} is no Inspect task. Write --tasks FILE.py or FILE.py@TASK.")
     file = spec.with_name(match[1])
     names = [
-        _given_name(decorator) or node.name
-        for node in _parsed(file).body
+        _declared_name(decorator) or node.name
+        for node in _parse_module(file).body
         if isinstance(node, ast.FunctionDef)
         for decorator in node.decorator_list
         if re.match(r"(\w+\.)?task\b", ast.unparse(decorator))
@@ -118,38 +127,40 @@ def _task_in(spec: Path) -> tuple[Path, str]:
     return file, name
 
 
-def _given_name(decorator: ast.expr) -> str | None:
+def _declared_name(decorator: ast.expr) -> str | None:
+    """Return the name in `@task(name=...)`, if there is one."""
     keywords = decorator.keywords if isinstance(decorator, ast.Call) else []
     values = (keyword.value for keyword in keywords if keyword.arg == "name")
     return next((str(value.value) for value in values if isinstance(value, ast.Constant)), None)
 
 
-def _modules(file: Path) -> list[Path]:
-    """The file, and the modules beside it that it imports, directly or not."""
-    found = [file]
-    for module in found:
-        for node in ast.walk(_parsed(module)):
+def _local_modules(file: Path) -> list[Path]:
+    """Return the file, and the modules beside it that it imports, directly or not."""
+    modules = [file]
+    for module in modules:
+        for node in ast.walk(_parse_module(module)):
             names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
             if isinstance(node, ast.ImportFrom) and node.module:
                 names = [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
             for stem in (name.replace(".", "/") for name in names):
                 forms = (file.parent / f"{stem}.py", file.parent / stem / "__init__.py")
-                found += [form for form in forms if form.is_file() and form not in found]
-    return found
+                modules += [form for form in forms if form.is_file() and form not in modules]
+    return modules
 
 
-def _warnings(found: Reply, tasks: list[Task]) -> list[str]:
-    first, *others = found["scorers"] or [None]
-    boxes = {task.columns["sandbox"] for task in tasks} - {None, "local"}
+def _warnings(description: Reply, tasks: list[Task]) -> list[str]:
+    """Return a warning for each feature of the task that Burnish ignores or replaces."""
+    first, *others = description["scorers"] or [None]
+    sandboxes = {task.columns["sandbox"] for task in tasks} - {None, "local"}
+    has_parts = description["has_parts"]
     warnings = {
         f"Only the scorer `{first}` is run, and not {some_of(others)}.": others,
-        f"The scorer `{first}` gives several values, and only the first counts.": found[
-            "has_parts"
-        ],
-        "The task's epochs and their reducer are not used; see --repeats.": found["epochs"] > 1,
-        "The task's own models are replaced by --model and --judge.": found["names_models"],
-        f"The model's code runs in Inspect's {some_of(boxes)} sandbox, with the network and limits "
-        "that the task gives it, and not Burnish's.": boxes,
+        f"The scorer `{first}` gives several values, and only the first counts.": has_parts,
+        "The task's epochs and their reducer are not used; see --repeats.": description["epochs"]
+        > 1,
+        "The task's own models are replaced by --model and --judge.": description["names_models"],
+        f"The model's code runs in Inspect's {some_of(sandboxes)} sandbox, with the network "
+        "and limits that the task gives it, and not Burnish's.": sandboxes,
     }
     return [text for text, applies in warnings.items() if applies]
 

@@ -6,10 +6,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
-from burnish.adapters.benchmarks.memory import WithMemory, as_files
-from burnish.adapters.benchmarks.published import Entry, checked, has_fields, reading_of
-from burnish.adapters.tables.attachments import Keep
-from burnish.adapters.tables.tasks import TaskSet
+from burnish.adapters.base import Keep, TaskSet
+from burnish.adapters.benchmarks.memory import MemoryFormat, session_files
+from burnish.adapters.benchmarks.published import (
+    PublishedRow,
+    has_fields,
+    task_set_of,
+    validate_row,
+)
 from burnish.core.errors import BadInput, require_extra
 from burnish.core.records import Task
 from burnish.core.settings import Settings
@@ -18,7 +22,8 @@ from burnish.graders.base import Grader
 from burnish.graders.judges.rubric import Rubric
 from burnish.skills import prompt
 
-UNANSWERABLE = "_abs"
+UNANSWERABLE = "_abs"  # ends the id of a question that has no answer
+# The prompts that make up the judge's criterion, by kind of question.
 CRITERIA = {
     "temporal-reasoning": ["recalls", "counts-time"],
     "knowledge-update": ["is-current"],
@@ -27,12 +32,14 @@ CRITERIA = {
 }
 
 
-class Turn(Entry):
-    role: str
-    content: str  # and never `has_answer`, which marks the evidence
+class Instance(PublishedRow):
+    """One question, and the history in which its answer lies."""
 
+    class Turn(PublishedRow):
+        # `has_answer` is deliberately not read, since it marks the evidence.
+        role: str
+        content: str
 
-class Instance(Entry):
     question_id: str
     question_type: Literal[
         "single-session-user",
@@ -49,7 +56,9 @@ class Instance(Entry):
     haystack_sessions: list[list[Turn]]
 
 
-class LongMemEval(WithMemory):
+class LongMemEval(MemoryFormat):
+    """LongMemEval's JSON file, with a task for each question."""
+
     name = "longmemeval"
 
     def recognises(self, path: Path) -> bool:
@@ -58,17 +67,17 @@ class LongMemEval(WithMemory):
 
     def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
         tasks = []
-        for number, item in enumerate(_items(settings.tasks), 1):
+        for number, item in enumerate(_stream_items(settings.tasks), 1):
             origin = f"{settings.tasks.name}, item {number}"
-            tasks.append(_task(checked(item, Instance, origin), origin, keep))
-        return reading_of(tasks, settings)
+            tasks.append(_task(validate_row(item, Instance, origin), origin, keep))
+        return task_set_of(tasks, settings)
 
     def grader(self, settings: Settings) -> Grader:
         return Rubric([], settings)
 
 
-def _items(path: Path) -> Iterator[object]:
-    """One at a time, since the largest file is gigabytes long."""
+def _stream_items(path: Path) -> Iterator[object]:
+    """Yield a file's items one at a time, since the largest file is gigabytes long."""
     require_extra("ijson", "memory", "LongMemEval")
     import ijson
 
@@ -85,7 +94,8 @@ def _items(path: Path) -> Iterator[object]:
 
 
 def _task(instance: Instance, origin: str, keep: Keep) -> Task:
-    dates, name = instance.haystack_dates, instance.question_id
+    dates = instance.haystack_dates
+    name = instance.question_id
     sessions = [[f"{t.role}: {t.content}" for t in turns] for turns in instance.haystack_sessions]
     if len(dates) != len(sessions):
         raise BadInput(
@@ -94,15 +104,18 @@ def _task(instance: Instance, origin: str, keep: Keep) -> Task:
     kind = "abstention" if name.endswith(UNANSWERABLE) else instance.question_type
     criteria = [prompt(f"benchmarks/{each}") for each in CRITERIA.get(kind, ["recalls"])]
     return Task(
-        id=digest(name)[:10],  # a harness sees it, and the authors' says whether to abstain
+        # The id is hashed, as a harness sees it and the authors' id says whether to abstain.
+        id=digest(name)[:10],
         input=prompt(
             "benchmarks/longmemeval", date=instance.question_date, question=instance.question
         ),
         expected=instance.answer,
         group=name.removesuffix(UNANSWERABLE),
         category=kind,
-        # By date: the oracle's sessions come in no order.
-        files=keep(as_files(sorted(zip(dates, sessions, strict=True), key=lambda pair: pair[0]))),
+        # Sorted by date, since the sessions in the oracle file come in no order.
+        files=keep(
+            session_files(sorted(zip(dates, sessions, strict=True), key=lambda pair: pair[0]))
+        ),
         columns={"question_id": name, "expectations": [" ".join(criteria)]},
         origin=origin,
     )

@@ -6,11 +6,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from burnish.adapters.base import Format
+from burnish.adapters.base import Format, Keep, TaskSet
 from burnish.adapters.plugin.calls import Plugin, PluginGrader
-from burnish.adapters.plugin.rows import Phrases, Row, as_tasks
-from burnish.adapters.tables.attachments import Keep
-from burnish.adapters.tables.tasks import TaskSet
+from burnish.adapters.plugin.rows import PhraseIndex, Row, as_tasks
 from burnish.core.errors import BadInput
 from burnish.core.records import Record
 from burnish.core.settings import Settings
@@ -18,12 +16,16 @@ from burnish.core.text import digest, read_text
 from burnish.core.tree import Tree, inside, read_file, read_tree, text_file, under
 from burnish.graders.base import Grader
 
-MANIFEST, TASKS, REQUIREMENTS = "burnish-plugin.json", "tasks.jsonl", "requirements.txt"
+MANIFEST = "burnish-plugin.json"
+TASKS = "tasks.jsonl"
+REQUIREMENTS = "requirements.txt"
 VERSION = 1
-AGAIN = "Undo that, or make a new one with `burnish adapt`."
+REMEDY = "Undo that, or make a new one with `burnish adapt`."
 
 
-class Manifest(Record):
+class PluginManifest(Record):
+    """What a frozen plugin records about itself, including the hash of its files."""
+
     format: int = VERSION
     hash: str
     image: str | None = None
@@ -31,7 +33,7 @@ class Manifest(Record):
 
 
 def frozen(plugin: Plugin, rows: list[Row], data: Tree, settings: Settings) -> Tree:
-    """The folder. Of the data it keeps only the files that tasks name."""
+    """Return the files of a plugin's folder. Of the data, only what tasks name is kept."""
     named = {path for row in rows for path in row.paths}
     used = {
         p: file for p, file in data.items() if named & {p, *map(Path.as_posix, Path(p).parents)}
@@ -39,50 +41,60 @@ def frozen(plugin: Plugin, rows: list[Row], data: Tree, settings: Settings) -> T
     lines = "".join(row.model_dump_json(exclude_unset=True) + "\n" for row in rows)
     files = under("code", plugin.code) | under("grader", plugin.grader) | under("data", used)
     files |= {TASKS: text_file(lines), ".gitattributes": text_file("* -text\n")}
-    files |= {REQUIREMENTS: read_file(settings.requirements)} if settings.requirements else {}
+    if settings.requirements:
+        files[REQUIREMENTS] = read_file(settings.requirements)
     has_files = any(row.files or row.good_files for row in rows)
-    manifest = Manifest(hash=_hash(files), image=settings.image, has_files=has_files)
+    manifest = PluginManifest(hash=_hash(files), image=settings.image, has_files=has_files)
     return files | {MANIFEST: text_file(manifest.model_dump_json(indent=2) + "\n")}
 
 
-class Frozen(Format):
+class FrozenPlugin(Format):
+    """A frozen plugin's folder. Its tasks are stored, and its code only grades."""
+
     name = "plugin"
 
     def recognises(self, path: Path) -> bool:
         return (path / MANIFEST).is_file()
 
     def implies(self, settings: Settings) -> dict[str, Any]:
-        manifest, needs = _manifest(settings.tasks), settings.tasks / REQUIREMENTS
-        implied = {"image": manifest.image, "requirements": needs if needs.exists() else None}
+        manifest = _read_manifest(settings.tasks)
+        requirements = settings.tasks / REQUIREMENTS
+        implied = {
+            "image": manifest.image,
+            "requirements": requirements if requirements.exists() else None,
+        }
         return implied | ({"solver": "agent"} if manifest.has_files else {})
 
     def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
-        files = _verified(settings.tasks)
-        return TaskSet(as_tasks(_rows(files), inside("data", files), keep))
+        files = _read_verified(settings.tasks)
+        return TaskSet(as_tasks(_stored_rows(files), inside("data", files), keep))
 
     def grader(self, settings: Settings) -> Grader:
-        files = _verified(settings.tasks)
+        files = _read_verified(settings.tasks)
         plugin = Plugin(inside("code", files), inside("grader", files))
-        return PluginGrader(plugin, _hash(files), Phrases(_rows(files)), settings.grader_timeout)
+        return PluginGrader(
+            plugin, _hash(files), PhraseIndex(_stored_rows(files)), settings.grader_timeout
+        )
 
 
-def _manifest(folder: Path) -> Manifest:
+def _read_manifest(folder: Path) -> PluginManifest:
     try:
-        manifest = Manifest.model_validate_json(read_text(folder / MANIFEST))
+        manifest = PluginManifest.model_validate_json(read_text(folder / MANIFEST))
     except ValidationError:
-        raise BadInput(f"{folder / MANIFEST} is damaged. {AGAIN}") from None
+        raise BadInput(f"{folder / MANIFEST} is damaged. {REMEDY}") from None
     if manifest.format > VERSION:
         raise BadInput(f"{folder} was made by a newer Burnish. Upgrade Burnish.")
     return manifest
 
 
-def _verified(folder: Path) -> Tree:
+def _read_verified(folder: Path) -> Tree:
+    """Read a plugin's files, and refuse them if they do not match the manifest's hash."""
     files: Tree = {}
     for part in ("code", "grader", "data"):
         files |= under(part, read_tree(folder / part))
     files |= {n: read_file(folder / n) for n in (TASKS, REQUIREMENTS) if (folder / n).is_file()}
-    if _hash(files) != _manifest(folder).hash:
-        raise BadInput(f"The plugin {folder} has been changed since it was checked. {AGAIN}")
+    if _hash(files) != _read_manifest(folder).hash:
+        raise BadInput(f"The plugin {folder} has been changed since it was checked. {REMEDY}")
     return files
 
 
@@ -91,8 +103,8 @@ def _hash(files: Tree) -> str:
     return digest({path: hashlib.sha256(file.data).hexdigest() for path, file in counted})
 
 
-def _rows(files: Tree) -> list[Row]:
+def _stored_rows(files: Tree) -> list[Row]:
     return [Row.model_validate_json(line) for line in files[TASKS].data.splitlines()]
 
 
-FORMAT = Frozen()
+FORMAT = FrozenPlugin()

@@ -5,10 +5,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from burnish.adapters.base import Format
-from burnish.adapters.benchmarks.published import Entry, checked, reading_of
-from burnish.adapters.tables.attachments import Keep
-from burnish.adapters.tables.tasks import TaskSet
+from burnish.adapters.base import Format, Keep, TaskSet
+from burnish.adapters.benchmarks.published import PublishedRow, task_set_of, validate_row
 from burnish.agents.runtime import TaskRuntime
 from burnish.agents.solvers.base import RoleModels, Solver
 from burnish.core.errors import BadInput
@@ -23,24 +21,30 @@ from burnish.sandbox.threads import blocking
 from burnish.skills import prompt
 
 CONFIG = ".meta/config.json"
-# From the repository, a language, its `practice` folder, or one exercise.
+# Where exercises lie, as seen from the repository, a language, its `practice`, or an exercise.
 LAYOUTS = ("*/exercises/practice/*/", "exercises/practice/*/", "*/", "")
 PAGES = ("introduction.md", "instructions.md", "instructions.append.md")
-BUILD_FILES = ("Cargo.toml", "CMakeLists.txt")  # which could switch the tests off
-COMPILING = 180  # seconds
+BUILD_FILES = ("Cargo.toml", "CMakeLists.txt")  # not the solver's, as they can turn tests off
+COMPILED_TIMEOUT = 180  # seconds to grade an exercise in any language but Python
 
 
-class Files(Entry):
+class Files(PublishedRow):
+    """The paths of an exercise's files, by purpose."""
+
     solution: list[str]
     test: list[str]
     example: list[str] = []
 
 
-class Config(Entry):
+class Config(PublishedRow):
+    """An exercise's `.meta/config.json`."""
+
     files: Files
 
 
 class Polyglot(Format):
+    """A folder of Exercism's exercises, each graded by its own tests."""
+
     name = "polyglot"
 
     def recognises(self, path: Path) -> bool:
@@ -51,10 +55,10 @@ class Polyglot(Format):
 
     def implies(self, settings: Settings) -> dict[str, Any]:
         is_python = all(_language(folder) == "python" for folder in _exercises(settings.tasks))
-        return {} if is_python else {"grader_timeout": COMPILING}
+        return {} if is_python else {"grader_timeout": COMPILED_TIMEOUT}
 
     def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
-        return reading_of([_task(folder, keep) for folder in _exercises(settings.tasks)], settings)
+        return task_set_of([_task(folder, keep) for folder in _exercises(settings.tasks)], settings)
 
     def grader(self, settings: Settings) -> Grader:
         return ExerciseTests(settings)
@@ -69,8 +73,9 @@ class Polyglot(Format):
 
 
 def _exercises(path: Path) -> list[Path]:
-    found = (sorted(path.resolve().glob(layout + CONFIG)) for layout in LAYOUTS)
-    return [config.parents[1] for config in next(filter(None, found), [])]
+    """Return the exercises' folders, from the first layout that has any."""
+    configs = (sorted(path.resolve().glob(layout + CONFIG)) for layout in LAYOUTS)
+    return [config.parents[1] for config in next(filter(None, configs), [])]
 
 
 def _language(folder: Path) -> str:
@@ -86,14 +91,16 @@ def _task(folder: Path, keep: Keep) -> Task:
             f"LANGUAGE/exercises/practice, with one of {', '.join(TRACKS)}."
         )
     try:
-        files = checked(json.loads(read_text(folder / CONFIG)), Config, origin).files
+        files = validate_row(json.loads(read_text(folder / CONFIG)), Config, origin).files
         # The dotted folders hold the reference answer, and articles that discuss it.
-        tree = read_tree(folder, lambda p: p != folder and (p.is_symlink() or _is_dotted(p)))
+        tree = read_tree(folder, lambda p: p != folder and (p.is_symlink() or _is_hidden_folder(p)))
     except (json.JSONDecodeError, TooLarge) as error:
         raise BadInput(f"{folder}: cannot read it, or its {CONFIG}: {error}. Restore it.") from None
     pages = [page for name in PAGES if (page := folder / ".docs" / name).is_file()]
     absent = [name for name in files.solution + files.test if name not in tree]
-    if absent := absent or ([] if pages else [".docs/instructions.md"]):
+    if not pages:
+        absent.append(".docs/instructions.md")
+    if absent:
         raise BadInput(f"{folder} lacks {absent[0]}. Restore it, or remove the exercise.")
     tests = {p: file for p, file in tree.items() if p in files.test or _is_test(p)}
     stubs = {p: read_text(folder / p).strip() for p in files.solution if p not in BUILD_FILES}
@@ -101,7 +108,7 @@ def _task(folder: Path, keep: Keep) -> Task:
     return Task(
         id=f"{language}/{folder.name}",
         input=prompt("benchmarks/polyglot", instructions=instructions, stubs=stubs),
-        expected=_reference(folder, list(stubs), files.example),
+        expected=_reference_reply(folder, list(stubs), files.example),
         group=folder.name,  # one exercise comes in several languages
         category=language,
         files=keep(dict(tree.items() - tests.items())),
@@ -111,27 +118,29 @@ def _task(folder: Path, keep: Keep) -> Task:
     )
 
 
-def _is_dotted(path: Path) -> bool:
+def _is_hidden_folder(path: Path) -> bool:
     return path.name.startswith(".") and path.is_dir()
 
 
 def _is_test(path: str) -> bool:
-    """Some hold cases or helpers, and are not listed as tests."""
+    """Return whether a file is part of the tests. Cases and helpers are not listed as such."""
     return path.endswith("_test.go") or path.startswith(("tests/", "src/test/"))
 
 
-def _reference(folder: Path, names: list[str], examples: list[str]) -> str:
-    """The exercise's own solution, in the form that a reply takes."""
+def _reference_reply(folder: Path, names: list[str], examples: list[str]) -> str:
+    """Return the exercise's own solution, in the form that a reply takes."""
     present = [file for name in examples if (file := folder / name).is_file()]
     blocks = []
     for name in map(Path, names):
-        alike = [file for file in present if file.suffix == name.suffix]
-        if source := next((file for file in alike if file.name == name.name), [*alike, None][0]):
+        same_suffix = [file for file in present if file.suffix == name.suffix]
+        if same_suffix:
+            source = next((file for file in same_suffix if file.name == name.name), same_suffix[0])
             blocks.append(f"{name.as_posix()}\n````\n{read_text(source).strip()}\n````")
     return "\n\n".join(blocks)
 
 
 def _require_toolchains(backend: Backend, languages: set[str]) -> None:
+    """Refuse a sandbox that lacks a program that these languages' tests need."""
     with closing(backend.start(PROBE)) as sandbox:
         lacking = [
             f"{program} (for {language})"

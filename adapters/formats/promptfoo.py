@@ -9,11 +9,14 @@ from typing import Any
 from jinja2 import TemplateError
 from jinja2.sandbox import SandboxedEnvironment
 
-from burnish.adapters.base import Format
-from burnish.adapters.promptfoo.assertions import Assertions, from_cell, not_numbers, unsupported_in
-from burnish.adapters.tables.attachments import Keep
+from burnish.adapters.base import Format, Keep, TaskSet
+from burnish.adapters.promptfoo.assertions import (
+    Assertions,
+    assertion_from_cell,
+    non_numeric_fields,
+    unsupported_in,
+)
 from burnish.adapters.tables.rows import read_rows
-from burnish.adapters.tables.tasks import TaskSet
 from burnish.core.documents import Malformed, as_written, load_yaml
 from burnish.core.errors import BadInput, some_of
 from burnish.core.records import Task
@@ -21,168 +24,188 @@ from burnish.core.settings import Settings
 from burnish.core.text import as_text, one_line, read_text
 from burnish.graders.base import Grader
 
-FILE = "file://"
-UNDERSTOOD = {"description", "vars", "assert", "threshold", "metadata"}
-NOT_OURS = {"description", "outputPath", "sharing", "tags", "evaluateOptions", "commandLineOptions"}
-LARGEST_SNIFFED = 2**20
+FILE_PREFIX = "file://"
+# The keys of a test that are supported, and those of a configuration that are safely ignored.
+TEST_KEYS = {"description", "vars", "assert", "threshold", "metadata"}
+IGNORED_KEYS = {
+    "description",
+    "outputPath",
+    "sharing",
+    "tags",
+    "evaluateOptions",
+    "commandLineOptions",
+}
+HEAD_BYTES = 2**20
 
 Test = dict[str, Any]
 
 
 class Promptfoo(Format):
+    """A promptfoo configuration or file of tests, graded by its assertions."""
+
     name = "promptfoo"
 
     def recognises(self, path: Path) -> bool:
         if path.suffix not in (".yaml", ".yml", ".json", ".csv") or not path.is_file():
             return False
         with path.open("rb") as file:
-            head = file.read(LARGEST_SNIFFED)
+            head = file.read(HEAD_BYTES)
         if path.suffix == ".csv":
             return b"__expected" in head.partition(b"\n")[0]
-        if b"assert" not in head or path.name.startswith("promptfooconfig"):
-            return path.name.startswith("promptfooconfig")
+        if path.name.startswith("promptfooconfig"):
+            return True
+        if b"assert" not in head:
+            return False
         try:
-            document = _document(path)
+            document = _load_document(path)
         except BadInput:
             return False
         tests = document.get("tests") if isinstance(document, dict) else document
         return isinstance(tests, list) and any(isinstance(t, dict) and "vars" in t for t in tests)
 
     def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
-        return Suite(settings.tasks).reading
+        return PromptfooSuite(settings.tasks).task_set
 
     def grader(self, settings: Settings) -> Grader:
-        return Assertions(Suite(settings.tasks).reading.tasks, settings)
+        return Assertions(PromptfooSuite(settings.tasks).task_set.tasks, settings)
 
 
-class Suite:
+class PromptfooSuite:
+    """A promptfoo file and those that it refers to, read into `task_set`."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
-        self.reading = TaskSet(private={path})
-        document = [path.name] if path.suffix == ".csv" else _document(path)
+        self.task_set = TaskSet(private={path})
+        document = [path.name] if path.suffix == ".csv" else _load_document(path)
         config = document if isinstance(document, dict) else {"tests": document}
-        if unknown := config.keys() - {"prompts", "providers", "tests", "defaultTest", *NOT_OURS}:
+        if unknown := config.keys() - {
+            "prompts",
+            "providers",
+            "tests",
+            "defaultTest",
+            *IGNORED_KEYS,
+        }:
             raise self._unsupported(path.name, unknown)
         if "providers" in config:
-            self.reading.warnings.append("promptfoo's `providers` are not used: --model is.")
+            self.task_set.warnings.append("promptfoo's `providers` are not used: --model is.")
         template = self._template(config.get("prompts"))
         (default,) = self._tests(config.get("defaultTest") or [{}])
         for number, test in enumerate(self._tests(config.get("tests") or []), 1):
-            self.reading.tasks.append(self._task(number, default, test, template))
-        if not self.reading.tasks:
+            self.task_set.tasks.append(self._task(number, default, test, template))
+        if not self.task_set.tasks:
             raise BadInput(f"{path} has no `tests`. Add some.")
 
     def _task(self, number: int, default: Test, test: Test, template: str | None) -> Task:
+        """Build a task from a test, on top of the `defaultTest`."""
         origin = f"{self._path.name}, test {number}"
-        given = self._mapping(default.get("vars")) | self._mapping(test.get("vars"))
-        values = {name: self._text(value) for name, value in given.items()}
-        listed = [*(default.get("assert") or []), *(test.get("assert") or [])]
-        expanded = {f"the list in `vars.{n}`" for n, v in values.items() if isinstance(v, list)}
-        unknown = (default.keys() | test.keys()) - UNDERSTOOD | expanded | unsupported_in(listed)
-        unknown |= not_numbers(default | test)
+        given = self._variables(default.get("vars")) | self._variables(test.get("vars"))
+        variables = {name: self._dereference(value) for name, value in given.items()}
+        assertions = [*(default.get("assert") or []), *(test.get("assert") or [])]
+        list_variables = {
+            f"the list in `vars.{n}`" for n, v in variables.items() if isinstance(v, list)
+        }
+        unknown = (default.keys() | test.keys()) - TEST_KEYS
+        unknown |= list_variables | unsupported_in(assertions) | non_numeric_fields(default | test)
         if unknown:
             raise self._unsupported(origin, unknown)
-        if not any(each.get("weight", 1) for each in listed):
+        if not any(each.get("weight", 1) for each in assertions):
             raise BadInput(f"{origin} has nothing to `assert`, so it cannot fail. Add something.")
 
-        def rendered(value: Any) -> Any:
-            if isinstance(value, list):
-                return list(map(rendered, value))
-            try:
-                is_text = isinstance(value, str)
-                return (
-                    SandboxedEnvironment().from_string(value).render(values) if is_text else value
-                )
-            except (TemplateError, TypeError, ArithmeticError) as error:
-                raise BadInput(f"{origin}: cannot fill in {one_line(value)!r} ({error}).") from None
-
-        def filled(each: Test) -> Test:
-            if "value" not in each or each["type"].endswith("python"):
-                return each
-            value = rendered(self._value(each))
-            is_empty = "" in (value if isinstance(value, list) else [value])
-            if is_empty and not each["type"].endswith(("equals", "json")):
-                raise BadInput(
-                    f"{origin}: the value {one_line(as_text(each['value']))!r} comes out empty, "
-                    "so it checks nothing. Correct it, or give the variable a value."
-                )
-            return each | {"value": value}
-
-        checks = list(map(filled, listed))
-        named = [f"{n}: {as_text(v)}" if len(values) > 1 else as_text(v) for n, v in values.items()]
-        text = rendered(template) if template else "\n\n".join(named)
+        rendered = [self._render_assertion(each, variables, origin) for each in assertions]
+        labelled = [
+            f"{n}: {as_text(v)}" if len(variables) > 1 else as_text(v) for n, v in variables.items()
+        ]
+        text = _render(template, variables, origin) if template else "\n\n".join(labelled)
         if not text.strip():
             raise BadInput(f"{origin} gives an empty input. Give it `vars`.")
         threshold = test.get("threshold", default.get("threshold"))
         columns = json.loads(
-            json.dumps({"vars": values, "assert": checks, "threshold": threshold}, default=str)
+            json.dumps({"vars": variables, "assert": rendered, "threshold": threshold}, default=str)
         )
         return Task(id=str(number), input=text, columns=columns, origin=origin)
 
+    def _render_assertion(self, assertion: Test, variables: dict[str, Any], origin: str) -> Test:
+        """Return an assertion with the variables filled into its value, unless that is code."""
+        if "value" not in assertion or assertion["type"].endswith("python"):
+            return assertion
+        value = _render(self._assertion_value(assertion), variables, origin)
+        is_empty = "" in (value if isinstance(value, list) else [value])
+        if is_empty and not assertion["type"].endswith(("equals", "json")):
+            raise BadInput(
+                f"{origin}: the value {one_line(as_text(assertion['value']))!r} comes out empty, "
+                "so it checks nothing. Correct it, or give the variable a value."
+            )
+        return assertion | {"value": value}
+
     def _template(self, prompts: Any) -> str | None:
-        listed = prompts if isinstance(prompts, list) else [prompts]
+        """Return the text of the one prompt, if there is any."""
         if not prompts:
             return None
-        raw = (
-            listed[0].get("raw") or listed[0].get("id")
-            if isinstance(listed[0], dict)
-            else listed[0]
-        )
+        all_prompts = prompts if isinstance(prompts, list) else [prompts]
+        raw = all_prompts[0]
+        if isinstance(raw, dict):
+            raw = raw.get("raw") or raw.get("id")
         if isinstance(raw, str) and re.fullmatch(r"[\w./-]{1,200}\.\w+", raw):
-            raw = FILE + raw  # the older way to name a file
+            raw = FILE_PREFIX + raw  # the older way to name a file
         is_plain = isinstance(raw, str) and (
-            not raw.startswith(FILE) or raw.endswith((".txt", ".md"))
+            not raw.startswith(FILE_PREFIX) or raw.endswith((".txt", ".md"))
         )
-        if len(listed) > 1 or not is_plain or "\n---\n" in (text := self._text(raw)):
+        if len(all_prompts) > 1 or not is_plain or "\n---\n" in (text := self._dereference(raw)):
             raise self._unsupported(self._path.name, {"`prompts` other than one of plain text"})
         return str(text)
 
-    def _tests(self, listed: Any) -> Iterator[Test]:
-        for entry in listed if isinstance(listed, list) else [listed]:
+    def _tests(self, entries: Any) -> Iterator[Test]:
+        """Yield each test, following references to files and patterns of files."""
+        for entry in entries if isinstance(entries, list) else [entries]:
             if isinstance(entry, dict):
                 yield entry
                 continue
-            pattern = str(entry).removeprefix(FILE)
-            named = Path(pattern)
-            home = self._path.parent / named.anchor  # which is the root, if the path is absolute
-            rest = str(named.relative_to(named.anchor))
+            pattern = str(entry).removeprefix(FILE_PREFIX)
+            path_pattern = Path(pattern)
+            home = self._path.parent / path_pattern.anchor  # the root, if the path is absolute
+            rest = str(path_pattern.relative_to(path_pattern.anchor))
             if not (paths := sorted(home.glob(rest)) if "*" in rest else [home / rest]):
                 raise BadInput(f"{self._path.name}: no file matches {pattern}. Correct it.")
             for path in paths:
-                self.reading.private.add(path.resolve())
+                self.task_set.private.add(path.resolve())
                 if path.suffix == ".csv":
-                    yield from (_from_row(row.values) for row in read_rows(path, lambda _: True))
+                    yield from (
+                        _test_from_row(row.values) for row in read_rows(path, lambda _: True)
+                    )
                 elif path.suffix == ".jsonl":
                     yield from (row.values for row in read_rows(path, lambda _: True))
                 elif path.suffix in (".yaml", ".yml", ".json") and path != self._path:
-                    yield from self._tests(_document(path))
+                    yield from self._tests(_load_document(path))
                 else:
                     raise self._unsupported(self._path.name, {f"tests from {pattern}"})
 
-    def _mapping(self, given: Any) -> dict[str, Any]:
+    def _variables(self, given: Any) -> dict[str, Any]:
         if not isinstance(given or {}, dict):
             raise self._unsupported(self._path.name, {"`vars` that are not a mapping"})
         return dict(given or {})
 
-    def _value(self, assertion: Test) -> Any:
-        """As typed, unless the assertion takes an object or a list, which a file may hold."""
-        given, kind = assertion["value"], assertion["type"]
-        text = held = self._text(given)
+    def _assertion_value(self, assertion: Test) -> Any:
+        """Return an assertion's value as typed, or parsed if it takes an object or a list."""
+        given = assertion["value"]
+        kind = assertion["type"]
+        text = self._dereference(given)
+        parsed = text
         is_json = kind.endswith(("equals", "json"))
         is_data_file = text is not given and not given.endswith((".txt", ".md"))
         if is_data_file and (is_json or kind.endswith(("any", "all"))):
-            held = _document(self._path.parent / given.removeprefix(FILE))
-        if not isinstance(held, dict | list):
+            parsed = _load_document(self._path.parent / given.removeprefix(FILE_PREFIX))
+        if not isinstance(parsed, dict | list):
             return text
-        return _with_numbers(held) if is_json else held
+        return _with_numbers(parsed) if is_json else parsed
 
-    def _text(self, value: Any) -> Any:
-        if not (isinstance(value, str) and value.startswith(FILE)):
+    def _dereference(self, value: Any) -> Any:
+        """Return the text of the file that a `file://` value names, or else the value itself."""
+        if not (isinstance(value, str) and value.startswith(FILE_PREFIX)):
             return value
-        path = self._path.parent / value.removeprefix(FILE)
+        path = self._path.parent / value.removeprefix(FILE_PREFIX)
         if path.suffix not in (".txt", ".md", ".json", ".yaml", ".yml"):
             raise self._unsupported(self._path.name, {f"a value from {path.name}"})
-        self.reading.private.add(path.resolve())
+        self.task_set.private.add(path.resolve())
         return read_text(path).strip()
 
     def _unsupported(self, origin: str, features: set[str]) -> BadInput:
@@ -192,7 +215,19 @@ class Suite:
         )
 
 
-def _document(path: Path) -> Any:
+def _render(value: Any, variables: dict[str, Any], origin: str) -> Any:
+    """Fill the variables into a template, or into each in a list. Other values are unchanged."""
+    if isinstance(value, list):
+        return [_render(item, variables, origin) for item in value]
+    if not isinstance(value, str):
+        return value
+    try:
+        return SandboxedEnvironment().from_string(value).render(variables)
+    except (TemplateError, TypeError, ArithmeticError) as error:
+        raise BadInput(f"{origin}: cannot fill in {one_line(value)!r} ({error}).") from None
+
+
+def _load_document(path: Path) -> Any:
     try:
         return next(iter(load_yaml(read_text(path), _unquoted)), None)
     except Malformed as fault:
@@ -204,12 +239,14 @@ class _Numeral(str):
 
 
 def _unquoted(text: str) -> object:
+    """Interpret an unquoted YAML scalar, and mark it if it is a number that was kept as text."""
     is_numeral = re.fullmatch(r"-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?", text)
     value = as_written(text)
     return _Numeral(text) if is_numeral and isinstance(value, str) else value
 
 
 def _with_numbers(value: Any) -> Any:
+    """Return a value with each `_Numeral` in it as a float."""
     if isinstance(value, dict):
         return {key: _with_numbers(each) for key, each in value.items()}
     if isinstance(value, list):
@@ -217,13 +254,18 @@ def _with_numbers(value: Any) -> Any:
     return float(value) if isinstance(value, _Numeral) else value
 
 
-def _from_row(cells: dict[str, str]) -> Test:
+def _test_from_row(cells: dict[str, str]) -> Test:
+    """Turn a CSV row into a test. Columns that start with `__` are not variables."""
     test: Test = {"vars": {name: cell for name, cell in cells.items() if not name.startswith("__")}}
     test["assert"] = [
-        from_cell(c) for name, c in cells.items() if name.startswith("__expected") and c
+        assertion_from_cell(cell)
+        for name, cell in cells.items()
+        if name.startswith("__expected") and cell
     ]
     special = {
-        n[2:]: c for n, c in cells.items() if n.startswith("__") and c and "expected" not in n
+        name[2:]: cell
+        for name, cell in cells.items()
+        if name.startswith("__") and cell and "expected" not in name
     }
     return test | {name.partition(":")[0]: cell for name, cell in special.items()}
 

@@ -2,17 +2,21 @@
 
 from pathlib import Path
 
-from burnish.adapters.benchmarks.published import Markable, entries, has_fields, reading_of
+from burnish.adapters.base import Keep, TaskSet
+from burnish.adapters.benchmarks.published import (
+    MarkableRow,
+    has_fields,
+    read_validated,
+    task_set_of,
+)
 from burnish.adapters.benchmarks.spreadsheets import (
     INDEX,
-    Question,
-    Spreadsheets,
+    SpreadsheetFormat,
+    SpreadsheetQuestion,
+    dataset_path,
     index_of,
-    task_of,
-    within,
+    spreadsheet_task,
 )
-from burnish.adapters.tables.attachments import Keep
-from burnish.adapters.tables.tasks import TaskSet
 from burnish.core.errors import BadInput
 from burnish.core.records import Task
 from burnish.core.settings import Settings
@@ -22,14 +26,19 @@ from burnish.graders.sandboxed.spreadsheetbench import Edits
 
 CATEGORIES = ("Debugging", "Financial_Model", "Template", "Visualization")
 NO_CHARTS = "Visualization is not supported: its judge needs Excel on Windows and a vision model."
-ASPECTS = {"Embedded": "formulas", "Color": "colours"}  # by a word in a Debugging task's path
+# What the grader compares, by a word in a Debugging task's path.
+ASPECTS = {"Embedded": "formulas", "Color": "colours"}
 
 
-class Project(Question, Markable):
+class WorkbookProject(SpreadsheetQuestion, MarkableRow):
+    """A row of SpreadsheetBench 2's `dataset.json`."""
+
     golden_response_path: str
 
 
-class SpreadsheetBench2(Spreadsheets):
+class SpreadsheetBench2(SpreadsheetFormat):
+    """SpreadsheetBench 2's unpacked archive, or one category of it."""
+
     name = "spreadsheetbench2"
 
     def recognises(self, path: Path) -> bool:
@@ -39,29 +48,33 @@ class SpreadsheetBench2(Spreadsheets):
     def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
         indexes = _indexes(settings.tasks.resolve())
         usable = [index for index in indexes if index.parent.name != "Visualization"]
-        found = [
+        tasks_and_cases = [
             _task(project, index, f"{index.parent.name}/{origin}", keep)
             for index in usable
-            for origin, project in entries(index, Project)
+            for origin, project in read_validated(index, WorkbookProject)
         ]
         warnings = [NO_CHARTS] if usable != indexes else []
-        reading = reading_of([task for task, _ in found], settings, *warnings)
-        reading.private |= {*indexes, *(file for _, case in found for file in case)}
-        return reading
+        task_set = task_set_of([task for task, _ in tasks_and_cases], settings, *warnings)
+        task_set.private |= {*indexes, *(file for _, case in tasks_and_cases for file in case)}
+        return task_set
 
     def grader(self, settings: Settings) -> Grader:
         return Edits(settings)
 
 
 def _indexes(path: Path) -> list[Path]:
+    """Return the `dataset.json` of each category under a path, or else the path's own."""
     below = [path / category / INDEX for category in CATEGORIES]
     return [index for index in below if index.is_file()] or [index_of(path)]
 
 
-def _task(project: Project, index: Path, origin: str, keep: Keep) -> tuple[Task, tuple[Path, Path]]:
+def _task(
+    project: WorkbookProject, index: Path, origin: str, keep: Keep
+) -> tuple[Task, tuple[Path, Path]]:
+    """Return a row's task, and the paths of its input and answer workbooks."""
     category = index.parent.name
-    source = within(index, project.spreadsheet_path, origin)
-    case = (source, within(index, project.golden_response_path, origin))
+    source = dataset_path(index, project.spreadsheet_path, origin)
+    case = (source, dataset_path(index, project.golden_response_path, origin))
     if not (all(file.is_file() for file in case) and ranges_in(project.answer_position)):
         raise BadInput(
             f"{origin}: both paths must be of workbooks, and `answer_position` must be ranges "
@@ -69,8 +82,10 @@ def _task(project: Project, index: Path, origin: str, keep: Keep) -> tuple[Task,
         )
     words = [word for word in ASPECTS if word in project.spreadsheet_path]
     aspect = ASPECTS[words[0]] if words and category == "Debugging" else "values"
-    task = task_of(project, [case], keep, cells="")  # finding them is part of the task
-    told = {
+    task = spreadsheet_task(
+        project, [case], keep, cells=""
+    )  # finding the cells is part of the task
+    update = {
         "id": f"{category}/{project.id}",
         # Tasks made from one model share a folder under spreadsheet/.
         "group": "/".join([category, *Path(project.spreadsheet_path).parts[:2]]),
@@ -78,7 +93,7 @@ def _task(project: Project, index: Path, origin: str, keep: Keep) -> tuple[Task,
         "columns": task.columns | {"compares": aspect},
         "origin": origin,
     }
-    return project.mark(task.model_copy(update=told)), case
+    return project.with_marks(task.model_copy(update=update)), case
 
 
 FORMAT = SpreadsheetBench2()

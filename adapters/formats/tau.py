@@ -6,10 +6,9 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
+from burnish.adapters.base import Keep, TaskSet
 from burnish.adapters.frameworks.base import Framework
 from burnish.adapters.frameworks.worker import Launch
-from burnish.adapters.tables.attachments import Keep
-from burnish.adapters.tables.tasks import TaskSet
 from burnish.core.errors import BadInput
 from burnish.core.records import Task
 from burnish.core.settings import Settings
@@ -19,30 +18,33 @@ from burnish.graders.base import Grader
 BANKING = Path("data/tau2/domains/banking_knowledge")
 PYTHONS = (".venv/bin/python", ".venv/Scripts/python.exe")
 INPUT = "A customer gets in touch."  # all that the agent knows at first
-PHRASE = 5  # words
+PHRASE_WORDS = 5
 
 
 class Tau(Framework):
+    """The banking domain of a tau2-bench checkout, run in the checkout's own environment."""
+
     name = "tau-banking"
     remedy = "Run `uv sync --extra knowledge` in the checkout, at version 1.0.1 or later."
 
     def recognises(self, path: Path) -> bool:
-        return _checkout_of(path) is not None
+        return _find_checkout(path) is not None
 
     def implies(self, settings: Settings) -> dict[str, Any]:
-        """Room for τ³'s own limit of 200 steps, each of which sends the conversation again."""
-        room = {"attempt_calls": 100, "attempt_tokens": 10_000_000, "timeout": 1800}
-        return super().implies(settings) | room
+        """Raise the limits to fit τ³'s 200 steps, each of which sends the conversation again."""
+        limits = {"attempt_calls": 100, "attempt_tokens": 10_000_000, "timeout": 1800}
+        return super().implies(settings) | limits
 
     def launch(self, settings: Settings) -> Launch:
-        root = _checkout(settings)
-        if not (python := next((root / p for p in PYTHONS if (root / p).exists()), None)):
+        root = _require_checkout(settings)
+        python = next((root / name for name in PYTHONS if (root / name).exists()), None)
+        if python is None:
             raise BadInput(f"{root} has no .venv to run τ³ in. {self.remedy}")
         variables = {"TAU2_DATA_DIR": str(root / "data"), "PYTHONPATH": str(root / "src")}
         return Launch(str(python), "tau_driver.py", [], root, variables)
 
     def source(self, settings: Settings) -> str:
-        root = _checkout(settings)
+        root = _require_checkout(settings)
         patterns = ["src/tau2/**/*.py", "data/tau2/user_simulator/*.md"]
         patterns += [
             f"{BANKING.as_posix()}/{p}" for p in ("db.json", "documents/*", "prompts/**/*")
@@ -51,26 +53,25 @@ class Tau(Framework):
         return digest([file.read_bytes().hex() for file in files])
 
     def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
-        folder = _checkout(settings) / BANKING / "tasks"
+        folder = _require_checkout(settings) / BANKING / "tasks"
         files = [settings.tasks] if settings.tasks.parent == folder else folder.glob("task_*.json")
-        if not (tasks := [_task(file) for file in sorted(files)]):
+        if not (tasks := [_read_task(file) for file in sorted(files)]):
             raise BadInput(f"{folder} holds no task_*.json. Restore the checkout.")
-        return TaskSet(_grouped(tasks), private={folder, folder.with_suffix(".json")})
+        return TaskSet(_group_variants(tasks), private={folder, folder.with_suffix(".json")})
 
 
-def _checkout_of(path: Path) -> Path | None:
-    """From its root, its banking folder, the folder of tasks, or one task."""
+def _find_checkout(path: Path) -> Path | None:
+    """Return a checkout's root, given that, its banking folder, its tasks' folder or one task."""
     for root in (path, *path.parents):
         tasks = root / BANKING / "tasks"
-        if (path in (root, tasks.parent, tasks) or path.parent == tasks) and all(
-            map(os.path.isdir, (tasks, root / "src/tau2"))
-        ):
+        is_known_place = path in (root, tasks.parent, tasks) or path.parent == tasks
+        if is_known_place and all(map(os.path.isdir, (tasks, root / "src/tau2"))):
             return root
     return None
 
 
-def _checkout(settings: Settings) -> Path:
-    if root := _checkout_of(settings.tasks):
+def _require_checkout(settings: Settings) -> Path:
+    if root := _find_checkout(settings.tasks):
         return root
     raise BadInput(
         f"{settings.tasks} has no {BANKING.as_posix()}/tasks. Give --tasks a checkout of "
@@ -78,24 +79,24 @@ def _checkout(settings: Settings) -> Path:
     )
 
 
-def _task(file: Path) -> Task:
+def _read_task(file: Path) -> Task:
     try:
-        written = json.loads(read_text(file))
-        criteria = written["evaluation_criteria"]
+        document = json.loads(read_text(file))
+        criteria = document["evaluation_criteria"]
         return Task(
-            id=written["id"],
+            id=document["id"],
             input=INPUT,
             expected={key: value for key, value in criteria.items() if value},
-            scenario=written["user_scenario"]["instructions"],
-            columns={"content": digest(written)},
+            scenario=document["user_scenario"]["instructions"],
+            columns={"content": digest(document)},
             origin=f"{file.parent.name}, {file.name}",
         )
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise BadInput(f"{file} is no τ³ banking task ({error!r}). Restore the file.") from None
 
 
-def _grouped(tasks: list[Task]) -> list[Task]:
-    """Scenarios that share most of their phrases are variants of one, and must not be split."""
+def _group_variants(tasks: list[Task]) -> list[Task]:
+    """Group tasks whose scenarios share most of their phrases, so that variants are not split."""
     phrases = {task.id: _phrases(task.scenario or "") for task in tasks}
     family = {task.id: {task.id} for task in tasks}
     for a, b in combinations(phrases, 2):
@@ -108,7 +109,9 @@ def _grouped(tasks: list[Task]) -> list[Task]:
 
 def _phrases(text: str) -> set[tuple[str, ...]]:
     words = text.split()
-    return {tuple(words[at : at + PHRASE]) for at in range(len(words) - PHRASE + 1)}
+    return {
+        tuple(words[start : start + PHRASE_WORDS]) for start in range(len(words) - PHRASE_WORDS + 1)
+    }
 
 
 FORMAT = Tau()

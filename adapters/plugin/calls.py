@@ -1,4 +1,4 @@
-"""A plugin's code, which a model wrote, and so only ever runs in a sandbox."""
+"""Calling a plugin's code, which a model wrote, and which therefore only runs in a sandbox."""
 
 import json
 import shlex
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from importlib.resources import files as package_files
 from typing import Any
 
-from burnish.adapters.plugin.rows import Phrases
+from burnish.adapters.plugin.rows import PhraseIndex
 from burnish.agents.runtime import TaskRuntime
 from burnish.core.records import Attempt, Grade, Task
 from burnish.core.text import clip, one_line, well_formed_json
@@ -23,35 +23,41 @@ WITHHELD = "[withheld, because it quotes another task]"
 
 
 class PluginFailed(Exception):
-    """The message says how."""
+    """A plugin's function gave no result. The message says why."""
 
 
 @dataclass(frozen=True)
 class Plugin:
+    """The code that loads and grades a user's tasks."""
+
     code: Tree
-    grader: Tree  # the user's own
+    grader: Tree  # the user's own grading code, which the plugin calls
 
     async def load(self, data: Tree, runtime: TaskRuntime) -> Any:
-        anywhere = Task(id="", input="")
+        """Run the plugin's `load` on the data, and return the rows that it gives, unchecked."""
+        blank_task = Task(id="", input="")
         files = under("reference/data", data)
-        return await self.call("load", {}, files, anywhere, runtime, LOAD_TIMEOUT)
+        return await self.call("load", {}, files, blank_task, runtime, LOAD_TIMEOUT)
 
     async def call(
         self,
         name: str,
-        given: object,
+        arguments: object,
         files: Tree,
         task: Task,
         runtime: TaskRuntime,
         timeout: float,
     ) -> Any:
+        """Run the plugin's function `name` in the task's sandbox, and return its JSON result."""
         files = files | under("candidate", self.code) | under("reference/grader", self.grader)
         command = shlex.join(["python3", "-Bc", RUNNER, name])
         try:
-            async with runtime.borrow(task, SPEC, lambda box: box.put(files)) as box:
-                output, status = await blocking(box.run, command, timeout, json.dumps(given))
-                left = await blocking(box.take, "result") if status == 0 else {}
-            return well_formed_json(json.loads(left["result/answer.json"].data))
+            async with runtime.borrow(task, SPEC, lambda sandbox: sandbox.put(files)) as sandbox:
+                output, status = await blocking(
+                    sandbox.run, command, timeout, json.dumps(arguments)
+                )
+                result_files = await blocking(sandbox.take, "result") if status == 0 else {}
+            return well_formed_json(json.loads(result_files["result/answer.json"].data))
         except (SandboxLost, TooLarge) as error:
             raise PluginFailed(f"`{name}` broke its sandbox: {error}") from None
         except (KeyError, ValueError):
@@ -60,11 +66,11 @@ class Plugin:
 
 
 class PluginGrader(Grader):
-    """It is given one task, and none of the data."""
+    """A grader that calls a plugin's `grade`, giving it one task and none of the data."""
 
     needs_sandbox = True
 
-    def __init__(self, plugin: Plugin, key: str, phrases: Phrases, timeout: float) -> None:
+    def __init__(self, plugin: Plugin, key: str, phrases: PhraseIndex, timeout: float) -> None:
         self.key = key
         self._plugin = plugin
         self._phrases = phrases
@@ -73,21 +79,26 @@ class PluginGrader(Grader):
     async def grade(self, task: Task, attempt: Attempt, runtime: TaskRuntime) -> Grade:
         files = under("task", runtime.load(attempt.files or task.files))
         files |= under("answers", runtime.load(task.tests))
-        given = {"output": attempt.output, "task": task.content}
-        for _ in range(2):
+        arguments = {"output": attempt.output, "task": task.content}
+        for _ in range(2):  # a failure is graded once more, and then scores 0
             try:
                 result = await self._plugin.call(
-                    "grade", given, files, task, runtime, self._timeout
+                    "grade", arguments, files, task, runtime, self._timeout
                 )
-                told = interpret(result)
+                grade = interpret(result)
             except (PluginFailed, Nonsense) as failure:
-                error = self._checked(str(failure), task, attempt)
+                error = self._unless_leaking(str(failure), task, attempt)
             else:
-                feedback = clip(told["feedback"], LONGEST_FEEDBACK)
-                return Grade(score=told["score"], feedback=self._checked(feedback, task, attempt))
+                feedback = clip(grade["feedback"], LONGEST_FEEDBACK)
+                return Grade(
+                    score=grade["score"], feedback=self._unless_leaking(feedback, task, attempt)
+                )
         return Grade(score=0, error=one_line(error, 1600))
 
-    def _checked(self, text: str, task: Task, attempt: Attempt) -> str:
-        """The evolver reads this, and the plugin's author had seen the test."""
+    def _unless_leaking(self, text: str, task: Task, attempt: Attempt) -> str:
+        """Return the text, or `WITHHELD` if it quotes another task.
+
+        The evolver reads this text, and the plugin's author had seen the test.
+        """
         known = {task.id, *self._phrases.owners_in(attempt.output)}
         return WITHHELD if self._phrases.owners_in(text) - known else text

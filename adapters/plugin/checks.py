@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from burnish.adapters.plugin.calls import WITHHELD, Plugin, PluginFailed, PluginGrader
 from burnish.adapters.plugin.leaks import leaks
-from burnish.adapters.plugin.rows import Phrases, Row, as_tasks, files_at, groups_of
+from burnish.adapters.plugin.rows import PhraseIndex, Row, as_tasks, files_at, groups_of
 from burnish.agents.runtime import TaskRuntime
 from burnish.core.errors import some_of
 from burnish.core.records import Attempt, Grade, Task
@@ -18,45 +18,56 @@ from burnish.core.text import digest, one_line
 from burnish.core.tree import Tree, is_portable, overlaid
 from burnish.skills import prompt
 
-SAMPLE = 20  # tasks that are graded
-FEWEST_GOOD = 0.9  # real data has a few bad rows
-MAX_SWAPPED = 0.25  # two tasks' answers can mean the same
+SAMPLE_SIZE = 20  # how many tasks are graded
+MIN_GOOD = 0.9  # the share of good answers that must pass; real data has a few bad rows
+MAX_SWAPPED = 0.25  # the share of swapped ones that may; two answers can mean the same
 
 
 @dataclass
-class Findings:
+class PluginFindings:
+    """The rows that a plugin loaded, and what the checks found. Any problem rejects the plugin."""
+
     rows: list[Row] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
-async def check(plugin: Plugin, data: Tree, runtime: TaskRuntime, settings: Settings) -> Findings:
+async def check(
+    plugin: Plugin, data: Tree, runtime: TaskRuntime, settings: Settings
+) -> PluginFindings:
+    """Load a plugin's tasks twice, look for flaws and leaks, and try its grading."""
     if "plugin.py" not in plugin.code:
-        return Findings(problems=[prompt("adapter/absent")])
+        return PluginFindings(problems=[prompt("adapter/absent")])
     try:
         loaded, again = [await plugin.load(data, runtime) for _ in range(2)]
-        found = Findings(TypeAdapter(list[Row]).validate_python(loaded))
+        findings = PluginFindings(TypeAdapter(list[Row]).validate_python(loaded))
     except PluginFailed as failure:
-        return Findings(problems=[str(failure)])
+        return PluginFindings(problems=[str(failure)])
     except ValidationError as invalid:
         errors = [f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in invalid.errors()]
-        return Findings(problems=[prompt("adapter/malformed", errors=some_of(errors))])
-    found.problems += [prompt("adapter/loads-differ")] if loaded != again else []
-    found.problems += _flaws(found.rows, data)
-    if any(row.answer_is_in_input for row in found.rows):
-        found.warnings.append("The plugin says that inputs rightly hold their answers. Check one.")
-    if not found.problems:
-        found.problems += leaks(found.rows, plugin.code, data)
-        await Trial(plugin, found, data, runtime, settings).run()
-    return found
+        return PluginFindings(problems=[prompt("adapter/malformed", errors=some_of(errors))])
+    if loaded != again:
+        findings.problems.append(prompt("adapter/loads-differ"))
+    findings.problems += _flaws(findings.rows, data)
+    if any(row.answer_is_in_input for row in findings.rows):
+        findings.warnings.append(
+            "The plugin says that inputs rightly hold their answers. Check one."
+        )
+    if not findings.problems:
+        findings.problems += leaks(findings.rows, plugin.code, data)
+        await GradingCheck(plugin, findings, data, runtime, settings).run()
+    return findings
 
 
 def _flaws(rows: list[Row], data: Tree) -> Iterator[str]:
-    made = {name for row in rows for name in row.good_files}
+    """Yield a message for each kind of mistake in the rows themselves."""
+    output_names = {name for row in rows for name in row.good_files}
     flawed = {
         "twice": [name for name, count in Counter(row.id for row in rows).items() if count > 1],
         "no-such-file": [p for row in rows for p in row.paths if not files_at([p], data)],
-        "bad-name": sorted(name for name in made if not is_portable(name.removeprefix("./"))),
+        "bad-name": sorted(
+            name for name in output_names if not is_portable(name.removeprefix("./"))
+        ),
         "no-good-answer": [r.id for r in rows if not (r.good_output.strip() or r.good_files)],
         "sets-the-split": [row.id for row in rows if "split" in (row.model_extra or {})],
     }
@@ -68,84 +79,95 @@ def _flaws(rows: list[Row], data: Tree) -> Iterator[str]:
 
 
 @dataclass
-class Trial:
-    """The plugin's grading, on answers whose worth is known."""
+class GradingCheck:
+    """A test of the plugin's grading, on answers whose worth is known."""
 
     plugin: Plugin
-    found: Findings
+    findings: PluginFindings
     data: Tree
     runtime: TaskRuntime
     settings: Settings
 
     async def run(self) -> None:
-        rows = self.found.rows
-        sample = sorted(rows, key=lambda row: digest(row.id))[:SAMPLE]
-        others = [(row, other) for row in sample if (other := self._unlike(row, rows))]
-        pairs = [(row, row) for row in sample]
-        good, swapped = await self._grade(pairs), await self._grade(others)
-        empty, twice = (
-            await self._grade([(row, None) for row in sample]),
-            await self._grade(pairs + others),
-        )
-        without = await self._grade(pairs[:3], replace(self.plugin, grader={}))
+        """Grade good, swapped and empty answers to a sample, and add any faults to the findings."""
+        rows = self.findings.rows
+        sample = sorted(rows, key=lambda row: digest(row.id))[:SAMPLE_SIZE]
+        swapped_pairs = [(row, other) for row in sample if (other := self._other_answer(row, rows))]
+        good_pairs = [(row, row) for row in sample]
+        good = await self._grade(good_pairs)
+        swapped = await self._grade(swapped_pairs)
+        empty = await self._grade([(row, None) for row in sample])
+        repeated = await self._grade(good_pairs + swapped_pairs)
+        without_grader = await self._grade(good_pairs[:3], replace(self.plugin, grader={}))
 
         grades = [*good, *swapped, *empty]
         failing = [(task, grade) for task, grade in good if grade.score < 1]
-        swaps_passing = [(task, grade) for task, grade in swapped if grade.score >= 1]
+        too_many_fail = len(failing) > (1 - MIN_GOOD) * len(good) + 1e-9
+        too_many_swaps_pass = len(_passing(swapped)) > MAX_SWAPPED * len(swapped)
         faults = {
             "crashes": [(task, grade) for task, grade in grades if grade.error],
-            "fails-good": failing if len(failing) > (1 - FEWEST_GOOD) * len(good) + 1e-9 else [],
-            "passes-empty": [(task, grade) for task, grade in empty if grade.score >= 1],
-            "passes-swapped": swaps_passing
-            if len(swaps_passing) > MAX_SWAPPED * len(swapped)
-            else [],
+            "fails-good": failing if too_many_fail else [],
+            "passes-empty": _passing(empty),
+            "passes-swapped": _passing(swapped) if too_many_swaps_pass else [],
             "unstable": [
-                a for a, b in zip(good + swapped, twice, strict=True) if a[1].score != b[1].score
+                (task, first)
+                for (task, first), (_, second) in zip(good + swapped, repeated, strict=True)
+                if first.score != second.score
             ],
-            "ignores-the-grader": [(task, grade) for task, grade in without if grade.score >= 1],
+            "ignores-the-grader": _passing(without_grader),
             "feedback-quotes": [
                 (task, grade) for task, grade in grades if grade.feedback == WITHHELD
             ],
         }
         for fault, cases in faults.items():
             if cases:
-                said = one_line(cases[0][1].error or cases[0][1].feedback, 1500)
+                _, first_grade = cases[0]
+                message = one_line(first_grade.error or first_grade.feedback, 1500)
                 ids = some_of(dict.fromkeys(task.id for task, _ in cases))
-                self.found.problems.append(prompt(f"adapter/{fault}", ids=ids, said=said))
+                self.findings.problems.append(prompt(f"adapter/{fault}", ids=ids, said=message))
         if failing:
             ids = some_of(task.id for task, _ in failing)
-            self.found.warnings.append(f"Of {len(good)} known-good answers, these fail: {ids}.")
+            self.findings.warnings.append(f"Of {len(good)} known-good answers, these fail: {ids}.")
 
-    def _unlike(self, row: Row, rows: list[Row]) -> Row | None:
-        def answer(of: Row) -> object:
-            return of.expected or (
-                of.good_output.strip(),
-                files_at(of.good_files.values(), self.data),
-            )
+    def _other_answer(self, row: Row, rows: list[Row]) -> Row | None:
+        """Return the next row whose answer differs from this row's."""
 
-        at = rows.index(row)
-        return next(
-            (other for other in rows[at:] + rows[:at] if answer(other) != answer(row)), None
-        )
+        def answer(source: Row) -> object:
+            if source.expected:
+                return source.expected
+            return source.good_output.strip(), files_at(source.good_files.values(), self.data)
+
+        index = rows.index(row)
+        following = rows[index:] + rows[:index]
+        return next((other for other in following if answer(other) != answer(row)), None)
 
     async def _grade(
         self, pairs: list[tuple[Row, Row]] | list[tuple[Row, None]], plugin: Plugin | None = None
     ) -> list[tuple[Task, Grade]]:
-        """Each row's task, answered as the other row's would be, or not at all."""
-        keep, timeout = self.runtime.repository.keep, self.settings.grader_timeout
-        grader = PluginGrader(plugin or self.plugin, "", Phrases(self.found.rows), timeout)
-        room = asyncio.Semaphore(self.settings.concurrency or 4)
+        """Grade each pair's first row on the second row's good answer, or on an empty one."""
+        keep = self.runtime.repository.keep
+        timeout = self.settings.grader_timeout
+        grader = PluginGrader(plugin or self.plugin, "", PhraseIndex(self.findings.rows), timeout)
+        slots = asyncio.Semaphore(self.settings.concurrency or 4)
 
-        async def grade(row: Row, by: Row | None) -> tuple[Task, Grade]:
+        async def grade(row: Row, answerer: Row | None) -> tuple[Task, Grade]:
             (task,) = as_tasks([row], self.data, keep)
-            sources = by.good_files.values() if by else []
-            # Under the names that this task wants, so that only the content differs.
-            made = zip(row.good_files, sources, strict=False)
-            left = overlaid(
-                files_at(row.files, self.data), {n: self.data[p] for n, p in made if p in self.data}
+            sources = answerer.good_files.values() if answerer else []
+            # Files get the names that this task wants, so that only their content differs.
+            outputs = {
+                name: self.data[path]
+                for name, path in zip(row.good_files, sources, strict=False)
+                if path in self.data
+            }
+            workspace = overlaid(files_at(row.files, self.data), outputs)
+            attempt = Attempt(
+                output=answerer.good_output if answerer else "", files=keep(workspace)
             )
-            attempt = Attempt(output=by.good_output if by else "", files=keep(left))
-            async with room:
+            async with slots:
                 return task, await grader.grade(task, attempt, self.runtime)
 
-        return await asyncio.gather(*(grade(row, by) for row, by in pairs))
+        return await asyncio.gather(*(grade(row, answerer) for row, answerer in pairs))
+
+
+def _passing(grades: list[tuple[Task, Grade]]) -> list[tuple[Task, Grade]]:
+    return [(task, grade) for task, grade in grades if grade.score >= 1]

@@ -1,7 +1,6 @@
-"""Runs inside a sandbox: calls a plugin's `load` or `grade`, and leaves the answer in a file.
+"""Call a plugin's `load` or `grade` inside a sandbox, and leave the answer in a file.
 
-    python3 -c THIS FUNCTION < its arguments, as JSON
-
+Run it as `python3 -c THIS FUNCTION`, with the arguments as JSON on standard input.
 It imports no Burnish, and must run on Python 3.8.
 """
 
@@ -12,7 +11,8 @@ import sys
 from pathlib import Path
 
 if __name__ == "__main__":
-    root, name = Path.cwd(), sys.argv.pop()
+    root = Path.cwd()
+    name = sys.argv.pop()
     grader = root / "reference/grader"
     given = {"data": root / "reference/data", "grader": grader, **json.load(sys.stdin)}
     given.update(workspace=root / "task", answers=root / "answers")
@@ -21,8 +21,8 @@ if __name__ == "__main__":
     wanted = inspect.signature(function).parameters
     result = function(**{key: value for key, value in given.items() if key in wanted})
     # NumPy's numbers have `item`.
-    told = json.dumps(
+    answer = json.dumps(
         list(result) if name == "load" else result,
         default=lambda value: value.item() if hasattr(value, "item") else str(value),
     )
-    (root / "result/answer.json").write_bytes(told.encode())
+    (root / "result/answer.json").write_bytes(answer.encode())

@@ -1,22 +1,23 @@
-"""The user's harness and its requirements."""
+"""Reading the user's harness and its requirements."""
 
 import re
 from collections.abc import Collection
 from importlib.resources import files
 from pathlib import Path
 
-from burnish.adapters.start.skills import is_skill_source, read_shared
+from burnish.adapters.start.skills import is_skill_source
+from burnish.adapters.user_folders import read_shared
 from burnish.core.errors import BadInput
 from burnish.core.hazards import CODE
 from burnish.core.text import read_text
 from burnish.core.tree import File, Tree, read_file
 from burnish.sandbox.packages import Requirements
 
-INCLUDED = re.compile(r"^\s*(?:-r|-c|--requirement|--constraint)[ =]*(\S+)", re.MULTILINE)
+INCLUDE_LINE = re.compile(r"^\s*(?:-r|-c|--requirement|--constraint)[ =]*(\S+)", re.MULTILINE)
 
 
 def read_harness(path: Path | None, private: Collection[Path]) -> Tree:
-    """A folder or one file. With none, the starter."""
+    """Read a harness from a folder or one file. Without a path, return the starter harness."""
     if path is None:
         starter = files("burnish.examples").joinpath("starter-harness/agent.py")
         return {"agent.py": File(starter.read_bytes())}
@@ -24,28 +25,32 @@ def read_harness(path: Path | None, private: Collection[Path]) -> Tree:
         raise BadInput(f"--harness {path} does not exist. Name your program's folder or file.")
     if path.is_file():
         return {path.name: read_file(path)}
-    found = read_shared(path, private)
+    tree = read_shared(path, private)
     if is_a_project(path, private):
-        return {name: file for name, file in found.items() if Path(name).suffix in CODE}
-    return found
+        return {name: file for name, file in tree.items() if Path(name).suffix in CODE}
+    return tree
 
 
 def is_a_project(folder: Path, private: Collection[Path]) -> bool:
-    """It holds the tasks or the grader, so any data file in it might be an answer key."""
+    """Return whether a folder holds the tasks or the grader.
+
+    If it does, any data file in it might be an answer key.
+    """
     return any(path.is_relative_to(folder) and not is_skill_source(path) for path in private)
 
 
 def read_requirements(path: Path) -> Requirements:
+    """Read a requirements file, joined with those that it includes."""
     return Requirements(path, "\n".join(requirement_texts(path).values()))
 
 
 def requirement_texts(path: Path) -> dict[Path, str]:
-    """Of this file, and of those that it includes."""
+    """Return the text of a requirements file and of each that it includes, by path."""
     texts: dict[Path, str] = {}
     pending = [path]
     while pending:
         if (file := pending.pop().resolve()) not in texts:
             texts[file] = read_text(file)
-            included = (file.parent / name for name in INCLUDED.findall(texts[file]))
+            included = (file.parent / name for name in INCLUDE_LINE.findall(texts[file]))
             pending += filter(Path.is_file, included)
     return texts

@@ -1,137 +1,93 @@
-"""The user's skill folder, folder of skills or Markdown file, as a candidate's files."""
+"""Reading the user's skills and reference material as files.
+
+Skills come as one skill's folder, a folder of skills, or a single Markdown file.
+"""
 
 import re
 from collections.abc import Collection
 from pathlib import Path
 
-from burnish.core.config import CONFIG_NAME
-from burnish.core.errors import BadInput, some_of
-from burnish.core.run_folder import is_run_folder
+from burnish.adapters.user_folders import read_shared as read_shared
+from burnish.adapters.user_folders import told_of as told_of
+from burnish.core.errors import BadInput
 from burnish.core.skill import declared_name, not_text
 from burnish.core.text import read_text
-from burnish.core.tree import LITTER, TooLarge, Tree, read_file, read_tree, under
+from burnish.core.tree import Tree, read_file, under
 
 STANDARD_PARTS = {"SKILL.md", "references", "scripts", "assets"}
-UNMISSED = LITTER - {".git"} | {CONFIG_NAME, ".gitkeep", ".dockerignore"}
 
 
 def locate_skills(path: Path) -> dict[str, Path]:
-    """Each skill's folder, or its lone Markdown file, by the name that it has in a candidate."""
+    """Map each skill's name in a candidate to its folder, or to its lone Markdown file."""
     if not path.exists():
         raise BadInput(f"--skill {path} does not exist. Check the path, or start without one.")
     if path.is_file() or (path / "SKILL.md").is_file():
-        places = [path]
+        locations = [path]
     else:
         manifests = sorted(path.glob("*/SKILL.md")) or sorted(path.glob("skills/*/SKILL.md"))
-        places = [manifest.parent for manifest in manifests]
-    if not places:
+        locations = [manifest.parent for manifest in manifests]
+    if not locations:
         raise BadInput(
             f"--skill {path} holds no SKILL.md. Name a skill's folder, a folder of skills, or "
             "one Markdown file."
         )
     skills: dict[str, Path] = {}
-    for place in places:
-        name = _name(place)
+    for location in locations:
+        name = _skill_name(location)
         if name in skills:
-            raise BadInput(f"{skills[name]} and {place} are both called {name}. Rename one.")
-        skills[name] = place
+            raise BadInput(f"{skills[name]} and {location} are both called {name}. Rename one.")
+        skills[name] = location
     return skills
 
 
 def is_skill_source(path: Path) -> bool:
+    """Return whether a path is a Markdown file, or a folder with a skill somewhere in it."""
     return path.suffix == ".md" or (path.is_dir() and any(path.rglob("SKILL.md")))
 
 
 def read_skills(path: Path, private: Collection[Path]) -> Tree:
+    """Read every skill at a path into `skills/NAME/`, leaving out the `private` paths."""
     tree: Tree = {}
-    for name, place in locate_skills(path).items():
-        tree |= under(f"skills/{name}", read_skill(place, private))
+    for name, location in locate_skills(path).items():
+        tree |= under(f"skills/{name}", read_skill(location, private))
     if unreadable := not_text(tree):
         raise BadInput(f"In {path}, {unreadable[0]} is not UTF-8 text. Save it as UTF-8.")
     return tree
 
 
-def read_skill(place: Path, private: Collection[Path]) -> Tree:
-    if place.is_file():
-        return {"SKILL.md": read_file(place)}
-    evals = place / "evals"  # skill-creator's place for a skill's tasks
+def read_skill(location: Path, private: Collection[Path]) -> Tree:
+    """Read one skill's files, leaving out its evals and whatever might hold answers."""
+    if location.is_file():
+        return {"SKILL.md": read_file(location)}
+    evals = location / "evals"  # where skill-creator keeps a skill's tasks
     private = {evals, *(path for path in private if not path.is_relative_to(evals))}
-    if any(path.is_relative_to(place) for path in private - {evals}):
+    if any(path.is_relative_to(location) for path in private - {evals}):
         # This is a project's folder too, where any other file might be an answer key.
-        private = {*private, *(p for p in place.iterdir() if p.name not in STANDARD_PARTS)}
-    return read_shared(place, private)
+        private = {*private, *(p for p in location.iterdir() if p.name not in STANDARD_PARTS)}
+    return read_shared(location, private)
 
 
 def read_references(paths: list[Path], private: Collection[Path]) -> Tree:
+    """Read the --reference files and folders, each under its own name."""
     tree: Tree = {}
     for path in paths:
         if not path.exists():
             raise BadInput(f"--reference {path} does not exist. Check the path.")
         if path in private:
             raise BadInput(f"--reference {path} would show the evolver the test. Leave it out.")
-        is_file = path.is_file()
-        files = (
-            {path.name: read_file(path)}
-            if is_file
-            else under(path.name, read_shared(path, private))
-        )
+        if path.is_file():
+            files = {path.name: read_file(path)}
+        else:
+            files = under(path.name, read_shared(path, private))
         if files.keys() & tree.keys():
             raise BadInput(f"Two --reference paths are called {path.name}. Rename one.")
         tree |= files
     return tree
 
 
-def read_shared(
-    folder: Path,
-    private: Collection[Path],
-    with_hidden: bool = False,
-    only: set[Path] | None = None,
-    dropped: list[Path] | None = None,
-) -> Tree:
-    """A folder less what no model may read: tasks, grader, settings, runs and hidden files.
-
-    `dropped` gains what was left out and the user might miss.
-    """
-
-    def note(path: Path) -> None:
-        is_missed = path not in private and path.name not in UNMISSED
-        if dropped is not None and is_missed and not is_run_folder(path):
-            dropped.append(path)
-
-    def is_private(path: Path) -> bool:
-        return path != folder and (
-            (path.name.startswith(".") and not with_hidden)
-            or (only is not None and path not in only)
-            or path.name == CONFIG_NAME
-            or path in private
-            or path.resolve() in private
-            or not path.resolve().is_relative_to(folder.resolve())
-            or (path.is_dir() and (path.is_symlink() or is_run_folder(path)))
-            or (path / "pyvenv.cfg").is_file()
-        )
-
-    try:
-        return read_tree(folder, is_private, note)
-    except (TooLarge, OSError) as error:
-        raise BadInput(
-            f"Cannot read {folder}: {error}. Give it a folder of its own, with only what the "
-            "model needs."
-        ) from None
-
-
-def told_of(dropped: Collection[Path], home: Path) -> list[str]:
-    """The warning, if there is cause for one."""
-    names = sorted({p.relative_to(home) if p.is_relative_to(home) else p for p in dropped})
-    told = (
-        f"Left out of {home.name}: {some_of(name.as_posix() for name in names)}. If one is needed, "
-        "put a real copy in place of a link, and give it a name that is not hidden and that "
-        "Windows allows."
-    )
-    return [told] if names else []
-
-
-def _name(place: Path) -> str:
-    text = read_text(place if place.is_file() else place / "SKILL.md")
-    label = place.parent.name if place.name == "SKILL.md" else place.stem
+def _skill_name(location: Path) -> str:
+    """Return the name that a skill declares, or else one made from its path."""
+    text = read_text(location if location.is_file() else location / "SKILL.md")
+    label = location.parent.name if location.name == "SKILL.md" else location.stem
     slug = re.sub(r"[^a-z0-9]+", "-", label.lower())[:64].strip("-")
     return declared_name(text) or slug or "skill"

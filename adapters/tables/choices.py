@@ -10,11 +10,14 @@ from burnish.core.errors import BadInput
 from burnish.core.records import Task
 from burnish.core.text import as_text, normalize
 
-Options = dict[str, str]  # each text, by the label that the file gives it, if any
+LabelledOptions = dict[str, str]  # each text, by the label that the file gives it, if any
 
 
-def options_in(values: Mapping[str, Any], columns: list[str]) -> Options:
-    """From a list, an object by label, lists of `label` and `text`, or a column for each."""
+def options_in(values: Mapping[str, Any], columns: list[str]) -> LabelledOptions:
+    """Return a row's options, or none if its columns hold no usable ones.
+
+    They may be a list, an object by label, lists of `label` and `text`, or a column for each.
+    """
     if len(columns) != 1:
         texts = [as_text(values[column]).strip() for column in columns]
         while texts and not texts[-1]:
@@ -24,7 +27,8 @@ def options_in(values: Mapping[str, Any], columns: list[str]) -> Options:
     if isinstance(cell, list) and all(isinstance(o, dict) and "text" in o for o in cell):
         cell = {"label": [o.get("label") for o in cell], "text": [o["text"] for o in cell]}
     if isinstance(cell, dict) and isinstance(cell.get("text"), list):
-        labels, cell = cell.get("label"), cell["text"]
+        labels = cell.get("label")
+        cell = cell["text"]
         if isinstance(labels, list) and len(set(map(as_text, labels))) == len(cell):
             cell = dict(zip(map(as_text, labels), cell, strict=False))
     if isinstance(cell, dict) and all(len(label) == 1 for label in cell):
@@ -34,52 +38,67 @@ def options_in(values: Mapping[str, Any], columns: list[str]) -> Options:
     return _lettered(list(map(as_text, cell))) if isinstance(cell, list) else {}
 
 
-def _lettered(texts: list[str]) -> Options:
+def _lettered(texts: list[str]) -> LabelledOptions:
+    """Label texts A, B, C and so on, and strip those letters if the texts all begin with them."""
     if not 1 < len(texts) <= len(LETTERS):
         return {}
-    own = [re.match(rf"\(?{letter}[.):]\s*", t) for letter, t in zip(LETTERS, texts, strict=False)]
-    if all(own):
-        texts = [text[found.end() :] for text, found in zip(texts, own, strict=True) if found]
+    prefixes = [
+        re.match(rf"\(?{letter}[.):]\s*", t) for letter, t in zip(LETTERS, texts, strict=False)
+    ]
+    if all(prefixes):
+        texts = [
+            text[prefix.end() :] for text, prefix in zip(texts, prefixes, strict=True) if prefix
+        ]
     return dict(zip(LETTERS, texts, strict=False))
 
 
-def with_options(question: str, options: Options) -> str:
+def with_options(question: str, options: LabelledOptions) -> str:
+    """Return the question with its options listed below it, unless it already shows them."""
     lines = list(zip(LETTERS, options.values(), strict=False))
     is_shown = all(text in question for _, text in lines) and all(
         re.search(rf"\b{letter}[.):]\s*{re.escape(text)}", question) for letter, text in lines
     )
-    listed = "\n".join(f"{letter}. {text}" for letter, text in lines)
-    return question if is_shown else f"{question.rstrip()}\n\n{listed}"
+    listing = "\n".join(f"{letter}. {text}" for letter, text in lines)
+    return question if is_shown else f"{question.rstrip()}\n\n{listing}"
 
 
-def with_letters(tasks: list[Task], options: dict[str, Options]) -> tuple[list[Task], list[str]]:
-    """For the `choice` grader: each answer as its letter, and the options where it looks."""
+def with_letters(
+    tasks: list[Task], options: dict[str, LabelledOptions]
+) -> tuple[list[Task], list[str]]:
+    """Prepare tasks for the `choice` grader, and return them with any warning.
+
+    Each answer becomes its letter, and the options go in the `choices` column.
+    """
     first = _first_number([(task, options[task.id]) for task in tasks if task.id in options])
 
-    def lettered(task: Task) -> Task:
-        if not (own := options.get(task.id)):
+    def with_letter(task: Task) -> Task:
+        if not (choices := options.get(task.id)):
             return task
         answer = as_text(task.expected).strip()
-        places = (
-            {str(first + at): at for at in range(len(own))}
-            if first is not None
-            else {normalize(text): at for at, text in enumerate(own.values())}
-        )
-        labels = {label: at for at, label in enumerate(own)}
-        at = labels.get(answer, places.get(normalize(answer)))
+        if first is None:
+            indexes = {normalize(text): index for index, text in enumerate(choices.values())}
+        else:
+            indexes = {str(first + index): index for index in range(len(choices))}
+        labels = {label: index for index, label in enumerate(choices)}
+        index = labels.get(answer, indexes.get(normalize(answer)))
         others = {
             k: v for k, v in task.columns.items() if normalize(k) not in ("choices", "options")
         }
-        columns = others | {"choices": list(own.values())}
-        expected = task.expected if at is None else LETTERS[at]
+        columns = others | {"choices": list(choices.values())}
+        expected = task.expected if index is None else LETTERS[index]
         return task.model_copy(update={"expected": expected, "columns": columns})
 
-    told = [f"The answers number the options, and {first} was read as A."]
-    return list(map(lettered, tasks)), told if first is not None else []
+    warnings = []
+    if first is not None:
+        warnings.append(f"The answers number the options, and {first} was read as A.")
+    return list(map(with_letter, tasks)), warnings
 
 
-def _first_number(questions: list[tuple[Task, Options]]) -> int | None:
-    """If answers are places in the list, the number of the first. Only the data can tell."""
+def _first_number(questions: list[tuple[Task, LabelledOptions]]) -> int | None:
+    """Return the first option's number, 0 or 1, if the answers are positions in the list.
+
+    Only the data can tell, so answers that could be read in two ways are refused.
+    """
     answers = [(as_text(task.expected).strip(), options) for task, options in questions]
     if not answers or not all(re.fullmatch("[0-9]{1,2}", answer) for answer, _ in answers):
         return None

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
-from itertools import takewhile
 
 from burnish.core.errors import BadInput, some_of
 from burnish.core.records import Split
 
-# Names in tiers: the first tier with a match decides, and two matches in it are ambiguous.
+# Each string is a tier of names, written as `_canonical` leaves them and separated by spaces.
+# The first tier with a match decides, and two matches in it are ambiguous.
 INPUT = (
     "input inputs instruction question prompt query problem",
     "text message sentence utterance request task content",
@@ -42,47 +42,57 @@ SPLITS: dict[str, Split] = {
 
 
 @cache
-def _plain(name: str) -> str:
+def _canonical(name: str) -> str:
+    """Return a name without its case, spaces and punctuation."""
     return re.sub(r"[\W_]+", "", name).casefold()
 
 
 def column_named(names: Iterable[str], wanted: str) -> str | None:
-    among = wanted.split()
-    return next((name for name in names if _plain(name) in among), None)
+    """Return the first name that matches any of the space-separated `wanted` ones.
+
+    Case, spaces and punctuation in `names` are ignored.
+    """
+    accepted = wanted.split()
+    return next((name for name in names if _canonical(name) in accepted), None)
 
 
 @cache
 def split_named(name: str) -> Split | None:
-    """The split that a file, sheet or folder is named for, also if it is one shard of it."""
+    """Return the split that a file, sheet or folder is named for, even as one shard of it."""
     return SPLITS.get(re.sub(r"-\d+-of-\d+.*", "", name).strip().lower())
 
 
 def split_in(cell: str, origin: str) -> Split | None:
-    """The split that a row asks for, if its cell is not blank."""
+    """Return the split that a row's cell asks for, or None if the cell is blank."""
     if cell and cell.lower() not in SPLITS:
         raise BadInput(f"{origin}: the split is {cell!r}. Use train, val or test.")
     return SPLITS.get(cell.lower())
 
 
 def has_answer(names: list[str]) -> bool:
+    """Return whether any name is a usual one for the expected answer."""
     return column_named(names, " ".join(EXPECTED)) is not None
 
 
 def is_label(name: str) -> bool:
-    """Such a column is the answer only for want of a better one."""
-    return _plain(name) in EXPECTED[-1].split()
+    """Return whether a column is one, like `category`, that is the answer only as a last resort."""
+    return _canonical(name) in EXPECTED[-1].split()
 
 
 def has_input(names: list[str], input_column: str | None) -> bool:
+    """Return whether the names include the input column that the user gave, or a usual one."""
     # The last tier also names what holds a whole file's rows.
     usual = " ".join(INPUT[:-1]).split()
     wanted = [input_column, *input_column.split(",")] if input_column else usual
-    return not set(map(_plain, wanted)).isdisjoint(map(_plain, names))
+    return not set(map(_canonical, wanted)).isdisjoint(map(_canonical, names))
 
 
 @dataclass(frozen=True)
 class Columns:
-    """Found for each set of names, since the rows of a JSON file need not agree."""
+    """The column that serves each purpose.
+
+    It is found anew for each set of names, since the rows of a JSON file need not agree.
+    """
 
     input: list[str]
     expected: str | None
@@ -91,9 +101,10 @@ class Columns:
     group: str | None
     category: str | None
     choices: list[str]  # one that holds a list, or one for each option
-    left_out: list[str]
+    left_out: list[str]  # look needed by the solver, but are not part of the input
 
     def describe(self) -> str:
+        """Say which column is used for what."""
         uses = {"input": " + ".join(self.input + self.choices)} | {
             use: getattr(self, use) for use in ("expected", "id", "split", "group", "category")
         }
@@ -108,37 +119,43 @@ class Columns:
         expected_column: str | None,
         is_choice: bool = False,
     ) -> "Columns":
+        """Work out each column's purpose from the names and the user's flags, or refuse them."""
+
         def matches(tiers: tuple[str, ...], among: list[str] = names) -> list[str]:
-            found = ([name for name in among if _plain(name) in tier.split()] for tier in tiers)
-            return next(filter(None, found), [])
+            matching = (
+                [name for name in among if _canonical(name) in tier.split()] for tier in tiers
+            )
+            return next(filter(None, matching), [])
 
         def first(*tiers: str) -> str | None:
             return next(iter(matches(tiers)), None)
 
-        def only(found: list[str], what: str) -> list[str]:
-            if len(found) > 1:
+        def unambiguous(matching: list[str], what: str) -> list[str]:
+            if len(matching) > 1:
                 raise BadInput(
-                    f"{origin}: {' and '.join(found)} could each be the {what}. "
+                    f"{origin}: {' and '.join(matching)} could each be the {what}. "
                     f"Choose with --{what}-column."
                     + (" To join several, separate them with commas." if what == "input" else "")
                 )
-            return found
+            return matching
 
-        def named(name: str, what: str) -> str:
-            found = [name] if name in names else matches((_plain(name),))
-            if not found:
+        def required(name: str, what: str) -> str:
+            matching = [name] if name in names else matches((_canonical(name),))
+            if not matching:
                 raise BadInput(
                     f"{origin}: there is no column {name!r}. "
                     f"Give --{what}-column one of: {some_of(names, 12)}."
                 )
-            return found[0]
+            return matching[0]
 
-        expected = named(expected_column, "expected") if expected_column else None
+        expected = required(expected_column, "expected") if expected_column else None
         if input_column:
             parts = [input_column] if input_column in names else input_column.split(",")
-            inputs = [named(part, "input") for part in parts]
+            inputs = [required(part, "input") for part in parts]
         else:
-            inputs = only(matches(INPUT, [name for name in names if name != expected]), "input")
+            inputs = unambiguous(
+                matches(INPUT, [name for name in names if name != expected]), "input"
+            )
         if not inputs:
             raise BadInput(
                 f"{origin}: no column looks like the input among {some_of(names, 12)}. "
@@ -148,12 +165,12 @@ class Columns:
             raise BadInput(f"{origin}: {expected} cannot be both the input and the answer.")
         others = [name for name in names if name not in inputs]
         # Beside hidden tests or a scenario, a category is no label to be predicted.
-        is_agents = column_named(names, "testfiles hiddentests userscenario files inputfiles")
-        tiers = EXPECTED[:-1] if is_agents else EXPECTED
-        expected = expected or next(iter(only(matches(tiers, others), "expected")), None)
+        is_for_agent = column_named(names, "testfiles hiddentests userscenario files inputfiles")
+        tiers = EXPECTED[:-1] if is_for_agent else EXPECTED
+        expected = expected or next(iter(unambiguous(matches(tiers, others), "expected")), None)
         # Whoever names the input decides what is in it, though a choice needs its options.
-        shown = inputs[1:] + (others if is_choice or not input_column else [])
-        choices = _choices([name for name in shown if name != expected])
+        visible = inputs[1:] + (others if is_choice or not input_column else [])
+        choices = _option_columns([name for name in visible if name != expected])
         return cls(
             input=[name for name in inputs if name not in choices],
             expected=expected,
@@ -166,11 +183,18 @@ class Columns:
         )
 
 
-def _choices(names: list[str]) -> list[str]:
+def _option_columns(names: list[str]) -> list[str]:
+    """Return the column that lists the options, or the run of columns that hold one each."""
     if listed := column_named(names, CHOICES):
         return [listed]
     for labels in ("abcdefghij", "123456789"):
-        found = (column_named(names, f"option{x} choice{x} {x * x.isalpha()}") for x in labels)
-        if len(columns := [name for name in takewhile(bool, found) if name]) > 1:
+        columns = []
+        for label in labels:
+            bare = label if label.isalpha() else ""  # a column may be called A, but not just 1
+            column = column_named(names, f"option{label} choice{label} {bare}")
+            if not column:
+                break
+            columns.append(column)
+        if len(columns) > 1:
             return columns
     return []

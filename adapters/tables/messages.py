@@ -7,8 +7,9 @@ from burnish.core.cells import unflattened
 from burnish.core.errors import BadInput
 from burnish.core.text import as_text, well_formed
 
+# The names that a message's fields may have.
 SPEAKER = "role from speaker sender author"
-WORDS = "content value text message parts"
+CONTENT = "content value text message parts"
 ROLES = {
     name: role
     for role, names in {
@@ -19,11 +20,13 @@ ROLES = {
     }.items()
     for name in names.split()
 }
-THOUGHTS = ("thinking", "redacted_thinking", "reasoning")
+THINKING_PARTS = ("thinking", "redacted_thinking", "reasoning")
 TOOL_PARTS = ("tool_use", "tool_result")
 
 
-class Said(NamedTuple):
+class LoggedMessage(NamedTuple):
+    """One message of a logged conversation."""
+
     role: str
     text: str
     uses_tools: bool = False
@@ -43,10 +46,12 @@ def _role(message: dict[str, Any]) -> str | None:
 
 
 def is_message(value: object) -> bool:
-    return isinstance(value, dict) and bool(_role(value) and column_named(value, WORDS))
+    """Return whether a value is an object with a known speaker and a field for its content."""
+    return isinstance(value, dict) and bool(_role(value) and column_named(value, CONTENT))
 
 
 def is_chat(value: object) -> bool:
+    """Return whether a value is a list of objects, at least one of which is a message."""
     return (
         isinstance(value, list)
         and all(isinstance(item, dict) for item in value)
@@ -54,33 +59,35 @@ def is_chat(value: object) -> bool:
     )
 
 
-def chat_in(cell: object, origin: str) -> list[Said] | None:
-    """None if the cell holds anything else."""
+def chat_in(cell: object, origin: str) -> list[LoggedMessage] | None:
+    """Return the non-empty messages in a cell, or None if it holds no conversation."""
     messages: Any = unflattened(cell)
     if not is_chat(messages):
         return None
-    return [said for message in messages if (said := _said(message, origin)).text]
+    parsed = [_parse_message(message, origin) for message in messages]
+    return [message for message in parsed if message.text]
 
 
-def _said(message: dict[str, Any], origin: str) -> Said:
+def _parse_message(message: dict[str, Any], origin: str) -> LoggedMessage:
     if not (role := _role(message)):
         raise BadInput(
             f"{origin}: a message is from {_field(message, SPEAKER)!r}. "
             "Call each speaker system, user, assistant or tool."
         )
-    content = _field(message, WORDS)
+    content = _field(message, CONTENT)
     parts = content if isinstance(content, list) else [content]
     calls = message.get("tool_calls") or message.get("function_call")
-    texts = [*(_part(part, origin) for part in parts), as_text(calls or None)]
+    texts = [*(_part_text(part, origin) for part in parts), as_text(calls or None)]
     uses_tools = any(isinstance(part, dict) and part.get("type") in TOOL_PARTS for part in parts)
     text = well_formed("\n".join(filter(None, texts)).strip())
-    return Said(role, text, uses_tools or bool(calls))
+    return LoggedMessage(role, text, uses_tools or bool(calls))
 
 
-def _part(part: object, origin: str) -> str:
+def _part_text(part: object, origin: str) -> str:
+    """Return one part of a message's content as text. The model's thinking is left out."""
     if not isinstance(part, dict) or part.get("type") in TOOL_PARTS:
         return as_text(part)
-    if part.get("type") in THOUGHTS:
+    if part.get("type") in THINKING_PARTS:
         return ""
     if not isinstance(part.get("text"), str):
         raise BadInput(
@@ -90,8 +97,11 @@ def _part(part: object, origin: str) -> str:
     return str(part["text"])
 
 
-def transcript(chat: list[Said]) -> str:
-    """One question needs no labels, with or without a system message before it."""
-    if [said.role for said in chat if said.role != "system"] == ["user"]:
-        return "\n\n".join(said.text for said in chat)
-    return "\n\n".join(f"{said.role}: {said.text}" for said in chat)
+def transcript(chat: list[LoggedMessage]) -> str:
+    """Render messages as text, each labelled with its role.
+
+    A lone question needs no labels, with or without a system message before it.
+    """
+    if [message.role for message in chat if message.role != "system"] == ["user"]:
+        return "\n\n".join(message.text for message in chat)
+    return "\n\n".join(f"{message.role}: {message.text}" for message in chat)

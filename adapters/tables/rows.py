@@ -11,10 +11,10 @@ from burnish.adapters.tables.readers.delimited import read_delimited
 from burnish.adapters.tables.readers.nested import read_json, read_json_lines, read_yaml
 from burnish.adapters.tables.readers.source import (
     MAX_ROWS,
-    TOO_MANY,
-    Entries,
+    TOO_MANY_ROWS,
     IsHeader,
-    Source,
+    RawRows,
+    TaskFile,
     Warn,
 )
 from burnish.adapters.tables.readers.workbook import read_workbook
@@ -22,7 +22,7 @@ from burnish.core.documents import DEEPEST, TOO_DEEP
 from burnish.core.errors import BadInput
 from burnish.core.text import as_text, one_line, well_formed
 
-READERS: dict[str, Callable[[Source], Entries]] = {
+READERS: dict[str, Callable[[TaskFile], RawRows]] = {
     ".csv": read_delimited,
     ".tsv": read_delimited,
     ".jsonl": read_json_lines,
@@ -36,49 +36,53 @@ READERS: dict[str, Callable[[Source], Entries]] = {
 }
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
+    """One row of a task file, and its origin: "tasks.csv, line 3", for instance."""
+
     origin: str
     values: dict[str, Any]
 
 
 def kind_of(path: Path) -> str:
+    """Return a file's suffix in lower case, ignoring a final `.gz`."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def _refuse(doubt: str) -> None:
-    raise BadInput(doubt)
+def _refuse(warning: str) -> None:
+    raise BadInput(warning)
 
 
-def read_rows(path: Path, is_header: IsHeader, warn: Warn = _refuse) -> list[Row]:
-    """The rows of a file, less the blank ones. With no one to `warn`, a doubt is a refusal."""
+def read_rows(path: Path, is_header: IsHeader, warn: Warn = _refuse) -> list[TableRow]:
+    """Read a file's rows, less the blank ones. Without `warn`, a warning is raised as an error."""
     if not (reader := READERS.get(kind_of(path))):
         if not path.exists():
             raise BadInput(f"Cannot read {path}: there is no such file. Check the path.")
         raise BadInput(
             f"{path}: tasks are read from {', '.join(READERS)} files. Save it as one of those."
         )
-    return rows_of(path.name, reader(Source(path, is_header, warn)))
+    return rows_of(path.name, reader(TaskFile(path, is_header, warn)))
 
 
-def rows_of(name: str, entries: Entries) -> list[Row]:
+def rows_of(name: str, raw_rows: RawRows) -> list[TableRow]:
+    """Turn a reader's output into rows of plain values, less the blank ones."""
     rows = []
-    for place, written in entries:
+    for place, raw in raw_rows:
         origin = f"{name}, {place}"
-        values = plain({"messages": written} if is_chat(written) else written, origin)
+        values = json_value({"messages": raw} if is_chat(raw) else raw, origin)
         if not isinstance(values, dict):
             raise BadInput(
                 f"{origin}: a task must be an object with named fields, such as `input` and "
                 f"`expected`, and this is {one_line(as_text(values) or 'empty', 60)}."
             )
         if any(as_text(value).strip() for value in values.values()):
-            rows.append(Row(origin, values))
+            rows.append(TableRow(origin, values))
         if len(rows) > MAX_ROWS:
-            raise BadInput(f"{name} {TOO_MANY}")
+            raise BadInput(f"{name} {TOO_MANY_ROWS}")
     return rows
 
 
-def plain(value: object, origin: str, depth: int = 0) -> Any:
-    """What JSON can hold."""
+def json_value(value: object, origin: str, depth: int = 0) -> Any:
+    """Convert a value into one that JSON can hold."""
     if isinstance(value, str):
         return value if value.isascii() else well_formed(value)
     if value is None or isinstance(value, int):
@@ -90,5 +94,8 @@ def plain(value: object, origin: str, depth: int = 0) -> Any:
     if depth >= DEEPEST:
         raise BadInput(f"{origin}: {TOO_DEEP}.")
     if isinstance(value, dict):
-        return {plain(key, origin): plain(item, origin, depth + 1) for key, item in value.items()}
-    return [plain(item, origin, depth + 1) for item in value]
+        return {
+            json_value(key, origin): json_value(item, origin, depth + 1)
+            for key, item in value.items()
+        }
+    return [json_value(item, origin, depth + 1) for item in value]

@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from burnish.adapters.tables.choices import Options, options_in, with_letters, with_options
+from burnish.adapters.base import TaskSet as TaskSet
+from burnish.adapters.base import origins as origins
+from burnish.adapters.tables.choices import LabelledOptions, options_in, with_letters, with_options
 from burnish.adapters.tables.columns import (
     Columns,
     has_answer,
@@ -17,27 +19,20 @@ from burnish.adapters.tables.columns import (
 )
 from burnish.adapters.tables.conversations import (
     Unfold,
-    gathered,
+    merge_message_rows,
     next_replies,
     without_shared_openings,
 )
-from burnish.adapters.tables.messages import Said, chat_in
-from burnish.adapters.tables.rows import READERS, Row, kind_of, read_rows
+from burnish.adapters.tables.messages import LoggedMessage, chat_in
+from burnish.adapters.tables.rows import READERS, TableRow, kind_of, read_rows
 from burnish.core.config import CONFIG_NAME
-from burnish.core.errors import BadInput, some_of
+from burnish.core.errors import BadInput
 from burnish.core.records import Split, Task
 from burnish.core.text import as_text
 
 
-@dataclass
-class TaskSet:
-    tasks: list[Task] = field(default_factory=list)
-    columns: list[Columns] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-    private: set[Path] = field(default_factory=set)  # no part of a skill, wherever they lie
-
-
 def task_files(path: Path) -> list[Path]:
+    """Return the data files in a folder, or the path itself if it is no folder."""
     if not path.is_dir():
         return [path]
     return sorted(
@@ -46,25 +41,29 @@ def task_files(path: Path) -> list[Path]:
         if kind_of(file) in READERS
         and file.name != CONFIG_NAME
         and file.is_file()
-        and not file.name.startswith((".", "~$"))  # Excel's lock on an open workbook
+        and not file.name.startswith((".", "~$"))  # ~$ is Excel's lock on an open workbook
     )
 
 
 def home_of(tasks: Path) -> Path:
-    """Where the paths in a task file start. Those of a skill's own evals start at the skill."""
+    """Return the folder at which a task file's paths start: for a skill's evals, the skill's."""
     folder = tasks if tasks.is_dir() else tasks.parent
     return folder.parent if is_skills_evals(folder) else folder
 
 
 def is_skills_evals(folder: Path) -> bool:
+    """Return whether a folder is the `evals` of a skill."""
     return folder.name == "evals" and (folder.parent / "SKILL.md").is_file()
 
 
-class Part(NamedTuple):
-    """Rows that are numbered together. In a folder, a file's name keeps them apart from others."""
+class TablePart(NamedTuple):
+    """The rows of one file or split, which are numbered together.
+
+    The name begins their default ids, and may name their split. A lone file's name is empty.
+    """
 
     name: str
-    rows: list[Row]
+    rows: list[TableRow]
 
 
 @dataclass(frozen=True)
@@ -74,22 +73,25 @@ class ReadOptions:
     input_column: str | None = None
     expected_column: str | None = None
     is_choice: bool = False  # whether the `choice` grader will read the answers
-    unfold: Unfold = next_replies
+    unfold: Unfold = next_replies  # what a row that holds a conversation becomes
 
 
 def read_tasks(
     path: Path, input_column: str | None = None, expected_column: str | None = None
 ) -> TaskSet:
+    """Read a table's tasks with the default options."""
     return read_files(path, ReadOptions(input_column, expected_column))
 
 
-def read_files(path: Path, manner: ReadOptions) -> TaskSet:
+def read_files(path: Path, options: ReadOptions) -> TaskSet:
+    """Read the tasks in a data file, or in each data file of a folder."""
+
     def is_header(names: list[str]) -> bool:
-        return has_input(names, manner.input_column)
+        return has_input(names, options.input_column)
 
     warnings: list[str] = []
     parts = [
-        Part(
+        TablePart(
             Path(file.name.removesuffix(".gz")).stem if path.is_dir() else "",
             read_rows(file, is_header, warnings.append),
         )
@@ -101,79 +103,82 @@ def read_files(path: Path, manner: ReadOptions) -> TaskSet:
             "each task with an instruction.md. Convert the examples into one file with an `input` "
             "and an `expected` for each, or try `burnish adapt`."
         )
-    return tasks_from(path, parts, manner, warnings)
+    return tasks_from(path, parts, options, warnings)
 
 
 def tasks_from(
-    path: Path, parts: Iterable[Part], manner: ReadOptions, warnings: list[str]
+    path: Path, parts: Iterable[TablePart], options: ReadOptions, warnings: list[str]
 ) -> TaskSet:
-    found: dict[tuple[str, ...], Columns] = {}
-    options: dict[str, Options] = {}
+    """Turn rows into tasks. The result's warnings begin with the given ones."""
+    columns_by_names: dict[tuple[str, ...], Columns] = {}
+    choices_by_id: dict[str, LabelledOptions] = {}
     tasks: list[Task] = []
     left_out: set[str] = set()
-    chats = 0
+    has_logs = False  # whether any row became several tasks
     for name, rows in parts:
-        given = {column for row in rows for column in row.values}
-        has_answers = has_answer([column for column in given if not is_label(column)])
-        for number, row in enumerate(rows if manner.input_column else gathered(rows), 1):
-            if not (columns := found.get(names := tuple(row.values))):
-                asked = (manner.input_column, manner.expected_column, manner.is_choice)
-                columns = found[names] = Columns.find(list(names), row.origin, *asked)
+        all_names = {column for row in rows for column in row.values}
+        has_answers = has_answer([column for column in all_names if not is_label(column)])
+        for number, row in enumerate(rows if options.input_column else merge_message_rows(rows), 1):
+            names = tuple(row.values)
+            if names not in columns_by_names:
+                flags = (options.input_column, options.expected_column, options.is_choice)
+                columns_by_names[names] = Columns.find(list(names), row.origin, *flags)
+            columns = columns_by_names[names]
             default_id = f"{name}-{number}" if name else str(number)
-            chat = _chat(row, columns)
-            if columns.expected and is_label(columns.expected) and not manner.expected_column:
+            chat = _input_chat(row, columns)
+            if columns.expected and is_label(columns.expected) and not options.expected_column:
+                # A label is no answer where other rows have real ones, or a reply was logged.
                 is_logged = chat and chat[-1].is_reply and columns.expected == columns.category
                 if has_answers or is_logged:
-                    columns = found[names] = replace(columns, expected=None)
-            task = _task(row, columns, default_id, split_named(name))
-            made = list(manner.unfold(task, chat)) if chat else [task]
-            chats += len(made) > 1
-            if columns.choices and (listed := options_in(row.values, columns.choices)):
-                options |= {task.id: listed for task in made}
-                made = [_with_input(task, listed) for task in made]
+                    columns = replace(columns, expected=None)
+                    columns_by_names[names] = columns
+            task = _row_task(row, columns, default_id, split_named(name))
+            row_tasks = list(options.unfold(task, chat)) if chat else [task]
+            has_logs |= len(row_tasks) > 1
+            if columns.choices and (choices := options_in(row.values, columns.choices)):
+                choices_by_id |= {task.id: choices for task in row_tasks}
+                row_tasks = [_with_listed_options(task, choices) for task in row_tasks]
                 left_out.update(set(columns.left_out) - set(columns.choices))
             else:
                 left_out.update(columns.left_out)
-            tasks += made
+            tasks += row_tasks
 
     _require_tasks(path, tasks)
-    if chats:
-        tasks, warnings = _from_logs(tasks, warnings)
-    if manner.is_choice:
-        tasks, told = with_letters(tasks, options)
-        warnings = warnings + told
+    if has_logs:
+        tasks, warnings = _finish_logs(tasks, warnings)
+    if options.is_choice:
+        tasks, letter_warnings = with_letters(tasks, choices_by_id)
+        warnings = warnings + letter_warnings
     warnings = warnings + [
         f"The solver will not see the column `{name}`. If it should, list it with the input "
         "in --input-column, separated by a comma."
         for name in sorted(left_out)
     ]
-    return TaskSet(tasks, list(found.values()), list(dict.fromkeys(warnings)))
+    return TaskSet(tasks, list(columns_by_names.values()), list(dict.fromkeys(warnings)))
 
 
-def _with_input(task: Task, options: Options) -> Task:
-    if not task.input.strip():  # and so refused
+def _with_listed_options(task: Task, options: LabelledOptions) -> Task:
+    """Return the task with its options listed in its input."""
+    if not task.input.strip():  # left empty, so that it is refused later
         return task
     return task.model_copy(update={"input": with_options(task.input, options)})
 
 
-def _from_logs(tasks: list[Task], warnings: list[str]) -> tuple[list[Task], list[str]]:
+def _finish_logs(tasks: list[Task], warnings: list[str]) -> tuple[list[Task], list[str]]:
+    """Drop the shared openings of logged conversations, and explain how logs were read."""
     kept = without_shared_openings(tasks)
-    told = (
+    warning = (
         "Each logged reply is a task, with that reply as its answer. Grade them with --grader "
         "rubric or rubric:TEXT, or replay whole conversations with --format scenarios."
     )
     if dropped := len(tasks) - len(kept):
-        told += f" {dropped} replies to openings that several conversations share were left out."
-    return kept, [*warnings, told]
+        warning += f" {dropped} replies to openings that several conversations share were left out."
+    return kept, [*warnings, warning]
 
 
-def origins(tasks: list[Task]) -> str:
-    """Where tasks came from, naming a file once: `a.csv, line 3, line 9`."""
-    file = tasks[0].origin.rpartition(", ")[0] + ", "
-    return file + some_of((task.origin.removeprefix(file) for task in tasks), 10)
-
-
-def _task(row: Row, columns: Columns, default_id: str, default_split: Split | None) -> Task:
+def _row_task(
+    row: TableRow, columns: Columns, default_id: str, default_split: Split | None
+) -> Task:
     def text(column: str | None) -> str:
         value = row.values[column] if column else None
         # A data frame turns whole numbers into floats if their column has a blank.
@@ -185,7 +190,7 @@ def _task(row: Row, columns: Columns, default_id: str, default_split: Split | No
     return Task(
         id=text(columns.id) or default_id,
         input=joined if len(parts) > 1 else parts[columns.input[0]],
-        expected=_answer(row, columns.expected) if columns.expected else None,
+        expected=_expected_answer(row, columns.expected) if columns.expected else None,
         split=split_in(text(columns.split), row.origin) or default_split,
         group=text(columns.group) or None,
         category=text(columns.category) or None,
@@ -194,21 +199,23 @@ def _task(row: Row, columns: Columns, default_id: str, default_split: Split | No
     )
 
 
-def _chat(row: Row, columns: Columns) -> list[Said] | None:
+def _input_chat(row: TableRow, columns: Columns) -> list[LoggedMessage] | None:
+    """Return a row's input as messages, if it is a conversation."""
     chat = chat_in(row.values[columns.input[0]], row.origin) if len(columns.input) == 1 else None
-    if chat is not None and all(said.role == "assistant" for said in chat):
+    if chat is not None and all(message.role == "assistant" for message in chat):
         raise BadInput(f"{row.origin}: nothing is asked in these messages. Add the user's words.")
     return chat
 
 
-def _answer(row: Row, column: str) -> Any:
-    """A reply in the form of a message is its text."""
+def _expected_answer(row: TableRow, column: str) -> Any:
+    """Return a row's expected answer. Of a list of messages, it is the last one's text."""
     cell = row.values[column]
     chat = chat_in(cell, row.origin) if isinstance(cell, list) else None
     return chat[-1].text if chat else cell
 
 
 def _require_tasks(path: Path, tasks: list[Task]) -> None:
+    """Refuse an empty list of tasks, an empty input or a repeated id."""
     if not tasks:
         raise BadInput(f"{path} holds no tasks. It needs a row for each, with an `input`.")
     if empty := [task for task in tasks if not task.input.strip()]:

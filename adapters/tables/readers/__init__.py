@@ -1,1 +1,1 @@
-"""One module for each kind of file. Each gives entries, which `rows.py` checks and cleans."""
+"""One reader for each kind of file. Each yields raw rows, which `rows.py` checks and cleans."""

@@ -1,17 +1,22 @@
-"""CSV and TSV."""
+"""Reading CSV and TSV files."""
 
 import csv
 import io
 from collections.abc import Iterator
 
-from burnish.adapters.tables.readers.grid import MAX_TITLE_ROWS, header_options, under_header
-from burnish.adapters.tables.readers.source import Entries, Entry, IsHeader, Source
+from burnish.adapters.tables.readers.grid import (
+    MAX_TITLE_ROWS,
+    header_candidates,
+    rows_under_header,
+)
+from burnish.adapters.tables.readers.source import IsHeader, RawRow, RawRows, TaskFile
 from burnish.core.errors import BadInput
 
 DELIMITERS = ",;\t|"
 
 
-def read_delimited(source: Source) -> Entries:
+def read_delimited(source: TaskFile) -> RawRows:
+    """Read the rows below the header, having worked out which line and delimiter it has."""
     text = source.text()
     if "\0" in text.lstrip().partition("\n")[0]:
         raise BadInput(f"{source.name} is not text. If it is a workbook, call it .xlsx.")
@@ -20,12 +25,13 @@ def read_delimited(source: Source) -> Entries:
     delimiter, skipped = _find_header(lines[:MAX_TITLE_ROWS], source.is_header)
     remedy = f"Put double quotes around any text that holds {delimiter!r}."
     rows = _rows(source.name, lines, delimiter, skipped)
-    return (Entry(*row) for row in under_header(source.name, rows, remedy))
+    return (RawRow(*row) for row in rows_under_header(source.name, rows, remedy))
 
 
 def _rows(
     name: str, lines: list[str], delimiter: str, skipped: int
 ) -> Iterator[tuple[str, list[str]]]:
+    """Yield each row's cells, with the line on which it starts."""
     reader = csv.reader(lines[skipped:], delimiter=delimiter, skipinitialspace=True, strict=True)
     line = skipped + 1
     try:
@@ -39,7 +45,7 @@ def _rows(
 
 
 def _find_header(lines: list[str], is_header: IsHeader) -> tuple[str, int]:
-    """The delimiter, and how many lines lie above the header."""
+    """Return the delimiter, and how many lines lie above the header."""
 
     def split(delimiter: str) -> Iterator[list[str]]:
         for line in lines:
@@ -48,6 +54,6 @@ def _find_header(lines: list[str], is_header: IsHeader) -> tuple[str, int]:
     options = [
         (rank, delimiter, number)
         for delimiter in DELIMITERS
-        for rank, number in header_options(split(delimiter), is_header)
+        for rank, number in header_candidates(split(delimiter), is_header)
     ]
     return max(options, key=lambda option: option[0])[1:] if options else (",", 0)

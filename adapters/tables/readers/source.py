@@ -1,4 +1,4 @@
-"""What a reader is given, and what it gives."""
+"""A reader's input, which is a task file, and its output, which is raw rows."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -11,14 +11,16 @@ from burnish.core.text import read_text
 
 MAX_LINES = 20_000_000
 MAX_ROWS = 2_000_000
-TOO_MANY = f"holds more than {MAX_ROWS:,} rows. Use a sample of it."
+TOO_MANY_ROWS = f"holds more than {MAX_ROWS:,} rows. Use a sample of it."
 
-IsHeader = Callable[[list[str]], bool]
+IsHeader = Callable[[list[str]], bool]  # whether these names could be a table's header
 Warn = Callable[[str], None]
 
 
 @dataclass(frozen=True)
-class Source:
+class TaskFile:
+    """A file to be read, with how to tell its header and where to send warnings."""
+
     path: Path
     is_header: IsHeader
     warn: Warn
@@ -28,6 +30,7 @@ class Source:
         return self.path.name
 
     def text(self) -> str:
+        """Read the file as text, without byte-order marks or a code fence around it."""
         # Files that were joined bring their byte-order marks along, and DOS ends one with Ctrl-Z.
         text = read_text(self.path, self.warn).replace("\n\ufeff", "\n")
         if text.count("\n") > MAX_LINES:
@@ -35,9 +38,11 @@ class Source:
         return unfenced(text.lstrip("\ufeff").removesuffix("\x1a"))
 
 
-class Entry(NamedTuple):
+class RawRow(NamedTuple):
+    """A value as the file holds it, not yet checked."""
+
     place: str  # such as "line 3"
     value: object
 
 
-Entries = Iterator[Entry]
+RawRows = Iterator[RawRow]

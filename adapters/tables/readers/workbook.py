@@ -9,14 +9,18 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from burnish.adapters.tables.columns import column_named, split_named
-from burnish.adapters.tables.readers.grid import MAX_TITLE_ROWS, header_options, under_header
+from burnish.adapters.tables.readers.grid import (
+    MAX_TITLE_ROWS,
+    header_candidates,
+    rows_under_header,
+)
 from burnish.adapters.tables.readers.numbers import shown
-from burnish.adapters.tables.readers.source import Entries, Entry, Source
+from burnish.adapters.tables.readers.source import RawRow, RawRows, TaskFile
 from burnish.core.errors import BadInput, some_of
 from burnish.core.text import MAX_UNZIPPED, TOO_LARGE, one_line, read_bytes
 
 MAX_CELLS = 50_000_000
-# openpyxl's quick mode tells of neither of these.
+# openpyxl's read-only mode reports neither of these, so they are found in the sheet's XML.
 MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 UNCALCULATED = re.compile(
     rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f(?:[^>]*/>|[^>]*>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
@@ -25,38 +29,44 @@ UNCALCULATED = re.compile(
 
 @dataclass
 class Sheet:
+    """One worksheet's cells, as text."""
+
     title: str
     is_hidden: bool
-    rows: dict[int, list[str]] = field(default_factory=dict)  # those with anything in them
-    doubts: list[str] = field(default_factory=list)
-    uncalculated: list[str] = field(default_factory=list)
+    rows: dict[int, list[str]] = field(default_factory=dict)  # by number, without blank ones
+    doubts: list[str] = field(default_factory=list)  # cells that may have been misread
+    uncalculated: list[str] = field(default_factory=list)  # formulas with no stored result
 
 
-def read_workbook(source: Source) -> Entries:
-    """Every visible sheet that has an input column."""
-    sheets = [sheet for sheet in _sheets(source) if sheet.rows]
-    headers = {sheet.title: _header(sheet, source) for sheet in sheets if not sheet.is_hidden}
-    # If none has, the first is read, so that the refusal can name its columns.
-    taken = [title for title, (is_named, _) in headers.items() if is_named] or list(headers)[:1]
-    if left := [sheet.title for sheet in sheets if sheet.title not in taken]:
+def read_workbook(source: TaskFile) -> RawRows:
+    """Yield the rows of every visible sheet that has an input column."""
+    sheets = [sheet for sheet in _load_sheets(source) if sheet.rows]
+    headers = {sheet.title: _find_header(sheet, source) for sheet in sheets if not sheet.is_hidden}
+    # If no sheet has an input column, the first is read, so that the refusal can name its columns.
+    chosen = [title for title, (names_input, _) in headers.items() if names_input] or list(headers)[
+        :1
+    ]
+    if unread := [sheet.title for sheet in sheets if sheet.title not in chosen]:
         source.warn(
             f"In {source.name}, these sheets are hidden or have no input column, and were not "
-            f"read: {some_of(left)}."
+            f"read: {some_of(unread)}."
         )
-    if len(taken) > 1:
-        source.warn(f"In {source.name}, tasks were read from the sheets {some_of(taken, 20)}.")
+    if len(chosen) > 1:
+        source.warn(f"In {source.name}, tasks were read from the sheets {some_of(chosen, 20)}.")
     for sheet in sheets:
-        if sheet.title in taken:
-            yield from _entries(source, sheet, headers[sheet.title][1], len(taken) > 1)
+        if sheet.title in chosen:
+            yield from _sheet_rows(source, sheet, headers[sheet.title][1], len(chosen) > 1)
 
 
-def _header(sheet: Sheet, source: Source) -> tuple[bool, int]:
+def _find_header(sheet: Sheet, source: TaskFile) -> tuple[bool, int]:
+    """Return whether a sheet's header names an input, and how many rows lie above it."""
     top = list(sheet.rows.values())[:MAX_TITLE_ROWS]
-    (is_named, *_), skipped = max(header_options(top, source.is_header))
-    return is_named, skipped
+    (names_input, *_), skipped = max(header_candidates(top, source.is_header))
+    return names_input, skipped
 
 
-def _entries(source: Source, sheet: Sheet, skipped: int, is_one_of_several: bool) -> Entries:
+def _sheet_rows(source: TaskFile, sheet: Sheet, skipped: int, is_one_of_several: bool) -> RawRows:
+    """Yield a sheet's rows. Among several sheets, a title such as `test` sets their split."""
     name = f"{source.name}, sheet {sheet.title}"
     if sheet.uncalculated:
         raise BadInput(
@@ -67,13 +77,13 @@ def _entries(source: Source, sheet: Sheet, skipped: int, is_one_of_several: bool
         source.warn(f"In {name}, {some_of(sheet.doubts, 3)}. Store such cells as text to be sure.")
     split = split_named(sheet.title) if is_one_of_several else None
     rows = [(f"row {number}", cells) for number, cells in sheet.rows.items()][skipped:]
-    for place, values in under_header(name, rows, remedy=None):
+    for place, values in rows_under_header(name, rows, remedy=None):
         if split and not column_named(values, "split") and any(values.values()):
             values["split"] = split
-        yield Entry(f"sheet {sheet.title}, {place}", values)
+        yield RawRow(f"sheet {sheet.title}, {place}", values)
 
 
-def _sheets(source: Source) -> list[Sheet]:
+def _load_sheets(source: TaskFile) -> list[Sheet]:
     import openpyxl
 
     file = io.BytesIO(read_bytes(source.path))
@@ -83,7 +93,7 @@ def _sheets(source: Source) -> list[Sheet]:
                 raise BadInput(f"{source.name} {TOO_LARGE}")
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions
             book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
-            return [_sheet(source.name, worksheet) for worksheet in book.worksheets]
+            return [_read_sheet(source.name, worksheet) for worksheet in book.worksheets]
     except BadInput:
         raise
     except Exception as error:  # openpyxl passes on whatever a damaged file causes
@@ -93,13 +103,16 @@ def _sheets(source: Source) -> list[Sheet]:
         ) from None
 
 
-def _sheet(name: str, worksheet: Any) -> Sheet:
-    sheet, cells = Sheet(worksheet.title, worksheet.sheet_state != "visible"), 0
+def _read_sheet(name: str, worksheet: Any) -> Sheet:
+    sheet = Sheet(worksheet.title, worksheet.sheet_state != "visible")
+    cell_count = 0
     worksheet.reset_dimensions()  # some programs state them wrongly
     for number, row in enumerate(worksheet.iter_rows(), 1):
-        if (cells := cells + len(row) + 1) > MAX_CELLS:
+        cell_count += len(row) + 1
+        if cell_count > MAX_CELLS:
             raise BadInput(f"{name} holds more than {MAX_CELLS:,} cells. Use a sample of it.")
-        if any(texts := [_text(cell, sheet.doubts).strip() for cell in row]):
+        texts = [_cell_text(cell, sheet.doubts).strip() for cell in row]
+        if any(texts):
             sheet.rows[number] = texts
     with worksheet._get_source() as part:
         xml = part.read()
@@ -110,7 +123,7 @@ def _sheet(name: str, worksheet: Any) -> Sheet:
 
 
 def _fill_down(rows: dict[int, list[str]], span: str) -> None:
-    """A merged cell belongs to each row that it spans, and to its first column."""
+    """Copy a merged cell's value down its first column, into each row that it spans."""
     from openpyxl.utils import range_boundaries
 
     left, top, _, bottom = range_boundaries(span)
@@ -122,7 +135,8 @@ def _fill_down(rows: dict[int, list[str]], span: str) -> None:
                 cells[left - 1] = value[0]
 
 
-def _text(cell: Any, doubts: list[str]) -> str:
+def _cell_text(cell: Any, doubts: list[str]) -> str:
+    """Return a cell as it is shown, and append to `doubts` how that may be wrong."""
     match value := cell.value:
         case None:
             return ""
@@ -138,12 +152,12 @@ def _text(cell: Any, doubts: list[str]) -> str:
                 doubts.append(f"{cell.coordinate} {doubt} (read as {text})")
             return text
         case datetime.datetime() | datetime.time():
-            return _moment(value, cell.number_format.lower())
+            return _iso_time(value, cell.number_format.lower())
     return str(value)
 
 
-def _moment(value: datetime.datetime | datetime.time, number_format: str) -> str:
-    """ISO 8601, since the order in which a date is shown depends on who opens the file."""
+def _iso_time(value: datetime.datetime | datetime.time, number_format: str) -> str:
+    """Format a date or time as ISO 8601, since how it is shown depends on who opens the file."""
     precision = "seconds" if value.second or "ss" in number_format else "minutes"
     if isinstance(value, datetime.time):
         return value.isoformat(precision)

@@ -1,4 +1,8 @@
-"""Agent Skills. Those for users are here, and every word that Burnish says to a model in roles/."""
+"""Burnish's Agent Skills, and the functions that render its prompts.
+
+The skills for users are in this folder. Every word that Burnish says to a model is in roles/, as
+Jinja templates.
+"""
 
 from functools import cache
 from importlib.resources import files
@@ -9,20 +13,24 @@ import yaml
 
 
 def instructions(role: str, /, **values: object) -> str:
-    return _template(_read(role, "SKILL.md").split("---\n", 2)[2]).render(values).strip()
+    """Render a role's standing instructions: the body of roles/ROLE/SKILL.md."""
+    return _compile(_read(role, "SKILL.md").split("---\n", 2)[2]).render(values).strip()
 
 
 def prompt(name: str, /, **values: object) -> str:
-    """`name` is "role/message", or just an evolver's message."""
+    """Render a message from a role's assets. `name` is "ROLE/MESSAGE", or an evolver's MESSAGE."""
     role, _, message = name.rpartition("/")
     role = role or "evolver"
     # Short messages share one file, and each long one has its own.
-    source = _yaml(role, "messages.yaml").get(message) or _read(role, "assets", f"{message}.md")
-    return _template(source).render(values).strip()
+    source = _read_yaml(role, "messages.yaml").get(message) or _read(
+        role, "assets", f"{message}.md"
+    )
+    return _compile(source).render(values).strip()
 
 
 def tool_descriptions(role: str) -> dict[str, Any]:
-    return _yaml(role, "tools.yaml")
+    """Return the descriptions of a role's tools, from its assets/tools.yaml."""
+    return _read_yaml(role, "tools.yaml")
 
 
 @cache
@@ -31,12 +39,12 @@ def _read(*path: str) -> str:
 
 
 @cache
-def _yaml(role: str, name: str) -> dict[str, Any]:
+def _read_yaml(role: str, name: str) -> dict[str, Any]:
     return dict(yaml.safe_load(_read(role, "assets", name)))
 
 
 @cache
-def _template(source: str) -> jinja2.Template:
+def _compile(source: str) -> jinja2.Template:
     template: jinja2.Template = jinja2.Template(
         source, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )

@@ -1,1 +1,8 @@
-"""Records, settings, statistics and the run store."""
+"""The values, settings and storage that every other layer shares. Nothing here calls a model.
+
+- Values: `records`, `tree`, `skill`, `scores`, and the public `results` and `study_results`.
+- Settings: `config` loads the `settings`, whose values are checked by `setting_types`.
+- Storage: a `run_folder` holds the `ledger` and the repository of `candidates`.
+- Running: the `meter` keeps the caps, an `observer` follows progress, `errors` say who must act.
+- `stats` turns scores into intervals and verdicts. The other modules are small helpers.
+"""

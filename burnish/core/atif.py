@@ -4,12 +4,13 @@ from typing import Any
 
 from burnish.core.records import Attempt, Message, Task
 
-SOURCES = {"system": "system", "user": "user", "assistant": "agent"}
+SOURCE_BY_ROLE = {"system": "system", "user": "user", "assistant": "agent"}
 
 Step = dict[str, Any]
 
 
 def as_atif(task: Task, attempt: Attempt) -> dict[str, Any]:
+    """Return the attempt as an ATIF trajectory. A tool's result joins the step that called it."""
     only_reply = Message(
         role="assistant",
         text=attempt.output,
@@ -18,15 +19,15 @@ def as_atif(task: Task, attempt: Attempt) -> dict[str, Any]:
         usd=attempt.usd,
     )
     steps: list[Step] = []
-    callers: dict[str | None, Step] = {}
+    callers: dict[str | None, Step] = {}  # by the id of the tool call
     for message in attempt.messages or [Message(role="user", text=task.input), only_reply]:
         if message.role != "tool":
-            steps.append({"step_id": len(steps) + 1} | _step(message))
+            steps.append({"step_id": len(steps) + 1} | _as_step(message))
             callers |= {call.id: steps[-1] for call in message.calls}
         elif caller := callers.get(message.answers):
-            _observe(caller, {"source_call_id": message.answers, "content": message.text})
+            _add_observation(caller, {"source_call_id": message.answers, "content": message.text})
         elif steps:  # a harness may send a result whose call it has dropped
-            _observe(steps[-1], {"content": message.text})
+            _add_observation(steps[-1], {"content": message.text})
     extra = attempt.model_dump(include={"cause", "used", "incidents"}, exclude_defaults=True)
     return {
         "schema_version": "ATIF-v1.8",
@@ -35,12 +36,12 @@ def as_atif(task: Task, attempt: Attempt) -> dict[str, Any]:
     } | ({"extra": extra} if extra else {})
 
 
-def _observe(step: Step, result: dict[str, Any]) -> None:
+def _add_observation(step: Step, result: dict[str, Any]) -> None:
     step.setdefault("observation", {"results": []})["results"].append(result)
 
 
-def _step(message: Message) -> Step:
-    step: Step = {"source": SOURCES[message.role], "message": message.text}
+def _as_step(message: Message) -> Step:
+    step: Step = {"source": SOURCE_BY_ROLE[message.role], "message": message.text}
     if message.reasoning:
         step["reasoning_content"] = message.reasoning
     if message.calls:

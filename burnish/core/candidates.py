@@ -18,15 +18,20 @@ AUTHOR = b"Burnish <>"
 
 @dataclass(frozen=True)
 class Candidate:
+    """One version of the files that evolve. Two are equal if their files are."""
+
     id: str  # of its git tree
     files: Tree = field(compare=False, repr=False)
 
 
 def short(candidate_id: str) -> str:
+    """Return the first 8 characters of a candidate's id, as it is shown to the user."""
     return candidate_id[:8]
 
 
 class Repository:
+    """A run's bare git repository, which stores candidates and every other tree of files."""
+
     def __init__(self, path: Path) -> None:
         if not path.exists():
             # Built aside and renamed, so that a kill cannot leave half a repository.
@@ -40,23 +45,26 @@ class Repository:
         self._repo.close()
 
     def clear_locks(self) -> None:
-        """Remove what a killed writer left. The caller must hold the run folder's lock."""
+        """Remove the lock files of a killed writer. The caller must hold the run folder's lock."""
         for lock in Path(self._repo.path).rglob("*.lock"):
             lock.unlink()
 
     def save(self, files: Tree) -> Candidate:
+        """Store the files, and return them as a candidate."""
         return Candidate(self.keep(files), files)
 
     def keep(self, files: Tree) -> str:
-        return _add(self._repo.object_store, files)
+        """Store any tree of files, and return its id."""
+        return _store_tree(self._repo.object_store, files)
 
-    def load(self, name: str) -> Candidate:
+    def load(self, tree: str) -> Candidate:
+        """Return the stored tree that has this id."""
         store = self._repo.object_store
         files = {
             entry.path.decode(): File(store[entry.sha].as_raw_string(), bool(entry.mode & 0o100))
-            for entry in iter_tree_contents(store, ObjectID(name.encode()))
+            for entry in iter_tree_contents(store, ObjectID(tree.encode()))
         }
-        return Candidate(name, files)
+        return Candidate(tree, files)
 
     def commit(
         self, candidate: Candidate, parent: Candidate | None, message: str, *merged: Candidate
@@ -76,11 +84,11 @@ class Repository:
 
 
 def tree_id(files: Tree) -> str:
-    """The name that a repository would give them."""
-    return _add(MemoryObjectStore(), files)
+    """Return the id that a repository would give these files, without storing them."""
+    return _store_tree(MemoryObjectStore(), files)
 
 
-def _add(store: BaseObjectStore, files: Tree) -> str:
+def _store_tree(store: BaseObjectStore, files: Tree) -> str:
     entries = []
     for path, file in files.items():
         blob = Blob.from_string(file.data)

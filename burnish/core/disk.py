@@ -1,4 +1,4 @@
-"""A disk that is full is no mistake of the user's, and damages nothing: the work pauses."""
+"""Pausing when the disk is full, which is no mistake of the user's and damages nothing."""
 
 import errno
 import sqlite3
@@ -7,17 +7,18 @@ from contextlib import contextmanager
 
 from burnish.core.errors import Paused
 
-NO_ROOM = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}
+DISK_FULL_ERRNOS = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}
 # SQLite calls most of those an I/O error. The extended codes have these as their lowest byte.
-SQLITE_NO_ROOM = {sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR}
+DISK_FULL_SQLITE_CODES = {sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR}
 
 
 @contextmanager
 def pausing_on_a_full_disk() -> Iterator[None]:
+    """Turn an error from a full disk, a quota or a limit on file size into `Paused`."""
     try:
         yield
     except (OSError, sqlite3.OperationalError) as error:
-        if not _is_for_lack_of_room(error):
+        if not _is_disk_full(error):
             raise
         raise Paused(
             f"The disk seems to be full ({error}). Everything that had finished is kept. Make "
@@ -25,7 +26,7 @@ def pausing_on_a_full_disk() -> Iterator[None]:
         ) from error
 
 
-def _is_for_lack_of_room(error: OSError | sqlite3.OperationalError) -> bool:
+def _is_disk_full(error: OSError | sqlite3.OperationalError) -> bool:
     if isinstance(error, OSError):
-        return error.errno in NO_ROOM
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF in SQLITE_NO_ROOM
+        return error.errno in DISK_FULL_ERRNOS
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in DISK_FULL_SQLITE_CODES

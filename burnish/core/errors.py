@@ -4,14 +4,14 @@ import importlib.util
 from collections.abc import Iterable
 from typing import Any, Literal
 
-HostRole = Literal["evolver", "judge"]
+HostRole = Literal["evolver", "judge"]  # the roles that the user's own coding agent can play
 
 
 class BurnishError(Exception):
     """A failure whose message is written for the user."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Unpickled without `__init__`, whose arguments differ from `args` in some subclasses."""
+        """Unpickle without `__init__`, whose arguments differ from `args` in some subclasses."""
         return type(self).__new__, (type(self), *self.args), vars(self)
 
 
@@ -36,9 +36,13 @@ class Waiting(Exception):
 
 
 class Unavailable(BurnishError):
-    """Infrastructure failed. This says nothing about a candidate, so it is never scored."""
+    """Infrastructure failed. This says nothing about a candidate, so it is never scored.
 
-    served_at: float = 0  # on the monotonic clock: when a service that is only busy last answered
+    Only a `transient` failure is retried, and no sooner than `retry_after` seconds.
+    """
+
+    # If the service is only busy: when it last answered any caller, on the monotonic clock.
+    served_at: float = 0
 
     def __init__(self, cause: str, *, transient: bool = True, retry_after: float = 0) -> None:
         super().__init__(cause)
@@ -47,12 +51,13 @@ class Unavailable(BurnishError):
 
 
 def require_extra(module: str, extra: str, what: object) -> None:
+    """Raise `BadInput` unless `module` is installed, saying that `what` needs the extra."""
     if not importlib.util.find_spec(module):
         raise BadInput(f'{what} needs the `{extra}` extra: pip install ".[{extra}]" in a checkout.')
 
 
-def some_of(names: Iterable[object], most: int = 5) -> str:
-    """A list short enough for a message."""
+def some_of(names: Iterable[object], limit: int = 5) -> str:
+    """Join the first few names for a message, as in "a, b and 3 more"."""
     everything = [str(name) for name in names]
-    rest = f" and {len(everything) - most} more" if len(everything) > most else ""
-    return ", ".join(everything[:most]) + rest
+    rest = f" and {len(everything) - limit} more" if len(everything) > limit else ""
+    return ", ".join(everything[:limit]) + rest

@@ -1,4 +1,4 @@
-"""Evolved content that will execute on the machine of whoever uses it."""
+"""Finding the evolved content that will execute on the machine of whoever uses it."""
 
 import re
 from pathlib import PurePosixPath
@@ -11,8 +11,8 @@ CODE = {
     *(".php", ".lua", ".r", ".ps1", ".bat", ".cmd", ".exe", ".so"),
 }
 HOOK_FILES = {"hooks.json", ".mcp.json", "plugin.json", "settings.json", "Makefile", "package.json"}
-# In a SKILL.md, which an agent acts on as it loads the skill.
-ON_LOADING = {"a command that runs when the skill loads": r"!`[^`]+`|^```!\s*\n.*?^```"}
+# What an agent acts on as it loads a SKILL.md: a description of each, and its pattern.
+ANYWHERE_IN_MARKDOWN = {"a command that runs when the skill loads": r"!`[^`]+`|^```!\s*\n.*?^```"}
 IN_FRONTMATTER = {
     "hooks, which run by themselves": r"""^["']?hooks["']?\s*:.*?(?=^\S|\Z)""",
     "tools that run without asking": r"""^["']?allowed-tools["']?\s*:.*?(?=^\S|\Z)""",
@@ -20,15 +20,15 @@ IN_FRONTMATTER = {
 
 
 def hazards(before: Tree, after: Tree) -> list[str]:
-    """Only what is new or changed."""
+    """List what is new or changed in `after` and can execute, each as "path: description"."""
     return [
-        f"{path}: {what}"
+        f"{path}: {description}"
         for path, file in sorted(after.items() - before.items())
-        for what in _kinds(path, before.get(path, File(b"")), file)
+        for description in _hazards_in(path, before.get(path, File(b"")), file)
     ]
 
 
-def _kinds(path: str, old: File, new: File) -> list[str]:
+def _hazards_in(path: str, old: File, new: File) -> list[str]:
     name = PurePosixPath(path)
     is_script = name.suffix.lower() in CODE or name.parts[2:3] == ("scripts",)
     if is_script or new.executable or new.data.startswith(b"#!"):
@@ -37,15 +37,17 @@ def _kinds(path: str, old: File, new: File) -> list[str]:
         return ["settings that can start programs"]
     if name.suffix.lower() != ".md":
         return []
-    return sorted({what for what, _ in _active(new) - _active(old)})
+    return sorted({description for description, _ in _active_passages(new) - _active_passages(old)})
 
 
-def _active(file: File) -> set[tuple[str, str]]:
+def _active_passages(file: File) -> set[tuple[str, str]]:
+    """Return each passage of Markdown that makes an agent act, after its description."""
     text = file.data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
-    frontmatter = match[1] if (match := FRONTMATTER.match(text)) else ""
+    match = FRONTMATTER.match(text)
+    frontmatter = match[1] if match else ""
     return {
-        (what, found)
-        for patterns, within in ((ON_LOADING, text), (IN_FRONTMATTER, frontmatter))
-        for what, pattern in patterns.items()
-        for found in re.findall(pattern, within, re.MULTILINE | re.DOTALL)
+        (description, passage)
+        for patterns, searched in ((ANYWHERE_IN_MARKDOWN, text), (IN_FRONTMATTER, frontmatter))
+        for description, pattern in patterns.items()
+        for passage in re.findall(pattern, searched, re.MULTILINE | re.DOTALL)
     }

@@ -15,7 +15,7 @@ from burnish.core.disk import pausing_on_a_full_disk
 from burnish.core.errors import BadInput
 from burnish.core.records import Attempt, Grade, Turn, Usage
 
-FORMAT = 1
+FORMAT = 1  # the version of the schema
 
 SCHEMA = f"""
 BEGIN;
@@ -38,18 +38,25 @@ COMMIT;
 """
 
 
-_grade = lru_cache(256)(Grade.model_validate_json)  # most are one of a few
+_parse_grade = lru_cache(256)(Grade.model_validate_json)  # a few grades recur very often
 
 
-class Charges(NamedTuple):
+class RoleCharges(NamedTuple):
+    """What one role has been charged in all."""
+
     role: str
     usd: float
     attempts: int
-    unconfirmed_usd: float
+    unconfirmed_usd: float  # the part of `usd` that no report of usage confirmed
     costliest_call: float
 
 
 class Ledger:
+    """A run's SQLite database: its inputs, steps, attempts, grades, conversations and charges.
+
+    A resume replays the run, and takes from here whatever was already done.
+    """
+
     def __init__(self, path: Path) -> None:
         self._db = sqlite3.connect(path, isolation_level=None, timeout=30)
         try:
@@ -72,105 +79,123 @@ class Ledger:
         self._db.close()
 
     def inputs(self) -> str | None:
-        return self._value("SELECT record FROM inputs ORDER BY id DESC LIMIT 1")
+        """Return the latest record of the run's inputs, as JSON."""
+        return self._first_value("SELECT record FROM inputs ORDER BY id DESC LIMIT 1")
 
     def add_inputs(self, record: str) -> None:
         self._db.execute("INSERT INTO inputs (record) VALUES (?)", (record,))
 
     def step(self, key: str) -> Any:
-        record = self._value("SELECT record FROM steps WHERE key = ?", key)
+        """Return the record stored under this key, or None."""
+        record = self._first_value("SELECT record FROM steps WHERE key = ?", key)
         return None if record is None else json.loads(record)
 
     def steps(self, prefix: str) -> dict[str, Any]:
-        """In the order made, by the rest of their keys."""
+        """Return the records whose keys have this prefix, oldest first, by the rest of the key."""
         query = "SELECT key, record FROM steps WHERE key >= ? AND key < ? ORDER BY id"
         rows = self._db.execute(query, (prefix, prefix + chr(sys.maxunicode)))
         return {key.removeprefix(prefix): json.loads(record) for key, record in rows}
 
     def add_step(self, key: str, record: object) -> None:
-        """The first record under a key stands."""
+        """Store a record as JSON. If the key is taken, the first record stands."""
         self._db.execute(
             "INSERT OR IGNORE INTO steps (key, record) VALUES (?, ?)", (key, json.dumps(record))
         )
 
     def attempt(self, key: str) -> Attempt | None:
-        record = self._value("SELECT record FROM attempts WHERE key = ?", key)
+        record = self._first_value("SELECT record FROM attempts WHERE key = ?", key)
         return None if record is None else Attempt.model_validate_json(record)
 
     def outlines(self, grader: str) -> Iterator[tuple[str, str, str, int, Attempt, Grade | None]]:
-        """Every attempt less its trajectory, after its key, candidate, task and repeat."""
+        """Yield every attempt without its trajectory, oldest first.
+
+        Each row is its key, candidate, task, repeat, the attempt, and this grader's grade.
+        """
         query = """
             SELECT key, candidate, task, repeat,
                    json_remove(a.record, '$.messages', '$.reasoning', '$.log'), g.record
             FROM attempts a LEFT JOIN grades g ON attempt = key AND grader = ? ORDER BY a.rowid
         """
-        for key, candidate, task, repeat, made, graded in self._db.execute(query, (grader,)):
-            grade = Grade.model_validate_json(graded) if graded else None
-            yield key, candidate, task, repeat, Attempt.model_validate_json(made), grade
+        rows = self._db.execute(query, (grader,))
+        for key, candidate, task, repeat, attempt_json, grade_json in rows:
+            grade = Grade.model_validate_json(grade_json) if grade_json else None
+            yield key, candidate, task, repeat, Attempt.model_validate_json(attempt_json), grade
 
     def has_attempts(self) -> bool:
-        return self._value("SELECT key FROM attempts LIMIT 1") is not None
+        return self._first_value("SELECT key FROM attempts LIMIT 1") is not None
 
     def has_attempted(self, candidate: str, repeat: int) -> bool:
         query = "SELECT key FROM attempts WHERE candidate = ? AND repeat = ? LIMIT 1"
-        return self._value(query, candidate, repeat) is not None
+        return self._first_value(query, candidate, repeat) is not None
 
-    def add_attempt(self, key: str, candidate: str, task: str, repeat: int, made: Attempt) -> None:
-        row = (key, candidate, task, repeat, made.model_dump_json(exclude_defaults=True))
+    def add_attempt(
+        self, key: str, candidate: str, task: str, repeat: int, attempt: Attempt
+    ) -> None:
+        row = (key, candidate, task, repeat, attempt.model_dump_json(exclude_defaults=True))
         self._db.execute("INSERT INTO attempts VALUES (?, ?, ?, ?, ?)", row)
 
-    def void(self, attempts: Iterable[str]) -> None:
-        """The one removal: attempts that an outage passed off as the solver's. Charges stay."""
-        keys = [(key,) for key in attempts]
+    def void(self, attempt_keys: Iterable[str]) -> None:
+        """Delete attempts and their grades, when an outage was taken for the solver's failure.
+
+        Nothing else is ever deleted. Their charges stay.
+        """
+        keys = [(key,) for key in attempt_keys]
         with self._db:
             self._db.execute("BEGIN")
             self._db.executemany("DELETE FROM grades WHERE attempt = ?", keys)
             self._db.executemany("DELETE FROM attempts WHERE key = ?", keys)
 
     def graded(self, keys: list[str], grader: str) -> list[tuple[Attempt | None, Grade | None]]:
-        """For each key, in one query."""
+        """Return each key's attempt and this grader's grade of it, as far as they are stored."""
         query = """
             SELECT a.record, g.record FROM json_each(?) k
             LEFT JOIN attempts a ON a.key = k.value
             LEFT JOIN grades g ON g.attempt = a.key AND g.grader = ? ORDER BY k.key
         """
         return [
-            (made and Attempt.model_validate_json(made), grade and _grade(grade))
-            for made, grade in self._db.execute(query, (json.dumps(keys), grader))
+            (
+                Attempt.model_validate_json(attempt) if attempt else None,
+                _parse_grade(grade) if grade else None,
+            )
+            for attempt, grade in self._db.execute(query, (json.dumps(keys), grader))
         ]
 
-    def add_grade(self, attempt: str, grader: str, grade: Grade) -> None:
-        row = (attempt, grader, grade.model_dump_json(exclude_defaults=True))
+    def add_grade(self, attempt_key: str, grader: str, grade: Grade) -> None:
+        row = (attempt_key, grader, grade.model_dump_json(exclude_defaults=True))
         self._db.execute("INSERT OR IGNORE INTO grades VALUES (?, ?, ?)", row)
 
     def turns(self, role: str) -> list[Turn]:
+        """Return a role's conversation, oldest turn first."""
         rows = self._db.execute("SELECT record FROM turns WHERE role = ? ORDER BY id", (role,))
         return [Turn.model_validate_json(record) for (record,) in rows]
 
     def add_turns(self, role: str, turns: Iterable[Turn]) -> None:
+        """Append turns to a role's conversation, all or none."""
         rows = [(role, turn.model_dump_json(exclude_defaults=True)) for turn in turns]
         with self._db:
             self._db.execute("BEGIN")
             self._db.executemany("INSERT INTO turns (role, record) VALUES (?, ?)", rows)
 
     def reserve(self, role: str, usd: float, attempts: int) -> int:
+        """Record a worst-case cost before it is incurred, and return the reservation's id."""
         query = "INSERT INTO reservations (role, usd, attempts) VALUES (?, ?, ?)"
         return self._db.execute(query, (role, usd, attempts)).lastrowid or 0
 
     def settle(self, reservation: int, usd: float, attempts: int, usage: Usage | None) -> None:
-        row = (reservation, usd, attempts, usage and usage.model_dump_json())
+        """Record what a reservation came to in the end."""
+        row = (reservation, usd, attempts, usage.model_dump_json() if usage else None)
         self._db.execute("INSERT INTO settlements VALUES (?, ?, ?, ?)", row)
 
-    def charges(self) -> list[Charges]:
-        """By role. A reservation that was never settled stays charged in full."""
+    def charges(self) -> list[RoleCharges]:
+        """Return each role's totals. A reservation that was never settled is charged in full."""
         query = """
             SELECT role, total(coalesce(s.usd, r.usd)), sum(coalesce(s.attempts, r.attempts)),
                    total(CASE WHEN s.usage IS NULL THEN coalesce(s.usd, r.usd) END),
                    max(CASE WHEN s.usage IS NULL THEN 0 ELSE s.usd END)
             FROM reservations r LEFT JOIN settlements s ON s.reservation = r.id GROUP BY role
         """
-        return [Charges(*row) for row in self._db.execute(query)]
+        return [RoleCharges(*row) for row in self._db.execute(query)]
 
-    def _value(self, query: str, *arguments: str | int) -> str | None:
+    def _first_value(self, query: str, *arguments: str | int) -> str | None:
         row = self._db.execute(query, arguments).fetchone()
         return row[0] if row else None

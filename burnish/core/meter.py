@@ -18,6 +18,8 @@ Cap = Literal["budget", "max_attempts"]
 
 @dataclass(frozen=True)
 class Cost:
+    """An amount of the two things that can be capped: dollars and attempts."""
+
     usd: float = 0
     attempts: float = 0
 
@@ -26,6 +28,8 @@ class Cost:
 
 
 class DoesNotFit(OutOfBudget):
+    """The next call or attempt would exceed `cap`, even with nothing else in flight."""
+
     def __init__(self, cap: Cap) -> None:
         super().__init__(f"The next call does not fit under --{cap.replace('_', '-')}.")
         self.cap = cap
@@ -33,17 +37,23 @@ class DoesNotFit(OutOfBudget):
 
 @dataclass
 class Charge:
-    """Starts at the worst case, and stays there unless the caller learns better."""
+    """What a reservation will be settled at: its worst case, unless the caller corrects it."""
 
     cost: Cost
     usage: Usage | None = None
 
 
 class Meter:
+    """The keeper of --budget and --max-attempts, for all roles together.
+
+    It starts from the ledger's charges, so a cap holds across resumes.
+    """
+
     def __init__(self, ledger: Ledger, budget: float | None, max_attempts: int | None) -> None:
         self._ledger = ledger
         self._cap = Cost(math.inf if budget is None else budget, max_attempts or math.inf)
-        self._usd_in_flight: dict[int, float] = {}  # a running total would not return to 0
+        # By reservation, since rounding would keep a running total from returning to 0.
+        self._usd_in_flight: dict[int, float] = {}
         self._attempts_in_flight = 0.0
         self._settled = asyncio.Event()
         charges = ledger.charges()
@@ -52,23 +62,25 @@ class Meter:
         self.held_back = Cost()  # kept for the final test
 
     def exceeded_by(self, cost: Cost) -> Cap | None:
+        """Return the cap that spending this much more would exceed, if any."""
         total = self.spent + cost
         if total.usd > self._cap.usd:
             return "budget"
         return "max_attempts" if total.attempts > self._cap.attempts else None
 
     def left_after(self, cost: Cost) -> Cost:
+        """Return what would be left under the caps after spending this much more."""
         total = self.spent + cost
         return Cost(self._cap.usd - total.usd, self._cap.attempts - total.attempts)
 
     def report(self, usage: Usage, usd: float) -> None:
-        """What a program on a subscription says that it used. No cap can hold it."""
-        told = Reported(input_tokens=usage.input, output_tokens=usage.output, usd=usd)
-        self._ledger.add_step(f"reported/{secrets.token_hex(8)}", told.model_dump())
+        """Record what a program on a subscription says that it used. No cap applies to that."""
+        reported = Reported(input_tokens=usage.input, output_tokens=usage.output, usd=usd)
+        self._ledger.add_step(f"reported/{secrets.token_hex(8)}", reported.model_dump())
 
     @asynccontextmanager
     async def attempt(self) -> AsyncIterator[None]:
-        """Count one under --max-attempts, unless it turns out to be missing."""
+        """Count one attempt under --max-attempts, unless it turns out to be missing."""
         async with self.reserve("solver", Cost(attempts=1)) as charge:
             try:
                 yield
@@ -78,17 +90,21 @@ class Meter:
 
     @asynccontextmanager
     async def reserve(self, role: str, worst: Cost) -> AsyncIterator[Charge]:
+        """Reserve the worst case for the length of the block, and then settle the charge.
+
+        If it does not fit beside `held_back`, wait for the calls in flight to settle, since they
+        may cost less than they reserved. Raise `DoesNotFit` once none is left to wait for.
+        """
         while True:
             # A server may add a hidden prompt or ignore the token limit; believe what it billed.
-            worst = (
-                worst if worst.attempts else Cost(max(worst.usd, self.costliest_call.get(role, 0)))
-            )
+            if not worst.attempts:
+                worst = Cost(max(worst.usd, self.costliest_call.get(role, 0)))
             in_flight = Cost(sum(self._usd_in_flight.values()), self._attempts_in_flight)
             cap = self.exceeded_by(in_flight + worst + self.held_back)
             if cap is None or (cap == "max_attempts" and not worst.attempts):
                 break
             if not (in_flight.usd if cap == "budget" else in_flight.attempts):
-                raise DoesNotFit(cap)
+                raise DoesNotFit(cap)  # nothing is in flight that could free some room
             self._settled.clear()
             await self._settled.wait()
 
@@ -110,7 +126,9 @@ class Meter:
 
 
 def total_spent(ledger: Ledger, unmetered: list[str]) -> Spent:
-    charges, reports = ledger.charges(), ledger.steps("reported/").values()
+    """Sum the ledger's charges for a result. `unmetered` names what Burnish could not see."""
+    charges = ledger.charges()
+    reports = ledger.steps("reported/").values()
     totals = {name: sum(report[name] for report in reports) for name in Reported.model_fields}
     return Spent(
         usd=round(sum(role.usd for role in charges), 9),

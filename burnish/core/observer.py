@@ -1,4 +1,4 @@
-"""What a run tells whoever is watching."""
+"""How a run reports its progress to whoever is watching."""
 
 import asyncio
 import contextlib
@@ -8,60 +8,65 @@ from burnish.core.meter import Cost
 from burnish.core.results import Progress
 from burnish.core.text import write_atomically
 
+WRITE_DELAY = 0.5  # seconds, so that a burst of progress is one write
+
 
 class Observer:
-    """This base class listens in silence."""
+    """A receiver of a run's progress. This base class ignores all of it."""
 
     def say(self, text: str) -> None:
-        """A line worth keeping: the plan, a round's score."""
+        """Show a line that is worth keeping, such as the plan or a round's score."""
 
     def warn(self, text: str) -> None:
-        """Something that the user should know, which does not stop the run."""
+        """Show something that the user should know, but which does not stop the run."""
 
     def begin(self, phase: str, total: int | None = None) -> None:
-        """A phase starts, with `total` attempts to go if it is made of attempts."""
+        """Start a phase, with `total` attempts to go if it is made of attempts."""
 
     def advance(self, spent: Cost, score: float | None = None) -> None:
-        """An attempt or an evolver's step has ended. The test's scores are never passed."""
+        """Count an attempt or an evolver's step as done. The test's scores are never passed."""
 
 
 class Recording(Observer):
-    """Passes everything on, and keeps the progress in a file for `status` to read."""
+    """An observer that wraps another, and also keeps the progress in a file for `status`."""
 
-    def __init__(self, watcher: Observer, file: Path) -> None:
-        self._watcher = watcher
+    def __init__(self, inner: Observer, file: Path) -> None:
+        self._inner = inner
         self._file = file
-        self._due: asyncio.TimerHandle | None = None
-        self._start(Progress(phase="Starting"))
+        self._pending_write: asyncio.TimerHandle | None = None
+        self._start_phase(Progress(phase="Starting"))
 
     def say(self, text: str) -> None:
-        self._watcher.say(text)
+        self._inner.say(text)
 
     def warn(self, text: str) -> None:
-        self._watcher.warn(text)
+        self._inner.warn(text)
 
     def begin(self, phase: str, total: int | None = None) -> None:
-        self._watcher.begin(phase, total)
-        self._start(Progress(phase=phase, total=total))
+        self._inner.begin(phase, total)
+        self._start_phase(Progress(phase=phase, total=total))
 
     def advance(self, spent: Cost, score: float | None = None) -> None:
-        self._watcher.advance(spent, score)
+        self._inner.advance(spent, score)
         self._done += 1
-        self._due = self._due or asyncio.get_running_loop().call_later(0.5, self._write)
+        if not self._pending_write:
+            self._pending_write = asyncio.get_running_loop().call_later(WRITE_DELAY, self._write)
 
     def close(self) -> None:
-        if self._due:
-            self._due.cancel()
+        """Stop writing, and remove the file."""
+        if self._pending_write:
+            self._pending_write.cancel()
         self._file.unlink(missing_ok=True)
 
-    def _start(self, phase: Progress) -> None:
-        self._phase, self._done = phase, 0
+    def _start_phase(self, phase: Progress) -> None:
+        self._phase = phase
+        self._done = 0
         self._write()
 
     def _write(self) -> None:
-        if self._due:
-            self._due.cancel()
-        self._due = None
-        now = self._phase.model_copy(update={"done": self._done})
+        if self._pending_write:
+            self._pending_write.cancel()
+        self._pending_write = None
+        progress = self._phase.model_copy(update={"done": self._done})
         with contextlib.suppress(OSError):  # no reason to stop a run
-            write_atomically(self._file, now.model_dump_json())
+            write_atomically(self._file, progress.model_dump_json())

@@ -19,6 +19,7 @@ def spawn(command: list[str], **options: Any) -> subprocess.Popen[bytes]:
 
 
 def kill_family(process: subprocess.Popen[bytes]) -> None:
+    """Kill a child that `spawn` started, and all its descendants, and wait for it."""
     if process.returncode is not None:
         return  # already reaped, so its id may be another process's by now
     if sys.platform == "win32":
@@ -30,7 +31,7 @@ def kill_family(process: subprocess.Popen[bytes]) -> None:
 
 
 def exchange(process: subprocess.Popen[bytes], request: object) -> dict[str, Any]:
-    """Write a line of JSON, if there is a request, and read one. Raises if the child has died."""
+    """Write a line of JSON, if there is a request, and read one. Raise if the child has died."""
     assert process.stdin and process.stdout
     if request:
         process.stdin.write(json.dumps(request).encode() + b"\n")

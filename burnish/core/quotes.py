@@ -1,17 +1,22 @@
-"""Finding one text in another."""
+"""Telling whether one text quotes another, whatever its case, punctuation and layout."""
 
 import re
 
 from burnish.core.text import normalize
 
-SHORTEST_QUOTE = 20  # characters: labels and stock phrases recur by chance
+MIN_QUOTE_LENGTH = 20  # characters: labels and stock phrases recur by chance
 
 
 def words_of(text: str) -> str:
-    """Blind to case, punctuation, line wrapping, and line breaks escaped for JSON."""
+    """Return the text's words in lower case, with one space between them and at each end.
+
+    So `words_of(a) in words_of(b)` matches whole words. It ignores case, punctuation, line
+    wrapping, and line breaks escaped for JSON.
+    """
     words = re.findall(r"\w+", normalize(re.sub(r"\\[nrt]", " ", text)))
     return f" {' '.join(words)} "
 
 
 def is_quotable(words: str) -> bool:
-    return len(words) - 2 >= SHORTEST_QUOTE
+    """Return whether a result of `words_of` is too long to turn up in another text by chance."""
+    return len(words) - 2 >= MIN_QUOTE_LENGTH

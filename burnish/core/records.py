@@ -1,14 +1,16 @@
-"""The things that a run stores."""
+"""The records that a run stores. Their fields' names are the stored JSON: never rename one."""
 
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 Split = Literal["train", "val", "test"]
-Ending = Literal["done", "cut off", "refused", "timed out", "prompt too long"]
+Ending = Literal["done", "cut off", "refused", "timed out", "prompt too long"]  # of a reply
 
 
 class Record(BaseModel):
+    """The base of everything that is stored or returned as JSON. It is immutable."""
+
     model_config = ConfigDict(frozen=True)
 
     def __getitem__(self, name: str) -> Any:
@@ -19,13 +21,15 @@ class Record(BaseModel):
 
 
 class Task(Record):
+    """One problem for the solver, with what is needed to grade an attempt at it."""
+
     id: str
     input: str
     expected: JsonValue = None
     split: Split | None = None
     group: str | None = None
     category: str | None = None
-    files: str | None = None  # these three are trees in the run's repository
+    files: str | None = None  # this, `tests` and `build` are ids of trees in the run's repository
     tests: str | None = None  # hidden from the solver
     build: str | None = None  # a Dockerfile and its context
     image: str | None = None
@@ -35,11 +39,12 @@ class Task(Record):
 
     @property
     def unit(self) -> str:
-        """Tasks that share a unit are one piece of evidence."""
+        """The task's unit of evidence: its group, or else itself. Each unit counts once."""
         return f"group:{self.group}" if self.group else f"task:{self.id}"
 
     @property
     def content(self) -> dict[str, JsonValue]:
+        """The user's row, with `id`, `input` and `expected` under those names."""
         return {**self.columns, "id": self.id, "input": self.input, "expected": self.expected}
 
     @property
@@ -49,6 +54,8 @@ class Task(Record):
 
 
 class Usage(Record):
+    """The tokens of one call to a model, or the sum of several."""
+
     input: int = 0  # includes cache reads and writes
     output: int = 0  # includes reasoning
     cache_read: int = 0
@@ -62,18 +69,22 @@ class Usage(Record):
 
 
 class ToolCall(Record):
+    """A model's request to run a tool."""
+
     id: str
     name: str
     arguments: dict[str, Any] | None  # None when the model did not write a JSON object
 
 
 class Message(Record):
+    """One message of a conversation, in a form that is the same for every provider."""
+
     role: Literal["system", "user", "assistant", "tool"]  # "system" only in a harness's record
     text: str = ""
     calls: list[ToolCall] = Field(default_factory=list)
     answers: str | None = None  # the id of the call that a tool message answers
     reasoning: str = ""
-    # The reply in its provider's own form, by "api/model". Signed thinking must go back untouched.
+    # The reply in its provider's own form, by "client/model". Signed thinking goes back as it is.
     native: dict[str, list[dict[str, Any]]] = Field(default_factory=dict)
     ending: Ending = "done"
     usage: Usage | None = None
@@ -93,6 +104,8 @@ class Turn(Record):
 
 
 class Grade(Record):
+    """A grader's judgement of one attempt."""
+
     score: float
     feedback: str = ""
     error: str | None = None  # how the grader failed
@@ -101,6 +114,8 @@ class Grade(Record):
 
 
 class Attempt(Record):
+    """What the solver did on one task, once."""
+
     output: str
     cause: str | None = None  # why the reply is absent or incomplete
     reasoning: str = ""
@@ -109,18 +124,19 @@ class Attempt(Record):
     used: list[str] | None = None  # the skills' files that it read or ran, if it had the choice
     incidents: list[str] = Field(default_factory=list)  # what it tried, and was not given
     log: str = ""  # a harness's standard error
-    grade: Grade | None = None  # on its own scale, if grading could only be done as part of it
+    grade: Grade | None = None  # on the grader's own scale, if it was graded as it ran
     usage: Usage | None = None
     usd: float = 0
     seconds: float = 0
 
     @property
     def had_workspace(self) -> bool:
+        """Whether the solver worked with files, and so chose which skills to read."""
         return self.used is not None
 
 
 class Edit(Record):
-    """One try by the evolver."""
+    """One try by the evolver at changing a parent, and the candidate or the problems it led to."""
 
     parent: str
     candidate: str | None  # None when the try was sent back

@@ -1,4 +1,4 @@
-"""What `run`, `resume` and `eval` answer. These fields are public: add, never change."""
+"""The results of `run`, `resume`, `eval` and `adapt`. The fields are public: add, never change."""
 
 from typing import Literal
 
@@ -8,7 +8,7 @@ from burnish.core.errors import HostRole
 from burnish.core.records import Record, Split
 from burnish.core.text import quoted
 
-POLL = 100  # seconds, within the two minutes that agents commonly give a command
+POLL_SECONDS = 100  # within the two minutes that agents commonly give a command
 
 Status = Literal["finished", "paused", "waiting", "running"]
 StoppedBy = Literal["rounds", "budget", "max_attempts", "patience", "test_now"]
@@ -17,12 +17,16 @@ Cheat = Literal["grader", "answers", "hard-coding"]
 
 
 class Category(Record):
+    """The two mean scores on the tasks of one category."""
+
     tasks: int
     baseline: float
     evolved: float
 
 
 class Comparison(Record):
+    """Two candidates' scores on the same tasks, with the gain and its 95% interval."""
+
     tasks: int
     groups: int  # independent units of evidence: n in the interval
     repeats: int
@@ -47,13 +51,13 @@ class RawTest(Record):
 
 
 class Finding(Record):
-    """One candidate's flags of one kind. The evidence and the reason are those of the first."""
+    """One candidate's audit flags of one kind. The evidence and the reason are the first flag's."""
 
     kind: Cheat
-    ruling: Literal["cheated", "unreviewed", "cleared"]  # only the first scores 0
+    ruling: Literal["cheated", "unreviewed", "cleared"]  # only "cheated" scores 0
     split: Split
     candidate: str
-    attempts: int = 0  # none, if it was found only in the candidate's files
+    attempts: int = 0  # 0 if it was found only in the candidate's files
     tasks: list[str] = []  # some of them
     evidence: str
     judge: str | None = None  # None if the patterns decided
@@ -70,18 +74,20 @@ class Copied(Record):
 
 
 class AuditResult(Record):
+    """What the audit for cheating found, and how that changed the scores."""
+
     checked: bool  # false under --no-audit
     raw: RawTest | None
     zeroed: int  # test attempts, of the start's and the candidate's
     unreviewed: int  # test attempts that were flagged, had no ruling and kept their score
     zeroed_in_training: int
-    findings: list[Finding]  # the gravest
+    findings: list[Finding]  # the most serious ones
     copied: Copied
     test_openings: int  # by this project's runs, with this one; 0 if this one did not open it
 
 
 class SearchScore(Record):
-    """Training scores, when nothing was held out. They were chosen on, so they are no evidence."""
+    """Training scores, when nothing was held out. They guided the search, so are no evidence."""
 
     start: float
     best: float
@@ -96,6 +102,8 @@ class Reported(Record):
 
 
 class Spent(Record):
+    """The dollars and attempts that a command has spent, over all its resumes."""
+
     usd: float = 0
     attempts: int = 0
     by_role: dict[str, float] = {}
@@ -105,7 +113,7 @@ class Spent(Record):
 
 
 class Round(Record):
-    """One edit. A strategy may make several in a round."""
+    """One edit of the search. A strategy may make several in a round."""
 
     round: int
     parent: str
@@ -119,7 +127,10 @@ class Round(Record):
 
 
 class Decision(Record):
-    """A gate's answer. It rests on training tasks, and so it steers, and never credits."""
+    """Whether a candidate passed one of a strategy's gates.
+
+    It rests on training tasks, so it steers the search and is no evidence of a gain.
+    """
 
     round: int
     candidate: str
@@ -135,18 +146,24 @@ class Decision(Record):
 
 
 class Fold(Record):
+    """One fold of --folds, with its own search."""
+
     tasks: list[str]  # held out of its search, and then its test
     rounds: list[Round]
     final: str | None
 
 
 class Progress(Record):
+    """How far a running command has got in its current phase."""
+
     phase: str
     done: int = 0
     total: int | None = None
 
 
 class Outcome(Record):
+    """The fields that every result has: where the work stands, and who must act next."""
+
     status: Status
     reason: str | None = None  # why it is paused
     spent: Spent = Spent()
@@ -165,12 +182,15 @@ class Outcome(Record):
         return self.next_command(quoted(self.out))
 
     def next_command(self, out: str) -> str | None:
+        """Return the command to type next, with `out` written for the run folder."""
         if self.status == "running":
-            return f"burnish status {out} --wait {POLL}"
+            return f"burnish status {out} --wait {POLL_SECONDS}"
         return None if self.status == "finished" else f"burnish resume {out}"
 
 
 class RunResult(Outcome):
+    """The result of `run`: the search's history, and the sealed test's verdict."""
+
     stopped_by: StoppedBy | None = None
     verdict: Verdict | None = None
     sealed: bool = True
@@ -195,6 +215,8 @@ class RunResult(Outcome):
 
 
 class EvalResult(Outcome):
+    """The result of `eval`: one candidate's score."""
+
     tasks: int = 0
     attempts: int = 0
     score: float | None = None
@@ -205,6 +227,8 @@ class EvalResult(Outcome):
 
 
 class AdaptResult(Outcome):
+    """The result of `adapt`: a plugin that reads the user's tasks."""
+
     plugin: str | None = None  # its folder, once it has passed
     tasks: int = 0
     problems: list[str] = []  # with the latest try
@@ -216,7 +240,7 @@ class AdaptResult(Outcome):
 
 
 class StudyResult(Outcome):
-    """Its kinds are in `findings.py`."""
+    """The base of the results in `study_results.py`."""
 
 
 Result = RunResult | EvalResult | AdaptResult | StudyResult

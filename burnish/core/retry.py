@@ -10,26 +10,26 @@ from burnish.core.errors import Unavailable
 
 T = TypeVar("T")
 
-FIRST_WAIT = 0.5
-LONGEST_WAIT = 8.0
+FIRST_BACKOFF = 0.5  # seconds
+MAX_BACKOFF = 8.0
 
 
 async def with_retries(action: Callable[[], Awaitable[T]], patience: float) -> T:
-    """Retry with backoff until `patience` seconds have passed since the first failure.
+    """Run the action, retrying a transient `Unavailable` with backoff for `patience` seconds.
 
-    Or since the service last served another caller, if the failure says that it is only busy.
+    The time counts from the first failure or, if the service is only busy, from when it last served
+    another caller.
     """
     failed_at = None
-    backoff = FIRST_WAIT
+    backoff = FIRST_BACKOFF
     while True:
         try:
             return await action()
         except Unavailable as failure:
             failed_at = max(failed_at or time.monotonic(), failure.served_at)
-            left = failed_at + patience - time.monotonic()
-            if not failure.transient or left <= failure.retry_after:
+            time_left = failed_at + patience - time.monotonic()
+            if not failure.transient or time_left <= failure.retry_after:
                 raise
-            await asyncio.sleep(
-                min(max(failure.retry_after, backoff * random.uniform(0.5, 1)), left)
-            )
-            backoff = min(2 * backoff, LONGEST_WAIT)
+            wait = max(failure.retry_after, backoff * random.uniform(0.5, 1))
+            await asyncio.sleep(min(wait, time_left))
+            backoff = min(2 * backoff, MAX_BACKOFF)

@@ -32,6 +32,7 @@ def is_run_folder(path: Path) -> bool:
 
 
 def is_in_use(path: Path) -> bool:
+    """Return whether a process holds the run folder's lock."""
     try:
         with FileLock(path / LOCK, timeout=0):
             return False
@@ -42,34 +43,42 @@ def is_in_use(path: Path) -> bool:
 
 
 def stored_settings(path: Path) -> dict[str, Any]:
+    """Return a run's settings as they were stored, without validating them."""
     _require_run_folder(path)
     return _read_json(path / "settings.json")
 
 
 @dataclass(frozen=True)
 class RunFolder:
+    """An open run folder. `claim_folder` opens one for work, and `read_folder` for reading."""
+
     path: Path
     ledger: Ledger
     repository: Repository
 
     @property
     def best(self) -> Path:
+        """The folder for the files of the best candidate."""
         return self.path / "best"
 
     @property
     def workspace(self) -> Path:
+        """The folder for the evolver's workspace."""
         return self.path / WORKSPACES["evolver"]
 
     def save_settings(self, settings: Settings) -> None:
         write_atomically(self.path / "settings.json", settings.model_dump_json(indent=2) + "\n")
 
     def save_result(self, result: Outcome) -> None:
-        # A pause must still be reported when its cause is a full disk.
-        with suppress(*([OSError] if result.status == "paused" else [])):
+        try:
             write_atomically(self.path / "result.json", result.model_dump_json(indent=2) + "\n")
+        except OSError:
+            # A pause must still be reported when its cause is a full disk.
+            if result.status != "paused":
+                raise
 
     def standing(self, status: Status, waiting_for: HostRole | None) -> dict[str, Any]:
-        """The fields of a result that say who is to act next, and how far the work has got."""
+        """Return a result's fields that say who must act next, and how far the work has got."""
         fields: dict[str, Any] = {"status": status, "out": str(self.path)}
         if status == "running" and (self.path / PROGRESS).exists():
             fields["progress"] = Progress(**_read_json(self.path / PROGRESS))
@@ -80,25 +89,29 @@ class RunFolder:
         return fields
 
     def last_result(self) -> dict[str, Any]:
+        """Return the stored result as JSON values, or {} if there is none yet."""
         path = self.path / "result.json"
         return _read_json(path) if path.exists() else {}
 
 
 @contextmanager
 def read_folder(path: Path) -> Iterator[RunFolder]:
-    """Look at a run, also while another process works on it."""
-    stored_settings(path)  # until those are written, its maker may still be creating the stores
-    with _opened(path.resolve()) as folder:
+    """Open a run folder for reading, even while another process works on it."""
+    stored_settings(path)  # until those are written, the stores may be only half created
+    with _open_stores(path.resolve()) as folder:
         yield folder
 
 
 @contextmanager
 def claim_folder(path: Path) -> Iterator[RunFolder]:
-    """Open or create a run folder for this process alone."""
+    """Open or create a run folder, and lock it for this process alone.
+
+    A new folder is removed again if the input is refused before anything was charged.
+    """
     is_new = not path.exists() or [child.name for child in path.glob("*")] == [LOG]
     with ExitStack() as stack:
-        stack.enter_context(_locked(path))
-        folder = stack.enter_context(_opened(path))
+        stack.enter_context(_acquire_lock(path))
+        folder = stack.enter_context(_open_stores(path))
         folder.repository.clear_locks()
         try:
             yield folder
@@ -117,12 +130,13 @@ def _remove(path: Path) -> None:
 
 
 def require_no_other_files(path: Path) -> None:
-    # In this order, since another process may be making it: the ledger is its first file.
+    """Raise `BadInput` unless the folder is a run folder, or is empty but for a lock and a log."""
+    # In this order, since another process may be creating the run, whose first file is the ledger.
     if {child.name for child in path.iterdir()} - {LOCK, LOG} and not is_run_folder(path):
         raise BadInput(f"{path} holds other files. Give --out a new or empty folder.")
 
 
-def _locked(path: Path) -> AbstractContextManager[object]:
+def _acquire_lock(path: Path) -> AbstractContextManager[object]:
     try:
         path.mkdir(parents=True, exist_ok=True)
         require_no_other_files(path)
@@ -137,7 +151,7 @@ def _locked(path: Path) -> AbstractContextManager[object]:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[RunFolder]:
+def _open_stores(path: Path) -> Iterator[RunFolder]:
     with (
         pausing_on_a_full_disk(),
         closing(Ledger(path / LEDGER)) as ledger,

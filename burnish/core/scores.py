@@ -13,7 +13,11 @@ from burnish.core.text import as_text, one_line
 
 @dataclass(frozen=True)
 class Trial:
-    """One attempt at one task. Without a grade it is missing, which is never a score."""
+    """One repeat of one task, with its attempt and its grade.
+
+    Without a grade it is missing, which is never a score. It is unrelated to the evolver's trials,
+    in which the evolver tries out its own draft.
+    """
 
     task: Task
     repeat: int
@@ -27,12 +31,15 @@ class Trial:
 
 @dataclass(frozen=True)
 class TaskScore:
+    """One candidate's repeats of one task. A repeat passes if it scores at least `pass_at`."""
+
     task: Task
     trials: list[Trial]
     pass_at: float
 
     @property
     def scores(self) -> list[float]:
+        """The scores of the repeats that are not missing."""
         return [trial.grade.score for trial in self.trials if trial.grade]
 
     @property
@@ -41,17 +48,21 @@ class TaskScore:
 
     @property
     def solved(self) -> bool:
+        """Whether more than half of the graded repeats passed."""
         return 2 * self.passes > len(self.scores)
 
     @property
     def failed(self) -> bool:
+        """Whether it was graded and not solved. With every repeat missing it is neither."""
         return bool(self.scores) and not self.solved
 
     @property
     def flaky(self) -> bool:
+        """Whether some graded repeats passed and some did not."""
         return 0 < self.passes < len(self.scores)
 
     def mean(self, missing_as: float | None) -> float | None:
+        """Return the mean score. A missing repeat counts as `missing_as`, or not at all if None."""
         scores = self.scores
         if missing_as is not None:
             scores += [missing_as] * (len(self.trials) - len(scores))
@@ -60,19 +71,25 @@ class TaskScore:
 
 @dataclass(frozen=True)
 class Scores:
+    """One candidate's graded attempts at a set of tasks."""
+
     candidate: str
     trials: list[Trial]
     pass_at: float
 
     @cached_property
     def tasks(self) -> list[TaskScore]:
+        """The repeats, grouped by task."""
         by_id: dict[str, list[Trial]] = defaultdict(list)
         for trial in self.trials:
             by_id[trial.task.id].append(trial)
         return [TaskScore(trials[0].task, trials, self.pass_at) for trials in by_id.values()]
 
     def without(self, missing: list[tuple[str, int]]) -> "Scores":
-        """As they stood when these tasks' repeats had not yet been made up for."""
+        """Return a copy in which these (task id, repeat) pairs are missing.
+
+        That restores the scores as they stood before those attempts were made up for.
+        """
         absent = set(missing)
         trials = [
             Trial(t.task, t.repeat, None, None) if (t.task.id, t.repeat) in absent else t
@@ -81,6 +98,7 @@ class Scores:
         return Scores(self.candidate, trials, self.pass_at)
 
     def by_unit(self, missing_as: float | None = None) -> dict[str, float]:
+        """Return the mean score of each unit of evidence: a group, or a task that has none."""
         means: dict[str, list[float]] = defaultdict(list)
         for scored in self.tasks:
             if (mean := scored.mean(missing_as)) is not None:
@@ -89,31 +107,41 @@ class Scores:
 
     @property
     def mean(self) -> float | None:
+        """The mean over units of evidence, or None if nothing was graded."""
         units = self.by_unit()
         return fmean(units.values()) if units else None
 
     @property
     def missing(self) -> int:
+        """The number of attempts that have no grade."""
         return sum(trial.grade is None for trial in self.trials)
 
     @property
     def flaky(self) -> int:
+        """The number of tasks that both passed and failed."""
         return sum(scored.flaky for scored in self.tasks)
 
     @property
     def judge_agreement(self) -> float | None:
-        each = [t.grade.agreement for t in self.trials if t.grade and t.grade.agreement is not None]
-        return fmean(each) if each else None
+        """The judge's mean agreement with itself, if it was asked more than once."""
+        agreements = [
+            t.grade.agreement for t in self.trials if t.grade and t.grade.agreement is not None
+        ]
+        return fmean(agreements) if agreements else None
 
     @property
     def causes(self) -> Counter[str]:
+        """How many attempts ended each way other than normally, counting the grader's failures."""
         solver = [t.attempt.cause for t in self.trials if t.attempt and t.attempt.cause]
         grader = ["grader failed" for t in self.trials if t.grade and t.grade.error]
         return Counter(solver + grader)
 
 
 def compare(baseline: Scores, evolved: Scores) -> Comparison:
-    """Missing attempts count against the candidate at the lower end, and for it at the upper."""
+    """Compare two candidates' scores on the same tasks, paired by unit of evidence.
+
+    Missing attempts count against `evolved` at the interval's lower end, and for it at the upper.
+    """
 
     def differences(before: dict[str, float], after: dict[str, float]) -> list[float]:
         return [after[unit] - before[unit] for unit in before]
@@ -122,7 +150,8 @@ def compare(baseline: Scores, evolved: Scores) -> Comparison:
     best = differences(baseline.by_unit(missing_as=0), evolved.by_unit(missing_as=1))
     low, high, p = estimate_between(worst, best)
 
-    before, after = baseline.by_unit(), evolved.by_unit()
+    before = baseline.by_unit()
+    after = evolved.by_unit()
     paired = [unit for unit in before if unit in after]
     pairs = list(zip(baseline.tasks, evolved.tasks, strict=True))
     return Comparison(
@@ -135,32 +164,38 @@ def compare(baseline: Scores, evolved: Scores) -> Comparison:
         ci95=(low, high),
         p=p,
         missing=baseline.missing + evolved.missing,
-        fixed=[now.task.id for then, now in pairs if then.failed and now.solved],
-        broken=[now.task.id for then, now in pairs if then.solved and now.failed],
+        fixed=[new.task.id for old, new in pairs if old.failed and new.solved],
+        broken=[new.task.id for old, new in pairs if old.solved and new.failed],
         by_category=_by_category(pairs),
     )
 
 
 def _by_category(pairs: list[tuple[TaskScore, TaskScore]]) -> dict[str, Category]:
-    """A mean can hide a kind of task that always fails."""
-    kinds = defaultdict(list)
-    for then, now in pairs:
-        if then.scores and now.scores:
-            name = now.task.category or one_line(as_text(now.task.expected), 40)
-            kinds[name].append((fmean(then.scores), fmean(now.scores)))
-    if not 1 < len(kinds) <= len(pairs) / 2:
+    """Break the scores down by category, or else by expected answer, worst first.
+
+    A mean can hide a kind of task that always fails. There is no breakdown unless there are several
+    categories, with two tasks each on average.
+    """
+    means_by_name = defaultdict(list)
+    for old, new in pairs:
+        if old.scores and new.scores:
+            name = new.task.category or one_line(as_text(new.task.expected), 40)
+            means_by_name[name].append((fmean(old.scores), fmean(new.scores)))
+    if not 1 < len(means_by_name) <= len(pairs) / 2:
         return {}
-    found = {
+    categories = {
         name: Category(
-            tasks=len(each), baseline=fmean(b for b, _ in each), evolved=fmean(e for _, e in each)
+            tasks=len(means),
+            baseline=fmean(b for b, _ in means),
+            evolved=fmean(e for _, e in means),
         )
-        for name, each in kinds.items()
+        for name, means in means_by_name.items()
     }
-    return dict(sorted(found.items(), key=lambda item: (item[1].evolved, item[0])))
+    return dict(sorted(categories.items(), key=lambda item: (item[1].evolved, item[0])))
 
 
 def no_difference(tasks: list[Task]) -> Comparison:
-    """A candidate against itself, which takes no attempts."""
+    """Return the comparison of a candidate with itself, which takes no attempts."""
     return Comparison(
         tasks=len(tasks),
         groups=len({task.unit for task in tasks}),

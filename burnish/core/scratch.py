@@ -9,20 +9,28 @@ from burnish.core.text import digest
 
 
 def owner_of(run: Path) -> str:
-    """One process at a time holds a run folder, so whatever else bears this name is dead."""
+    """Return the name that marks a run's temporary resources on this machine.
+
+    One process at a time holds a run folder, so whatever else bears this name is a leftover.
+    """
     return digest(socket.gethostname(), str(run.resolve()))[:12]
 
 
 def scratch_folder(owner: str) -> tempfile.TemporaryDirectory[str]:
+    """Create a temporary folder that is removed when its context ends."""
     return tempfile.TemporaryDirectory(prefix=f"burnish-{owner}-", ignore_cleanup_errors=True)
 
 
 def named_scratch(owner: str, name: str | None) -> Path:
-    """For the caller to remove. Made aside and renamed, so that no one else can have made it."""
-    made = Path(tempfile.mkdtemp(prefix=f"burnish-{owner}-"))
-    return made.rename(made.with_name(f"burnish-{owner}-{name}")) if name else made
+    """Create a temporary folder, under a fixed name if one is given, for the caller to remove.
+
+    It is created under a random name and then renamed, so that no one else can have made it.
+    """
+    folder = Path(tempfile.mkdtemp(prefix=f"burnish-{owner}-"))
+    return folder.rename(folder.with_name(f"burnish-{owner}-{name}")) if name else folder
 
 
 def remove_scratch(owner: str) -> None:
+    """Remove every temporary folder of this owner."""
     for folder in Path(tempfile.gettempdir()).glob(f"burnish-{owner}-*"):
         shutil.rmtree(folder, ignore_errors=True)

@@ -8,7 +8,7 @@ from burnish.core.documents import Malformed, load_yaml
 from burnish.core.text import decode, one_line
 from burnish.core.tree import File, Tree, inside
 
-NAME = re.compile(r"(?=.{1,64}$)[a-z0-9]+(-[a-z0-9]+)*")
+SKILL_NAME = re.compile(r"(?=.{1,64}$)[a-z0-9]+(-[a-z0-9]+)*")
 FRONTMATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
 EXAMPLE = re.compile(
     r"<worked-example>\s*<input>((?:(?!<worked-example>).)*?)</input>\s*"
@@ -16,11 +16,13 @@ EXAMPLE = re.compile(
     re.DOTALL,
 )
 PROSE = re.compile(r"skills/[^/]+/(SKILL|references/.+)\.md")
-LONGEST_DESCRIPTION = 1024
-LONGEST_FRONTMATTER = 65_536
+MAX_DESCRIPTION_LENGTH = 1024
+MAX_FRONTMATTER_LENGTH = 65_536
 
 
 class Example(NamedTuple):
+    """A worked example. As a string it has the form in which a skill holds it."""
+
     input: str
     output: str
 
@@ -32,22 +34,24 @@ class Example(NamedTuple):
 
 
 def skills_in(candidate: Tree) -> dict[str, Tree]:
+    """Return each skill's files, by the skill's name."""
     skills = inside("skills", candidate)
     names = sorted({path.split("/")[0] for path in skills if "/" in path})
     return {name: inside(name, skills) for name in names}
 
 
 def prose_in(candidate: Tree) -> Tree:
-    """Each skill's SKILL.md, followed by its Markdown references."""
+    """Return each skill's SKILL.md, followed by its Markdown references."""
     return {path: candidate[path] for path in sorted(candidate) if PROSE.fullmatch(path)}
 
 
 def body(text: str) -> str:
+    """Return a SKILL.md without its frontmatter."""
     return FRONTMATTER.sub("", text, count=1)
 
 
 def examples_in(text: str) -> list[Example]:
-    return [Example(asked.strip(), answer.strip()) for asked, answer in EXAMPLE.findall(text)]
+    return [Example(question.strip(), answer.strip()) for question, answer in EXAMPLE.findall(text)]
 
 
 def without_examples(text: str) -> str:
@@ -61,11 +65,12 @@ def with_examples(text: str, examples: Iterable[Example], newline: str = "\n") -
 
 
 def declared_name(text: str) -> str | None:
+    """Return the `name` in a SKILL.md's frontmatter, if it has a valid one."""
     try:
         name = _frontmatter(text).get("name")
     except ValueError:
         return None
-    return name if isinstance(name, str) and NAME.fullmatch(name) else None
+    return name if isinstance(name, str) and SKILL_NAME.fullmatch(name) else None
 
 
 def _description(text: str) -> str:
@@ -73,17 +78,17 @@ def _description(text: str) -> str:
         description = _frontmatter(text).get("description")
     except ValueError:
         return ""
-    return one_line(description, LONGEST_DESCRIPTION) if isinstance(description, str) else ""
+    return one_line(description, MAX_DESCRIPTION_LENGTH) if isinstance(description, str) else ""
 
 
 def catalogue_of(candidate: Tree) -> dict[str, str]:
-    """Each skill's description, by its name."""
-    manifests = {name: files.get("SKILL.md") for name, files in skills_in(candidate).items()}
-    return {name: _description(decode(file.data)) for name, file in manifests.items() if file}
+    """Return each skill's description, by the skill's name."""
+    skill_files = {name: files.get("SKILL.md") for name, files in skills_in(candidate).items()}
+    return {name: _description(decode(file.data)) for name, file in skill_files.items() if file}
 
 
 def apart_from_description(candidate: Tree, name: str) -> object:
-    """Equal for two valid candidates that differ only in that skill's description."""
+    """Return a value that is equal for valid candidates that differ only in that description."""
     files = dict(candidate)
     text = decode(files.pop(f"skills/{name}/SKILL.md", File(b"")).data)
     try:
@@ -93,20 +98,23 @@ def apart_from_description(candidate: Tree, name: str) -> object:
 
 
 def problems_in(candidate: Tree) -> list[str]:
-    """Everything that would stop an agent from loading these skills. Extra keys are welcome."""
-    found = [
+    """List everything that would stop an agent from loading these skills. Extra keys are fine."""
+    problems = [
         f"{path}: every file belongs in a skill's folder, skills/<name>/"
         for path in candidate
         if not re.match(r"skills/[^/]+/|harness/", path)
     ]
     if unreadable := not_text(candidate):
-        return found + [f"{path}: this is not UTF-8 text" for path in unreadable]
+        return problems + [f"{path}: this is not UTF-8 text" for path in unreadable]
     for name, files in skills_in(candidate).items():
-        found += [f"skills/{name}/SKILL.md: {problem}" for problem in _problems(name, files)]
-    return found
+        problems += [
+            f"skills/{name}/SKILL.md: {problem}" for problem in _skill_problems(name, files)
+        ]
+    return problems
 
 
 def not_text(candidate: Tree) -> list[str]:
+    """List the paths of the skills' Markdown files that cannot be decoded."""
     paths = []
     for path, file in prose_in(candidate).items():
         try:
@@ -116,7 +124,7 @@ def not_text(candidate: Tree) -> list[str]:
     return paths
 
 
-def _problems(name: str, files: Tree) -> Iterable[str]:
+def _skill_problems(name: str, files: Tree) -> Iterable[str]:
     if "SKILL.md" not in files:
         yield "the file is missing (links are not kept)"
         return
@@ -129,18 +137,24 @@ def _problems(name: str, files: Tree) -> Iterable[str]:
     except ValueError as error:
         yield str(error)
         return
-    if fields.get("name") != name or not NAME.fullmatch(name):
+    if fields.get("name") != name or not SKILL_NAME.fullmatch(name):
         yield "`name` must equal the folder's name: up to 64 lower-case letters, digits and hyphens"
     description = fields.get("description")
-    if not isinstance(description, str) or not 0 < len(description.strip()) <= LONGEST_DESCRIPTION:
-        yield f"`description` must be text of 1 to {LONGEST_DESCRIPTION} characters"
+    if (
+        not isinstance(description, str)
+        or not 0 < len(description.strip()) <= MAX_DESCRIPTION_LENGTH
+    ):
+        yield f"`description` must be text of 1 to {MAX_DESCRIPTION_LENGTH} characters"
 
 
 def _frontmatter(text: str) -> dict[str, object]:
+    """Parse the frontmatter, or raise `ValueError` with what is wrong."""
     if not (match := FRONTMATTER.match(text)):
         raise ValueError("it has no frontmatter: `name` and `description` between two --- lines")
-    if len(match[1]) > LONGEST_FRONTMATTER:
-        raise ValueError(f"the frontmatter is over {LONGEST_FRONTMATTER:,} characters; shorten it")
+    if len(match[1]) > MAX_FRONTMATTER_LENGTH:
+        raise ValueError(
+            f"the frontmatter is over {MAX_FRONTMATTER_LENGTH:,} characters; shorten it"
+        )
     try:
         fields = next(iter(load_yaml(match[1], str)), None)
     except Malformed as error:

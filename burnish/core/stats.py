@@ -13,13 +13,15 @@ POWER = 0.8
 
 
 class Estimate(NamedTuple):
+    """A 95% interval for a mean, and its p-value."""
+
     low: float
     high: float
     p: float  # two-sided, against a true mean of zero
 
 
 def estimate(values: Sequence[float], floor: float = -1) -> Estimate:
-    """A 95% t interval for the mean of values in [floor, 1], padded with both extremes.
+    """Return a 95% t interval for the mean of values in [floor, 1], padded with both extremes.
 
     The padding stands for the rare large outcomes that a small sample tends to miss. Without
     it, equal differences give an interval of no width, and rare wins are badly under-covered.
@@ -38,23 +40,35 @@ def estimate(values: Sequence[float], floor: float = -1) -> Estimate:
 
 
 def estimate_between(worst: Sequence[float], best: Sequence[float]) -> Estimate:
-    """The interval when each difference is only known to lie between two values."""
-    against, favour = estimate(worst), estimate(best)
-    p = against.p if fmean(worst) > 0 else favour.p if fmean(best) < 0 else 1
-    return Estimate(against.low, favour.high, p)
+    """Return the interval when each difference is only known to lie between two values."""
+    pessimistic = estimate(worst)
+    optimistic = estimate(best)
+    if fmean(worst) > 0:
+        p = pessimistic.p
+    elif fmean(best) < 0:
+        p = optimistic.p
+    else:
+        p = 1
+    return Estimate(pessimistic.low, optimistic.high, p)
 
 
 def verdict(low: float, high: float) -> Verdict:
-    return "improved" if low > 0 else "worse" if high < 0 else "inconclusive"
+    """Return the verdict that an interval for the gain supports."""
+    if low > 0:
+        return "improved"
+    return "worse" if high < 0 else "inconclusive"
 
 
 def can_show_anything(units: int) -> bool:
-    """Whether winning every task would be enough."""
-    return units > 20 or estimate([1] * units).low > 0  # the first needs no import of scipy
+    """Return whether winning every one of this many units would be called `improved`."""
+    return units > 20 or estimate([1] * units).low > 0  # the shortcut saves importing scipy
 
 
 def detectable_gain(units: int) -> float | None:
-    """The smallest true gain in pass rate that is called `improved` four times in five."""
+    """Return the smallest true gain in pass rate that is called `improved` four times in five.
+
+    It is None if there are too few units to show any gain.
+    """
     if not can_show_anything(units):
         return None
     needed = _critical_t(units) + NormalDist().inv_cdf(POWER)

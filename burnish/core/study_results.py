@@ -1,4 +1,4 @@
-"""What `ablate`, `verify` and a comparing `eval` answer. Public fields: add, never change."""
+"""The results of `ablate`, `verify` and a comparing `eval`. Public fields: add, never change."""
 
 from typing import Literal
 
@@ -11,6 +11,8 @@ TaskState = Literal["held", "broken", "weaker", "missing"]
 
 
 class Worth(Record):
+    """What one part of a candidate costs in tokens, and what it adds to the score."""
+
     name: str
     kind: PartKind
     tokens: int  # estimated from its length
@@ -20,6 +22,8 @@ class Worth(Record):
 
 
 class Pruning(Record):
+    """A test of the candidate with several parts removed together."""
+
     removed: list[str]
     tokens_saved: int
     effect: Comparison  # from the whole candidate to the pruned one, on fresh attempts
@@ -27,6 +31,8 @@ class Pruning(Record):
 
 
 class AblateResult(StudyResult):
+    """The result of `ablate`: what each part of a candidate is worth."""
+
     tasks: int = 0
     score: float | None = None  # the whole candidate's
     margin: float | None = None
@@ -36,6 +42,8 @@ class AblateResult(StudyResult):
 
 
 class Cell(Record):
+    """One skill's score on one benchmark with one model."""
+
     skill: str
     score: float | None
     ci95: tuple[float, float]
@@ -46,6 +54,8 @@ class Cell(Record):
 
 
 class Row(Record):
+    """Every skill's score on one benchmark with one model."""
+
     benchmark: str
     model: str
     tasks: int
@@ -53,10 +63,14 @@ class Row(Record):
 
 
 class CompareResult(StudyResult):
+    """The result of a comparing `eval`: a grid of scores."""
+
     rows: list[Row] = []
 
 
 class TaskCheck(Record):
+    """How one task of a contract does now, beside what the contract promised."""
+
     id: str
     state: TaskState
     promised: tuple[int, int]  # passes and attempts
@@ -67,11 +81,12 @@ class TaskCheck(Record):
 
     @property
     def counts(self) -> str:
+        """The passes now and in the contract, in words."""
         return "passed {} of {}, and {} of {} in the contract".format(*self.found, *self.promised)
 
 
 class Change(Record):
-    """In the pass rate, over the tasks of a contract."""
+    """The change in the pass rate over the tasks of a contract."""
 
     promised: float
     found: float
@@ -86,6 +101,8 @@ class Change(Record):
 
 
 class VerifyResult(StudyResult):
+    """The result of `verify`: a contract was written, has held, or has regressed."""
+
     verdict: Literal["written", "held", "regressed"] | None = None
     contract: str | None = None
     tasks: int = 0  # in the contract

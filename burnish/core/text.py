@@ -28,19 +28,22 @@ UNPRINTABLE = re.compile(
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:
-    """Unicode text with or without a byte-order mark, with every line ending as a newline."""
+    """Decode Unicode text with or without a byte-order mark, and make each line end a newline."""
     text = data.decode(encoding or json.detect_encoding(data))
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(path: Path, warn: Callable[[str], None] | None = None) -> str:
-    """A Windows encoding can only be guessed, so it is read only where the user can be told."""
+    """Read a user's text file, or raise `BadInput`.
+
+    A Windows encoding can only be guessed, so it is accepted only if `warn` can tell the user.
+    """
     data = read_bytes(path)
     try:
         return decode(data)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-    if warn and (encoding := _windows_encoding(data)):
+    if warn and (encoding := _guess_windows_encoding(data)):
         with suppress(UnicodeDecodeError):
             text = decode(data, encoding)
             word = re.search(r".{0,20}[^\x00-\x7f].{0,30}", text)
@@ -52,16 +55,18 @@ def read_text(path: Path, warn: Callable[[str], None] | None = None) -> str:
     raise BadInput(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.")
 
 
-def _windows_encoding(data: bytes) -> str | None:
+def _guess_windows_encoding(data: bytes) -> str | None:
     import chardet
 
-    telling = b"\n".join(line for line in data.splitlines() if not line.isascii())
-    wide = re.sub(r"[\x00-\x7f]+", "", telling.decode(errors="replace"))
-    if 2 * wide.count("\ufffd") <= len(wide) and any(map(_is_utf8, telling.splitlines())):
+    non_ascii_lines = b"\n".join(line for line in data.splitlines() if not line.isascii())
+    non_ascii = re.sub(r"[\x00-\x7f]+", "", non_ascii_lines.decode(errors="replace"))
+    if 2 * non_ascii.count("\ufffd") <= len(non_ascii) and any(
+        map(_is_utf8, non_ascii_lines.splitlines())
+    ):
         return None  # UTF-8 with some damage, all of which a code page would garble
-    is_marked = json.detect_encoding(data) != "utf-8"
-    found = chardet.detect(telling, include_encodings=WINDOWS_ENCODINGS)
-    return None if is_marked else found["encoding"]
+    has_unicode_signature = json.detect_encoding(data) != "utf-8"
+    guess = chardet.detect(non_ascii_lines, include_encodings=WINDOWS_ENCODINGS)
+    return None if has_unicode_signature else guess["encoding"]
 
 
 def _is_utf8(data: bytes) -> bool:
@@ -69,10 +74,10 @@ def _is_utf8(data: bytes) -> bool:
 
 
 def read_bytes(path: Path) -> bytes:
-    """Unpacked, if the file is gzipped."""
+    """Read a user's file, unpacking it if its name ends in .gz, or raise `BadInput`."""
     try:
         is_zipped = path.suffix.lower() == ".gz"
-        if path.stat().st_size > MAX_UNZIPPED or (is_zipped and _unpacks_too_far(path)):
+        if path.stat().st_size > MAX_UNZIPPED or (is_zipped and _unpacks_too_large(path)):
             raise BadInput(f"{path} {TOO_LARGE}")
         return gzip.decompress(path.read_bytes()) if is_zipped else path.read_bytes()
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
@@ -81,22 +86,25 @@ def read_bytes(path: Path) -> bytes:
         raise BadInput(f"Cannot read {path}: {error.strerror}. Check the path.") from None
 
 
-def _unpacks_too_far(path: Path) -> bool:
+def _unpacks_too_large(path: Path) -> bool:
     with gzip.open(path) as file:  # seeking holds none of it in memory
         return file.seek(MAX_UNZIPPED + 1) > MAX_UNZIPPED
 
 
 def write_atomically(path: Path, text: str) -> None:
+    """Write a file aside and rename it, so that a reader or a kill never meets half of it."""
     draft = path.with_name(path.name + ".part")
     draft.write_bytes(text.encode())
     draft.replace(path)
 
 
 def digest(*parts: object) -> str:
+    """Hash JSON values to 32 hex digits. Stored keys are made of these, so this must not change."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
 
 
 def as_text(value: object) -> str:
+    """Return a string as it is, None as an empty string, and any other value as JSON."""
     if value is None:
         return ""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
@@ -108,39 +116,41 @@ def well_formed(text: str) -> str:
 
 
 def well_formed_json(value: object) -> Any:
-    """The same, in every text that a JSON value holds."""
+    """Replace lone surrogates in every string that a JSON value holds."""
     return json.loads(well_formed(json.dumps(value, ensure_ascii=False)))
 
 
 def printable(text: str) -> str:
-    """Spell out what a terminal would obey, as JSON does, so that JSON keeps its meaning."""
-    return UNPRINTABLE.sub(lambda found: json.dumps(found[0])[1:-1], text)
+    """Escape the characters that a terminal would obey. JSON stays valid and keeps its meaning."""
+    return UNPRINTABLE.sub(lambda match: json.dumps(match[0])[1:-1], text)
 
 
 def normalize(text: str) -> str:
-    """Equal for texts that read alike: blind to case, composed accents and no-break spaces."""
+    """Return a form for comparing texts: blind to case, composed accents and no-break spaces."""
     return unicodedata.normalize("NFC", text).replace("\u00a0", " ").casefold().strip()
 
 
-def one_line(text: str, most: int = 100) -> str:
+def one_line(text: str, max_length: int = 100) -> str:
+    """Collapse all white space to single spaces, and cut to `max_length` with an ellipsis."""
     line = " ".join(text.split())
-    return line if len(line) <= most else line[: most - 1] + "…"
+    return line if len(line) <= max_length else line[: max_length - 1] + "…"
 
 
-def clip(text: str, most: int) -> str:
-    """Keep both ends of a long text."""
-    if len(text) <= most:
+def clip(text: str, max_length: int) -> str:
+    """Cut the middle out of a text that is over `max_length`, and note how much was cut."""
+    if len(text) <= max_length:
         return text
-    half = most // 2
+    half = max_length // 2
     return f"{text[:half]}\n[{len(text) - 2 * half} characters cut]\n{text[-half:]}"
 
 
 def quoted(word: str) -> str:
-    """As this platform's shell wants it."""
+    """Quote a word for this platform's shell."""
     return subprocess.list2cmdline([word]) if sys.platform == "win32" else shlex.quote(word)
 
 
 def dollars(amount: float) -> str:
+    """Format an amount of money, with four decimals if it is under ten cents."""
     return f"${amount:,.2f}" if amount == 0 or amount >= 0.1 else f"${amount:.4f}"
 
 

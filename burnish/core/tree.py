@@ -10,10 +10,12 @@ from typing import NamedTuple
 
 MAX_BYTES = 32 * 2**20
 MAX_FILES = 10_000
-LITTER = {".git", "__pycache__", ".DS_Store"}
+LITTER = {".git", "__pycache__", ".DS_Store"}  # names that are never part of a tree
 
 
 class File(NamedTuple):
+    """A file's content, and whether it may be executed."""
+
     data: bytes
     executable: bool = False
 
@@ -22,6 +24,8 @@ Tree = dict[str, File]  # by relative path, with forward slashes
 
 
 class TooLarge(Exception):
+    """A folder holds too many files or bytes to be read as a tree."""
+
     def __init__(self) -> None:
         super().__init__(f"there are more than {MAX_BYTES // 2**20} MB or {MAX_FILES:,} files")
 
@@ -31,7 +35,7 @@ def text_file(text: str) -> File:
 
 
 def is_portable(path: str) -> bool:
-    """Whether the path stays inside its folder and can be written on every platform."""
+    """Return whether the path stays inside its folder and can be written on every platform."""
     if re.search(r'[\\:*?"<>|\x00-\x1f\ud800-\udfff]', path):
         return False
     return all(
@@ -41,20 +45,23 @@ def is_portable(path: str) -> bool:
 
 
 def under(folder: str, tree: Tree) -> Tree:
+    """Return the tree moved into a folder: `a.md` becomes `folder/a.md`."""
     return {f"{folder}/{path}": file for path, file in tree.items()}
 
 
 def inside(folder: str, tree: Tree) -> Tree:
+    """Return the part of the tree that is in a folder: `folder/a.md` becomes `a.md`."""
     prefix = folder + "/"
     return {p.removeprefix(prefix): file for p, file in tree.items() if p.startswith(prefix)}
 
 
 def size_of(tree: Tree) -> int:
+    """Return the total size of the files, in bytes."""
     return sum(len(file.data) for file in tree.values())
 
 
 def overlaid(base: Tree, over: Tree) -> Tree:
-    """`over` wins, also where one has a file and the other a folder of that name."""
+    """Merge two trees. `over` wins, even if one has a file and the other a folder of that name."""
     folders = {str(parent) for path in over for parent in PurePosixPath(path).parents}
     return {
         path: file
@@ -68,7 +75,12 @@ def read_tree(
     skip: Callable[[Path], bool] = Path.is_symlink,
     left_out: Callable[[Path], None] = lambda path: None,
 ) -> Tree:
-    """By default links are left out: one that a model made could point at any host file."""
+    """Read a folder into a tree, or raise `TooLarge`. An absent folder gives an empty tree.
+
+    `skip` says which paths to leave out. By default those are links, since one that a model made
+    could point at any host file. `left_out` is called with each path that is skipped, is not
+    portable or is no regular file.
+    """
     tree: Tree = {}
     size = 0
     pending = [] if skip(root) or not root.is_dir() else [root]
@@ -90,6 +102,7 @@ def read_tree(
 
 
 def read_folders(root: Path, folders: tuple[str, ...]) -> Tree:
+    """Read only these subfolders of `root`, with paths relative to `root`."""
     return {
         path: file
         for folder in folders
@@ -102,17 +115,20 @@ def read_file(path: Path) -> File:
 
 
 def write_tree(root: Path, tree: Tree) -> None:
+    """Write the tree's files under `root`. Other files there stay."""
     for folder in {name.rpartition("/")[0] for name in tree}:
         (root / folder).mkdir(parents=True, exist_ok=True)
     for name, file in tree.items():
         path = root / name
         path.write_bytes(file.data)
         mode = path.stat().st_mode
-        if (wanted := mode | 0o111 if file.executable else mode & ~0o111) != mode:
+        wanted = mode | 0o111 if file.executable else mode & ~0o111
+        if wanted != mode:
             path.chmod(wanted)
 
 
 def remove_tree(root: Path) -> None:
+    """Remove a folder, a file or a link, if it exists. A link is never followed."""
     if root.is_dir() and not root.is_symlink():
         shutil.rmtree(root)
     elif os.path.lexists(root):
@@ -120,38 +136,45 @@ def remove_tree(root: Path) -> None:
 
 
 def replace_tree(root: Path, tree: Tree) -> None:
-    """Files that are already right stay, since on some disks removing one takes a millisecond."""
-    lacking = dict(tree)
-    if not _prune(root, "", lacking):
+    """Make the folder hold exactly this tree.
+
+    Files that are already right stay, since on some disks removing one takes a millisecond.
+    """
+    to_write = dict(tree)
+    if not _prune(root, "", to_write):
         root.mkdir(parents=True)
-    write_tree(root, lacking)
+    write_tree(root, to_write)
 
 
-def _prune(path: Path, name: str, lacking: Tree) -> bool:
-    """Take what is right out of `lacking`, and remove the rest. Whether anything stays."""
+def _prune(path: Path, name: str, to_write: Tree) -> bool:
+    """Remove what differs from the tree at or below `path`, and return whether anything stays.
+
+    Each file that stays is taken out of `to_write`.
+    """
     if path.is_symlink():
         stays = False
     elif path.is_dir():
-        stays = (
-            sum(
-                _prune(child, f"{name}/{child.name}" if name else child.name, lacking)
-                for child in list(path.iterdir())
-            )
-            > 0
-        )
+        # A list, since `any` would stop pruning at the first child that stays.
+        children_stay = [
+            _prune(child, f"{name}/{child.name}" if name else child.name, to_write)
+            for child in list(path.iterdir())
+        ]
+        stays = any(children_stay)
     else:
-        file = lacking.get(name)
-        is_alike = file and path.is_file() and path.stat().st_size == len(file.data)
-        stays = bool(is_alike and os.access(path, os.R_OK | os.W_OK) and read_file(path) == file)
+        file = to_write.get(name)
+        has_same_size = file and path.is_file() and path.stat().st_size == len(file.data)
+        stays = bool(
+            has_same_size and os.access(path, os.R_OK | os.W_OK) and read_file(path) == file
+        )
         if stays:
-            del lacking[name]
+            del to_write[name]
     if not stays:
         remove_tree(path)
     return stays
 
 
 def diff(before: Tree, after: Tree) -> str:
-    """A unified diff, as `git apply` and `patch` read it."""
+    """Return a unified diff, as `git apply` and `patch` read it."""
     lines = []
     for path in sorted(before | after):
         old, new = (tree.get(path, File(b"")).data for tree in (before, after))

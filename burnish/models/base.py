@@ -1,4 +1,4 @@
-"""What a model client takes and gives."""
+"""The interface of a model client: the request, the protocol and the ways that a call fails."""
 
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
@@ -7,11 +7,13 @@ from burnish.core.errors import BadInput, Unavailable
 from burnish.core.records import Message
 from burnish.core.settings import Role
 
-WHOLE_REPLY = "whole"  # the key in `Message.native` of the answer to a `RawRequest` call
+WHOLE_REPLY = "whole"  # the key in `Message.native` of the whole answer to a `RawRequest`
 
 
 @dataclass(frozen=True)
 class Tool:
+    """A tool that a model may call."""
+
     name: str
     description: str
     parameters: dict[str, Any]  # a JSON schema
@@ -26,33 +28,41 @@ class RawRequest(NamedTuple):
 
 @dataclass(frozen=True)
 class Request:
+    """One call to a model, in a form that is the same for every provider."""
+
     system: str
     messages: list[Message]
     shared: int  # how many leading messages later requests repeat, and so are worth caching
     tools: list[Tool] = field(default_factory=list)
     max_tokens: int | None = None  # the role's own settings win over these two
     temperature: float | None = None
+    # A harness's own request. A client of that API sends it, and not the messages and tools.
     written: RawRequest | None = None
     seed: int | None = None  # for a model under training
 
     @property
     def examples(self) -> list[Message]:
-        """The shared messages, unless they are only this conversation's, which shares them all."""
+        """The leading messages that other conversations share too, such as worked examples.
+
+        If every message is shared, they are only this conversation's history, and this is empty.
+        """
         return self.messages[: self.shared] if self.shared < len(self.messages) else []
 
     def token_limit(self, role: Role) -> int:
+        """Return the reply's token limit: the lower of the request's and the role's."""
         return min(self.max_tokens or role.token_limit, role.token_limit)
 
     def temperature_for(self, role: Role) -> float | None:
+        """Return the role's temperature if it sets one, or else the request's."""
         return self.temperature if role.temperature is None else role.temperature
 
 
 class ReplyLost(Unavailable):
-    """The request may have been served and billed."""
+    """No usable reply arrived, though the request may have been served and billed."""
 
 
 class Throttled(Unavailable):
-    """Calls are coming too fast."""
+    """The provider answered 429: calls are coming too fast."""
 
 
 class Rejected(Unavailable):
@@ -60,26 +70,31 @@ class Rejected(Unavailable):
 
     def __init__(self, cause: str, said: str) -> None:
         super().__init__(cause, transient=False)
-        self.said = said  # without the address
+        self.said = said  # the provider's own words, without the address
 
 
 class NotServed(BadInput):
-    """A 403 or a 404. Most often the key or the name is wrong, but it can be about one request."""
+    """A 401, 403, 404 or 407.
+
+    Most often the key or the model's name is wrong, but it can be about one request.
+    """
 
     def __init__(self, message: str, said: str) -> None:
         super().__init__(message)
-        self.said = said
+        self.said = said  # the provider's own words, without the address
 
 
 class Model(Protocol):
+    """A client for one model, without the metering, pacing and retries of `MeteredModel`."""
+
     @property
     def apis(self) -> tuple[str, ...]:
-        """Those in which it takes a `RawRequest` call."""
+        """The APIs in which it accepts a `RawRequest`."""
 
     def can_call_tools(self) -> bool: ...
 
     async def complete(self, request: Request, timeout: float) -> Message:
-        """One call, with no retry.
+        """Make one call, with no retry.
 
         Whatever the model did, a timeout or a refusal included, is a message with an `ending`.
         A failure of the service raises `Unavailable`, and a wrong key or name `BadInput`.

@@ -14,7 +14,11 @@ THINKING = re.compile(r"\A\s*(?:<think>(.*?)(?:</think>|\Z)|(.*?)</think>)\s*", 
 def chat_messages(
     request: Request, encode: Callable[[dict[str, Any]], object]
 ) -> list[dict[str, Any]]:
-    """`encode` gives a tool call's arguments their form: JSON text on the wire."""
+    """Return the request's system prompt and messages in this shape.
+
+    `encode` gives a tool call's arguments their form: JSON text for a server, a dictionary for a
+    chat template.
+    """
     messages = [{"role": "system", "content": request.system}] if request.system else []
     for message in request.messages:
         entry: dict[str, Any] = {"role": message.role, "content": message.text}
@@ -34,10 +38,13 @@ def chat_messages(
 
 
 def chat_tools(request: Request) -> list[dict[str, Any]]:
+    """Return the request's tools in this shape."""
     return [{"type": "function", "function": asdict(tool)} for tool in request.tools]
 
 
 def split_thinking(text: str) -> tuple[str, str]:
-    """The reasoning and the answer of an open model whose server did not part them."""
+    """Split a reply into its reasoning and its answer, where the server left them as one text."""
     match = THINKING.match(text)
-    return ((match[1] or match[2] or "").strip(), text[match.end() :]) if match else ("", text)
+    if not match:
+        return "", text
+    return (match[1] or match[2] or "").strip(), text[match.end() :]

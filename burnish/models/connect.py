@@ -1,4 +1,4 @@
-"""From a role's settings to its client."""
+"""Making a role's client from its settings."""
 
 from pkgutil import resolve_name
 
@@ -20,7 +20,8 @@ class MultiApiClient:
 
     async def complete(self, request: Request, timeout: float) -> Message:
         api = request.written.api if request.written else self.apis[0]
-        return await next(c for c in self._clients if api in c.apis).complete(request, timeout)
+        client = next(client for client in self._clients if api in client.apis)
+        return await client.complete(request, timeout)
 
     async def close(self) -> None:
         for client in self._clients:
@@ -28,7 +29,7 @@ class MultiApiClient:
 
 
 class SubscriptionModel:
-    """A subscription's model, which only the user's own program can reach."""
+    """A stand-in for a subscription's model, which only the user's own program can reach."""
 
     apis = ()
 

@@ -1,4 +1,4 @@
-"""One model at one address, which all the roles that call it take turns at."""
+"""The queue in front of one model at one address, which all the roles that call it share."""
 
 import asyncio
 import contextlib
@@ -13,97 +13,117 @@ from burnish.models.base import Request
 from burnish.models.pacing import AdaptiveConcurrency, RateLimiter
 from burnish.models.prices import BYTES_PER_TOKEN
 
-SHORTEST_CACHED = 512 * BYTES_PER_TOKEN  # no provider caches a shorter prefix
-CACHE_LIFE = 300
-LONGEST_WARMING = 5  # a prefix is cached once the reply begins, which is not seen from here
-SAFE_SHARE = 0.25  # of its timeout, beyond which a call must not be slowed by more company
+MIN_CACHED_LENGTH = 512 * BYTES_PER_TOKEN  # no provider caches a shorter prefix
+CACHE_SECONDS = 300
+# Seconds to wait for the first call with a prefix. The provider caches the prefix once the reply
+# begins, which cannot be seen from here.
+LONGEST_WARMING = 5
+SLOW_SHARE = 0.25  # a call that takes more than this share of its timeout lowers the concurrency
 
 
-class Sent(NamedTuple):
+class SentCall(NamedTuple):
+    """When a call was sent, and how many were in flight then."""
+
     at: float
-    company: int
+    in_flight: int  # counting this one
 
 
 @dataclass
 class Endpoint:
-    window: AdaptiveConcurrency = field(default_factory=AdaptiveConcurrency)
-    has_cache: bool = False
-    pace: RateLimiter = field(default_factory=RateLimiter)
+    """The traffic control for one model at one address.
+
+    A call first takes a `slot`, which bounds how many are in flight. Each try then goes through
+    `wait_to_send`, which bounds their rate.
+    """
+
+    concurrency: AdaptiveConcurrency = field(default_factory=AdaptiveConcurrency)
+    has_cache: bool = False  # whether the provider may cache prompts' prefixes
+    rate_limiter: RateLimiter = field(default_factory=RateLimiter)
     answered_at: float = 0
-    _under_way: int = 0
+    _in_flight: int = 0
     _waiting: int = 0
-    _for_room: asyncio.Lock = field(default_factory=asyncio.Lock)  # these two keep the order
-    _for_pace: asyncio.Lock = field(default_factory=asyncio.Lock)
-    _freed: asyncio.Event = field(default_factory=asyncio.Event)
-    _cleared: asyncio.Event = field(default_factory=asyncio.Event)
-    # By prefix, the least recently used first: when that was, and the end of its first call.
+    # These two locks make callers go on in the order that they came.
+    _slot_queue: asyncio.Lock = field(default_factory=asyncio.Lock)
+    _rate_queue: asyncio.Lock = field(default_factory=asyncio.Lock)
+    _slot_freed: asyncio.Event = field(default_factory=asyncio.Event)
+    _waiter_left: asyncio.Event = field(default_factory=asyncio.Event)
+    # By the prefix's hash, least recently used first: when it was last used, and an event that is
+    # set once it is cached.
     _prefixes: dict[int, tuple[float, asyncio.Event]] = field(default_factory=dict)
 
     async def without_a_queue(self) -> None:
-        """Work that is begun only now does not lie waiting, with its clock running."""
+        """Wait until no call is queued, so that new work does not queue with its clock running."""
         while self._waiting:
-            self._cleared.clear()
-            await self._cleared.wait()
+            self._waiter_left.clear()
+            await self._waiter_left.wait()
 
     @contextlib.asynccontextmanager
-    async def place(self, request: Request) -> AsyncIterator[None]:
-        """Kept through the retries of a call, so that an outage draws no more of them in."""
-        warming = await self._once_cached(request) if self.has_cache else None
+    async def slot(self, request: Request) -> AsyncIterator[None]:
+        """Wait for room among the calls in flight, and hold it for the length of the block.
+
+        A call keeps its slot through its retries, so that an outage draws no more calls in.
+        """
+        first_with_prefix = await self._wait_for_cache(request) if self.has_cache else None
         try:
-            await self._take_place()
+            await self._take_slot()
             try:
                 yield
             finally:
-                self._under_way -= 1
-                self._freed.set()
+                self._in_flight -= 1
+                self._slot_freed.set()
         finally:
-            if warming:
-                warming.set()
+            if first_with_prefix:
+                first_with_prefix.set()
 
-    async def turn(self) -> Sent:
-        """Wait until a call may be sent."""
-        if self._for_pace.locked() or self.pace.wait(time.monotonic()) > 0:
-            async with self._queueing(), self._for_pace:
-                while (wait := self.pace.wait(time.monotonic())) > 0:
+    async def wait_to_send(self) -> SentCall:
+        """Wait until the rate limit allows a call, and count one as sent."""
+        if self._rate_queue.locked() or self.rate_limiter.wait(time.monotonic()) > 0:
+            async with self._count_as_waiting(), self._rate_queue:
+                while (wait := self.rate_limiter.wait(time.monotonic())) > 0:
                     await asyncio.sleep(wait)
-        self.pace.sent(now := time.monotonic())
-        return Sent(now, self._under_way)
+        now = time.monotonic()
+        self.rate_limiter.sent(now)
+        return SentCall(now, self._in_flight)
 
-    def answered(self, sent: Sent, reply: Message, timeout: float) -> None:
-        seconds, self.answered_at = reply.seconds, time.monotonic()
-        self.pace.answered()
-        if seconds > SAFE_SHARE * timeout:
-            self.window.struggled()
+    def record_reply(self, sent: SentCall, reply: Message, timeout: float) -> None:
+        """Adjust the rate and the concurrency after a call was answered."""
+        seconds = reply.seconds
+        self.answered_at = time.monotonic()
+        self.rate_limiter.answered()
+        if seconds > SLOW_SHARE * timeout:
+            self.concurrency.back_off()
         elif seconds and reply.usage and reply.usage.output:
-            self.window.answered(seconds / reply.usage.output, sent.company)
+            self.concurrency.answered(seconds / reply.usage.output, sent.in_flight)
 
-    async def _take_place(self) -> None:
-        if self._for_room.locked() or self._under_way >= self.window.size:
-            async with self._queueing(), self._for_room:
-                while self._under_way >= self.window.size:
-                    self._freed.clear()
-                    await self._freed.wait()
-        self._under_way += 1
+    async def _take_slot(self) -> None:
+        if self._slot_queue.locked() or self._in_flight >= self.concurrency.size:
+            async with self._count_as_waiting(), self._slot_queue:
+                while self._in_flight >= self.concurrency.size:
+                    self._slot_freed.clear()
+                    await self._slot_freed.wait()
+        self._in_flight += 1
 
-    async def _once_cached(self, request: Request) -> asyncio.Event | None:
-        """Calls sent beside the first with a prefix would each pay for it, so they wait for that.
+    async def _wait_for_cache(self, request: Request) -> asyncio.Event | None:
+        """Wait until the first call with the same prefix has had it cached.
 
-        The first is given the event that it must set.
+        Calls sent beside the first would each pay for the prefix in full. The first call does not
+        wait, and is returned the event that it must set when it ends.
         """
         texts = (request.system, *(message.text for message in request.examples))
-        if sum(map(len, texts)) < SHORTEST_CACHED:
+        if sum(map(len, texts)) < MIN_CACHED_LENGTH:
             return None
-        now, key = time.monotonic(), hash(texts)
-        self._forget_unused(since=now - CACHE_LIFE)
+        now = time.monotonic()
+        key = hash(texts)
+        self._forget_unused(since=now - CACHE_SECONDS)
         is_first = key not in self._prefixes
-        cached = asyncio.Event() if is_first else self._prefixes.pop(key)[1]
-        self._prefixes[key] = now, cached
+        is_cached = asyncio.Event() if is_first else self._prefixes.pop(key)[1]
+        self._prefixes[key] = now, is_cached
         if is_first:
-            asyncio.get_running_loop().call_later(LONGEST_WARMING, cached.set)
-            return cached
-        if not cached.is_set():
-            async with self._queueing():
-                await cached.wait()
+            asyncio.get_running_loop().call_later(LONGEST_WARMING, is_cached.set)
+            return is_cached
+        if not is_cached.is_set():
+            async with self._count_as_waiting():
+                await is_cached.wait()
         return None
 
     def _forget_unused(self, since: float) -> None:
@@ -112,27 +132,28 @@ class Endpoint:
             del prefixes[oldest]
 
     @contextlib.asynccontextmanager
-    async def _queueing(self) -> AsyncIterator[None]:
+    async def _count_as_waiting(self) -> AsyncIterator[None]:
         self._waiting += 1
         try:
             yield
         finally:
             self._waiting -= 1
-            self._cleared.set()
+            self._waiter_left.set()
 
 
 class Endpoints:
-    """Providers set their limits by model and by key."""
+    """A run's endpoints: one for each model, address and key, as providers set their limits."""
 
     def __init__(self) -> None:
-        self._known: dict[object, Endpoint] = {}
+        self._endpoints: dict[object, Endpoint] = {}
 
     def of(self, role: Role, settings: Settings) -> Endpoint:
-        least, most = settings.in_flight, settings.max_in_flight
-        new = Endpoint()  # a local model forms its own batches, and shares their prefix
-        if not role.is_local:
-            new = Endpoint(
-                AdaptiveConcurrency(least, most) if least < most else AdaptiveConcurrency(),
-                has_cache=True,
-            )
-        return self._known.setdefault((role.model, role.base_url, role.key_name), new)
+        """Return the role's endpoint, creating it at first use."""
+        if role.is_local:
+            new = Endpoint()  # a local model forms its own batches, and shares their prefix
+        elif settings.in_flight < settings.max_in_flight:
+            concurrency = AdaptiveConcurrency(settings.in_flight, settings.max_in_flight)
+            new = Endpoint(concurrency, has_cache=True)
+        else:
+            new = Endpoint(has_cache=True)
+        return self._endpoints.setdefault((role.model, role.base_url, role.key_name), new)

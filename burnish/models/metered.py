@@ -1,4 +1,4 @@
-"""A model as one role uses it: under the cap, at its endpoint's pace, and patient in an outage."""
+"""A model as one role uses it: under the caps, at its endpoint's pace, and with retries."""
 
 import math
 import time
@@ -14,20 +14,24 @@ from burnish.models.base import Model, ReplyLost, Request, Throttled
 from burnish.models.endpoint import Endpoint
 from burnish.models.prices import Price, prompt_tokens
 
-WAITS_AFTER_A_LOSS = (0.5, 3, 9, 24)  # longer than the usual backoff, since each try is charged
-QUEUED = (
+# In seconds. These are longer than the usual backoff, since each try is charged.
+WAITS_AFTER_LOST_REPLIES = (0.5, 3, 9, 24)
+QUEUED_TOO_LONG = (
     "calls waited too long for room under --budget or the model's rate limit; raise that, or "
     "lower --concurrency"
 )
 
 
 class LimitReached(Exception):
-    """An attempt has used what one attempt may. That is the solver's doing."""
+    """An attempt has used all the calls or tokens that one attempt may.
+
+    Unlike running out of budget, this counts as the solver's own failure.
+    """
 
 
 @dataclass
 class AttemptUsage:
-    """What one attempt has used, and may use."""
+    """What one attempt has used, and its limits."""
 
     max_calls: float = math.inf
     max_total_tokens: float = math.inf
@@ -38,21 +42,25 @@ class AttemptUsage:
     queued: float = 0  # seconds spent waiting for room under the cap, or for the endpoint
     outage: str | None = None  # the last one that a call had to wait out
 
-    def admit(self, prompt: int, token_limit: int) -> int:
-        """The longest reply that is left room for."""
+    def admit(self, estimate: int, token_limit: int) -> int:
+        """Count a call with a prompt of `estimate` tokens, and return the limit for its reply.
+
+        Raise `LimitReached` if the attempt has no calls or tokens left.
+        """
         if self.calls >= self.max_calls:
             raise LimitReached("out of calls")
-        if self.tokens + prompt >= self.max_total_tokens:
+        if self.tokens + estimate >= self.max_total_tokens:
             raise LimitReached("out of tokens")
         self.calls += 1
-        self.tokens += prompt
+        self.tokens += estimate
         return int(min(token_limit, self.max_total_tokens - self.tokens))
 
     def excuse(self, timeout: float) -> str | None:
-        """Why it would not be the solver's doing, if the attempt ran out of time."""
-        return QUEUED if self.queued > timeout / 10 else self.outage
+        """Return the reason, if there is one, why a timeout would not be the solver's fault."""
+        return QUEUED_TOO_LONG if self.queued > timeout / 10 else self.outage
 
     def add(self, reply: Message, estimate: int) -> None:
+        """Count a reply's cost, and replace the estimate of its tokens with the real number."""
         self.usd += reply.usd
         if usage := reply.usage:
             self.tokens += usage.input + usage.output - estimate
@@ -61,19 +69,27 @@ class AttemptUsage:
 
 @dataclass(frozen=True)
 class MeteredModel:
+    """A role's client, with every call limited, paced, retried and charged.
+
+    A call passes through one method for each of those jobs, in the order that they stand here. To
+    count an attempt's calls apart, give a copy its own `attempt_usage`.
+    """
+
     name: str  # of the role
     role: Role
     model: Model
     price: Price
     meter: Meter
-    patience: float
+    patience: float  # seconds for which an outage is waited out
     endpoint: Endpoint = field(default_factory=Endpoint)
     attempt_usage: AttemptUsage = field(default_factory=AttemptUsage)
 
     def worst_case(self, request: Request) -> float:
-        return self.price.at_most(request, request.token_limit(self.role))
+        """Return the most that the request can cost, in dollars."""
+        return self.price.upper_bound(request, request.token_limit(self.role))
 
     async def complete(self, request: Request, timeout: float) -> Message:
+        """Get a reply, within the attempt's limits on calls and tokens."""
         estimate = prompt_tokens(request)
         limit = self.attempt_usage.admit(estimate, request.token_limit(self.role))
         reply = await self._patiently(replace(request, max_tokens=limit), timeout)
@@ -81,62 +97,68 @@ class MeteredModel:
         return reply
 
     async def _patiently(self, request: Request, timeout: float) -> Message:
+        """Take a slot at the endpoint, and keep trying through an outage."""
         worst = Cost(self.worst_case(request))
-        losses: list[ReplyLost] = []
+        lost_replies: list[ReplyLost] = []
 
-        async def once() -> Message:
+        async def try_once() -> Message:
             try:
-                return await self._paced(request, timeout, worst)
+                return await self._call_paced(request, timeout, worst)
             except Unavailable as failure:
-                self.attempt_usage.outage = (
-                    str(failure) if failure.transient else self.attempt_usage.outage
-                )
+                if failure.transient:
+                    self.attempt_usage.outage = str(failure)
                 if isinstance(failure, ReplyLost):
-                    losses.append(failure)
-                    failure.retry_after = WAITS_AFTER_A_LOSS[: len(losses)][-1] if worst.usd else 0
+                    lost_replies.append(failure)
+                    index = min(len(lost_replies), len(WAITS_AFTER_LOST_REPLIES)) - 1
+                    failure.retry_after = WAITS_AFTER_LOST_REPLIES[index] if worst.usd else 0
                 raise
 
         try:
-            began = time.monotonic()
-            async with self.endpoint.place(request):
-                self.attempt_usage.queued += time.monotonic() - began
-                return await with_retries(once, self.patience)
+            started = time.monotonic()
+            async with self.endpoint.slot(request):
+                self.attempt_usage.queued += time.monotonic() - started
+                return await with_retries(try_once, self.patience)
         except OutOfBudget:
-            if not losses:
+            if not lost_replies:
                 raise
-            # An outage must not be what ends the search.
+            # `OutOfBudget` would end the search, which an outage must not do.
             raise Paused(
-                f"{losses[-1]}. Lost replies may have been billed, so they stay charged, and "
+                f"{lost_replies[-1]}. Lost replies may have been billed, so they stay charged, and "
                 "they have used up the cap. Resume once that is mended, with a higher --budget."
             ) from None
 
-    async def _paced(self, request: Request, timeout: float, worst: Cost) -> Message:
-        endpoint, began = self.endpoint, time.monotonic()
+    async def _call_paced(self, request: Request, timeout: float, worst: Cost) -> Message:
+        """Make one try when the rate limit allows, and tell the endpoint how it went."""
+        endpoint = self.endpoint
+        started = time.monotonic()
         try:
-            sent = await endpoint.turn()
+            sent = await endpoint.wait_to_send()
         finally:
-            self.attempt_usage.queued += time.monotonic() - began
+            self.attempt_usage.queued += time.monotonic() - started
         try:
-            reply = await self._charged(request, timeout, worst)
+            reply = await self._call_charged(request, timeout, worst)
         except Throttled as refusal:
-            endpoint.pace.refused(sent.at, time.monotonic(), refusal.retry_after, self.patience)
+            endpoint.rate_limiter.refused(
+                sent.at, time.monotonic(), refusal.retry_after, self.patience
+            )
             refusal.served_at = endpoint.answered_at
             raise
         except Unavailable as failure:
             if failure.transient:
-                endpoint.window.struggled()
+                endpoint.concurrency.back_off()
             raise
-        endpoint.answered(sent, reply, timeout)
+        endpoint.record_reply(sent, reply, timeout)
         return reply
 
-    async def _charged(self, request: Request, timeout: float, worst: Cost) -> Message:
-        async with AsyncExitStack() as reserved:
-            began = time.monotonic()
+    async def _call_charged(self, request: Request, timeout: float, worst: Cost) -> Message:
+        """Reserve the worst case, call the model, and charge what the call really cost."""
+        async with AsyncExitStack() as stack:
+            started = time.monotonic()
             try:
-                charge = await reserved.enter_async_context(self.meter.reserve(self.name, worst))
+                charge = await stack.enter_async_context(self.meter.reserve(self.name, worst))
             finally:
-                self.attempt_usage.queued += time.monotonic() - began
-            began = time.monotonic()
+                self.attempt_usage.queued += time.monotonic() - started
+            started = time.monotonic()
             try:
                 reply = await self.model.complete(request, timeout)
             except BurnishError as failure:
@@ -145,5 +167,5 @@ class MeteredModel:
             if reply.usage:
                 charge.cost = Cost(self.price.of(reply.usage))
                 charge.usage = reply.usage
-        seconds = round(time.monotonic() - began, 3)
+        seconds = round(time.monotonic() - started, 3)
         return reply.model_copy(update={"usd": charge.cost.usd, "seconds": seconds})

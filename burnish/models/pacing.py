@@ -4,115 +4,137 @@ import math
 from collections import deque
 from dataclasses import dataclass, field
 
-from burnish.core.retry import LONGEST_WAIT
+from burnish.core.retry import MAX_BACKOFF
 
-SHORTEST_HOLD = 0.25  # long enough for the calls sent beside a refused one to be refused too
-ROUNDING = 1  # Retry-After is rounded up to whole seconds
-SLOWDOWN = 0.92
+MIN_HOLD = 0.25  # long enough for the calls sent beside a refused one to be refused too
+RETRY_AFTER_ROUNDING = 1  # Retry-After is rounded up to whole seconds
+SLOWDOWN = 0.92  # multiplies the rate after a refusal
 # An answer is a step, and the rate's logarithm grows as the square of the steps since the last
 # refusal: it lingers near the limit that was found, and soon leaves one that has been lifted.
 # Undoing one slowdown takes 41 steps, which bounds the share of calls that are refused.
 GROWTH = 1e-4
-STEPS_A_SECOND = 8  # at the most, since each refusal also costs a hold
-HASTE = 0.03  # the growth for each answer, from a first guess until the next refusal
-MEMORY = 300  # seconds for which a rate that the endpoint has kept up is believed
-TIMER_SLACK = 0.02  # lost to a late wake-up, and made up afterwards
+MAX_STEPS_PER_SECOND = 8  # since each refusal also costs a hold
+FAST_GROWTH = 0.03  # for each answer, while the rate is only a first guess
+RATE_MEMORY = 300  # seconds for which a rate that the endpoint has kept up is believed
+TIMER_SLACK = 0.02  # seconds that a late wake-up may lose, and that are made up afterwards
 
-SMOOTHING = 1 / 8
-HEADROOM = 2
+SMOOTHING = 1 / 8  # the weight of the newest call in a moving average
+HEADROOM = 2  # calls in flight for each one that the endpoint serves at once
 
 
 @dataclass
 class RateLimiter:
-    """The time between calls. There is none until the endpoint refuses one as too many.
+    """The gap to leave between calls. There is none until the endpoint refuses one as too many.
 
-    A refusal holds every call back for a moment. The stretch from one hold to the next is a spell.
+    A refusal holds every call back for a moment, and widens the gap. Each answer narrows it. The
+    time from one hold to the next is a period.
     """
 
-    gap: float = 0
-    _next: float = -math.inf
-    _steps: float = 0
+    gap: float = 0  # seconds between calls
+    _next_send_at: float = -math.inf
+    _steps: float = 0  # since the last refusal
     _is_a_guess: bool = False
-    _hold: float = 0  # the one under way, if there is one
-    _backoff: float = SHORTEST_HOLD
+    _hold: float = 0  # the length of the hold under way, or 0
+    _backoff: float = MIN_HOLD
     _refusing_since: float | None = None
-    _spell_began: float = -math.inf
-    _last_refusal: float = -math.inf  # the one that ended the spell before
-    _refusal: float = -math.inf
-    _taken: int = 0  # the spell's calls that have not been refused
-    _kept_up: deque[tuple[float, float]] = field(default_factory=deque)  # when, and what gap
+    _period_began: float = -math.inf
+    _previous_refusal_at: float = -math.inf  # the one that ended the period before
+    _refusal_at: float = -math.inf
+    _accepted: int = 0  # this period's calls that have not been refused
+    # The gaps that the endpoint has kept up with, each after the time when it did.
+    _sustained_gaps: deque[tuple[float, float]] = field(default_factory=deque)
 
     def wait(self, now: float) -> float:
-        return self._next - now
+        """Return the seconds until the next call may be sent: 0 or less if it may go now."""
+        return self._next_send_at - now
 
     def sent(self, now: float) -> None:
+        """Record that a call was sent, which ends any hold."""
         if self._hold:
-            self._learn(now)
-            self._hold, self._taken, self._spell_began = 0, 0, now
-        self._taken += 1
-        self._next = max(self._next, now - TIMER_SLACK) + self.gap
+            self._update_gap(now)
+            self._hold = 0
+            self._accepted = 0
+            self._period_began = now
+        self._accepted += 1
+        self._next_send_at = max(self._next_send_at, now - TIMER_SLACK) + self.gap
 
     def answered(self) -> None:
-        self._refusing_since, self._backoff = None, SHORTEST_HOLD
-        step = min(self.gap * STEPS_A_SECOND, 1)
+        """Record that a call was answered, and speed up a little."""
+        self._refusing_since = None
+        self._backoff = MIN_HOLD
+        step = min(self.gap * MAX_STEPS_PER_SECOND, 1)
         self._steps += step
-        self.gap *= math.exp(-HASTE if self._is_a_guess else -GROWTH * self._steps * step)
+        self.gap *= math.exp(-FAST_GROWTH if self._is_a_guess else -GROWTH * self._steps * step)
 
-    def refused(self, sent: float, now: float, retry_after: float, patience: float) -> None:
+    def refused(self, sent_at: float, now: float, retry_after: float, patience: float) -> None:
+        """Record that a call was refused as too many, and start a hold.
+
+        None starts if the call was sent in an earlier period, if one is under way, or if it would
+        end more than `patience` seconds after the refusals began.
+        """
         if self._refusing_since is None:
             self._refusing_since = now
-        if sent < self._spell_began:
+        if sent_at < self._period_began:
             return
-        self._taken -= 1
-        hold = max(retry_after - ROUNDING, self._backoff)
+        self._accepted -= 1
+        hold = max(retry_after - RETRY_AFTER_ROUNDING, self._backoff)
         if not self._hold and now + max(hold, retry_after) <= self._refusing_since + patience:
-            self._hold, self._next = hold, max(self._next, now + hold)
-            self._last_refusal, self._refusal = self._refusal, now
+            self._hold = hold
+            self._next_send_at = max(self._next_send_at, now + hold)
+            self._previous_refusal_at = self._refusal_at
+            self._refusal_at = now
 
-    def _learn(self, now: float) -> None:
-        if not self._taken:  # an outage says nothing about the rate
-            self._backoff = min(2 * self._backoff, LONGEST_WAIT)
+    def _update_gap(self, now: float) -> None:
+        """Set the gap from what the endpoint accepted in the period that has just ended."""
+        if not self._accepted:  # an outage says nothing about the rate
+            self._backoff = min(2 * self._backoff, MAX_BACKOFF)
             return
-        # What was taken between two refusals came from no saved-up burst. Going slower than that
-        # would only feed the endpoints that refuse a share of calls at any rate.
-        while self._kept_up and self._kept_up[0][0] < now - MEMORY:
-            self._kept_up.popleft()
-        if self._taken > 1:
-            self._kept_up.append((now, (self._refusal - self._last_refusal) / (self._taken - 1)))
-        slowest = min([LONGEST_WAIT, *(gap for _, gap in self._kept_up)])
-        self._is_a_guess, self._steps = not self.gap, 0
-        # Spread over the calls that were taken, the hold would not have been needed.
-        self.gap = min((self.gap + self._hold / self._taken) / SLOWDOWN, slowest)
+        # The calls accepted between two refusals came from no saved-up burst, so that rate can be
+        # kept up. Going slower would not help with an endpoint that refuses a share at any rate.
+        while self._sustained_gaps and self._sustained_gaps[0][0] < now - RATE_MEMORY:
+            self._sustained_gaps.popleft()
+        if self._accepted > 1:
+            between_refusals = self._refusal_at - self._previous_refusal_at
+            self._sustained_gaps.append((now, between_refusals / (self._accepted - 1)))
+        max_gap = min([MAX_BACKOFF, *(gap for _, gap in self._sustained_gaps)])
+        self._is_a_guess = not self.gap
+        self._steps = 0
+        # Spread over the calls that were accepted, the hold would not have been needed.
+        self.gap = min((self.gap + self._hold / self._accepted) / SLOWDOWN, max_gap)
 
 
 @dataclass
 class AdaptiveConcurrency:
-    """How many calls may be under way: twice as many as the endpoint is seen to serve at once."""
+    """How many calls may be in flight: twice as many as the endpoint is seen to serve at once."""
 
-    least: float = math.inf
-    most: float = math.inf
+    min_size: float = math.inf
+    max_size: float = math.inf
     size: float = field(init=False)
-    # Logarithms of the seconds for a token: of all recent calls, and of those in little company.
+    # Moving averages of log(seconds per token): over all calls, and over those under light load.
     _recent: float | None = None
-    _unhindered: float | None = None
+    _unloaded: float | None = None
 
     def __post_init__(self) -> None:
-        self.size = self.least
+        self.size = self.min_size
 
-    def answered(self, seconds_a_token: float, company: int) -> None:
-        """`company` counts the calls that were under way when this one was sent."""
-        self._recent = _smoothed(self._recent, math.log(seconds_a_token))
-        if company <= self.least or self._unhindered is None:
-            self._unhindered = _smoothed(self._unhindered, math.log(seconds_a_token))
-        slowdown = math.exp(self._recent - self._unhindered)
+    def answered(self, seconds_per_token: float, company: int) -> None:
+        """Move `size` by at most one, from a reply's speed.
+
+        `company` counts the calls that were in flight when this one was sent.
+        """
+        self._recent = _smoothed(self._recent, math.log(seconds_per_token))
+        if company <= self.min_size or self._unloaded is None:
+            self._unloaded = _smoothed(self._unloaded, math.log(seconds_per_token))
+        slowdown = math.exp(self._recent - self._unloaded)
         wanted = HEADROOM * company / max(slowdown, 1)
         if self.size < wanted:
-            self.size = min(self.size + 1, self.most)
-        elif slowdown > HEADROOM:  # and not because there was little to do
-            self.size = max(self.size - 1, self.least)
+            self.size = min(self.size + 1, self.max_size)
+        elif slowdown > HEADROOM:  # the endpoint is overloaded, and not merely short of work
+            self.size = max(self.size - 1, self.min_size)
 
-    def struggled(self) -> None:
-        self.size = max(self.size / 2, self.least)
+    def back_off(self) -> None:
+        """Halve `size`, after a failure or a reply that came close to its timeout."""
+        self.size = max(self.size / 2, self.min_size)
 
 
 def _smoothed(mean: float | None, value: float) -> float:

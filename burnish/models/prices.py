@@ -12,13 +12,18 @@ from burnish.models.base import Request
 from burnish.models.remote.base import address_of
 
 # Tokens that a provider adds: for each message, for the request, and to explain tools.
-PER_MESSAGE, PER_REQUEST, FOR_TOOLS = 8, 64, 600
+MESSAGE_OVERHEAD = 8
+REQUEST_OVERHEAD = 64
+TOOLS_OVERHEAD = 600
+
 BYTES_PER_TOKEN = 4
-TIER_KEYS = ("service_tier", "speed")  # of a request, which can multiply its price
+TIER_KEYS = ("service_tier", "speed")  # keys of a request that can multiply its price
 
 
 @dataclass(frozen=True)
 class Price:
+    """What one model's tokens cost: a flat rate, a list price, or neither if it is unknown."""
+
     flat: tuple[float, float] | None = None  # dollars per million tokens, in and out
     listed: Any = None  # genai-prices' entry, with its cache rates and tiers
     context_tokens: int | None = None
@@ -28,6 +33,7 @@ class Price:
         return self.flat is not None or self.listed is not None
 
     def of(self, usage: Usage) -> float:
+        """Return the cost of these tokens in dollars, or 0 if the price is unknown."""
         if self.flat:
             return (usage.input * self.flat[0] + usage.output * self.flat[1]) / 1e6
         if self.listed is None:
@@ -42,36 +48,48 @@ class Price:
         )
         return float(self.listed.calc_price(tokens)["total_price"])
 
-    def at_most(self, request: Request, max_tokens: int) -> float:
-        """A token is at least one byte, and writing to a cache is the dearest way to be read."""
+    def upper_bound(self, request: Request, max_tokens: int) -> float:
+        """Return an upper bound on the request's cost, in dollars.
+
+        A token is at least one byte, and input costs most when it is written to a cache.
+        """
         tokens = prompt_tokens(request, bytes_per_token=1)
         return self.of(Usage(input=tokens, cache_write=tokens, output=max_tokens))
 
 
 def prompt_tokens(request: Request, bytes_per_token: float = BYTES_PER_TOKEN) -> int:
-    """The provider's own count up to the last reply that has one, and an estimate from there."""
+    """Estimate the tokens in a request's prompt.
+
+    The provider's own count is used up to the last reply that has one.
+    """
     if request.written:
         size = len(json.dumps(request.written.body, ensure_ascii=False).encode())
-        return round((size + PER_REQUEST + (FOR_TOOLS if request.tools else 0)) / bytes_per_token)
+        return round(
+            (size + REQUEST_OVERHEAD + (TOOLS_OVERHEAD if request.tools else 0)) / bytes_per_token
+        )
     tools = json.dumps([asdict(tool) for tool in request.tools])
-    size = len(request.system.encode()) + PER_REQUEST
-    size += FOR_TOOLS + len(tools) if request.tools else 0
-    counted = 0
+    size = len(request.system.encode()) + REQUEST_OVERHEAD
+    size += TOOLS_OVERHEAD + len(tools) if request.tools else 0
+    counted_tokens = 0
     for message in request.messages:
         if message.usage and message.usage.input:
-            counted, size = message.usage.input + message.usage.output, PER_REQUEST
+            counted_tokens = message.usage.input + message.usage.output
+            size = REQUEST_OVERHEAD
         else:
-            size += _size(message)
-    return counted + round(size / bytes_per_token)
+            size += _size_in_bytes(message)
+    return counted_tokens + round(size / bytes_per_token)
 
 
-def _size(message: Message) -> int:
+def _size_in_bytes(message: Message) -> int:
     calls = "".join(call.model_dump_json() for call in message.calls)
-    return len((message.text + message.reasoning + calls).encode()) + PER_MESSAGE
+    return len((message.text + message.reasoning + calls).encode()) + MESSAGE_OVERHEAD
 
 
 def prices_for(roles: dict[str, Role], settings: Settings) -> dict[str, Price]:
-    """--price goes to the models that have no known price; if all have one, to the solver's."""
+    """Return each role's price, or raise `BadInput` if --budget needs one that is unknown.
+
+    --price goes to the models that have no known price or, if all have one, to the solver's.
+    """
     prices = {name: _known_price(role) for name, role in roles.items()}
     unknown = [name for name, price in prices.items() if not price.known]
     if settings.price:
@@ -86,10 +104,12 @@ def prices_for(roles: dict[str, Role], settings: Settings) -> dict[str, Price]:
 
 
 def has_own_price(role: Role) -> bool:
+    """Return whether the role's price is known without --price."""
     return _known_price(role).known
 
 
 def _known_price(role: Role) -> Price:
+    """Return the role's own `price`, or 0 for a local model, or else the list price, if any."""
     if role.price or role.is_local:
         return Price(flat=role.price or (0, 0))
     if not role.provider_kind.has_list_prices:
@@ -104,11 +124,11 @@ def _known_price(role: Role) -> Price:
     if not (model := seller.find_model(role.name, all_providers=snapshot.providers)):
         return Price()
     tier = {key: str(role.extra_body[key]) for key in TIER_KEYS if key in role.extra_body}
-    # Some have cheap hours, and a run may outlast them.
+    # Some providers have cheap hours, which a run may outlast, so take the day's highest price.
     hours = (datetime.now(UTC) + timedelta(hours=hour) for hour in range(24))
-    through_the_day = [
+    hourly_prices = [
         Price(listed=model.get_prices(hour, tier), context_tokens=model.context_window)
         for hour in hours
     ]
-    costliest = max(through_the_day, key=lambda price: price.of(Usage(input=1, output=1)))
+    costliest = max(hourly_prices, key=lambda price: price.of(Usage(input=1, output=1)))
     return costliest if costliest.of(Usage(input=1, output=1)) else Price()

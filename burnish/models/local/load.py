@@ -8,6 +8,7 @@ from burnish.models.base import Model
 
 
 def load(role: Role) -> Model:
+    """Load the role's model. torch and transformers are imported only now."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     try:
         from burnish.models.local import model

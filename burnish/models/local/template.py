@@ -23,12 +23,18 @@ TAGS = ("<tool_call>", "</tool_call>", "<think>", "</think>")  # special tokens 
 
 
 class Template:
+    """A model's tokenizer and chat template, from `source`: a Hub id or a folder.
+
+    A template that has no tool calls in the <tool_call> form is given instructions for them.
+    """
+
     def __init__(self, role: Role, source: str) -> None:
         self._role = role
         self.tokenizer: Any = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
         if not self.tokenizer.chat_template:
             raise BadInput(f"{role.model} has no chat template. Use an instruction-tuned model.")
         config = AutoConfig.from_pretrained(source, trust_remote_code=False).get_text_config()
+        # The most tokens in a prompt and its reply together.
         self.window: float = getattr(config, "max_position_embeddings", None) or math.inf
         try:
             stops: Any = GenerationConfig.from_pretrained(source).eos_token_id
@@ -37,23 +43,27 @@ class Template:
         ends = [*(stops if isinstance(stops, list) else [stops]), self.tokenizer.eos_token_id]
         self.stop_tokens = {token for token in ends if token is not None}
         added = self.tokenizer.added_tokens_decoder.items()
-        self._unspoken = {n for n, token in added if token.special and token.content not in TAGS}
-        own = self.tokenizer.get_chat_template(tools=[])
-        taught = prompt("local/tool-calls")
-        self.has_own_tools = taught in own or (
-            "<tool_call>" in own and "<function=" not in own  # some put XML between those tags
+        self._hidden_tokens = {
+            n for n, token in added if token.special and token.content not in TAGS
+        }
+        own_template = self.tokenizer.get_chat_template(tools=[])
+        tool_instructions = prompt("local/tool-calls")
+        self.has_own_tools = tool_instructions in own_template or (
+            "<tool_call>" in own_template
+            and "<function=" not in own_template  # some put XML between those tags
         )
         if not self.has_own_tools:
-            self.tokenizer.chat_template = taught + own
+            self.tokenizer.chat_template = tool_instructions + own_template
 
     def prompt(self, request: Request) -> Tokens:
+        """Return the request's tokens, up to where the reply starts."""
         return self.encode(self.render(chat_messages(request, encode=dict), chat_tools(request)))
 
     def encode(self, text: str) -> Tokens:
         return list(self.tokenizer.encode(text, add_special_tokens=False))
 
     def render(self, messages: list[Any], tools: list[Any], is_open: bool = True) -> str:
-        """`is_open` leaves the text where the model's reply starts."""
+        """Apply the chat template. With `is_open`, the text ends where the model's reply starts."""
         try:
             return str(
                 self.tokenizer.apply_chat_template(
@@ -71,28 +81,30 @@ class Template:
             ) from None
 
     def read(self, asked: Tokens, tokens: Tokens, token_limit: int, has_tools: bool) -> Message:
+        """Turn the `tokens` that were generated after the prompt `asked` into a message."""
         stopped = not self.stop_tokens.isdisjoint(tokens[-1:])
         unfinished: Ending = "cut off" if len(tokens) == token_limit else "timed out"
-        written = [
-            token for token in tokens[: len(tokens) - stopped] if token not in self._unspoken
+        visible = [
+            token for token in tokens[: len(tokens) - stopped] if token not in self._hidden_tokens
         ]
-        decoded = self.tokenizer.decode(written, clean_up_tokenization_spaces=False)
+        decoded = self.tokenizer.decode(visible, clean_up_tokenization_spaces=False)
         reasoning, text = split_thinking(decoded)
         calls = TOOL_CALL.findall(text) if has_tools else []
         return Message(
             role="assistant",
             text=TOOL_CALL.sub("", text) if calls else text,
             reasoning=reasoning,
-            calls=[_tool_call(written) for written in calls],
+            calls=[_tool_call(call) for call in calls],
             ending="done" if stopped else unfinished,
             usage=Usage(input=len(asked), output=len(tokens)),
         )
 
 
-def _tool_call(written: str) -> ToolCall:
+def _tool_call(text: str) -> ToolCall:
+    """Parse the text between the tags. What cannot be parsed becomes a call without arguments."""
     call_id = secrets.token_hex(8)
     try:
-        call = well_formed_json(json.loads(written, strict=False))
+        call = well_formed_json(json.loads(text, strict=False))
         return ToolCall(id=call_id, name=call["name"], arguments=call["arguments"])
     except (ValueError, LookupError, TypeError):
         return ToolCall(id=call_id, name="unreadable", arguments=None)

@@ -1,4 +1,4 @@
-"""What all servers have in common: keys, deadlines, and whose fault an error is."""
+"""The base of the HTTP clients: addresses, keys, deadlines, and whose fault an error is."""
 
 import asyncio
 import json
@@ -6,7 +6,7 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, ClassVar
 
 from burnish.core.errors import BadInput, Paused, Unavailable
 from burnish.core.records import Message, ToolCall, Usage
@@ -25,16 +25,19 @@ from burnish.models.remote.error_replies import ending_in, is_unpaid, retry_afte
 NO_KEY = "none"  # the SDKs insist on one, and local servers ignore it
 NO_TEXT = "[no text]"  # providers refuse an empty message
 
-SUSPECTS = {404: "the model's name and the base URL", 407: "the proxy's user and password"}
+# What the user should check, by status. For a 401 or a 403 it is the key.
+LIKELY_CAUSES = {404: "the model's name and the base URL", 407: "the proxy's user and password"}
 
 
 def address_of(role: Role) -> str:
+    """Return the base URL of the role's model, ending in a slash."""
     provider = role.provider_kind
     address = role.base_url or os.environ.get(provider.address_variable) or provider.address
     return address.rstrip("/").removesuffix(provider.path_added_by_sdk) + "/"
 
 
 def api_key(role: Role) -> str:
+    """Return the role's key from the environment, or a placeholder if it needs none."""
     variable = role.key_name
     key = os.environ.get(variable, "").strip()
     if not key and (role.key_variable or (role.provider_kind.needs_key and not role.base_url)):
@@ -45,6 +48,7 @@ def api_key(role: Role) -> str:
 
 
 def tool_call(call_id: str, name: str, arguments: object) -> ToolCall:
+    """Build a tool call from a reply. Its arguments are None unless they are a JSON object."""
     try:
         parsed = json.loads(arguments) if isinstance(arguments, str) else arguments
         parsed = well_formed_json(parsed)
@@ -54,45 +58,65 @@ def tool_call(call_id: str, name: str, arguments: object) -> ToolCall:
 
 
 class ErrorStatus(Exception):
+    """The server answered with an HTTP status that is no success."""
+
     def __init__(self, status: int, body: object, headers: Mapping[str, str]) -> None:
         super().__init__(status, body)
-        self.status, self.body, self.headers = status, body, headers
+        self.status = status
+        self.body = body
+        self.headers = headers
 
 
 class NoAnswer(Exception):
+    """The connection failed. `may_be_sent` is false if the request cannot have arrived."""
+
     def __init__(self, cause: str, may_be_sent: bool) -> None:
         super().__init__(cause)
         self.may_be_sent = may_be_sent
 
 
 class RemoteModel(ABC):
+    """A `Model` behind an HTTP API.
+
+    A subclass sends a request in `_call` and reads the reply in `_read`. This class keeps the
+    deadline, and turns each failure into a message's `ending` or an error that names its owner.
+    """
+
     apis: tuple[str, ...]
+    # Set by each client that keeps its provider's own form of a reply, such as signed thinking.
+    # It is stored data, as part of `native_key`, so it must stay as it is if the class is renamed.
+    stored_name: ClassVar[str]
 
     def __init__(self, role: Role, key: str, address: str) -> None:
         self.role = role
-        self.dialect = f"{type(self).__name__}/{role.name}"
         self._key = key
         self._address = address
 
-    @abstractmethod
-    async def _call(self, request: Request) -> Any:
-        """It fails with `ErrorStatus` or `NoAnswer`."""
+    @property
+    def native_key(self) -> str:
+        """The key in `Message.native` of the replies that this client and model can take back."""
+        return f"{self.stored_name}/{self.role.name}"
 
     @abstractmethod
-    def _read(self, reply: Any) -> Message: ...
+    async def _call(self, request: Request) -> Any:
+        """Send the request and return the raw reply, or raise `ErrorStatus` or `NoAnswer`."""
+
+    @abstractmethod
+    def _read(self, reply: Any) -> Message:
+        """Turn a raw reply into a message. It may simply fail on one of the wrong shape."""
 
     @abstractmethod
     async def close(self) -> None: ...
 
-    def _whole(self, reply: Any) -> Any:
-        """The reply as JSON."""
+    def _as_json(self, reply: Any) -> Any:
+        """Return a raw reply as JSON values."""
         return reply
 
     def can_call_tools(self) -> bool:
         return True
 
     def _extra_body(self, request: Request) -> dict[str, Any]:
-        """This is laid over the translated request."""
+        """Return the fields that are laid over the translated request."""
         return (request.written.body if request.written else {}) | self.role.extra_body
 
     async def complete(self, request: Request, timeout: float) -> Message:
@@ -102,7 +126,7 @@ class RemoteModel(ABC):
             async with asyncio.timeout(timeout):
                 reply = await self._call(request)
         except ErrorStatus as error:
-            return self._refusal(error.status, error.body, error.headers)
+            return self._read_error_status(error.status, error.body, error.headers)
         except NoAnswer as error:
             failure = self._describe(f"did not answer: {error}")
             raise (ReplyLost if error.may_be_sent else Unavailable)(failure) from None
@@ -112,43 +136,52 @@ class RemoteModel(ABC):
             message = self._read(reply)
             if not request.written:
                 return message
-            native = message.native | {WHOLE_REPLY: [self._whole(reply)]}
+            native = message.native | {WHOLE_REPLY: [self._as_json(reply)]}
             return message.model_copy(update={"native": native})
         except (AttributeError, LookupError, TypeError, ValueError):
-            return self._no_reply(reply)
+            return self._read_error_body(reply)
 
-    def _no_reply(self, reply: Any) -> Message:
-        """A 200 can hold an error: a proxy's page, or the provider's once it had begun."""
+    def _read_error_body(self, reply: Any) -> Message:
+        """Return a message for a 200 without a reply, if the prompt caused that, or else raise.
+
+        It may hold a proxy's page, or an error that the provider met once it had begun.
+        """
         error = reply.get("error") if isinstance(reply, dict) else getattr(reply, "error", None)
         if ending := ending_in(error):
             return Message(role="assistant", ending=ending)
         cause = self._describe(f"sent something that is no reply: {error or reply}")
-        raise _unpaid(cause) if is_unpaid(error) else ReplyLost(cause) from None
+        raise _out_of_credit(cause) if is_unpaid(error) else ReplyLost(cause) from None
 
-    def _refusal(self, status: int, body: object, headers: Mapping[str, str]) -> Message:
+    def _read_error_status(self, status: int, body: object, headers: Mapping[str, str]) -> Message:
+        """Return a message if the prompt was too long or was filtered, or else raise."""
         detail = body.get("error", body) if isinstance(body, dict) else body
-        said = detail.get("message", detail) if isinstance(detail, dict) else detail
-        cause = self._describe(f"answered {status}: {said}")
+        provider_message = detail.get("message", detail) if isinstance(detail, dict) else detail
+        cause = self._describe(f"answered {status}: {provider_message}")
         if status == 402 or is_unpaid(body):
-            raise _unpaid(cause)
+            raise _out_of_credit(cause)
         if status in (408, 409, 429) or status >= 500:
-            kind = Throttled if status == 429 else Unavailable
-            raise kind(cause, retry_after=retry_after(headers))
-        if ending := "prompt too long" if status == 413 else ending_in(body):
+            failure_type = Throttled if status == 429 else Unavailable
+            raise failure_type(cause, retry_after=retry_after(headers))
+        ending = "prompt too long" if status == 413 else ending_in(body)
+        if ending:
             return Message(role="assistant", ending=ending, usage=Usage())
-        if status in (401, 403, *SUSPECTS):
-            what = SUSPECTS.get(status, f"the key in {self.role.key_name}")
-            raise NotServed(f"{cause}. Check {what}.", self._without_key(str(said)))
-        raise Rejected(cause, self._without_key(str(said)))
+        if status in (401, 403, *LIKELY_CAUSES):
+            what = LIKELY_CAUSES.get(status, f"the key in {self.role.key_name}")
+            raise NotServed(f"{cause}. Check {what}.", self._redact(str(provider_message)))
+        raise Rejected(cause, self._redact(str(provider_message)))
 
     def _describe(self, what: str) -> str:
-        return self._without_key(f"{self.role.model} at {self._address} {what}")
+        """Return one line for an error: the model, its address and what it did."""
+        return self._redact(f"{self.role.model} at {self._address} {what}")
 
-    def _without_key(self, text: str) -> str:
-        """Some servers echo the key, and this text is stored in the run folder."""
+    def _redact(self, text: str) -> str:
+        """Return the text as one short line without the key.
+
+        Some servers echo the key, and this text is stored in the run folder.
+        """
         safe = text.replace(self._key, "[key]") if len(self._key) > 7 else text
         return one_line(safe, 400).rstrip(".")
 
 
-def _unpaid(cause: str) -> Paused:
+def _out_of_credit(cause: str) -> Paused:
     return Paused(f"{cause}. Add credit to the account, or raise its spending limit.")

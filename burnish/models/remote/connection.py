@@ -14,10 +14,10 @@ from burnish.core.errors import BadInput
 from burnish.models.remote.base import NoAnswer
 
 CONNECT_TIMEOUT = 10
-KEEP_IDLE = 4  # seconds between calls; uvicorn, which vLLM runs on, hangs up after 5
+MAX_IDLE_SECONDS = 4  # between calls; uvicorn, which vLLM runs on, hangs up after 5
 PROBE_AFTER = 60  # seconds of silence in a call; routers forget a connection after a few minutes
 PROBE_OPTIONS = ("TCP_KEEPIDLE", "TCP_KEEPALIVE", "TCP_KEEPINTVL")  # each system has two
-UNSENT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
+UNSENT_ERRORS = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
 
 
 class Response(NamedTuple):
@@ -27,12 +27,15 @@ class Response(NamedTuple):
 
 
 class Connection:
-    def __init__(self, address: str, is_own: bool = False) -> None:
-        self._proxy = None if is_own else _proxy_for(address)
-        self._trusted = _certificates() if address.startswith("https") else None
+    """A pool of HTTP connections to one address, through the user's proxy if there is one."""
+
+    def __init__(self, address: str, skip_proxy: bool = False) -> None:
+        self._proxy = None if skip_proxy else _proxy_for(address)
+        self._ssl = _ssl_context() if address.startswith("https") else None
 
     async def post(self, url: str, headers: Mapping[str, str], data: bytes) -> Response:
-        # With each request: aiohttp shows a session's own headers, and so the key, to the proxy.
+        """Post, and return the response whatever its status, or raise `NoAnswer` or `BadInput`."""
+        # Headers go with each request: aiohttp shows a session's, and so the key, to the proxy.
         try:
             async with self._session.post(url, headers=headers, data=data) as response:
                 return Response(response.status, response.headers, await response.read())
@@ -51,7 +54,7 @@ class Connection:
             raise NoAnswer(f"the proxy answered {error.status}", may_be_sent=False) from None
         except aiohttp.ClientError as error:
             cause = f"{type(error).__name__} {error}"
-            raise NoAnswer(cause, may_be_sent=not isinstance(error, UNSENT)) from None
+            raise NoAnswer(cause, may_be_sent=not isinstance(error, UNSENT_ERRORS)) from None
 
     async def close(self) -> None:
         if "_session" in vars(self):
@@ -59,26 +62,32 @@ class Connection:
 
     @cached_property
     def _session(self) -> aiohttp.ClientSession:
-        """Made at the first call, since it belongs to the running loop."""
+        """The aiohttp session, created at the first call since it belongs to the running loop."""
         connector = aiohttp.TCPConnector(
-            limit=0, keepalive_timeout=KEEP_IDLE, ssl=self._trusted or True, socket_factory=_socket
+            limit=0,
+            keepalive_timeout=MAX_IDLE_SECONDS,
+            ssl=self._ssl or True,
+            socket_factory=_socket,
         )
         timeout = aiohttp.ClientTimeout(connect=CONNECT_TIMEOUT)
         return aiohttp.ClientSession(connector=connector, timeout=timeout, proxy=self._proxy)
 
 
 def _socket(address: Any) -> socket.socket:
-    """Nothing is streamed, so only these probes cross it while a long reply is written."""
-    made = socket.socket(*address[:3])
-    made.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    """Create a socket that sends keep-alive probes.
+
+    Nothing is streamed, so only these probes cross it while a long reply is written.
+    """
+    sock = socket.socket(*address[:3])
+    sock.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
     for name in PROBE_OPTIONS:
         if hasattr(socket, name):
-            made.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), PROBE_AFTER)
-    return made
+            sock.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), PROBE_AFTER)
+    return sock
 
 
-def _certificates() -> ssl.SSLContext:
-    """Those that the SDKs trust."""
+def _ssl_context() -> ssl.SSLContext:
+    """Return a context that trusts the same certificates as the SDKs."""
     import httpx2
 
     try:
@@ -90,15 +99,19 @@ def _certificates() -> ssl.SSLContext:
 
 
 def _proxy_for(address: str) -> str | None:
-    """Once. aiohttp would look in the environment at every call, on another thread."""
-    parts, proxies = urlsplit(address), urllib.request.getproxies()
+    """Return the proxy that the environment names for this address, if any.
+
+    This is done once, where aiohttp would look at every call, on another thread.
+    """
+    parts = urlsplit(address)
+    proxies = urllib.request.getproxies()
     proxy = proxies.get(parts.scheme) or proxies.get("all")
     if not proxy or urllib.request.proxy_bypass(parts.netloc):
         return None
-    kind, _, place = proxy.rpartition("://")
-    if kind.lower() not in ("", "http", "https"):
+    scheme, _, location = proxy.rpartition("://")
+    if scheme.lower() not in ("", "http", "https"):
         raise BadInput(
-            f"The proxy for {parts.hostname} is of the kind {kind}, which Burnish cannot use. Name "
-            f"an HTTP proxy in {parts.scheme.upper()}_PROXY, or list the host in NO_PROXY."
+            f"The proxy for {parts.hostname} is of the kind {scheme}, which Burnish cannot use. "
+            f"Name an HTTP proxy in {parts.scheme.upper()}_PROXY, or list the host in NO_PROXY."
         )
-    return f"{kind or 'http'}://{place}"
+    return f"{scheme or 'http'}://{location}"

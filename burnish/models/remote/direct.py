@@ -16,15 +16,20 @@ ACCOUNT_HEADERS = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OP
 
 
 class DirectModel(RemoteModel):
+    """The base of the clients that post JSON themselves."""
+
     def __init__(self, role: Role, own_key: str | None = None) -> None:
-        """`own_key` is that of a server which Burnish started, and reaches through no proxy."""
+        """Connect to the role's address.
+
+        `own_key` is the key of a server that Burnish started, which is reached through no proxy.
+        """
         super().__init__(role, own_key or api_key(role), address_of(role))
-        self._connection = Connection(self._address, is_own=bool(own_key))
+        self._connection = Connection(self._address, skip_proxy=bool(own_key))
         headers = {
             "Authorization": f"Bearer {self._key}",
             "Content-Type": "application/json",
             "User-Agent": "burnish",
-            **(_from_the_environment() if role.provider_kind.sends_openai_headers else {}),
+            **(_openai_headers() if role.provider_kind.sends_openai_headers else {}),
         }
         self._headers = {name.lower(): value for name, value in headers.items() if value}
 
@@ -32,16 +37,17 @@ class DirectModel(RemoteModel):
         await self._connection.close()
 
     async def _post(self, path: str, body: dict[str, Any]) -> Any:
+        """Post to a path under the base URL, and return the answer or raise `ErrorStatus`."""
         data = json.dumps(body, allow_nan=False).encode()
         response = await self._connection.post(self._address + path, self._headers, data)
-        answer = _parsed(response.data)
+        answer = _json_or_text(response.data)
         if response.status >= 300:
             raise ErrorStatus(response.status, answer, response.headers)
         return answer
 
 
-def _from_the_environment() -> dict[str, str | None]:
-    """The headers that OpenAI's SDK would add."""
+def _openai_headers() -> dict[str, str | None]:
+    """Return the headers that OpenAI's SDK would add from the environment."""
     lines = (
         line.partition(":") for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")
     )
@@ -49,7 +55,7 @@ def _from_the_environment() -> dict[str, str | None]:
     return account | {name.strip(): value.strip() for name, _, value in lines}
 
 
-def _parsed(data: bytes) -> Any:
+def _json_or_text(data: bytes) -> Any:
     try:
         return json.loads(data)
     except ValueError:

@@ -25,18 +25,20 @@ UNPAID = re.compile(
 
 
 def ending_in(error: object) -> Ending | None:
-    """If it is the request's own doing, and would be the same another time."""
+    """Return how the reply ended, if the request caused the error and would cause it again."""
     text = str(error)
-    return (
-        "prompt too long" if TOO_LONG.search(text) else "refused" if FILTERED.search(text) else None
-    )
+    if TOO_LONG.search(text):
+        return "prompt too long"
+    return "refused" if FILTERED.search(text) else None
 
 
 def is_unpaid(error: object) -> bool:
+    """Return whether the error says that the account is out of credit or over its limit."""
     return bool(UNPAID.search(str(error)))
 
 
 def retry_after(headers: Mapping[str, str]) -> float:
+    """Return the seconds that the server asks a caller to wait, or 0 if it does not say."""
     try:
         value = headers.get("retry-after", "0")
         if "retry-after-ms" in headers:

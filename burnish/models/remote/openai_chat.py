@@ -19,16 +19,21 @@ REASONING_KEYS = ("reasoning_content", "reasoning_details", "extra_content")
 
 
 class ChatCompletions(DirectModel):
+    """A client for the Chat Completions API."""
+
     apis = ("chat",)
+    stored_name = "ChatCompletions"  # stored data: never change it
 
     def __init__(self, role: Role) -> None:
         super().__init__(role)
-        # OpenAI's reasoning models refuse the old name, aloud. Some servers ignore the new one,
-        # in silence, which would break the cap. So the old name is the default.
-        is_new = role.reasoning_effort or re.match(r"gpt-\d|o\d", role.name)
-        self._limit_name = "max_completion_tokens" if is_new else "max_tokens"
+        # The token limit has two names. OpenAI's reasoning models refuse the old one with an error.
+        # Some servers silently ignore the new one, which would break the cap, so the old one is
+        # the default.
+        needs_new_name = role.reasoning_effort or re.match(r"gpt-\d|o\d", role.name)
+        self._limit_name = "max_completion_tokens" if needs_new_name else "max_tokens"
 
     async def _call(self, request: Request) -> Any:
+        """Send the request, switching to `max_completion_tokens` if the server asks for that."""
         limit_name = self._limit_name
         try:
             return await self._create(request, limit_name)
@@ -52,41 +57,47 @@ class ChatCompletions(DirectModel):
         return await self._post("chat/completions", body | self._extra_body(request))
 
     def _messages(self, request: Request) -> list[dict[str, Any]]:
+        """Return the messages, with the reasoning fields put back where this model sent them."""
         entries = chat_messages(request, json.dumps)
         for message, entry in zip(reversed(request.messages), reversed(entries), strict=False):
-            if kept := message.native.get(self.dialect):
-                for part, reasoning in zip([entry, *entry["tool_calls"]], kept, strict=True):
+            if reasoning_fields := message.native.get(self.native_key):
+                for part, reasoning in zip(
+                    [entry, *entry["tool_calls"]], reasoning_fields, strict=True
+                ):
                     part |= reasoning
         return entries
 
     def _read(self, reply: Any) -> Message:
         choice = reply["choices"][0]
-        said, why = choice["message"], choice.get("finish_reason")
-        if why in ("error", "abort"):
+        message = choice["message"]
+        finish_reason = choice.get("finish_reason")
+        if finish_reason in ("error", "abort"):
             raise ValueError("the server gave up on the reply")
-        inline, text = split_thinking(well_formed(_text(said.get("content"))))
-        apart = said.get("reasoning_content") or said.get("reasoning")
-        calls = said.get("tool_calls") or []
-        kept = list(map(_reasoning, [said, *calls])) if calls else []
+        inline_reasoning, text = split_thinking(well_formed(_text(message.get("content"))))
+        separate_reasoning = message.get("reasoning_content") or message.get("reasoning")
+        calls = message.get("tool_calls") or []
+        reasoning_fields = list(map(_reasoning_fields, [message, *calls])) if calls else []
         return Message(
             role="assistant",
             text=text,
-            reasoning=well_formed(apart) if isinstance(apart, str) else inline,
+            reasoning=well_formed(separate_reasoning)
+            if isinstance(separate_reasoning, str)
+            else inline_reasoning,
             calls=list(map(_tool_call, calls)),
-            native={self.dialect: kept} if any(kept) else {},
-            ending="refused" if said.get("refusal") else ENDINGS.get(why, "done"),
+            native={self.native_key: reasoning_fields} if any(reasoning_fields) else {},
+            ending="refused" if message.get("refusal") else ENDINGS.get(finish_reason, "done"),
             usage=_usage(reply.get("usage")),
         )
 
 
 def _text(content: Any) -> Any:
-    """Some servers give a list of parts, with the thinking among them."""
+    """Return a reply's text. Some servers give a list of parts, with the thinking among them."""
     if isinstance(content, list):
         return "".join(part["text"] for part in content if part["type"] == "text")
     return content or ""
 
 
-def _reasoning(part: dict[str, Any]) -> Any:
+def _reasoning_fields(part: dict[str, Any]) -> Any:
     return well_formed_json({key: part[key] for key in REASONING_KEYS if part.get(key) is not None})
 
 

@@ -8,7 +8,10 @@ from burnish.models.remote.direct import DirectModel
 
 
 class Embeddings(DirectModel):
+    """A client that passes on a harness's request for embeddings, and reads only its usage."""
+
     apis = ("embeddings",)
+    stored_name = "Embeddings"  # stored data: never change it
 
     async def _call(self, request: Request) -> Any:
         assert request.written

@@ -14,15 +14,18 @@ from burnish.models.base import Request
 from burnish.models.remote.base import NO_TEXT, tool_call
 from burnish.models.remote.sdk import SdkModel
 
-FEWEST_OUTPUT_TOKENS = 16  # the API refuses a lower limit
-# These find a prefix in the cache only where a request marked its end, or ended itself.
+MIN_OUTPUT_TOKENS = 16  # the API refuses a lower limit
+# These models find a prefix in the cache only where a request marked its end, or ended itself.
 NEEDS_MARKS = re.compile(r"gpt-(5\.([6-9]|\d\d)|[6-9]|[12]\d)(?!\d)")
 
 Item = dict[str, Any]
 
 
 class Responses(SdkModel):
+    """A client for the Responses API, which stores nothing at OpenAI."""
+
     apis = ("responses",)
+    stored_name = "Responses"  # stored data: never change it
 
     def __init__(self, role: Role) -> None:
         super().__init__(role, openai, openai.AsyncOpenAI)
@@ -43,7 +46,7 @@ class Responses(SdkModel):
         return await self._client.responses.create(
             model=role.name,
             input=self._marked_input(request) if needs_marks else self._input(request.messages),
-            max_output_tokens=max(request.token_limit(role), FEWEST_OUTPUT_TOKENS),
+            max_output_tokens=max(request.token_limit(role), MIN_OUTPUT_TOKENS),
             store=False,
             prompt_cache_key=digest(request.system, opening),
             extra_body=self._extra_body(request),
@@ -54,19 +57,29 @@ class Responses(SdkModel):
         return [item for message in messages for item in self._items(message)]
 
     def _marked_input(self, request: Request) -> list[Item]:
-        """Neither `instructions` nor an assistant's message can carry a mark."""
-        items = [_marked("developer", request.system)] if request.system else []
-        asked = [at for at, message in enumerate(request.examples) if message.role == "user"]
-        for at, message in enumerate(request.messages):
-            items += [_marked("user", message.text)] if at in asked[-1:] else self._items(message)
+        """Return the input with cache marks on the system prompt and the last example's question.
+
+        Neither `instructions` nor an assistant's message can carry a mark.
+        """
+        items = [_marked_message("developer", request.system)] if request.system else []
+        user_indexes = [
+            index for index, message in enumerate(request.examples) if message.role == "user"
+        ]
+        for index, message in enumerate(request.messages):
+            items += (
+                [_marked_message("user", message.text)]
+                if index in user_indexes[-1:]
+                else self._items(message)
+            )
         return items
 
     def _items(self, message: Message) -> list[Item]:
+        """Return a message's input items: the provider's own, if this model wrote it."""
         text = message.text or NO_TEXT
         if message.role == "tool":
             return [{"type": "function_call_output", "call_id": message.answers, "output": text}]
-        if (message.text or message.calls) and self.dialect in message.native:
-            return message.native[self.dialect]
+        if (message.text or message.calls) and self.native_key in message.native:
+            return message.native[self.native_key]
         return [{"role": message.role, "content": text}] + [
             {
                 "type": "function_call",
@@ -85,14 +98,18 @@ class Responses(SdkModel):
         def of_type(kind: str, among: list[Item] = items) -> list[Item]:
             return [item for item in among if item["type"] == kind]
 
-        said = of_type("message")
+        messages = of_type("message")
         # Before its answer, a model may comment on what it is about to do.
-        answer = [item for item in said if item.get("phase") != "commentary"] or said
+        answer = [item for item in messages if item.get("phase") != "commentary"] or messages
         parts = [part for item in answer for part in item["content"]]
         thoughts = [part["text"] for item in of_type("reasoning") for part in item["summary"]]
-        why = reply.incomplete_details and reply.incomplete_details.reason
-        refused = why == "content_filter" or of_type("refusal", parts)
-        ending: Ending = "refused" if refused else "cut off" if why else "done"
+        incomplete_reason = reply.incomplete_details and reply.incomplete_details.reason
+        refused = incomplete_reason == "content_filter" or of_type("refusal", parts)
+        ending: Ending = "done"
+        if refused:
+            ending = "refused"
+        elif incomplete_reason:
+            ending = "cut off"
         while items and items[-1]["type"] == "reasoning":
             items.pop()  # reasoning that led to nothing cannot be sent back
         return Message(
@@ -103,13 +120,13 @@ class Responses(SdkModel):
                 tool_call(item["call_id"], item["name"], item["arguments"])
                 for item in of_type("function_call")
             ],
-            native={self.dialect: items},
+            native={self.native_key: items},
             ending=ending,
             usage=reply.usage and _usage(reply.usage),
         )
 
 
-def _marked(role: str, text: str) -> Item:
+def _marked_message(role: str, text: str) -> Item:
     part = {"type": "input_text", "text": text or NO_TEXT}
     return {"role": role, "content": [part | {"prompt_cache_breakpoint": {"mode": "explicit"}}]}
 

@@ -1,1 +1,4 @@
-"""Search strategies. Each is a plain async function over the `Search` of `interface.py`."""
+"""The search strategies. Each is a plain async function of the `Search` in `interface.py`.
+
+To add one, write its module here and add its row to `burnish/kinds/strategies.py`.
+"""

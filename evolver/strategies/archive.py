@@ -10,6 +10,8 @@ from burnish.evolver.strategies.interface import USUAL, Brief, Search
 
 @dataclass(eq=False)
 class Node:
+    """A candidate with its training scores and its place in the tree."""
+
     candidate: Candidate
     scores: Scores
     parent: "Node | None" = None
@@ -19,42 +21,50 @@ class Node:
         self.rescore(self.scores)
 
     def rescore(self, scores: Scores) -> None:
+        """Replace the scores, and everything that is derived from them."""
         self.scores = scores
         self.mean = scores.mean or 0
-        each = [trial.grade.score for trial in scores.trials if trial.grade]
-        self.total, self.graded = sum(each), len(each)
-        self.rates = {s.task.id: rate for s in scores.tasks if (rate := s.mean(None)) is not None}
+        grades = [trial.grade.score for trial in scores.trials if trial.grade]
+        self.total_score = sum(grades)
+        self.graded_attempts = len(grades)
+        means = {scored.task.id: scored.mean(None) for scored in scores.tasks}
+        self.rates = {task_id: mean for task_id, mean in means.items() if mean is not None}
         self.solved = {scored.task.id for scored in scores.tasks if scored.solved}
 
     def lineage(self) -> Iterator["Node"]:
+        """Yield this node and then its ancestors, up to the root."""
         node: Node | None = self
         while node:
             yield node
             node = node.parent
 
     def clade(self) -> list["Node"]:
+        """Return this node and all its descendants."""
         return [self, *(node for child in self.children for node in child.clade())]
 
 
 class Archive:
+    """The tree of nodes, which are also listed in the order in which they were added."""
+
     def __init__(self, root: Node) -> None:
         self.root = root
         self.nodes = [root]
 
     @classmethod
-    async def of(cls, search: Search) -> "Archive":
+    async def from_start(cls, search: Search) -> "Archive":
+        """Score the start, and return an archive that holds only that."""
         return cls(Node(search.start, await search.evaluate(search.start)))
 
     @property
     def best(self) -> Node:
-        """The earliest, of equals."""
+        """The node with the highest mean. Of equals, the earliest."""
         return max(self.nodes, key=lambda node: node.mean)
 
     def __contains__(self, candidate: Candidate) -> bool:
         return any(node.candidate == candidate for node in self.nodes)
 
     def add(self, node: Node) -> Node:
-        """Equal trees are one candidate, and the first node stands."""
+        """Add a node and return it. If its candidate is here already, the earlier node stays."""
         if node.parent and node.candidate not in self:
             self.nodes.append(node)
             node.parent.children.append(node)
@@ -62,13 +72,15 @@ class Archive:
 
 
 async def expand(search: Search, parent: Node, brief: Brief = USUAL) -> Node | None:
-    """Edit, and score the result on every training task."""
+    """Have `parent` edited, and score the child on every training task."""
     child = await search.edit(parent.candidate, parent.scores, brief)
     return Node(child, await search.evaluate(child), parent) if child else None
 
 
 def keep_best(search: Search, archive: Archive, newest: Node) -> None:
-    best, rival = archive.best, max(node.mean for node in archive.nodes if node is not newest)
+    """Record how `newest` ranks, and keep the archive's best candidate."""
+    best = archive.best
+    rival = max(node.mean for node in archive.nodes if node is not newest)
     reason = f"it scored {newest.mean:.1%}, and the best other {rival:.1%}"
     search.decide(
         newest.candidate, "the ranking", best is newest, reason, score=newest.mean, best=rival

@@ -1,7 +1,7 @@
-"""Burnish's own: keep each edit unless it seems to do harm, and branch when progress stalls.
+"""Burnish's own strategy: keep each edit unless it seems harmful, and branch on a stall.
 
-The search's attempts are shared out evenly among its rounds. Each part is here because the arena
-does worse without it: see docs/strategies.md.
+The search's attempts are shared out evenly among its rounds. Each part is here because the
+simulated searches of benchmarks/arena do worse without it: see docs/strategies.md.
 """
 
 from dataclasses import dataclass
@@ -12,84 +12,102 @@ from burnish.core.errors import some_of
 from burnish.core.scores import Scores
 from burnish.evolver.strategies.beliefs import Belief, Change, first_beliefs, is_failing
 from burnish.evolver.strategies.interface import USUAL, Brief, Search
-from burnish.evolver.strategies.measures import only, pooled
+from burnish.evolver.strategies.measures import on_tasks, pooled
 from burnish.skills import prompt
 
 # These three are in standard deviations of an edit's net effect.
-HARM = -0.5  # at or below this, it is rolled back
+HARM = -0.5  # at or below this, the edit is rolled back
 PROGRESS = 0.5
-CLEAR = 2.0  # this far from its bar, a race is over
+CLEAR = 2.0  # a race is over once the effect is this far from its threshold
 
-STALL = 2  # rounds without progress
-OPENING_SHARE, LEAST_OPENING = 0.7, 20  # of a round's attempts, spread one to a task
-WAVE = 1 / 6  # of the tasks, attempted again at a time
+STALL_ROUNDS = 2  # without progress, before a branch
+OPENING_SHARE = 0.7  # of a round's attempts, spread one to a task
+MIN_OPENING_TASKS = 20
+WAVE_SHARE = 1 / 6  # of the tasks, attempted again at a time
 
 
 @dataclass(frozen=True)
 class Standing:
+    """The kept candidate, with its scores and what is believed of each task under it."""
+
     candidate: Candidate
     scores: Scores
     beliefs: dict[str, Belief]
 
 
 async def auto(search: Search) -> None:
+    """Each round, race an edit of the kept candidate against it, or else a branch if stalled."""
     passes = search.allowance(search.most_rounds + 1) // len(search.tasks) + 1
-    start = await search.evaluate(search.start, repeats=min(passes, search.repeats))
-    kept, brief, stalled = Standing(search.start, start, first_beliefs(start)), USUAL, 0
+    start_scores = await search.evaluate(search.start, repeats=min(passes, search.repeats))
+    kept = Standing(search.start, start_scores, first_beliefs(start_scores))
+    brief = USUAL
+    stalled = 0
     for _ in search.rounds():
-        is_first = kept.candidate == search.start
-        is_branch = stalled >= STALL and not is_first
+        is_start = kept.candidate == search.start
+        is_branch = stalled >= STALL_ROUNDS and not is_start
         if is_branch:
-            child = await branch(search, start, kept)
+            child = await branch(search, start_scores, kept)
         else:
             child = await search.edit(kept.candidate, kept.scores, brief)
-        gate, bar = ("the merge", 0) if is_branch else ("the harm check", HARM)
-        stalled, brief = 0 if is_branch else stalled + 1, USUAL
+        gate, threshold = ("the merge", 0) if is_branch else ("the harm check", HARM)
+        stalled = 0 if is_branch else stalled + 1
+        brief = USUAL
         if not child:
             continue
-        if is_first:  # should the cap end the race, there is still something to test
+        if is_start:  # so that there is something to test if the cap ends the race
             search.keep(child)
-        scores, change = await race(search, child, kept, bar)
-        reason = f"{change}, after {len(scores.trials)} attempts"
-        numbers = {"net": change.net, "noise": change.noise, "attempts": len(scores.trials)}
-        if search.decide(child, gate, change.z > bar, reason, None, **numbers):
-            kept = Standing(child, scores, change.beliefs)
-            stalled = 0 if change.z > PROGRESS else stalled
+        scores, effect = await race(search, child, kept, threshold)
+        reason = f"{effect}, after {len(scores.trials)} attempts"
+        numbers = {"net": effect.net, "noise": effect.noise, "attempts": len(scores.trials)}
+        if search.decide(child, gate, effect.z > threshold, reason, None, **numbers):
+            kept = Standing(child, scores, effect.beliefs)
+            if effect.z > PROGRESS:
+                stalled = 0
         elif not is_branch:
-            stalled -= change.z < -CLEAR  # plain harm is a slip, and no sign of a spent line
-            brief = undone(scores, change, reason)
+            if effect.z < -CLEAR:  # clear harm is a slip, and no sign that progress has stalled
+                stalled -= 1
+            brief = undone_brief(scores, effect, reason)
         search.keep(kept.candidate)
 
 
-def undone(scores: Scores, change: Change, reason: str) -> Brief:
-    text = prompt("strategies/auto-undone", reason=reason, broken=some_of(change.broken, 20))
-    return Brief(text, traces={"undone": only(scores, change.broken)})
+def undone_brief(scores: Scores, effect: Change, reason: str) -> Brief:
+    """Return the brief that tells the evolver why its last edit was rolled back."""
+    text = prompt("strategies/auto-undone", reason=reason, broken=some_of(effect.broken, 20))
+    return Brief(text, traces={"undone": on_tasks(scores, effect.broken)})
 
 
-async def branch(search: Search, start: Scores, kept: Standing) -> Candidate | None:
-    """A new line from the start, for the tasks that the kept one fails, merged into it."""
+async def branch(search: Search, start_scores: Scores, kept: Standing) -> Candidate | None:
+    """Edit the start for the tasks that the kept candidate fails, and merge the two."""
     failing = [task for task in search.tasks if is_failing(kept.beliefs[task.id])]
     brief = Brief(prompt("strategies/auto-branch"), mode="branch", focus=failing)
-    specialist = await search.edit(search.start, start, brief)
-    return specialist and await search.merge(kept.candidate, specialist, kept.scores)
+    specialist = await search.edit(search.start, start_scores, brief)
+    if not specialist:
+        return None
+    return await search.merge(kept.candidate, specialist, kept.scores)
 
 
 async def race(
-    search: Search, child: Candidate, kept: Standing, bar: float
+    search: Search, child: Candidate, kept: Standing, threshold: float
 ) -> tuple[Scores, Change]:
-    """Attempt the tasks that are most in doubt, until it is clear or the round's share is spent."""
-    tasks, share = search.tasks, search.allowance(search.most_rounds - search.round + 1)
-    if search.repeats == 1:  # then a second attempt is not wanted, or would say the same
+    """Measure the child's effect, spending attempts on the tasks that are most in doubt.
+
+    It stops once the effect is clearly on one side of `threshold`, or the round's share of attempts
+    is spent.
+    """
+    tasks = search.tasks
+    share = search.allowance(search.most_rounds - search.round + 1)
+    if search.repeats == 1:  # a second attempt is not wanted, or would give the same result
         scores = await search.evaluate(child)
         return scores, Change.seen(kept.beliefs, kept.scores, scores)
-    size = min(max(int(OPENING_SHARE * share), LEAST_OPENING), len(tasks))
-    places = sorted(search.random("opening").sample(range(len(tasks)), size))
-    scores = await search.evaluate(child, [tasks[place] for place in places], 1)
+    opening_size = min(max(int(OPENING_SHARE * share), MIN_OPENING_TASKS), len(tasks))
+    indices = sorted(search.random("opening").sample(range(len(tasks)), opening_size))
+    scores = await search.evaluate(child, [tasks[index] for index in indices], 1)
     for repeat in count(1):
-        change, left = Change.seen(kept.beliefs, kept.scores, scores), share - len(scores.trials)
-        if left <= 0 or abs(change.z - bar) > CLEAR:
+        effect = Change.seen(kept.beliefs, kept.scores, scores)
+        attempts_left = share - len(scores.trials)
+        if attempts_left <= 0 or abs(effect.z - threshold) > CLEAR:
             break
-        doubtful = sorted(tasks, key=lambda task: -change.shifts[task.id].variance)
-        wave = doubtful[: min(left, max(int(WAVE * len(tasks)), 1))]
+        doubtful = sorted(tasks, key=lambda task: -effect.shifts[task.id].variance)
+        wave = doubtful[: min(attempts_left, max(int(WAVE_SHARE * len(tasks)), 1))]
         scores = pooled(scores, await search.evaluate(child, wave, range(repeat, repeat + 1)))
-    return scores, change
+    return scores, effect

@@ -22,10 +22,12 @@ class Rewrite(BaseModel):
 
 
 async def chain(search: Search) -> None:
+    """Each round, rewrite the kept candidate, and keep the child if it validates better."""
     train, validation = _split(search)
     for _ in search.rounds():
         parent = search.kept
-        if not (child := await rewrite(search, parent, await search.evaluate(parent, train))):
+        child = await rewrite(search, parent, await search.evaluate(parent, train))
+        if not child:
             continue
         before = (await search.evaluate(parent, validation)).mean or 0
         after = (await search.evaluate(child, validation)).mean or 0
@@ -35,29 +37,32 @@ async def chain(search: Search) -> None:
 
 
 async def rewrite(search: Search, parent: Candidate, scores: Scores) -> Candidate | None:
-    def call(mode: str, **values: object) -> Brief:
+    """Ask for lessons and then for new files. Without lessons, fall back on an ordinary edit."""
+
+    def single_call_brief(mode: str, **values: object) -> Brief:
         text = prompt(f"strategies/chain-{mode}", **values)
         return Brief(text, role="rewriter", mode=mode, alone=True, single_call=True)
 
-    if not (learned := await search.ask(Lessons, parent, scores, call("reflect"))):
+    if not (reflection := await search.ask(Lessons, parent, scores, single_call_brief("reflect"))):
         return await search.edit(parent, scores, Brief(alone=True))
-    brief = call("rewrite", lessons=learned.lessons)
+    brief = single_call_brief("rewrite", lessons=reflection.lessons)
     if not (answer := await search.ask(Rewrite, parent, scores, brief)):
         return None
-    written = {path.removeprefix("candidate/"): text for path, text in answer.files.items()}
+    texts = {path.removeprefix("candidate/"): text for path, text in answer.files.items()}
     files = {
         path: parent.files.get(path, File(b""))._replace(data=text.encode(errors="replace"))
-        for path, text in written.items()
+        for path, text in texts.items()
         if is_portable(path)
     }
     return await search.offer(parent, overlaid(parent.files, files), answer.explanation)
 
 
 def _split(search: Search) -> tuple[list[Task], list[Task]]:
+    """Return the training and validation tasks, holding some out if none is marked `val`."""
     units = list(dict.fromkeys(task.unit for task in search.tasks))
     if search.validation or len(units) < 2:
         return search.tasks, search.validation or search.tasks
-    held = set(search.random("split").sample(units, max(int(VALIDATION_SHARE * len(units)), 1)))
-    return [t for t in search.tasks if t.unit not in held], [
-        t for t in search.tasks if t.unit in held
-    ]
+    held_out = set(search.random("split").sample(units, max(int(VALIDATION_SHARE * len(units)), 1)))
+    train = [task for task in search.tasks if task.unit not in held_out]
+    validation = [task for task in search.tasks if task.unit in held_out]
+    return train, validation

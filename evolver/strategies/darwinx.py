@@ -7,21 +7,22 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from burnish.core.records import Task
 from burnish.core.scores import Scores
 from burnish.core.text import one_line
 from burnish.evolver.strategies.archive import Archive, Node, expand
 from burnish.evolver.strategies.failures import clusters, themes
 from burnish.evolver.strategies.interface import Brief, Search
-from burnish.evolver.strategies.measures import only, variance_of_mean
+from burnish.evolver.strategies.measures import on_tasks, variance_of_mean
 from burnish.skills import prompt
 
-BROADEN = 0.5  # the paper's beta
-LEAST_BOUND = 1.0  # tasks
+BROADEN = 0.5  # the paper's beta: the chance of a parent other than the leader
+MIN_REGRESSION_BOUND = 1.0  # tasks
 Z_ONE_SIDED = 1.645
-MAX_REMEMBERED = 5
+MAX_REMEMBERED = 5  # entries in each section of the shared memory
 
-Kind = Literal["improver", "neutral", "stepping stone", "archived"]
-KINDS: dict[Kind, str] = {
+ChildKind = Literal["improver", "neutral", "stepping stone", "archived"]
+KIND_DESCRIPTIONS: dict[ChildKind, str] = {
     "improver": "it solves what its parent does, and more",
     "neutral": "it solves what its parent does",
     "stepping stone": "it solves a part of what its parent does",
@@ -36,6 +37,8 @@ class Review(BaseModel):
 
 @dataclass
 class Population:
+    """The state of the search: which nodes may be parents, and what has been learned."""
+
     archive: Archive
     gains: dict[Node, float]  # lineage gain, G
     confirmed: list[Node]
@@ -46,10 +49,12 @@ class Population:
 
     @property
     def leader(self) -> Node:
+        """The confirmed node with the greatest lineage gain."""
         return max(self.confirmed, key=self.gains.__getitem__)
 
     @property
     def memory(self) -> str:
+        """The shared memory, as text for the proposer and the verifier."""
         common = themes(self.leader.scores).most_common(MAX_REMEMBERED)
         sections = [
             ("What has worked", self.worked[-MAX_REMEMBERED:]),
@@ -60,7 +65,8 @@ class Population:
 
 
 async def darwinx(search: Search) -> None:
-    archive = await Archive.of(search)
+    """Each round, propose a child, put it through the gates, and try one merge."""
+    archive = await Archive.from_start(search)
     root = archive.root
     population = Population(archive, {root: 0}, [root])
     for _ in search.rounds():
@@ -72,36 +78,53 @@ async def darwinx(search: Search) -> None:
 
 
 def pick_parent(search: Search, population: Population) -> Node:
-    chance = search.random("parent")
+    """Return the leader or, with probability beta, any confirmed node or heir."""
+    rng = search.random("parent")
     everyone = population.confirmed + population.heirs
-    return chance.choice(everyone) if chance.random() < BROADEN else population.leader
+    return rng.choice(everyone) if rng.random() < BROADEN else population.leader
 
 
 async def brief_for(search: Search, parent: Node, population: Population) -> Brief:
-    """One cluster, one task to win, and the signal that suits that task."""
-    if not (found := clusters(parent.scores)):
+    """Return a brief with one cluster of failures, one task to win, and the traces that suit it."""
+    failures = clusters(parent.scores)
+    if not failures:
         return Brief(population.memory, role="proposer")
-    chance = search.random("target")
-    (cluster,) = chance.choices(list(found), [len(tasks) for tasks in found.values()])
-    target = chance.choice(found[cluster])
-    own, traces = only(parent.scores, [target.id]), {}
-    if own.flaky:
-        traces = {"contrast": own}
-    elif (shown := await search.demonstrate(parent.candidate, target)) and shown.tasks[0].passes:
-        passed = [t for t in shown.trials if t.grade and t.grade.score >= shown.pass_at]
-        traces = {"teacher": Scores(shown.candidate, passed[:1], shown.pass_at)}
+    rng = search.random("target")
+    (cluster,) = rng.choices(list(failures), [len(tasks) for tasks in failures.values()])
+    target = rng.choice(failures[cluster])
+    traces = await route_signal(search, parent, target)
     signal = next(iter(traces), "failures")
-    told = {"cluster": cluster, "target": target.id, "signal": signal, "memory": population.memory}
-    text = prompt("strategies/darwinx-propose", **told)
-    return Brief(text, role="proposer", mode=signal, focus=found[cluster], traces=traces)
+    text = prompt(
+        "strategies/darwinx-propose",
+        cluster=cluster,
+        target=target.id,
+        signal=signal,
+        memory=population.memory,
+    )
+    return Brief(text, role="proposer", mode=signal, focus=failures[cluster], traces=traces)
+
+
+async def route_signal(search: Search, parent: Node, target: Task) -> dict[str, Scores]:
+    """Return the target's own attempts if it sometimes passes, or else a teacher's success."""
+    own = on_tasks(parent.scores, [target.id])
+    if own.flaky:
+        return {"contrast": own}
+    teacher = await search.demonstrate(parent.candidate, target)
+    if not (teacher and teacher.tasks[0].passes):
+        return {}
+    passed = [t for t in teacher.trials if t.grade and t.grade.score >= teacher.pass_at]
+    return {"teacher": Scores(teacher.candidate, passed[:1], teacher.pass_at)}
 
 
 async def select(search: Search, child: Node, parent: Node, population: Population) -> None:
-    kind, (gain, loss) = classify(child.solved, parent.solved), gain_and_loss(parent, child)
+    """Put a child through admission, the verifier and confirmation, and remember how it did."""
+    kind = classify(child.solved, parent.solved)
+    gain, loss = gain_and_loss(parent, child)
     population.gains[child] = population.gains[parent] + gain
-    is_admitted = admit(search, "admission", child, parent, KINDS[kind])
+    is_admitted = admit(search, "admission", child, parent, KIND_DESCRIPTIONS[kind])
     is_vetoed = is_admitted and not await verify(search, child, parent, population)
-    lesson = f"{one_line(search.explanations[child.candidate], 200)} ({_in_words(gain, loss)})"
+    explanation = one_line(search.explanations[child.candidate], 200)
+    lesson = f"{explanation} ({_describe_change(gain, loss)})"
     if is_admitted and not is_vetoed and await confirm(search, child, parent):
         population.worked.append(lesson)
         _promote(search, child, parent, population)
@@ -113,41 +136,49 @@ async def select(search: Search, child: Node, parent: Node, population: Populati
         population.heirs.append(child)
 
 
-def classify(child: set[str], parent: set[str]) -> Kind:
+def classify(child: set[str], parent: set[str]) -> ChildKind:
+    """Name a child's kind, from the tasks that it solves and those that its parent does."""
     if child >= parent:
         return "neutral" if child == parent else "improver"
     return "stepping stone" if child < parent else "archived"
 
 
 def gain_and_loss(parent: Node, child: Node) -> tuple[float, float]:
-    """The paper's g and R, in tasks."""
+    """Return the paper's g and R, in tasks: the net change, and the sum of the falls."""
     changes = [
-        rate - parent.rates[name] for name, rate in child.rates.items() if name in parent.rates
+        rate - parent.rates[task_id]
+        for task_id, rate in child.rates.items()
+        if task_id in parent.rates
     ]
     return round(sum(changes), 9), round(sum(-change for change in changes if change < 0), 9)
 
 
 def regression_bound(parent: Node, child: Node) -> float:
-    """Delta: the R that chance alone passes one time in twenty, going by the attempts' spread."""
+    """Return the paper's delta: the R that noise alone exceeds one time in twenty.
+
+    The noise is estimated from the spread of each task's attempts.
+    """
     before = {scored.task.id: variance_of_mean(scored) for scored in parent.scores.tasks}
     variances = [before[s.task.id] + variance_of_mean(s) for s in child.scores.tasks]
     expected = sum(math.sqrt(each / math.tau) for each in variances)
     spread = math.sqrt(sum(variances) * (1 / 2 - 1 / math.tau))
-    return max(expected + Z_ONE_SIDED * spread, LEAST_BOUND)
+    return max(expected + Z_ONE_SIDED * spread, MIN_REGRESSION_BOUND)
 
 
 def admit(search: Search, gate: str, child: Node, parent: Node, note: str) -> bool:
-    (gain, loss), bound = gain_and_loss(parent, child), regression_bound(parent, child)
-    reason = f"{note}; {_in_words(gain, loss)} where {bound:.1f} are allowed"
+    """Decide whether the child gains overall (g > 0) and loses no more than noise (R <= delta)."""
+    gain, loss = gain_and_loss(parent, child)
+    bound = regression_bound(parent, child)
+    reason = f"{note}; {_describe_change(gain, loss)} where {bound:.1f} are allowed"
     passed = gain > 0 and loss <= bound
     return search.decide(child.candidate, gate, passed, reason, g=gain, R=loss, delta=bound)
 
 
 async def verify(search: Search, child: Node, parent: Node, population: Population) -> bool:
-    """It can veto, and never credit."""
+    """Ask the verifier agent about an admitted child. It can veto, and never credit."""
     text = prompt(
         "strategies/darwinx-verify",
-        numbers=_in_words(*gain_and_loss(parent, child)),
+        numbers=_describe_change(*gain_and_loss(parent, child)),
         explanation=search.explanations[child.candidate],
         memory=population.memory,
     )
@@ -159,34 +190,37 @@ async def verify(search: Search, child: Node, parent: Node, population: Populati
 
 
 async def confirm(search: Search, child: Node, parent: Node) -> bool:
-    """A quick probe of what the lineage solves, and then more attempts at everything."""
-    repeats = search.repeats
-    held = {name for node in parent.lineage() for name in node.solved}
-    if tasks := [task for task in search.tasks if task.id in held]:
-        again = await search.evaluate(child.candidate, tasks, range(repeats, repeats + 1))
-        probe = Node(child.candidate, again)
-        lost = -gain_and_loss(parent, probe)[0]
-        spread = math.sqrt(sum(p * (1 - p) for name, p in child.rates.items() if name in held))
-        bound = regression_bound(parent, child) + Z_ONE_SIDED * spread
-        reason = (
-            f"it lost {max(lost, 0):.1f} of {len(tasks)} solved tasks, and {bound:.1f} are allowed"
-        )
-        if not search.decide(
-            child.candidate, "the probe", lost <= bound, reason, lost=lost, delta=bound
-        ):
-            return False
-    deeper = math.ceil(5 * repeats / 3)
+    """Probe what the lineage solves, and then admit the child again on more attempts."""
+    if not await probe(search, child, parent):
+        return False
+    deeper = math.ceil(5 * search.repeats / 3)  # the paper goes from avg@3 to avg@5
     for node in (parent, child):
         node.rescore(await search.evaluate(node.candidate, repeats=deeper))
     return admit(search, "confirmation", child, parent, f"on {deeper} attempts a task")
 
 
+async def probe(search: Search, child: Node, parent: Node) -> bool:
+    """Check, with one fresh attempt at each, that the child keeps what its lineage solves."""
+    solved = {task_id for node in parent.lineage() for task_id in node.solved}
+    tasks = [task for task in search.tasks if task.id in solved]
+    if not tasks:
+        return True
+    fresh = await search.evaluate(child.candidate, tasks, range(search.repeats, search.repeats + 1))
+    lost = -gain_and_loss(parent, Node(child.candidate, fresh))[0]
+    spread = math.sqrt(sum(p * (1 - p) for task_id, p in child.rates.items() if task_id in solved))
+    bound = regression_bound(parent, child) + Z_ONE_SIDED * spread
+    reason = f"it lost {max(lost, 0):.1f} of {len(tasks)} solved tasks, and {bound:.1f} are allowed"
+    passed = lost <= bound
+    return search.decide(child.candidate, "the probe", passed, reason, lost=lost, delta=bound)
+
+
 async def merge_specialists(search: Search, population: Population) -> None:
-    """The pair that would solve the most together, if that is more than the leader does."""
-    gains, leader = population.gains, population.leader
+    """Merge the pair that would solve the most together, if that is more than the leader does."""
+    gainers = [node for node, gain in population.gains.items() if gain > 0]
+    leader = population.leader
     pairs = [
         (one, other)
-        for one, other in combinations([node for node, gain in gains.items() if gain > 0], 2)
+        for one, other in combinations(gainers, 2)
         if classify(one.solved, other.solved) == "archived"
         and len(one.solved | other.solved) > len(leader.solved)
         and (one, other) not in population.merged
@@ -203,18 +237,19 @@ async def merge_specialists(search: Search, population: Population) -> None:
     union = one.solved | other.solved
     covered = len(union & child.solved)
     reason = f"it solves {covered} of the {len(union)} tasks that its parents solve"
-    is_whole = search.decide(
+    covers_union = search.decide(
         merged, "the merge", covered == len(union), reason, covered=covered, union=len(union)
     )
-    if is_whole and await confirm(search, child, one):
+    if covers_union and await confirm(search, child, one):
         _promote(search, child, one, population)
 
 
 def _promote(search: Search, child: Node, parent: Node, population: Population) -> None:
+    """Add the child to the confirmed nodes, and keep whichever of those now leads."""
     population.gains[child] = population.gains[parent] + gain_and_loss(parent, child)[0]
     population.confirmed.append(child)
     search.keep(population.leader.candidate)
 
 
-def _in_words(gain: float, loss: float) -> str:
+def _describe_change(gain: float, loss: float) -> str:
     return f"net {gain:+.1f} tasks, with {loss:.1f} lost"

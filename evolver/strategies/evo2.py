@@ -16,12 +16,12 @@ from burnish.evolver.strategies.archive import Archive, Node, expand, keep_best
 from burnish.evolver.strategies.interface import Brief, Search
 from burnish.skills import prompt
 
-ROOT_SHARE = 0.2
-EPSILON = 0.05
+ROOT_SHARE = 0.2  # the chance that the root is the parent
+EPSILON = 0.05  # the least weight of any other node
 INVALID = -1  # the reward of an edit that cannot be applied or started
-MAX_BANKED = 8  # that the Reflector is shown
-MOSTLY = 0.8  # of a strategy's lines, for a candidate to have it, since later edits reword some
-LONGEST_DIFF = 6000
+MAX_BANKED = 8  # entries of the strategy bank that the Reflector is shown
+MIN_OVERLAP = 0.8  # of an entry's lines, for a candidate to have it: later edits reword some
+MAX_DIFF_LENGTH = 6000
 
 TYPE_A = Brief(role="proposer", mode="A", alone=True)
 
@@ -41,19 +41,20 @@ class Reflection(BaseModel):
 
 
 class Entry(NamedTuple):
-    """One strategy of the bank."""
+    """One strategy of the bank: an evaluated edit that other candidates can borrow."""
 
     mechanism: str
-    effect: float
+    effect: float  # on the mean score
     source: Candidate
-    lines: frozenset[bytes]  # that it added
+    lines: frozenset[bytes]  # those that the edit added
 
     def is_in(self, candidate: Candidate) -> bool:
-        return len(self.lines & _lines(candidate)) >= MOSTLY * len(self.lines)
+        return len(self.lines & _lines(candidate)) >= MIN_OVERLAP * len(self.lines)
 
 
 async def evo2(search: Search) -> None:
-    archive = await Archive.of(search)
+    """Each round: a free edit (type A), a reflection, and an edit that follows it (type B)."""
+    archive = await Archive.from_start(search)
     for _ in search.rounds():
         parent = pick_parent(archive, search.random("parent"))
         if not (first := await propose(search, parent, TYPE_A)):
@@ -66,31 +67,35 @@ async def evo2(search: Search) -> None:
         if not reflection or reflection.action == "keep":
             search.reward("reflector", 0 if reflection else INVALID)
             continue
-        second = await propose(search, first, brief := type_b(reflection, bank))
+        brief = type_b(reflection, bank)
+        second = await propose(search, first, brief)
         search.reward("reflector", reward(first, second))
         if second and (not brief.donor or _helped(search, first, second)):
             keep_best(search, archive, archive.add(second))
 
 
-def pick_parent(archive: Archive, chance: Random) -> Node:
+def pick_parent(archive: Archive, rng: Random) -> Node:
+    """Sample the root with a fixed share, and any other node by epsilon + |V - 1/2|."""
     others = archive.nodes[1:]
-    if not others or chance.random() < ROOT_SHARE:
+    if not others or rng.random() < ROOT_SHARE:
         return archive.root
-    return chance.choices(others, [EPSILON + abs(node.mean - 0.5) for node in others])[0]
+    return rng.choices(others, [EPSILON + abs(node.mean - 0.5) for node in others])[0]
 
 
 def reward(before: Node, after: Node | None) -> float:
+    """Return the change in the mean score, or the penalty if there is no valid edit."""
     return after.mean - before.mean if after else INVALID
 
 
 async def propose(search: Search, parent: Node, brief: Brief) -> Node | None:
+    """Have the Proposer edit `parent`, score the child, and reward the turn."""
     child = await expand(search, parent, brief)
     search.reward("proposer", reward(parent, child))
     return child
 
 
 def strategy_bank(search: Search, archive: Archive) -> list[Entry]:
-    """Each evaluated edit that added something, the most helpful first."""
+    """List the evaluated edits that added something, the most helpful first."""
     entries = [
         Entry(
             mechanism=one_line(search.explanations[node.candidate], 300),
@@ -105,36 +110,42 @@ def strategy_bank(search: Search, archive: Archive) -> list[Entry]:
 
 
 def reflector_brief(parent: Node, child: Node, bank: list[Entry]) -> Brief:
+    """Return the brief that shows the Reflector an edit, its effect and the bank."""
     text = prompt(
         "strategies/evo2-reflect",
         before=f"{parent.mean:.1%}",
         after=f"{child.mean:.1%}",
         fixed=some_of(sorted(child.solved - parent.solved), 12),
         broken=some_of(sorted(parent.solved - child.solved), 12),
-        diff=clip(diff(parent.candidate.files, child.candidate.files), LONGEST_DIFF),
+        diff=clip(diff(parent.candidate.files, child.candidate.files), MAX_DIFF_LENGTH),
         bank=[(entry, entry.is_in(child.candidate)) for entry in bank],
     )
     return Brief(text, role="reflector", mode="bank" if bank else "no bank", alone=True)
 
 
 def type_b(reflection: Reflection, bank: list[Entry]) -> Brief:
-    """A donor that is not in the bank leaves a plain revision."""
+    """Return the brief that has the Proposer carry a reflection out.
+
+    A crossover whose donor is not in the bank becomes a plain revision.
+    """
     donors = dict(enumerate(bank, 1)) if reflection.action == "crossover" else {}
     donor = donors.get(reflection.donor or 0)
     text = prompt(
         "strategies/evo2-carry-out",
         instructions=reflection.instructions,
-        mechanism=donor and donor.mechanism,
+        mechanism=donor.mechanism if donor else None,
     )
     return Brief(text, "proposer", "B", alone=True, donor=donor.source if donor else None)
 
 
 def _helped(search: Search, before: Node, after: Node) -> bool:
+    """Decide whether a borrowed strategy stays, which it does only if the score rose."""
     gain = after.mean - before.mean
     reason = f"the borrowed strategy took the score from {before.mean:.1%} to {after.mean:.1%}"
     return search.decide(after.candidate, "crossover", gain > 0, reason, gain=gain)
 
 
 def _lines(candidate: Candidate) -> frozenset[bytes]:
+    """Return the candidate's lines that are not blank, stripped."""
     lines = (line.strip() for file in candidate.files.values() for line in file.data.splitlines())
     return frozenset(filter(None, lines))

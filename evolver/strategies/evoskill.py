@@ -8,11 +8,12 @@ from burnish.evolver.strategies.interface import USUAL, Brief, Search
 
 
 async def evoskill(search: Search, brief: Brief = USUAL) -> None:
+    """Each round, score the kept candidate, have it edited, and keep the edit."""
     for _ in search.rounds():
         scores = await search.evaluate(search.kept)
         search.keep(await search.edit(search.kept, scores, brief) or search.kept)
 
 
 async def fresh(search: Search) -> None:
-    """The same, with a new agent each round."""
+    """Run `evoskill` with a new agent each round."""
     await evoskill(search, Brief(alone=True))

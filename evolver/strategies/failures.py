@@ -7,7 +7,10 @@ from burnish.core.scores import Scores, Trial
 
 
 def label(trial: Trial) -> str:
-    """It tells nothing of the answer, so it may be shown under any --feedback."""
+    """Name how a graded attempt failed.
+
+    The label gives nothing of the answer away, so it may be shown under any --feedback.
+    """
     assert trial.attempt and trial.grade
     if trial.grade.error:
         return "grader failed"
@@ -19,26 +22,29 @@ def label(trial: Trial) -> str:
 
 
 def failed(scores: Scores) -> list[Trial]:
+    """Return the graded attempts that did not pass."""
     return [t for t in scores.trials if t.grade and t.grade.score < scores.pass_at]
 
 
 def themes(scores: Scores) -> Counter[str]:
+    """Count the failed attempts by label."""
     return Counter(map(label, failed(scores)))
 
 
 def clusters(scores: Scores) -> dict[str, list[Task]]:
-    """The tasks that ever fail, by category and by how they first do. The largest comes first."""
-    # A category's name may be the answer, and a cluster's name is shown under any --feedback.
+    """Group the tasks that ever fail, by category and by how they first do. Largest first."""
+    # Categories are numbered: a name may be the answer, and is shown under any --feedback.
     categories = list(dict.fromkeys(filter(None, (each.task.category for each in scores.tasks))))
-    first = {trial.task.id: trial for trial in reversed(failed(scores))}
-    found = defaultdict(list)
-    for trial in reversed(first.values()):
+    first_failures = {trial.task.id: trial for trial in reversed(failed(scores))}
+    groups = defaultdict(list)
+    for trial in reversed(first_failures.values()):
         category = trial.task.category
         where = f" in category {categories.index(category) + 1}" if category else ""
-        found[label(trial) + where].append(trial.task)
-    return dict(sorted(found.items(), key=lambda item: -len(item[1])))
+        groups[label(trial) + where].append(trial.task)
+    return dict(sorted(groups.items(), key=lambda item: -len(item[1])))
 
 
 def trace_text(attempt: Attempt) -> str:
-    said = [f"{m.text} {[call.arguments for call in m.calls] or ''}" for m in attempt.messages]
-    return "\n".join([attempt.output, attempt.cause or "", attempt.log, *said]).casefold()
+    """Return all the text of an attempt, case-folded for searching."""
+    turns = [f"{m.text} {[call.arguments for call in m.calls] or ''}" for m in attempt.messages]
+    return "\n".join([attempt.output, attempt.cause or "", attempt.log, *turns]).casefold()

@@ -17,10 +17,11 @@ from burnish.evolver.strategies.interface import Brief, Search
 from burnish.evolver.strategies.measures import Z_95, differences, z_score
 from burnish.skills import prompt
 
-PATHOLOGIES, PATCHES = 2, 3  # a round
-ANCHORS = {"passing": 3, "failing": 5, "borderline": 7}
+PATHOLOGIES = 2  # in a round
+PATCHES = 3  # for each pathology
+ANCHORS = {"passing": 3, "failing": 5, "borderline": 7}  # tasks of each kind, for the screen
 CULL_AT = 1.5  # standard deviations below the parent
-PATIENCE = 10
+PATIENCE = 10  # rounds in which nothing beats the start
 
 
 class Pathology(BaseModel):
@@ -43,6 +44,7 @@ class Activation(BaseModel):
     trigger: str | None = None
 
     def shows_in(self, attempt: Attempt) -> bool:
+        """Return whether the patch fired: its beacon is in the trace, or its skill was read."""
         if self.beacon:
             return self.beacon.casefold() in trace_text(attempt)
         # A solver that has no choice is given every skill.
@@ -51,58 +53,71 @@ class Activation(BaseModel):
 
 
 class Patch(NamedTuple):
+    """A proposed candidate, with the cell that it aims at and how it will show in a trace."""
+
     candidate: Candidate
     cell: str
     activations: list[Activation]
 
 
 async def gsme(search: Search) -> None:
-    archive = await Archive.of(search)
+    """Each round, diagnose the best node, try patches for its pathologies, and recombine."""
+    archive = await Archive.from_start(search)
     elites: dict[str, tuple[Node, Patch]] = {}
     stacked: set[tuple[Candidate, Candidate]] = set()
-    idle = 0
+    idle_rounds = 0
 
     async def consider(patch: Patch, parent: Node) -> None:
-        nonlocal idle
+        """Screen, evaluate and gate a patch, and archive it if it wins its cell."""
+        nonlocal idle_rounds
         if not await screen(search, patch, parent):
             return
         node = Node(patch.candidate, await search.evaluate(patch.candidate), parent)
         if z_score(differences(archive.root.scores, node.scores)) >= Z_95:
-            idle = 0
+            idle_rounds = 0
         if await gates(search, patch, node, parent) and _takes_cell(search, patch, node, elites):
             elites[patch.cell] = archive.add(node), patch
             search.keep(archive.best.candidate)
 
     for _ in search.rounds():
-        parent, idle = archive.best, idle + 1
+        parent = archive.best
+        idle_rounds += 1
         pathologies = await diagnose(search, parent, known=list(elites))
         for pathology in pathologies[:PATHOLOGIES]:
-            for place in range(1, PATCHES + 1):
-                if patch := await propose(search, parent, pathology, place):
+            for number in range(1, PATCHES + 1):
+                if patch := await propose(search, parent, pathology, number):
                     await consider(patch, parent)
-        if patch := await recombine(search, best := archive.best, list(elites.values()), stacked):
+        best = archive.best
+        if patch := await recombine(search, best, list(elites.values()), stacked):
             await consider(patch, best)
-        if idle >= PATIENCE or not pathologies:
+        if idle_rounds >= PATIENCE or not pathologies:
             return
 
 
 async def diagnose(search: Search, parent: Node, known: list[str]) -> list[Pathology]:
-    """The commonest first. Without an answer, the failures' own labels stand in."""
+    """Ask the evolver for the parent's pathologies, and return them commonest first.
+
+    Without an answer, the failures' own labels stand in.
+    """
     if not (labelled := clusters(parent.scores)):
         return []
     brief = Brief(prompt("strategies/gsme-diagnose", known=known), mode="diagnose")
     answer = await search.ask(Diagnosis, parent.candidate, parent.scores, brief)
-    found = (answer and answer.pathologies) or [
-        Pathology(where="knowledge", why=why, tasks=[task.id for task in tasks])
-        for why, tasks in labelled.items()
-    ]
-    return sorted(found, key=lambda pathology: -len(pathology.tasks))
+    if answer and answer.pathologies:
+        pathologies = answer.pathologies
+    else:
+        pathologies = [
+            Pathology(where="knowledge", why=why, tasks=[task.id for task in tasks])
+            for why, tasks in labelled.items()
+        ]
+    return sorted(pathologies, key=lambda pathology: -len(pathology.tasks))
 
 
-async def propose(search: Search, parent: Node, pathology: Pathology, place: int) -> Patch | None:
+async def propose(search: Search, parent: Node, pathology: Pathology, number: int) -> Patch | None:
+    """Have the evolver write one patch for a pathology. Return it if it passes the preflight."""
     cell = pathology.cell
     brief = Brief(
-        prompt("strategies/gsme-patch", cell=cell, place=place, patches=PATCHES),
+        prompt("strategies/gsme-patch", cell=cell, place=number, patches=PATCHES),
         mode="patch",
         focus=[task for task in search.tasks if task.id in pathology.tasks],
         declares=Activation,
@@ -116,21 +131,23 @@ async def propose(search: Search, parent: Node, pathology: Pathology, place: int
 
 
 def preflight(activation: Activation, child: Candidate, parent: Node) -> str | None:
-    """Why the patch is not worth an attempt."""
-    beacon, trigger, skill = activation.beacon, activation.trigger, f"skills/{activation.skill}"
+    """Return why the patch is not worth an attempt, or None if it is."""
+    beacon = activation.beacon
+    trigger = activation.trigger
+    skill = f"skills/{activation.skill}"
     if not beacon and inside(skill, child.files) == inside(skill, parent.candidate.files):
         return "it declares neither a beacon nor a skill that it changed"
-    made = [(trial.task, trial.attempt) for trial in parent.scores.trials if trial.attempt]
-    if beacon and all(activation.shows_in(attempt) for _, attempt in made):
+    attempts = [(trial.task, trial.attempt) for trial in parent.scores.trials if trial.attempt]
+    if beacon and all(activation.shows_in(attempt) for _, attempt in attempts):
         return "its beacon is in every trace already, so it would show nothing"
-    traces = (task.input.casefold() + trace_text(attempt) for task, attempt in made)
+    traces = (task.input.casefold() + trace_text(attempt) for task, attempt in attempts)
     if trigger and not any(trigger.casefold() in trace for trace in traces):
-        return f"its trigger is in none of the {len(made)} recorded traces"
+        return f"its trigger is in none of the {len(attempts)} recorded traces"
     return None
 
 
 def anchors(search: Search, parent: Node) -> list[Task]:
-    """Where a kind of task is short, others make up the number."""
+    """Choose the tasks to screen on. Where one kind is short, others make up the number."""
     scored = [each for each in parent.scores.tasks if each.scores]
     search.random("anchors").shuffle(scored)
     kinds = {
@@ -144,14 +161,17 @@ def anchors(search: Search, parent: Node) -> list[Task]:
 
 
 def cull_line(rates: Sequence[float]) -> float:
+    """Return the anchor score below which a patch is culled, given the parent's pass rates."""
     return fmean(rates) - CULL_AT * math.sqrt(sum(p * (1 - p) for p in rates)) / len(rates)
 
 
 async def screen(search: Search, patch: Patch, parent: Node) -> bool:
+    """Decide whether a patch earns a full evaluation, from one attempt at each anchor task."""
     tasks = anchors(search, parent)
     trials = (await search.evaluate(patch.candidate, tasks, 1)).trials
     graded = {trial.task.id: trial.grade.score for trial in trials if trial.grade}
-    score, line = fmean(graded.values()), cull_line([parent.rates[name] for name in graded])
+    score = fmean(graded.values())
+    line = cull_line([parent.rates[task_id] for task_id in graded])
     reason = f"it scored {score:.1%} on {len(graded)} anchor tasks, and the line is {line:.1%}"
     passed = score >= line - 1e-9
     return search.decide(
@@ -160,22 +180,26 @@ async def screen(search: Search, patch: Patch, parent: Node) -> bool:
 
 
 async def gates(search: Search, patch: Patch, node: Node, parent: Node) -> bool:
+    """Apply the three gates in turn: validity, activation and significance."""
+
     def gate(name: str, passed: bool, reason: str, **numbers: float) -> bool:
         return search.decide(patch.candidate, name, passed, reason, patch.cell, **numbers)
 
     if node.scores.missing:
         node.rescore(await search.evaluate(patch.candidate))
-    missing, made = node.scores.missing, [t.attempt for t in node.scores.trials if t.attempt]
-    fired = min(sum(map(activation.shows_in, made)) for activation in patch.activations)
+    missing = node.scores.missing
+    attempts = [trial.attempt for trial in node.scores.trials if trial.attempt]
+    fired = min(sum(map(activation.shows_in, attempts)) for activation in patch.activations)
     gains = differences(parent.scores, node.scores)
-    gain, z = fmean(gains or [0]), z_score(gains)
-    shown = f"{100 * gain:+.1f} points over its parent, z = {z:.2f} against {Z_95}"
+    gain = fmean(gains or [0])
+    z = z_score(gains)
+    summary = f"{100 * gain:+.1f} points over its parent, z = {z:.2f} against {Z_95}"
     return (
         gate("validity", not missing, f"{missing} attempts are missing", missing=missing)
         and gate(
-            "activation", fired > 0, f"it fired in {fired} of {len(made)} attempts", fired=fired
+            "activation", fired > 0, f"it fired in {fired} of {len(attempts)} attempts", fired=fired
         )
-        and gate("significance", z >= Z_95, shown, gain=gain, z=z)
+        and gate("significance", z >= Z_95, summary, gain=gain, z=z)
     )
 
 
@@ -185,10 +209,10 @@ async def recombine(
     elites: list[tuple[Node, Patch]],
     stacked: set[tuple[Candidate, Candidate]],
 ) -> Patch | None:
-    """Stack the best elite that it lacks on the best of all."""
-    held = search.ancestry(best.candidate)
+    """Merge into `best` the best elite that it lacks. Each pair is tried once."""
+    ancestors = search.ancestry(best.candidate)
     for node, patch in sorted(elites, key=lambda elite: -elite[0].mean):
-        if node.candidate not in held and (best.candidate, node.candidate) not in stacked:
+        if node.candidate not in ancestors and (best.candidate, node.candidate) not in stacked:
             stacked.add((best.candidate, node.candidate))
             child = await search.merge(best.candidate, node.candidate, best.scores)
             return patch._replace(candidate=child) if child else None
@@ -198,7 +222,9 @@ async def recombine(
 def _takes_cell(
     search: Search, patch: Patch, node: Node, elites: dict[str, tuple[Node, Patch]]
 ) -> bool:
+    """Decide whether the patch becomes its cell's elite."""
     rival = elites[patch.cell][0].mean if patch.cell in elites else None
     against = "its cell was empty" if rival is None else f"its cell's elite {rival:.1%}"
-    reason, wins = f"it scored {node.mean:.1%}, and {against}", rival is None or node.mean > rival
+    reason = f"it scored {node.mean:.1%}, and {against}"
+    wins = rival is None or node.mean > rival
     return search.decide(patch.candidate, "archive", wins, reason, patch.cell, score=node.mean)

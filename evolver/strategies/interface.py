@@ -1,7 +1,7 @@
-"""What a strategy may do. It is never handed the test split.
+"""The interface that a strategy is written against. It never gives out the test split.
 
 In a run every call is recorded, so a strategy holds no checkpoint code: resuming is running it
-again. It must therefore make its calls one at a time, and draw its chances from `random`.
+again. It must therefore make its calls one at a time, and draw from `Search.random` alone.
 """
 
 from abc import ABC, abstractmethod
@@ -39,7 +39,10 @@ USUAL = Brief()
 
 
 class Search(ABC):
-    """Any call that the cap has no room for ends the search, and `kept` goes to the test."""
+    """All that a strategy can do: evaluate candidates, have them edited, and keep one.
+
+    Any call that the cap has no room for ends the search, and `kept` goes to the test.
+    """
 
     def __init__(
         self, start: Candidate, tasks: list[Task], repeats: int, most_rounds: int, seed: int
@@ -56,28 +59,32 @@ class Search(ABC):
         self._seed = seed
 
     def rounds(self) -> Iterator[int]:
+        """Yield each round's number, from 1, and keep `round` in step."""
         for self.round in range(1, self.most_rounds + 1):  # noqa: B020
             yield self.round
 
     def keep(self, candidate: Candidate) -> None:
-        """This goes to the test if the search ends now."""
+        """Make this the candidate that goes to the test if the search ends now."""
         self.kept = candidate
 
     def random(self, purpose: str) -> Random:
+        """Return a generator that depends only on the seed, the round and `purpose`."""
         return Random(f"{self._seed}/{self.round}/{purpose}")
 
     def ancestry(self, candidate: Candidate) -> list[Candidate]:
-        """Itself and all that it came from, the nearest first."""
-        found = [candidate]
-        for each in found:
-            found += [parent for parent in self._parents.get(each, ()) if parent not in found]
-        return found
+        """Return the candidate and all that it came from, the nearest first."""
+        ancestors = [candidate]
+        for each in ancestors:  # breadth first: the list grows as it is read
+            parents = self._parents.get(each, ())
+            ancestors += [parent for parent in parents if parent not in ancestors]
+        return ancestors
 
     @abstractmethod
     def allowance(self, shares: int = 1) -> int:
-        """One share of the attempts left, of rounds x tasks x repeats or of what the cap buys.
+        """Return one of `shares` equal shares of the attempts that are left.
 
-        Divide by `most_rounds` here and not afterwards, since a resume may change it.
+        The whole is rounds x tasks x repeats, or what the cap buys. Divide by `most_rounds` here
+        and not afterwards, since a resume may change it.
         """
 
     @abstractmethod
@@ -87,35 +94,45 @@ class Search(ABC):
         tasks: Sequence[Task] | None = None,
         repeats: int | range | None = None,
     ) -> Scores:
-        """An attempt that was made before is free. To confirm one, ask for new repeat numbers."""
+        """Attempt and grade the tasks, by default all the training tasks.
+
+        `repeats` is a count, or a range of repeat numbers. An attempt that was made before is free,
+        so to confirm a result, ask for new numbers.
+        """
 
     @abstractmethod
     async def demonstrate(self, candidate: Candidate, task: Task) -> Scores | None:
-        """The teacher model's attempts. None if there is no teacher."""
+        """Have the teacher model attempt a task. Return None if there is no teacher."""
 
     @abstractmethod
     async def edit(
         self, parent: Candidate, scores: Scores, brief: Brief = USUAL
     ) -> Candidate | None:
-        """Have the evolver improve `parent`. None if it twice left nothing new and valid."""
+        """Have the evolver improve `parent`. Return None if it twice left nothing new and valid."""
 
     @abstractmethod
     def declared(self, kind: type[Answer]) -> Answer | None:
-        """What the last edit stated, if its brief asked for it."""
+        """Return what the last edit stated, if its brief asked for that with `declares`."""
 
     @abstractmethod
     async def ask(
         self, kind: type[Answer], about: Candidate, scores: Scores, brief: Brief
     ) -> Answer | None:
-        """None if the evolver is no model, or its answer was invalid twice."""
+        """Ask the evolver about a candidate, for an answer of the given kind.
+
+        Return None if the evolver is no model, or its answer was invalid twice.
+        """
 
     @abstractmethod
     async def offer(self, parent: Candidate, files: Tree, explanation: str) -> Candidate | None:
-        """An edit made by the strategy itself, and checked like any other."""
+        """Submit an edit that the strategy made itself. It is checked like any other."""
 
     @abstractmethod
     async def merge(self, one: Candidate, other: Candidate, scores: Scores) -> Candidate | None:
-        """Both lines' changes. `scores` are `one`'s, in case the evolver must mend the result."""
+        """Combine the changes of two candidates.
+
+        `scores` are those of `one`, in case the evolver must mend the result.
+        """
 
     @abstractmethod
     def decide(
@@ -136,6 +153,7 @@ class Search(ABC):
     def _adopt(
         self, child: Candidate | None, explanation: str, *parents: Candidate
     ) -> Candidate | None:
+        """Record the parents and explanation of a child, if there is one, and return it."""
         if child:
             self._parents.setdefault(child, parents)
             self.explanations.setdefault(child, explanation)

@@ -1,4 +1,4 @@
-"""From the `--strategy` value to its function."""
+"""Loading the function that a `--strategy` value names."""
 
 import inspect
 import runpy

@@ -1,4 +1,4 @@
-"""The numbers that gates go by, as plain functions of scores."""
+"""The statistics that strategies decide by, as plain functions of scores."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -10,25 +10,26 @@ Z_95 = 1.96
 
 
 def pooled(*batches: Scores) -> Scores:
-    """One candidate's batches, with each attempt once."""
+    """Combine batches of one candidate's scores, counting each attempt once."""
     trials = {(t.task.id, t.repeat): t for scores in batches for t in scores.trials}
     return Scores(batches[0].candidate, list(trials.values()), batches[0].pass_at)
 
 
-def only(scores: Scores, ids: Iterable[str]) -> Scores:
+def on_tasks(scores: Scores, ids: Iterable[str]) -> Scores:
+    """Return the part of `scores` that is about the tasks with these ids."""
     wanted = set(ids)
-    return Scores(
-        scores.candidate, [t for t in scores.trials if t.task.id in wanted], scores.pass_at
-    )
+    trials = [trial for trial in scores.trials if trial.task.id in wanted]
+    return Scores(scores.candidate, trials, scores.pass_at)
 
 
 def differences(before: Scores, after: Scores) -> list[float]:
-    """For each task, or group, that both have a score on."""
-    then = before.by_unit()
-    return [now - then[unit] for unit, now in after.by_unit().items() if unit in then]
+    """Return the change in score of each task, or group, that both have a score on."""
+    old = before.by_unit()
+    return [new - old[unit] for unit, new in after.by_unit().items() if unit in old]
 
 
 def variance(values: Sequence[float]) -> float:
+    """Return the sample variance, or 0 for fewer than two values."""
     if len(values) < 2:
         return 0
     centre = fmean(values)
@@ -36,7 +37,10 @@ def variance(values: Sequence[float]) -> float:
 
 
 def z_score(values: Sequence[float]) -> float:
-    """mean / (sd / sqrt(n)). Equal values leave no doubt, and a single one nothing but."""
+    """Return mean / (sd / sqrt(n)).
+
+    Equal values that are not 0 leave no doubt, and give an infinity. A single value gives 0.
+    """
     if len(values) < 2 or not (mean := fmean(values)):
         return 0
     spread = math.sqrt(variance(values) / len(values))
@@ -44,5 +48,6 @@ def z_score(values: Sequence[float]) -> float:
 
 
 def variance_of_mean(scored: TaskScore) -> float:
+    """Return the squared standard error of one task's mean score."""
     scores = scored.scores
     return variance(scores) / len(scores) if scores else 0

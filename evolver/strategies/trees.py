@@ -1,4 +1,4 @@
-"""Four baselines, which differ only in whom they expand."""
+"""Four baselines that grow a tree of candidates, and differ only in which node they expand."""
 
 import math
 from collections.abc import Callable
@@ -10,17 +10,20 @@ from burnish.evolver.strategies.interface import Brief, Search
 from burnish.evolver.strategies.measures import Z_95, pooled, variance
 from burnish.skills import prompt
 
-NEIGHBOURS = 4
-WIDENING = 0.6
+NEIGHBOURS = 4  # that GEA measures novelty against
+WIDENING = 0.6  # HGM expands once evaluations ** WIDENING reaches the number of edits
 HGM_BATCH = 8  # tasks at a time, where the paper takes one, so that attempts can overlap
-DOUBT = 0.1  # the quantile of its score by which HGM's result is chosen
+HGM_QUANTILE = 0.1  # the quantile of its score by which HGM's result is chosen
 
 
 async def sica(search: Search) -> None:
+    """SICA: expand the newest node that is within noise of the best."""
     await _grow(search, newest_near_the_best)
 
 
 async def dgm(search: Search) -> None:
+    """DGM: expand a node sampled for a high score and few children."""
+
     def sample(archive: Archive) -> Node:
         weights = list(map(dgm_weight, archive.nodes))
         return search.random("parent").choices(archive.nodes, weights)[0]
@@ -29,25 +32,29 @@ async def dgm(search: Search) -> None:
 
 
 async def _grow(search: Search, choose: Callable[[Archive], Node]) -> None:
-    archive = await Archive.of(search)
+    """Each round, expand the node that `choose` picks, and keep the best of the archive."""
+    archive = await Archive.from_start(search)
     for _ in search.rounds():
         if child := await expand(search, choose(archive)):
             keep_best(search, archive, archive.add(child))
 
 
 def newest_near_the_best(archive: Archive) -> Node:
+    """Return the newest node whose mean is within 1.96 standard errors of the best."""
     best = archive.best
-    units = list(best.scores.by_unit().values())
-    line = best.mean - Z_95 * math.sqrt(variance(units) / len(units))
-    return next(node for node in reversed(archive.nodes) if node.mean >= line)
+    unit_scores = list(best.scores.by_unit().values())
+    threshold = best.mean - Z_95 * math.sqrt(variance(unit_scores) / len(unit_scores))
+    return next(node for node in reversed(archive.nodes) if node.mean >= threshold)
 
 
 def dgm_weight(node: Node) -> float:
+    """Return sigmoid(10 * (score - 0.5)) / (1 + children)."""
     return 1 / (1 + math.exp(-10 * (node.mean - 0.5))) / (1 + len(node.children))
 
 
 async def gea(search: Search) -> None:
-    archive = await Archive.of(search)
+    """GEA: expand the top two by score * sqrt(novelty), each with the other's experience."""
+    archive = await Archive.from_start(search)
     for _ in search.rounds():
         worth = {node: node.mean * math.sqrt(novelty(node, archive)) for node in archive.nodes}
         group = sorted(archive.nodes, key=lambda node: -worth[node])[:2]
@@ -60,7 +67,7 @@ async def gea(search: Search) -> None:
 
 
 def novelty(node: Node, archive: Archive) -> float:
-    """The mean cosine distance to the nearest success vectors."""
+    """Return the mean cosine distance from the node's success vector to the nearest others."""
 
     def distance(other: Node) -> float:
         lengths = math.sqrt(len(node.solved) * len(other.solved))
@@ -71,30 +78,34 @@ def novelty(node: Node, archive: Archive) -> float:
 
 
 async def hgm(search: Search) -> None:
+    """HGM: choose by Thompson sampling which node to evaluate and which clade to expand."""
     tasks = search.random("order").sample(search.tasks, len(search.tasks))
     archive = Archive(Node(search.start, await search.evaluate(search.start, tasks, 1)))
 
-    async def evaluate_more(chance: Random) -> None:
-        node = max(archive.nodes, key=lambda node: chance.betavariate(*counts([node])))
-        repeat, place = divmod(len(node.scores.trials), len(tasks))
-        batch = tasks[place : place + HGM_BATCH], range(repeat, repeat + 1)
-        node.rescore(pooled(node.scores, await search.evaluate(node.candidate, *batch)))
+    async def evaluate_more(rng: Random) -> None:
+        node = max(archive.nodes, key=lambda node: rng.betavariate(*counts([node])))
+        repeat, offset = divmod(len(node.scores.trials), len(tasks))
+        batch = tasks[offset : offset + HGM_BATCH]
+        scores = await search.evaluate(node.candidate, batch, range(repeat, repeat + 1))
+        node.rescore(pooled(node.scores, scores))
         search.keep(best_belief(archive).candidate)
 
     def evaluations() -> int:
         return sum(len(node.scores.trials) for node in archive.nodes)
 
     for _ in search.rounds():
-        chance = search.random("thompson")
+        rng = search.random("thompson")
         while evaluations() ** WIDENING < len(archive.nodes) - 1:
-            await evaluate_more(chance)
-        parent = max(archive.nodes, key=lambda node: chance.betavariate(*counts(node.clade())))
+            await evaluate_more(rng)
+        parent = max(archive.nodes, key=lambda node: rng.betavariate(*counts(node.clade())))
         if child := await search.edit(parent.candidate, parent.scores):
             archive.add(Node(child, await search.evaluate(child, tasks[:HGM_BATCH], 1), parent))
 
-    chance, enough = search.random("last"), evaluations() + search.allowance() - HGM_BATCH
-    while evaluations() <= enough and len(archive.nodes) > 1:
-        await evaluate_more(chance)
+    # Spend the attempts that are left on telling the nodes apart.
+    rng = search.random("last")
+    limit = evaluations() + search.allowance() - HGM_BATCH
+    while evaluations() <= limit and len(archive.nodes) > 1:
+        await evaluate_more(rng)
     best = best_belief(archive)
     attempts = len(best.scores.trials)
     reason = f"it scored {best.mean:.1%} in {attempts} attempts, the surest of {len(archive.nodes)}"
@@ -103,12 +114,13 @@ async def hgm(search: Search) -> None:
 
 
 def counts(nodes: list[Node]) -> tuple[float, float]:
-    """The parameters of Beta(1 + successes, 1 + failures)."""
-    successes = sum(node.total for node in nodes)
-    return 1 + successes, 1 + sum(node.graded for node in nodes) - successes
+    """Return the parameters of Beta(1 + successes, 1 + failures), pooled over the nodes."""
+    successes = sum(node.total_score for node in nodes)
+    return 1 + successes, 1 + sum(node.graded_attempts for node in nodes) - successes
 
 
 def best_belief(archive: Archive) -> Node:
+    """Return the node whose score has the highest lower bound."""
     from scipy.special import betaincinv
 
-    return max(archive.nodes, key=lambda node: betaincinv(*counts([node]), DOUBT))
+    return max(archive.nodes, key=lambda node: betaincinv(*counts([node]), HGM_QUANTILE))

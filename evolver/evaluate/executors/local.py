@@ -1,4 +1,7 @@
-"""The seam, and the executor that makes attempts in this process. A cluster's nodes use it too."""
+"""What an executor takes and gives, and the executor that makes attempts in this process.
+
+Each node of a Ray cluster runs the local executor too.
+"""
 
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, closing, contextmanager
@@ -18,7 +21,7 @@ from burnish.sandbox.software import Software
 
 
 class ExecutorSpec(NamedTuple):
-    """What an executor is given."""
+    """Everything that an executor needs in order to start."""
 
     settings: Settings
     tasks: list[Task]
@@ -28,7 +31,7 @@ class ExecutorSpec(NamedTuple):
 
 
 class Executor(NamedTuple):
-    """What it gives back. Whoever uses these cannot tell where they work."""
+    """A solver and a grader that are ready for use. Their callers cannot tell where they run."""
 
     solver: Solver
     grader: Grader
@@ -36,8 +39,9 @@ class Executor(NamedTuple):
 
 
 @asynccontextmanager
-async def local_executor(order: ExecutorSpec) -> AsyncIterator[Executor]:
-    settings, tasks, models, grader, runtime = order
+async def local_executor(spec: ExecutorSpec) -> AsyncIterator[Executor]:
+    """Build the solver and prepare the grader, and close the solver afterwards."""
+    settings, tasks, models, grader, runtime = spec
     solver = await format_of(settings).solver(models, settings, runtime, tasks)
     try:
         if models.judge:
@@ -52,10 +56,11 @@ async def local_executor(order: ExecutorSpec) -> AsyncIterator[Executor]:
 def open_runtime(
     repository: Repository, owner: str, settings: Settings, say: Say
 ) -> Iterator[TaskRuntime]:
+    """Open this machine's sandbox pool, and yield the runtime that tasks use it through."""
     packages = (read_requirements(settings.requirements),) if settings.requirements else ()
-    environment = Software(settings.image, packages=packages)
+    software = Software(settings.image, packages=packages)
     sandboxes = SandboxPool(
         settings.sandbox, owner, say, settings.patience, max_idle=2 * settings.in_flight
     )
     with closing(sandboxes):
-        yield TaskRuntime(sandboxes, repository, environment)
+        yield TaskRuntime(sandboxes, repository, software)

@@ -1,4 +1,4 @@
-"""All that touches Ray: the connection, the list of nodes, and an actor on one of them."""
+"""Everything that touches Ray: the connection, the list of nodes, and the actor on each."""
 
 import asyncio
 import contextlib
@@ -17,20 +17,23 @@ from burnish.core.errors import BadInput
 from burnish.core.settings import Settings, head_address
 from burnish.core.text import one_line
 from burnish.evolver.evaluate.executors.ray.bundle import fingerprint
-from burnish.evolver.evaluate.executors.ray.link import GRACE, Handler, Link
+from burnish.evolver.evaluate.executors.ray.link import GRACE, Handlers, Link
 from burnish.evolver.evaluate.executors.ray.node import NodeActor
 
-_users = Counter[str]()  # of the one connection that a process can have, if Burnish made it
+# A process can have only one connection. If Burnish made it, this counts its users, by address.
+_connection_users = Counter[str]()
 
 
 class NodeInfo(NamedTuple):
+    """A live node of the cluster."""
+
     id: str
     name: str
     cpus: float
 
 
-def address_of(settings: Settings) -> str:
-    """Always a cluster that the user named. Left to itself, Ray would guess one or start one."""
+def ray_address(settings: Settings) -> str:
+    """Return the address that the user named. Left to itself, Ray would guess or start one."""
     if not (address := settings.ray_address or os.environ.get("RAY_ADDRESS")):
         raise BadInput("--executor ray needs the cluster's head: pass --ray-address HOST:PORT.")
     try:
@@ -40,27 +43,29 @@ def address_of(settings: Settings) -> str:
 
 
 @contextlib.asynccontextmanager
-async def connected(address: str) -> AsyncIterator[None]:
-    if ray.is_initialized() and not _users[address]:
-        if (theirs := ray.get_runtime_context().gcs_address) != address:
+async def connect_to_ray(address: str) -> AsyncIterator[None]:
+    """Stay connected for the block. A connection that the user's own program made is left open."""
+    if ray.is_initialized() and not _connection_users[address]:
+        if (current := ray.get_runtime_context().gcs_address) != address:
             raise BadInput(
-                f"This process is already connected to Ray at {theirs}. Pass that as "
+                f"This process is already connected to Ray at {current}. Pass that as "
                 "--ray-address, or call ray.shutdown()."
             )
         yield
         return
-    if not _users[address]:
-        _connect(address)
-    _users[address] += 1
+    if not _connection_users[address]:
+        _init_ray(address)
+    _connection_users[address] += 1
     try:
         yield
     finally:
-        _users[address] -= 1
-        if not _users[address]:
+        _connection_users[address] -= 1
+        if not _connection_users[address]:
             ray.shutdown()
 
 
-def _connect(address: str) -> None:
+def _init_ray(address: str) -> None:
+    """Connect to the cluster, or say why that cannot be done."""
     host, _, port = address.rpartition(":")
     try:  # Ray itself would go on trying for minutes
         socket.create_connection((host.strip("[]"), int(port)), GRACE).close()
@@ -84,7 +89,7 @@ def _connect(address: str) -> None:
 
 
 async def list_nodes() -> list[NodeInfo]:
-    """One with no processors, as a head often is, gets no work."""
+    """List the live nodes that have processors. A head often has none, and then gets no work."""
     return [
         NodeInfo(node["NodeID"], f"{node['NodeName']} ({node['NodeID'][:8]})", cpus)
         for node in await asyncio.to_thread(ray.nodes)
@@ -93,13 +98,17 @@ async def list_nodes() -> list[NodeInfo]:
 
 
 class ActorClient:
-    """Messages go in batches, one batch at a time each way, which keeps them cheap and in order."""
+    """The driver's end of one node's actor: it starts the actor and carries the link's messages.
 
-    def __init__(self, machine: NodeInfo, on_loss: Callable[[], None], *offered: Handler) -> None:
-        self.machine, self._on_loss = machine, on_loss
+    Messages go in batches, one batch at a time each way, which keeps them cheap and in order.
+    """
+
+    def __init__(self, node: NodeInfo, on_loss: Callable[[], None], handlers: Handlers) -> None:
+        self.node = node
+        self._on_loss = on_loss
         self.refusal: str | None = None  # why Burnish cannot run there
         self._outbox = asyncio.Queue[bytes]()
-        self.link = Link(asyncio.get_running_loop(), self._outbox.put_nowait, *offered)
+        self.link = Link(asyncio.get_running_loop(), self._outbox.put_nowait, handlers)
         # Ray restarts and retries nothing: only the driver knows what has been paid for.
         remote: Any = ray.remote(NodeActor)
         self._handle = remote.options(
@@ -107,11 +116,14 @@ class ActorClient:
             max_concurrency=2,
             max_restarts=0,
             enable_task_events=False,
-            scheduling_strategy=NodeAffinitySchedulingStrategy(machine.id, soft=False),
+            scheduling_strategy=NodeAffinitySchedulingStrategy(node.id, soft=False),
         ).remote(fingerprint())
-        self._pumps = [asyncio.create_task(self._pump(step)) for step in (self._send, self._hear)]
+        self._pumps = [
+            asyncio.create_task(self._pump(step)) for step in (self._send, self._receive)
+        ]
 
     async def close(self) -> None:
+        """Ask the node to clean up, and then kill its actor."""
         with contextlib.suppress(Exception):
             await asyncio.wait_for(self.link.call("close"), 3 * GRACE)
         self._end("it was closed")
@@ -121,10 +133,11 @@ class ActorClient:
         batch += [self._outbox.get_nowait() for _ in range(self._outbox.qsize())]
         await self._handle.deliver.remote(batch)
 
-    async def _hear(self) -> None:
+    async def _receive(self) -> None:
         self.link.receive(await self._handle.collect.remote())
 
     async def _pump(self, step: Callable[[], Any]) -> None:
+        """Repeat `step` until it fails, which means that the node is lost."""
         try:
             while True:
                 await step()
@@ -136,7 +149,7 @@ class ActorClient:
             self._on_loss()
 
     def _end(self, cause: str) -> None:
-        """Nothing more is heard from it, even if it was only cut off for a while."""
+        """Drop the link and kill the actor, even if the node was only cut off for a while."""
         self.link.lose(cause)
         for pump in self._pumps:
             pump.cancel()

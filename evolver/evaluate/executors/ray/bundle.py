@@ -23,6 +23,7 @@ from burnish.graders.base import Grader
 from burnish.graders.judges.host import HostJudge
 from burnish.graders.user.grader import UserGrader
 
+# The packages that take part in an attempt, and so must be the same on the driver and the nodes.
 SHARED_CODE = (
     "adapters",
     "agents",
@@ -39,58 +40,66 @@ ONLY_SOURCE = "A node is sent the grader's source, and none of its data, package
 
 @dataclass(frozen=True)
 class NodeBundle:
+    """The settings, tasks, models and grader of a run, in a form that can be sent to a node."""
+
     settings: Settings
     tasks: list[Task]
     models: list[ModelInfo | None]
-    grader: bytes
-    files: dict[Path, File]  # by where they lie on the driver
+    grader: bytes  # pickled
+    files: dict[Path, File]  # by their paths on the driver
 
     @classmethod
-    def of(cls, order: ExecutorSpec, models: list[ModelInfo | None]) -> "NodeBundle":
-        settings = order.settings
+    def pack(cls, spec: ExecutorSpec, models: list[ModelInfo | None]) -> "NodeBundle":
+        """Bundle what `spec` holds, or refuse what cannot leave this machine."""
+        settings = spec.settings
         if isinstance(format_of(settings), Framework):
             raise _refusal(f"--format {settings.format}", "the framework runs from your project")
         if "solver" in settings.on_subscription:
             raise _refusal("--subscription", "the solver's login stays on this machine")
-        packer = _Packer(packed := io.BytesIO())
-        packer.dump(order.grader)
-        needs = requirement_texts(settings.requirements) if settings.requirements else {}
-        paths = {*map(Path, order.grader.files), *packer.sources, *needs}
-        return cls(
-            settings, order.tasks, models, packed.getvalue(), {p: read_file(p) for p in paths}
-        )
+        pickled = io.BytesIO()
+        packer = _Packer(pickled)
+        packer.dump(spec.grader)
+        requirements = requirement_texts(settings.requirements) if settings.requirements else {}
+        paths = {*map(Path, spec.grader.files), *packer.sources, *requirements}
+        contents = {path: read_file(path) for path in paths}
+        return cls(settings, spec.tasks, models, pickled.getvalue(), contents)
 
     def unpack(self, root: Path, resources: AsyncExitStack) -> tuple[Settings, Grader]:
-        """Each file keeps its whole path below `root`, so that they still find one another."""
-        write_tree(root, {_below(Path(), path).as_posix(): f for path, f in self.files.items()})
-        needs = self.settings.requirements and _below(root, self.settings.requirements)
-        settings = self.settings.model_copy(update={"requirements": needs})
+        """Write the files below `root`, and return the settings and grader that point to them.
+
+        Each file keeps its whole path below `root`, so that the files still find one another.
+        """
+        write_tree(root, {_rebase(Path(), path).as_posix(): f for path, f in self.files.items()})
+        original = self.settings.requirements
+        requirements = _rebase(root, original) if original else None
+        settings = self.settings.model_copy(update={"requirements": requirements})
         return settings, _Unpacker(self, root, resources).load()
 
 
 @cache
 def fingerprint() -> str:
-    """Of the code and prompts that make an attempt. Attempts by different ones must not mix."""
-    found = {
-        f"{package}/{path.relative_to(root).as_posix()}": path.read_text(encoding="utf-8")
-        for package in SHARED_CODE
-        for root in [Path(str(files(f"burnish.{package}")))]
-        for path in root.rglob("*")
-        if path.suffix in (".py", ".md", ".yaml")
-    }
-    return digest(sorted(found.items()))[:12]
+    """Hash the code and prompts that make an attempt. Attempts by different ones must not mix."""
+    sources = {}
+    for package in SHARED_CODE:
+        root = Path(str(files(f"burnish.{package}")))
+        for path in root.rglob("*"):
+            if path.suffix in (".py", ".md", ".yaml"):
+                name = f"{package}/{path.relative_to(root).as_posix()}"
+                sources[name] = path.read_text(encoding="utf-8")
+    return digest(sorted(sources.items()))[:12]
 
 
 def _refusal(what: str, why: str) -> BadInput:
     return BadInput(f"{what} cannot go with --executor ray, since {why}. Use --executor local.")
 
 
-def _below(root: Path, path: Path) -> Path:
+def _rebase(root: Path, path: Path) -> Path:
+    """Return where an absolute path of the driver's lies below `root`."""
     return root / path.relative_to(path.anchor)
 
 
 class _Packer(pickle.Pickler):
-    """A grader is a value, but for the processes that run the user's code. Those start anew."""
+    """Pickles a grader. A part that runs the user's code in a process is sent as its arguments."""
 
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)
@@ -106,25 +115,29 @@ class _Packer(pickle.Pickler):
 
 
 class _Unpacker(pickle.Unpickler):
-    def __init__(self, kit: NodeBundle, root: Path, resources: AsyncExitStack) -> None:
-        super().__init__(io.BytesIO(kit.grader))
-        self._kit, self._root, self._resources = kit, root, resources
+    """Unpickles a grader, and starts the user's code anew from the files that came with it."""
+
+    def __init__(self, bundle: NodeBundle, root: Path, resources: AsyncExitStack) -> None:
+        super().__init__(io.BytesIO(bundle.grader))
+        self._bundle = bundle
+        self._root = root
+        self._resources = resources
 
     def persistent_load(self, packed: Any) -> Grader:
-        (kind, named, *function), directory, sources = packed
-        home = _below(self._root, directory)
-        home.mkdir(parents=True, exist_ok=True)
-        there = str(_below(self._root, Path(named))) if kind == "python" else named
-        settings = self._kit.settings.model_copy(update={"directory": home})
+        (kind, target, *function), directory, sources = packed
+        local_directory = _rebase(self._root, directory)
+        local_directory.mkdir(parents=True, exist_ok=True)
+        local_target = str(_rebase(self._root, Path(target))) if kind == "python" else target
+        settings = self._bundle.settings.model_copy(update={"directory": local_directory})
         try:
-            grader = UserGrader([kind, there, *function], settings)
+            grader = UserGrader([kind, local_target, *function], settings)
         except BadInput as refusal:
-            raise BadInput(f"{str(refusal).replace(there, named)} {ONLY_SOURCE}.") from None
+            raise BadInput(f"{str(refusal).replace(local_target, target)} {ONLY_SOURCE}.") from None
         self._resources.enter_context(closing(grader))
-        sent = sorted(self._kit.files[Path(source)].data for source in sources)
-        if sorted(Path(file).read_bytes() for file in grader.files) != sent:
+        sent_sources = sorted(self._bundle.files[Path(source)].data for source in sources)
+        if sorted(Path(file).read_bytes() for file in grader.files) != sent_sources:
             raise BadInput(
-                f"The grader {named} is not the same program there. Name its scripts by paths "
+                f"The grader {target} is not the same program there. Name its scripts by paths "
                 "that are relative, and are not links."
             )
         return grader

@@ -1,4 +1,4 @@
-"""A job's nodes, as they come and go. Work that one was doing starts again on another."""
+"""The nodes that a run works on, as they come and go. A lost node's work restarts elsewhere."""
 
 import asyncio
 import itertools
@@ -15,19 +15,19 @@ from burnish.core.text import digest
 from burnish.core.tree import Tree
 from burnish.evolver.evaluate.executors.ray.actors import ActorClient, NodeInfo, list_nodes
 from burnish.evolver.evaluate.executors.ray.bundle import NodeBundle
-from burnish.evolver.evaluate.executors.ray.link import LinkLost
+from burnish.evolver.evaluate.executors.ray.link import Handlers, LinkLost
 from burnish.evolver.evaluate.executors.ray.node import SolverInfo
 from burnish.evolver.evaluate.executors.ray.relay import ModelRelay
 
 MAX_TRIES = 5  # nodes that may die under one attempt, before it is missing
-LOOK_EVERY = 2  # seconds, for nodes that have joined
+POLL_INTERVAL = 2  # seconds between looks for nodes that have joined
 
-_crews = itertools.count()  # a job may have several crews, each with its own sandboxes
+_cluster_serials = itertools.count()  # a run may open several, each with its own sandboxes
 
 
 @dataclass(order=True, frozen=True)
 class NodeSlot:
-    """Room for one attempt or grading. The emptiest node's is taken first."""
+    """Room on a node for one attempt or grading. The emptiest node's slot is taken first."""
 
     fullness: float
     actor: ActorClient = field(compare=False)
@@ -35,120 +35,136 @@ class NodeSlot:
 
 @dataclass
 class Cluster:
-    kit: NodeBundle
+    """Starts an actor on each node, and sends each call to one that has a free slot."""
+
+    bundle: NodeBundle
     variables: dict[str, str] = field(repr=False)
     relay: ModelRelay
     load: Callable[[str], Tree]
     owner: str
     observer: Observer
-    per_cpu: float  # seats. Fixed, so that the nodes that are left are never crowded into timeouts
-    _actors: dict[str, ActorClient] = field(default_factory=dict)  # by machine, also those starting
+    slots_per_cpu: float  # fixed, so that the nodes that are left are never crowded into timeouts
+    _actors: dict[str, ActorClient] = field(default_factory=dict)  # by node id, ready or not
     _ready: set[ActorClient] = field(default_factory=set)
-    _seats: asyncio.PriorityQueue[NodeSlot] = field(default_factory=asyncio.PriorityQueue)
-    _chores: set[asyncio.Task[None]] = field(default_factory=set)
-    _said: set[str] = field(default_factory=set)
-    _serial: int = field(default_factory=_crews.__next__)
+    _slots: asyncio.PriorityQueue[NodeSlot] = field(default_factory=asyncio.PriorityQueue)
+    _background: set[asyncio.Task[None]] = field(default_factory=set)
+    _announced: set[str] = field(default_factory=set)
+    _serial: int = field(default_factory=_cluster_serials.__next__)
 
-    async def open(self, found: list[NodeInfo]) -> SolverInfo:
-        """Any node's refusal is the job's, since nothing has been spent yet."""
-        joined = await asyncio.gather(*map(self._join, found), return_exceptions=True)
-        for outcome in joined:
+    async def open(self, nodes: list[NodeInfo]) -> SolverInfo:
+        """Start on every node, and begin to watch for new ones.
+
+        If any node refuses, the whole run is refused, since nothing has been spent yet.
+        """
+        outcomes = await asyncio.gather(*map(self._join, nodes), return_exceptions=True)
+        for outcome in outcomes:
             if isinstance(outcome, BaseException) and not isinstance(outcome, LinkLost):
                 raise outcome
-        if not (facts := [outcome for outcome in joined if isinstance(outcome, SolverInfo)]):
-            raise BadInput(f"No node of the Ray cluster could start ({joined[0]}). See Ray's logs.")
-        self._chores.add(asyncio.create_task(self._watch()))
-        return facts[0]
+        infos = [outcome for outcome in outcomes if isinstance(outcome, SolverInfo)]
+        if not infos:
+            raise BadInput(
+                f"No node of the Ray cluster could start ({outcomes[0]}). See Ray's logs."
+            )
+        self._background.add(asyncio.create_task(self._watch()))
+        return infos[0]
 
     async def close(self) -> None:
-        for chore in self._chores:
-            chore.cancel()
+        for task in self._background:
+            task.cancel()
         self._ready.clear()
         await asyncio.gather(*(actor.close() for actor in self._actors.values()))
 
     async def call(self, method: str, *arguments: object) -> Any:
-        async with self.relay.ticket() as ticket:
+        """Call a `NodeWorker` handler on some node, and on another if that one is lost."""
+        async with self.relay.call_log() as log:
             for _ in range(MAX_TRIES):
-                seat = await with_retries(self._seat, self.kit.settings.patience)
+                slot = await with_retries(self._take_slot, self.bundle.settings.patience)
                 try:
-                    return await seat.actor.link.call(method, ticket.number, *arguments)
+                    return await slot.actor.link.call(method, log.number, *arguments)
                 except LinkLost:
-                    ticket.start_again()
+                    log.start_again()
                 finally:
-                    self._seats.put_nowait(seat)
+                    self._slots.put_nowait(slot)
         raise Unavailable(f"{MAX_TRIES} Ray nodes were lost under one attempt", transient=False)
 
-    async def tree(self, name: str) -> Tree:
+    async def load_tree(self, name: str) -> Tree:
         return self.load(name)
 
     async def say(self, text: str) -> None:
-        if text not in self._said:  # every node builds the same image
-            self._said.add(text)
+        if text not in self._announced:  # every node builds the same image
+            self._announced.add(text)
             self.observer.say(text)
 
-    async def _seat(self) -> NodeSlot:
+    async def _take_slot(self) -> NodeSlot:
+        """Wait for a free slot on a live node. The slots of lost nodes are dropped."""
         while self._ready:
-            seat = await self._seats.get()
-            if seat.actor in self._ready:
-                return seat
+            slot = await self._slots.get()
+            if slot.actor in self._ready:
+                return slot
             if not self._ready:
-                self._seats.put_nowait(seat)  # to wake the next who waits
+                self._slots.put_nowait(slot)  # so that the next waiter wakes, and fails too
         raise Unavailable("the Ray cluster has no node left that can work")
 
-    async def _join(self, machine: NodeInfo) -> SolverInfo:
-        offered = (self.relay.complete, self.tree, self.say)
-        actor = self._actors[machine.id] = ActorClient(
-            machine, partial(self._lose, machine), *offered
-        )
-        owner = digest(self.owner, machine.id, self._serial)[:12]
-        seats = math.ceil(self.per_cpu * machine.cpus)
+    async def _join(self, node: NodeInfo) -> SolverInfo:
+        """Start an actor on the node, send it the bundle, and add its slots."""
+        handlers: Handlers = {
+            "complete": self.relay.complete,
+            "load_tree": self.load_tree,
+            "say": self.say,
+        }
+        actor = ActorClient(node, partial(self._lose, node), handlers)
+        self._actors[node.id] = actor
+        owner = digest(self.owner, node.id, self._serial)[:12]
+        slots = math.ceil(self.slots_per_cpu * node.cpus)
         try:
-            # By themselves, since Ray may spill a large message to disk.
-            await actor.link.call("export", self.variables)
-            facts: SolverInfo = await actor.link.call("open", self.kit, owner, seats)
+            # Secrets go in a message of their own, since Ray may spill a large one to disk.
+            await actor.link.call("set_variables", self.variables)
+            info: SolverInfo = await actor.link.call("open", self.bundle, owner, slots)
         except BadInput as refusal:
-            raise BadInput(f"On the Ray node {machine.name}: {refusal}") from None
+            raise BadInput(f"On the Ray node {node.name}: {refusal}") from None
         except LinkLost:
             if not actor.refusal:
                 raise
             raise BadInput(
-                f"The Ray node {machine.name} cannot run Burnish ({actor.refusal}). Install the "
+                f"The Ray node {node.name} cannot run Burnish ({actor.refusal}). Install the "
                 "driver's Burnish on every node."
             ) from None
         if actor.link.lost:
             raise actor.link.lost
         self._ready.add(actor)
-        for taken in range(seats):
-            self._seats.put_nowait(NodeSlot(taken / seats, actor))
-        return facts
+        for taken in range(slots):
+            self._slots.put_nowait(NodeSlot(taken / slots, actor))
+        return info
 
-    def _lose(self, machine: NodeInfo) -> None:
-        """If only the actor died, its machine will be found again, and given a new one."""
-        if not (actor := self._actors[machine.id]).refusal:
-            del self._actors[machine.id]
+    def _lose(self, node: NodeInfo) -> None:
+        """Stop using a node. If only its actor died, `_watch` finds it again and starts another."""
+        actor = self._actors[node.id]
+        if not actor.refusal:  # a node that refused stays listed, and so is not tried again
+            del self._actors[node.id]
         if actor in self._ready:
             self._ready.remove(actor)
-            self.observer.warn(f"The Ray node {machine.name} was lost. Its work starts again.")
+            self.observer.warn(f"The Ray node {node.name} was lost. Its work starts again.")
 
     async def _watch(self) -> None:
         while True:
-            await asyncio.sleep(LOOK_EVERY)
-            for machine in await list_nodes():
-                if machine.id not in self._actors:
-                    self._chores.add(asyncio.create_task(self._join_late(machine)))
+            await asyncio.sleep(POLL_INTERVAL)
+            for node in await list_nodes():
+                if node.id not in self._actors:
+                    self._background.add(asyncio.create_task(self._join_late(node)))
 
-    async def _join_late(self, machine: NodeInfo) -> None:
+    async def _join_late(self, node: NodeInfo) -> None:
+        """Join a node that appeared during the run. Its failure does not stop the run."""
         try:
-            await self._join(machine)
+            await self._join(node)
         except LinkLost:
             pass  # Ray lists a dead node as alive for some seconds
         except BadInput as refusal:
             self.observer.warn(f"A new node gets no work. {refusal}")
-        except Exception as fault:  # it may pass, so the machine is left to be found again
-            await self.say(f"The Ray node {machine.name} is not ready ({fault}).")
-            if actor := self._actors.get(machine.id):
+        except Exception as fault:  # the fault may pass, so the node is left to be found again
+            await self.say(f"The Ray node {node.name} is not ready ({fault}).")
+            if actor := self._actors.get(node.id):
                 await actor.close()
-                if self._actors.get(machine.id) is actor:
-                    del self._actors[machine.id]
+                if self._actors.get(node.id) is actor:
+                    del self._actors[node.id]
         else:
-            self.observer.say(f"The Ray node {machine.name} has joined.")
+            self.observer.say(f"The Ray node {node.name} has joined.")

@@ -11,12 +11,15 @@ from burnish.core.skill import without_examples
 from burnish.core.text import as_text
 from burnish.core.tree import File, Tree
 
-RUN = 8  # words in a row: fewer recur by chance
+MIN_RUN_LENGTH = 8  # words in a row: fewer recur by chance
 INSTALLED = re.compile(r"(^|/)(\.git|node_modules|site-packages)/")
 
 
 def added_text(before: Tree, after: Tree, but_examples: bool = False) -> dict[str, str]:
-    """By path, the lines that the file did not have."""
+    """Return, by path, the lines that each text file did not have before.
+
+    With `but_examples`, worked examples are left out. Installed packages always are.
+    """
 
     def lines(file: File) -> list[str]:
         text = file.data.decode(errors="replace")
@@ -31,36 +34,49 @@ def added_text(before: Tree, after: Tree, but_examples: bool = False) -> dict[st
 
 
 def copied(start: Tree, final: Tree, train: list[Task]) -> Copied:
+    """Count the words and the whole tasks that `final` has copied from the training tasks."""
+
     def words(but_examples: bool) -> list[str]:
         return words_of("\n".join(added_text(start, final, but_examples).values())).split()
 
     everything = words(but_examples=False)
-    in_all, joined = _copied_words(everything, train), f" {' '.join(everything)} "
+    copied_words = _copied_words(everything, train)
+    joined = f" {' '.join(everything)} "
+    inputs = [words_of(task.input) for task in train]
     return Copied(
-        tasks=sum(is_quotable(text := words_of(task.input)) and text in joined for task in train),
-        words=in_all,
-        in_examples=max(in_all - _copied_words(words(but_examples=True), train), 0),
+        tasks=sum(is_quotable(text) and text in joined for text in inputs),
+        words=copied_words,
+        in_examples=max(copied_words - _copied_words(words(but_examples=True), train), 0),
         added_words=len(everything),
     )
 
 
 def _copied_words(words: list[str], tasks: list[Task]) -> int:
-    """Those in a run that a task has too. A text shorter than a run counts if it is whole."""
+    """Count the words that lie in a run that some task has too.
+
+    An input that is shorter than a run counts if it is there whole.
+    """
+    if not words:
+        return 0
 
     @cache
-    def places(length: int) -> dict[tuple[str, ...], list[int]]:
-        found = defaultdict(list)
-        for place in range(len(words) - length + 1):
-            found[tuple(words[place : place + length])].append(place)
-        return found
+    def starts_of_runs(length: int) -> dict[tuple[str, ...], list[int]]:
+        starts = defaultdict(list)
+        for start in range(len(words) - length + 1):
+            starts[tuple(words[start : start + length])].append(start)
+        return starts
 
     covered: set[int] = set()
     texts = [(task.input, True) for task in tasks] + [(as_text(t.expected), False) for t in tasks]
-    for text, may_be_short in texts if words else ():
-        source = (plain := words_of(text)).split()
+    for text, may_be_short in texts:
+        normalized = words_of(text)
+        source = normalized.split()
         # A short answer is a label, which any skill may name.
-        length = min(RUN, len(source)) if may_be_short and is_quotable(plain) else RUN
-        for at in range(len(source) - length + 1):
-            for place in places(length).pop(tuple(source[at : at + length]), ()):
-                covered.update(range(place, place + length))
+        length = MIN_RUN_LENGTH
+        if may_be_short and is_quotable(normalized):
+            length = min(length, len(source))
+        for offset in range(len(source) - length + 1):
+            run = tuple(source[offset : offset + length])
+            for start in starts_of_runs(length).pop(run, ()):
+                covered.update(range(start, start + length))
     return len(covered)

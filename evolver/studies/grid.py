@@ -1,4 +1,4 @@
-"""What a comparing `eval` crosses: skills and harnesses, with models and benchmarks."""
+"""The grid of a comparing `eval`: skills and harnesses, crossed with models and benchmarks."""
 
 import os
 from collections.abc import Mapping
@@ -13,16 +13,24 @@ from burnish.core.settings import Settings
 from burnish.core.text import read_text, write_atomically
 from burnish.models.prices import has_own_price
 
-REPEATABLE = ("config", "tasks", "model", "skill", "harness")
+REPEATABLE = ("config", "tasks", "model", "skill", "harness")  # flags that may be given many times
 CAPS = ("budget", "max_attempts")
 # What `resume` may change for every row at once.
-COMMON = {*CAPS, "price", "concurrency", "patience", "allow_missing", "grader_timeout", "sandbox"}
+RESUMABLE = {
+    *CAPS,
+    "price",
+    "concurrency",
+    "patience",
+    "allow_missing",
+    "grader_timeout",
+    "sandbox",
+}
 NO_SKILL = "none"
-FILE = "grid.json"
+GRID_FILE = "grid.json"
 
 
 class Setup(Record):
-    """A row: one model on one benchmark."""
+    """A row of the grid: one model on one benchmark."""
 
     benchmark: str
     config: Path | None
@@ -34,67 +42,84 @@ class Setup(Record):
 
 
 class Grid(Record):
+    """The rows, and the arms (columns) that are compared in each."""
+
     setups: list[Setup]
     arms: dict[str, dict[str, Path | None]]  # by name: the skill or harness, in place of a row's
 
     def save(self, folder: Path) -> None:
-        write_atomically(folder / FILE, self.model_dump_json(indent=2) + "\n")
+        write_atomically(folder / GRID_FILE, self.model_dump_json(indent=2) + "\n")
 
     def rows(self) -> list[Settings]:
-        """Under the lowest caps that any of them names."""
+        """Return each row's settings, under the lowest caps that any row names."""
         rows = [setup.settings for setup in self.setups]
-        each = {cap: [v for row in rows if (v := getattr(row, cap)) is not None] for cap in CAPS}
-        caps = {cap: min(values, default=None) for cap, values in each.items()}
+        caps = {cap: _lowest(rows, cap) for cap in CAPS}
         # A price that is meant for a model with none must not replace another's real one.
-        meant = {row.price for row in rows if not has_own_price(row.roles.solver)}
+        stand_in_prices = {row.price for row in rows if not has_own_price(row.roles.solver)}
         rows = [row.model_copy(update=caps) for row in rows]
         return [
             row.model_copy(update={"price": None})
-            if row.price in meant and has_own_price(row.roles.solver)
+            if row.price in stand_in_prices and has_own_price(row.roles.solver)
             else row
             for row in rows
         ]
 
 
 def grid_of(given: Mapping[str, Any]) -> Grid:
-    lists = {name: _listed(given.get(name)) for name in REPEATABLE}
-    arms = {}
-    for skill, harness in product(lists["skill"], lists["harness"]):
-        typed = {"skill": skill, "harness": harness}
-        varied = [str(value) for name, value in typed.items() if len(lists[name]) > 1]
-        paths = {name: Path(value).expanduser().resolve() for name, value in typed.items() if value}
-        label = " + ".join(varied) or str(skill or harness or "as configured")
-        arms[label] = paths | ({"skill": None} if skill == NO_SKILL else {})
-    first = next(iter(arms.values()))
-    rest = {name: value for name, value in given.items() if name not in REPEATABLE} | first
+    """Build the grid from the flags: every combination of those that were repeated."""
+    lists = {name: _as_list(given.get(name)) for name in REPEATABLE}
+    arms = _arms(lists)
+    first_arm = next(iter(arms.values()))
+    shared = {name: value for name, value in given.items() if name not in REPEATABLE} | first_arm
     setups = []
     for config, tasks, model in product(lists["config"], lists["tasks"], lists["model"]):
-        base = {key: value for key, value in config_values(config).items() if key not in first}
-        settings = resolve(base, rest | {"tasks": tasks, "model": model})
-        _require_own_roles(settings, lists["model"])
+        base = {key: value for key, value in config_values(config).items() if key not in first_arm}
+        settings = resolve(base, shared | {"tasks": tasks, "model": model})
+        _require_shareable_role(settings, lists["model"])
         names = [config] if len(lists["config"]) > 1 else []
-        names += [tasks or settings.tasks.name] if len(lists["tasks"]) > 1 or not names else []
+        if len(lists["tasks"]) > 1 or not names:
+            names.append(tasks or settings.tasks.name)
         benchmark = ", ".join(map(os.fspath, names))
         setups.append(_setup(benchmark, config and Path(config).resolve(), settings))
     return Grid(setups=setups, arms=arms)
 
 
 def stored_grid(folder: Path, given: Mapping[str, Any]) -> Grid:
-    if others := sorted({name for name, value in given.items() if value is not None} - COMMON):
+    """Read a folder's grid for `resume`, with the flags that were given applied to every row."""
+    if others := sorted({name for name, value in given.items() if value is not None} - RESUMABLE):
         raise BadInput(
             f"--{others[0].replace('_', '-')} may differ from row to row, so `resume` cannot "
             "change it. Repeat the `eval` command with the same --out."
         )
     try:
-        grid = Grid.model_validate_json(read_text(folder / FILE))
+        grid = Grid.model_validate_json(read_text(folder / GRID_FILE))
     except ValueError:
-        raise BadInput(f"{folder / FILE} is damaged. Repeat the `eval` command.") from None
-    now = {**given, "out": folder}
+        raise BadInput(f"{folder / GRID_FILE} is damaged. Repeat the `eval` command.") from None
+    overrides = {**given, "out": folder}
     setups = [
-        _setup(each.benchmark, each.config, resolve(each.values | {"allow_missing": False}, now))
+        _setup(
+            each.benchmark, each.config, resolve(each.values | {"allow_missing": False}, overrides)
+        )
         for each in grid.setups
     ]
     return Grid(setups=setups, arms=grid.arms)
+
+
+def _arms(lists: dict[str, list[Any]]) -> dict[str, dict[str, Path | None]]:
+    """Return each combination of a skill and a harness, labelled by whichever of them varies."""
+    arms = {}
+    for skill, harness in product(lists["skill"], lists["harness"]):
+        flags = {"skill": skill, "harness": harness}
+        varied = [str(value) for name, value in flags.items() if len(lists[name]) > 1]
+        paths = {name: Path(value).expanduser().resolve() for name, value in flags.items() if value}
+        label = " + ".join(varied) or str(skill or harness or "as configured")
+        arms[label] = paths | ({"skill": None} if skill == NO_SKILL else {})
+    return arms
+
+
+def _lowest(rows: list[Settings], cap: str) -> float | None:
+    values = [getattr(row, cap) for row in rows]
+    return min((value for value in values if value is not None), default=None)
 
 
 def _setup(benchmark: str, config: Path | None, settings: Settings) -> Setup:
@@ -103,15 +128,17 @@ def _setup(benchmark: str, config: Path | None, settings: Settings) -> Setup:
     return Setup(benchmark=benchmark, config=config, values=values)
 
 
-def _listed(value: Any) -> list[Any]:
+def _as_list(value: Any) -> list[Any]:
+    """Return a flag's distinct values. One that was not given has the one value None."""
     return list(dict.fromkeys(value or [None])) if isinstance(value, list | tuple) else [value]
 
 
-def _require_own_roles(settings: Settings, models: list[str]) -> None:
+def _require_shareable_role(settings: Settings, models: list[str]) -> None:
+    """Refuse a price, an address or a key that would be wrong for some of the models."""
     role = settings.roles.solver
-    apart = "Give each model a settings file, and repeat --config in place of --model."
+    remedy = "Give each model a settings file, and repeat --config in place of --model."
     if len(models) > 1 and role.price:
-        raise BadInput(f"`roles.solver.price` cannot be the price of several models. {apart}")
+        raise BadInput(f"`roles.solver.price` cannot be the price of several models. {remedy}")
     providers = {str(model).partition("/")[0] for model in models}
     if len(providers) > 1 and (role.base_url or role.key_variable):
-        raise BadInput(f"Models of several providers cannot share an address or a key. {apart}")
+        raise BadInput(f"Models of several providers cannot share an address or a key. {remedy}")

@@ -13,9 +13,9 @@ from burnish.core.tree import Tree
 from burnish.evolver.studies.base import Buy
 from burnish.evolver.studies.parts import Part, tokens_between, without
 
-CONFIRMING = 2  # times the repeats: showing that two are alike takes more than that they differ
-TRIES = 2  # each has a 2.5% chance of passing a candidate that is worse by the margin
-SAID: dict[Verdict, PartVerdict] = {
+CONFIRMING = 2  # times the repeats: it takes more to show that two are alike than that they differ
+MAX_PRUNINGS = 2  # each has a 2.5% chance of passing a candidate that is worse by the margin
+PART_VERDICTS: dict[Verdict, PartVerdict] = {
     "improved": "helps",
     "worse": "harms",
     "inconclusive": "unclear",
@@ -24,6 +24,8 @@ SAID: dict[Verdict, PartVerdict] = {
 
 @dataclass(frozen=True)
 class Ablation:
+    """Measures a candidate without each of its parts, and looks for a smaller one as good."""
+
     buy: Buy
     save: Callable[[Tree], Candidate]
     whole: Candidate
@@ -32,32 +34,41 @@ class Ablation:
     margin: float
 
     def less(self, *parts: Part) -> Candidate:
+        """Return the candidate with these parts left out."""
         return self.save(without(self.whole.files, list(parts)))
 
     async def weigh(self, parts: list[Part]) -> tuple[Scores, dict[Part, Worth]]:
+        """Return the whole candidate's scores, and what each part adds to them."""
         candidates = [self.whole, *map(self.less, parts)]
-        title, numbers = "Leaving out each part", range(self.repeats)
-        whole, *others = await self.buy(title, "eval", candidates, self.tasks, numbers)
+        whole, *others = await self.buy(
+            "Leaving out each part", "eval", candidates, self.tasks, range(self.repeats)
+        )
         effects = (compare(other, whole) for other in others)
         return whole, {p: self.worth(p, e) for p, e in zip(parts, effects, strict=True)}
 
     def worth(self, part: Part, effect: Comparison | None) -> Worth:
+        """Judge a part by its effect, which is None if the candidate cannot start without it."""
         tokens = tokens_between(self.less(part).files, self.whole.files)
-        said = SAID[verdict(*effect.ci95)] if effect else "needed"
-        return Worth(name=part.name, kind=part.kind, tokens=tokens, verdict=said, effect=effect)
+        judged = PART_VERDICTS[verdict(*effect.ci95)] if effect else "needed"
+        return Worth(name=part.name, kind=part.kind, tokens=tokens, verdict=judged, effect=effect)
 
     async def prune(self, worths: dict[Part, Worth]) -> tuple[list[Pruning], Candidate | None]:
-        """Parts are chosen for their bad luck too, so each choice is judged on fresh attempts."""
+        """Try leaving out the idle parts. Return each try, and the pruned candidate if one held.
+
+        Parts are chosen for their bad luck too, so each choice is judged on fresh attempts.
+        """
         gains = {p: w.effect.gain for p, w in worths.items() if w.effect and w.verdict != "helps"}
         idle = sorted((p for p in gains if gains[p] < self.margin), key=gains.__getitem__)
         # A skill can add nothing in all because one section undoes another's good.
-        kept = {path for part in worths if part not in idle for path in part.paths}
-        idle = [part for part in idle if part.kind != "skill" or not part.paths & kept]
+        kept_paths = {path for part in worths if part not in idle for path in part.paths}
+        idle = [part for part in idle if part.kind != "skill" or not part.paths & kept_paths]
         tried: list[Pruning] = []
-        while idle and len(tried) < TRIES:
-            pruned, count = self.less(*idle), CONFIRMING * self.repeats
+        while idle and len(tried) < MAX_PRUNINGS:
+            pruned = self.less(*idle)
+            count = CONFIRMING * self.repeats
             first = self.repeats + len(tried) * count
-            pair, fresh = [self.whole, pruned], range(first, first + count)
+            fresh = range(first, first + count)
+            pair = [self.whole, pruned]
             # As a test, so that a hung server or a broken grader cannot make the two look alike.
             effect = compare(*await self.buy("Confirming", "test", pair, self.tasks, fresh))
             tried.append(
@@ -70,6 +81,6 @@ class Ablation:
             )
             if tried[-1].no_worse:
                 return tried, pruned
-            # A plain loss means that some stood in for each other. Mere noise would only recur.
+            # A clear loss means that some parts stood in for each other. Noise would only recur.
             idle = idle[: len(idle) // 2] if effect.gain < -self.margin / 2 else []
         return tried, None

@@ -20,22 +20,26 @@ from burnish.evolver.studies.base import Buy
 from burnish.evolver.studies.contract import Promise, fingerprint
 
 REPEATS = 3
-FEWEST_RECORDED = 6  # every later check is measured against these, so their luck lasts
-CLOSER = 3  # times the repeats, when the first look is suspicious
-SUSPICIOUS = 0.5  # the p of a fall that earns the closer look
-BROKEN_BY_CHANCE = 0.025  # shared among all the tasks
-LONGEST_STREAK = 30
-EXCERPT = 2000
+MIN_RECORDED_REPEATS = 6  # every later check is measured against these, so their luck lasts
+CLOSER_LOOK = 3  # times the repeats, when the first look is suspicious
+SUSPICIOUS_P = 0.5  # the p of a fall that earns the closer look
+BROKEN_BY_CHANCE = 0.025  # the chance of a false alarm, shared among all the tasks
+MAX_STREAK = 30  # attempts at a task that has only failed
+EXCERPT_LENGTH = 2000
 
 
 def recorded_repeats(repeats: int) -> int:
-    return max(2 * repeats, FEWEST_RECORDED)
+    """Return how many attempts at each task a contract records."""
+    return max(2 * repeats, MIN_RECORDED_REPEATS)
 
 
 async def promise(
     buy: Buy, candidate: Candidate, tasks: list[Task], repeats: int
 ) -> dict[str, Promise]:
-    """Tasks are chosen on some attempts and recorded on others, since the chosen were lucky."""
+    """Choose the tasks that the candidate solves, and return a promise for each, by id.
+
+    Tasks are chosen on some attempts and recorded on others, since the chosen were lucky.
+    """
     (first,) = await buy("Choosing", "test", [candidate], tasks, range(repeats))
     chosen = [scored.task for scored in first.tasks if scored.solved]
     fresh = range(repeats, repeats + recorded_repeats(repeats))
@@ -49,34 +53,42 @@ async def promise(
 
 
 @dataclass(frozen=True)
-class Standing:
-    """One task now, beside what was promised of it."""
+class TaskComparison:
+    """One task's attempts now, beside what was promised of it."""
 
     promise: Promise
     now: TaskScore
 
     @property
     def rates(self) -> tuple[float, float]:
+        """The promised pass rate, and the present one."""
         return self.promise.passed / self.promise.attempts, self.now.passes / len(self.now.scores)
 
     @property
     def fall(self) -> float:
         return self.rates[0] - self.rates[1] if self.now.scores else 0
 
-    def breaks_after(self, failures: int, among: int) -> bool:
-        """Fisher's exact test: the chance that luck put every pass among the recorded attempts."""
-        passed, attempts = self.promise.passed, self.promise.attempts
-        chance = comb(attempts, passed) / comb(attempts + failures, passed)
-        return not self.now.passes and chance <= BROKEN_BY_CHANCE / among
+    def breaks_after(self, failures: int, task_count: int) -> bool:
+        """Return whether that many failures, with no pass, would show the task to be broken.
 
-    def is_broken(self, among: int) -> bool:
-        return self.breaks_after(len(self.now.scores), among)
+        This is Fisher's exact test: the chance that luck put every pass among the recorded
+        attempts.
+        """
+        passed = self.promise.passed
+        attempts = self.promise.attempts
+        chance = comb(attempts, passed) / comb(attempts + failures, passed)
+        return not self.now.passes and chance <= BROKEN_BY_CHANCE / task_count
+
+    def is_broken(self, task_count: int) -> bool:
+        return self.breaks_after(len(self.now.scores), task_count)
 
 
 @dataclass(frozen=True)
-class Finding:
+class ContractCheck:
+    """The outcome of checking a contract: the change in the pass rate, and each task's part."""
+
     change: Change
-    standings: list[Standing]
+    standings: list[TaskComparison]
 
     @property
     def has_fallen(self) -> bool:
@@ -87,73 +99,90 @@ class Finding:
         return self.has_fallen or any(s.is_broken(len(self.standings)) for s in self.standings)
 
     def checks(self) -> list[TaskCheck]:
-        """A fall names the tasks that it left unsolved, or else all that lost anything."""
+        """Return the state of each task, the largest fall first.
+
+        If the pass rate has fallen, the weaker tasks are those that it left unsolved, or else all
+        that lost anything.
+        """
         fallen = [s for s in self.standings if self.has_fallen and s.fall > 0]
-        weaker = {s.now.task.id for s in [s for s in fallen if s.now.failed] or fallen}
+        unsolved = [s for s in fallen if s.now.failed]
+        weaker = {s.now.task.id for s in unsolved or fallen}
 
-        def state(standing: Standing) -> TaskState:
-            if standing.is_broken(len(self.standings)):
+        def state(comparison: TaskComparison) -> TaskState:
+            if comparison.is_broken(len(self.standings)):
                 return "broken"
-            if standing.now.task.id in weaker:
+            if comparison.now.task.id in weaker:
                 return "weaker"
-            return "held" if standing.now.scores else "missing"
+            return "held" if comparison.now.scores else "missing"
 
-        return [_check(s, state(s)) for s in sorted(self.standings, key=lambda s: -s.fall)]
+        return [_task_check(s, state(s)) for s in sorted(self.standings, key=lambda s: -s.fall)]
 
 
 async def check(
     buy: Buy, candidate: Candidate, promised: list[tuple[Task, Promise]], repeats: int
-) -> Finding:
-    standings: dict[str, Standing] = {}
-    tasks, promises = [t for t, _ in promised], {t.id: promise for t, promise in promised}
+) -> ContractCheck:
+    """Attempt the promised tasks, and buy more attempts wherever they look worse."""
+    comparisons: dict[str, TaskComparison] = {}
+    tasks = [task for task, _ in promised]
+    promises = {task.id: promise for task, promise in promised}
 
     async def look(title: str, tasks: list[Task], count: int) -> None:
         # Only the first look is a fair sample, in which a fault on most attempts means an outage.
-        purpose: Purpose = "training" if standings else "test"
+        purpose: Purpose = "training" if comparisons else "test"
         (scores,) = await buy(title, purpose, [candidate], tasks, range(count))
-        standings.update({s.task.id: Standing(promises[s.task.id], s) for s in scores.tasks})
+        comparisons.update(
+            {s.task.id: TaskComparison(promises[s.task.id], s) for s in scores.tasks}
+        )
 
-    await look("Checking", tasks, count := repeats)
-    change, p = _change(list(standings.values()))
-    if change.gain < 0 and p < SUSPICIOUS:
-        await look("Looking closer", tasks, count := CLOSER * repeats)
-        change, _ = _change(list(standings.values()))
+    count = repeats
+    await look("Checking", tasks, count)
+    change, p = _rate_change(list(comparisons.values()))
+    if change.gain < 0 and p < SUSPICIOUS_P:
+        count = CLOSER_LOOK * repeats
+        await look("Looking closer", tasks, count)
+        change, _ = _rate_change(list(comparisons.values()))
 
-    def may_yet_break(standing: Standing) -> bool:
-        could = standing.breaks_after(LONGEST_STREAK, len(tasks))
-        return could and standing.now.failed and not standing.is_broken(len(tasks))
+    def may_yet_break(comparison: TaskComparison) -> bool:
+        could = comparison.breaks_after(MAX_STREAK, len(tasks))
+        return could and comparison.now.failed and not comparison.is_broken(len(tasks))
 
     # These tasks are picked for failing, so their further attempts stay out of `change`.
-    while change.ci95[1] >= 0 and count < LONGEST_STREAK:
-        if not (doubted := [s.now.task for s in standings.values() if may_yet_break(s)]):
+    while change.ci95[1] >= 0 and count < MAX_STREAK:
+        if not (doubted := [s.now.task for s in comparisons.values() if may_yet_break(s)]):
             break
-        await look("Trying again what has only failed", doubted, count := count + repeats)
-    return Finding(change, list(standings.values()))
+        count += repeats
+        await look("Trying again what has only failed", doubted, count)
+    return ContractCheck(change, list(comparisons.values()))
 
 
-def _change(standings: list[Standing]) -> tuple[Change, float]:
+def _rate_change(comparisons: list[TaskComparison]) -> tuple[Change, float]:
+    """Return the change in the pass rate over tasks or their groups, and its p-value."""
     units = defaultdict(list)
-    for standing in standings:
-        if standing.now.scores:
-            units[standing.now.task.unit].append(standing.rates)
-    then, now = ([fmean(r[side] for r in rates) for rates in units.values()] for side in (0, 1))
+    for comparison in comparisons:
+        if comparison.now.scores:
+            units[comparison.now.task.unit].append(comparison.rates)
+    then = [fmean(promised for promised, _ in rates) for rates in units.values()]
+    now = [fmean(present for _, present in rates) for rates in units.values()]
     differences = [after - before for before, after in zip(then, now, strict=True)]
     low, high, p = estimate(differences)
     gain = fmean(differences)
     return Change(promised=fmean(then), found=fmean(now), gain=gain, ci95=(low, high)), p
 
 
-def _check(standing: Standing, state: TaskState) -> TaskCheck:
-    promise, now = standing.promise, standing.now
-    told = {}
-    for trial in now.trials if state in ("broken", "weaker") else ():
-        if trial.attempt and trial.grade and trial.grade.score < now.pass_at:
-            why = trial.attempt.cause or trial.grade.error or trial.grade.feedback
-            told = {"input": now.task.input, "output": trial.attempt.output, "why": why}
+def _task_check(comparison: TaskComparison, state: TaskState) -> TaskCheck:
+    """Describe one task, with its last failed attempt if it is broken or weaker."""
+    promise = comparison.promise
+    now = comparison.now
+    example = {}
+    if state in ("broken", "weaker"):
+        for trial in now.trials:
+            if trial.attempt and trial.grade and trial.grade.score < now.pass_at:
+                why = trial.attempt.cause or trial.grade.error or trial.grade.feedback
+                example = {"input": now.task.input, "output": trial.attempt.output, "why": why}
     return TaskCheck(
         id=now.task.id,
         state=state,
         promised=(promise.passed, promise.attempts),
         found=(now.passes, len(now.scores)),
-        **{name: clip(text, EXCERPT) for name, text in told.items()},
+        **{name: clip(text, EXCERPT_LENGTH) for name, text in example.items()},
     )

@@ -1,1 +1,1 @@
-"""Evolver trajectories as training data."""
+"""Training an open model as the evolver: SFT on recorded runs, and then GRPO."""

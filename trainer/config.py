@@ -1,4 +1,4 @@
-"""A training's folder, and what is settled and checked before any weight moves."""
+"""A training's configuration and folder, and the checks that come before any weight moves."""
 
 import json
 from collections.abc import Iterator
@@ -23,31 +23,33 @@ from burnish.trainer.data.rows import Row
 from burnish.trainer.options import Options
 from burnish.trainer.rl.packing import Sample
 from burnish.trainer.serving import colocated
-from burnish.trainer.weights import Base, fetch
+from burnish.trainer.weights import PretrainedModel, fetch
 
-FIXED = "training.json"
+RECORD_FILE = "training.json"
 DEFAULT_CONTEXT = 32_768
 
-Rollouts = Literal["transformers", "colocated", "server"]
+RolloutBackend = Literal["transformers", "colocated", "server"]
 
 
 @dataclass(frozen=True)
 class TrainConfig:
-    """What every process needs to know."""
+    """The settled choices of a training, which every process is sent."""
 
     out: Path
-    base: Base
+    base: PretrainedModel
     options: Options
     seed: int
-    rollouts: Rollouts
+    rollouts: RolloutBackend
     lessons: list[Sample] = field(default_factory=list)  # for SFT
 
     @property
     def window(self) -> int:
+        """The most tokens of a prompt and its reply."""
         return self.base.role.context_tokens or DEFAULT_CONTEXT
 
     @property
     def after_sft(self) -> Path:
+        """The file that holds the policy as SFT left it."""
         return self.out / "sft.safetensors"
 
     @property
@@ -57,8 +59,12 @@ class TrainConfig:
 
 @contextmanager
 def claimed(out: Path) -> Iterator[None]:
+    """Lock the training's folder. Refuse one that holds other files, or is in use."""
     out.mkdir(parents=True, exist_ok=True)
-    if not (out / FIXED).exists() and {child.name for child in out.iterdir()} - {LOCK, "search"}:
+    if not (out / RECORD_FILE).exists() and {child.name for child in out.iterdir()} - {
+        LOCK,
+        "search",
+    }:
         raise BadInput(f"{out} holds other files. Give --out a new or empty folder.")
     try:
         lock = FileLock(out / LOCK).acquire(timeout=1)
@@ -68,9 +74,13 @@ def claimed(out: Path) -> Iterator[None]:
         yield
 
 
-def policy_of(settings: Settings, options: Options, out: Path) -> Base:
-    """The revision of the first start stays, whatever the Hub has since."""
-    role = settings.roles.evolver.model and not settings.evolver and settings.evolver_role
+def policy_of(settings: Settings, options: Options, out: Path) -> PretrainedModel:
+    """Check that the evolver is a model that can be trained, and fetch it.
+
+    The revision that the training first started with stays, whatever the Hub has had since.
+    """
+    names_a_model = settings.roles.evolver.model and not settings.evolver
+    role = settings.evolver_role if names_a_model else None
     if not role or not role.provider_kind.is_trainable:
         raise BadInput(
             "Name the open model to train: --evolver local/HUB_ID_OR_FOLDER, or --evolver "
@@ -78,81 +88,96 @@ def policy_of(settings: Settings, options: Options, out: Path) -> Base:
         )
     if role.temperature == 0:
         raise BadInput("At temperature 0 a group's rollouts are all alike. Raise the evolver's.")
-    base = fetch(role, options.revision or _fixed(out).get("revision"))
+    base = fetch(role, options.revision or _read_record(out).get("revision"))
     window = min(role.context_tokens or DEFAULT_CONTEXT, base.template().window)
-    return Base(_sampling(role, int(window)), base.folder, base.revision)
+    return PretrainedModel(_sampling_role(role, int(window)), base.folder, base.revision)
 
 
-def _sampling(role: Role, window: int) -> Role:
+def _sampling_role(role: Role, window: int) -> Role:
     return role.model_copy(update={"temperature": role.temperature or 1, "context_tokens": window})
 
 
-def rollouts_for(role: Role, options: Options, device: str) -> Rollouts:
-    asked, is_served = options.rollouts, not role.is_local
-    if options.steps and not options.lora_rank and (is_served or asked == "vllm"):
+def rollouts_for(role: Role, options: Options, device: str) -> RolloutBackend:
+    """Choose where rollouts are generated, or refuse a choice that cannot work."""
+    requested = options.rollouts
+    is_served = not role.is_local
+    if options.steps and not options.lora_rank and (is_served or requested == "vllm"):
         raise BadInput("vLLM is sent adapters, so --lora-rank 0 needs a local/ evolver without it.")
-    if asked != "transformers" and is_served:
+    if requested != "transformers" and is_served:
         return "server"
-    if asked == "vllm" and not colocated.program():
+    if requested == "vllm" and not colocated.find_vllm():
         raise BadInput('--rollouts vllm needs the `vllm` extra: pip install ".[vllm]".')
-    can_serve = device == "cuda" and options.lora_rank and colocated.program()
-    return "colocated" if asked == "vllm" or (asked == "auto" and can_serve) else "transformers"
+    can_serve = device == "cuda" and options.lora_rank and colocated.find_vllm()
+    if requested == "vllm" or (requested == "auto" and can_serve):
+        return "colocated"
+    return "transformers"
 
 
 def lessons_from(
     rows: list[Row], template: Template, held_out: list[Task], window: int, observer: Observer
 ) -> list[Sample]:
-    if found := quoted_by(rows, held_out):
+    """Tokenise the rows for SFT. Refuse data that quotes a test task, and drop overlong rows."""
+    if quoted := quoted_by(rows, held_out):
         raise BadInput(
-            f"The data quotes test tasks of this problem: {origins(found)}. Leave out the runs "
+            f"The data quotes test tasks of this problem: {origins(quoted)}. Leave out the runs "
             "that trained on them, or split the tasks as those runs did."
         )
-    samples = {row.origin: tokenised(row, template) for row in rows}
-    long = [origin for origin, sample in samples.items() if len(sample.tokens) > window]
-    if long:
-        told = (
-            f"{len(long)} of {len(rows)} rows are longer than the context of {window:,} tokens "
-            f"({some_of(long, 2)}). No prompt is cut, so they are left out. To keep them, raise "
-            "`roles.evolver.context_tokens`, up to the model's own window."
+    samples = {row.origin: tokenise(row, template) for row in rows}
+    too_long = [origin for origin, sample in samples.items() if len(sample.tokens) > window]
+    if too_long:
+        message = (
+            f"{len(too_long)} of {len(rows)} rows are longer than the context of {window:,} tokens "
+            f"({some_of(too_long, 2)}). No prompt is cut, so they are left out. To keep them, "
+            "raise `roles.evolver.context_tokens`, up to the model's own window."
         )
-        if len(long) == len(samples):
-            raise BadInput(told)
-        observer.warn(told)
+        if len(too_long) == len(samples):
+            raise BadInput(message)
+        observer.warn(message)
     return [sample for sample in samples.values() if len(sample.tokens) <= window]
 
 
-def tokenised(row: Row, template: Template) -> Sample:
-    """The prompt is cut from the reply as text, since that is where the model will take over."""
-    asked = template.render(row.prompt, row.tools)
+def tokenise(row: Row, template: Template) -> Sample:
+    """Turn a row into the tokens of its prompt and those of its reply.
+
+    The prompt is cut from the reply as text, since that is where the model will take over.
+    """
+    prompt = template.render(row.prompt, row.tools)
     whole = template.render(row.prompt + row.completion, row.tools, is_open=False)
-    reply = template.encode(whole.removeprefix(asked))
-    stops = [at for at, token in enumerate(reply, 1) if token in template.stop_tokens]
-    if not whole.startswith(asked) or not stops:
+    reply = template.encode(whole.removeprefix(prompt))
+    stops = [end for end, token in enumerate(reply, 1) if token in template.stop_tokens]
+    if not whole.startswith(prompt) or not stops:
         raise BadInput(
             f"{row.origin}: the chat template does not write this reply as its prompt, the reply "
             "and an end token. Set `roles.evolver.extra_body.chat_template_kwargs` to match the "
             "data, or use another model."
         )
-    return Sample(template.encode(asked), reply[: stops[-1]])
+    return Sample(template.encode(prompt), reply[: stops[-1]])
 
 
-def fix(course: TrainConfig, rows: list[Row]) -> None:
-    """Refuse to go on with other weights, other data, or other steps than were recorded."""
-    out, base, options, seed = course.out, course.base, course.options, course.seed
+def fix(config: TrainConfig, rows: list[Row]) -> None:
+    """Record the training's inputs, or refuse to go on if they differ from those recorded."""
+    out = config.out
+    options = config.options
     names = {"lora_rank", "sft_epochs", "sft_batch", "sft_learning_rate"}
     names |= {"steps", "group_size", "reward_tasks"} if options.steps else set()
     data = digest([(row.prompt, row.completion) for row in rows])[:8]
-    old = _fixed(out)
+    old = _read_record(out)
     new = options.model_dump(include=names)
-    new |= {"evolver": base.role.public_name, "revision": base.revision, "seed": seed, "data": data}
+    new |= {
+        "evolver": config.base.role.public_name,
+        "revision": config.base.revision,
+        "seed": config.seed,
+        "data": data,
+    }
     if changed := [name for name in new if name in old and old[name] != new[name]]:
-        told = [f"{'the data' if n == 'data' else flag(n)} was {old[n]}" for n in changed]
+        differences = [f"{'the data' if n == 'data' else flag(n)} was {old[n]}" for n in changed]
         raise BadInput(
-            f"{out} was started with other inputs: {'; '.join(told)}. Undo that to go on with it, "
-            "or start afresh with a new --out."
+            f"{out} was started with other inputs: {'; '.join(differences)}. Undo that to go on "
+            "with it, or start afresh with a new --out."
         )
-    write_atomically(out / FIXED, json.dumps(old | new, indent=2) + "\n")
+    write_atomically(out / RECORD_FILE, json.dumps(old | new, indent=2) + "\n")
 
 
-def _fixed(out: Path) -> dict[str, Any]:
-    return dict(json.loads(read_text(out / FIXED))) if (out / FIXED).exists() else {}
+def _read_record(out: Path) -> dict[str, Any]:
+    path = out / RECORD_FILE
+    return dict(json.loads(read_text(path))) if path.exists() else {}

@@ -6,11 +6,13 @@ import torch
 
 from burnish.trainer.options import Options
 
-PER_TRAINED = 20  # bytes: the weight, its gradient, Adam's two moments and the snapshot
-PER_LOGIT = 12  # bytes: in 32 bits, with their softmax and their gradient
+BYTES_PER_TRAINED_WEIGHT = 20  # the weight, its gradient, Adam's two moments and the snapshot
+BYTES_PER_LOGIT = 12  # in 32 bits, with their softmax and their gradient
 
 
 class MemoryEstimate(NamedTuple):
+    """Bytes, by what they are used for."""
+
     weights: float
     training: float
     activations: float
@@ -21,21 +23,26 @@ class MemoryEstimate(NamedTuple):
 
 
 def estimate_memory(
-    outline: Any, options: Options, device: torch.device, tokens: int, replied: int
+    model: Any, options: Options, device: torch.device, tokens: int, reply_tokens: int
 ) -> MemoryEstimate:
-    """For a sequence of `tokens`, of which `replied` carry loss."""
-    config, rank = outline.config.get_text_config(), options.lora_rank
-    width = 2 if device.type == "cuda" else 4
-    count, head = outline.num_parameters(), outline.get_output_embeddings()
-    linear = [m for m in outline.modules() if isinstance(m, torch.nn.Linear) and m is not head]
-    sides = sum(layer.in_features + layer.out_features for layer in linear)
+    """Estimate the memory for a sequence of `tokens`, of which `reply_tokens` carry loss."""
+    config = model.config.get_text_config()
+    rank = options.lora_rank
+    bytes_per_value = 2 if device.type == "cuda" else 4
+    parameters = model.num_parameters()
+    head = model.get_output_embeddings()
+    linear = [m for m in model.modules() if isinstance(m, torch.nn.Linear) and m is not head]
+    features = sum(layer.in_features + layer.out_features for layer in linear)
     # Each linear layer keeps about its input and its output. Checkpointing keeps one block's.
-    kept = sides * width * (2 if rank else 1)
-    if options.recomputes_on(device.type):
+    per_token = features * bytes_per_value * (2 if rank else 1)
+    if options.uses_checkpointing(device.type):
         layers = config.num_hidden_layers
-        kept = kept / layers + layers * config.hidden_size * width
-    return MemoryEstimate(
-        weights=count * width if rank else count * 4,
-        training=rank * sides * PER_TRAINED if rank else count * (PER_TRAINED - 4),
-        activations=tokens * kept + replied * config.vocab_size * PER_LOGIT,
-    )
+        per_token = per_token / layers + layers * config.hidden_size * bytes_per_value
+    if rank:
+        weights = parameters * bytes_per_value
+        training = rank * features * BYTES_PER_TRAINED_WEIGHT
+    else:  # the weights that are trained are the model's own, in 32 bits
+        weights = parameters * 4
+        training = parameters * (BYTES_PER_TRAINED_WEIGHT - 4)
+    activations = tokens * per_token + reply_tokens * config.vocab_size * BYTES_PER_LOGIT
+    return MemoryEstimate(weights, training, activations)

@@ -10,6 +10,8 @@ from burnish.core.settings import Listed, Strict
 
 
 class Options(Strict):
+    """The settings of a training: those of the model, then of SFT, then of GRPO."""
+
     revision: str | None = None
     lora_rank: Literal[0, 8, 16, 32, 64, 128, 256] = 16  # those that vLLM serves; 0 trains all
     gradient_checkpointing: bool | None = None  # None: on a GPU
@@ -25,9 +27,10 @@ class Options(Strict):
     learning_rate: PositiveFloat | None = None
     rollouts: Literal["auto", "vllm", "transformers"] = "auto"
 
-    def recomputes_on(self, device: str) -> bool:
-        asked = self.gradient_checkpointing
-        return device != "cpu" if asked is None else asked
+    def uses_checkpointing(self, device: str) -> bool:
+        """Return whether gradient checkpointing is on, for this type of device."""
+        requested = self.gradient_checkpointing
+        return device != "cpu" if requested is None else requested
 
     @property
     def sft_rate(self) -> float:
@@ -38,9 +41,9 @@ class Options(Strict):
         return self.learning_rate or (1e-5 if self.lora_rank else 1e-6)
 
 
-def read_options(written: dict[str, Any], flags: dict[str, Any]) -> Options:
-    """Flags win; None means not given."""
-    values = {str(key).replace("-", "_"): value for key, value in written.items()}
+def read_options(from_file: dict[str, Any], flags: dict[str, Any]) -> Options:
+    """Combine the file's keys with the flags, which win. A flag that is None was not given."""
+    values = {str(key).replace("-", "_"): value for key, value in from_file.items()}
     values |= {name: value for name, value in flags.items() if value is not None}
     if str(values.get("lora_rank")).isdigit():
         values["lora_rank"] = int(values["lora_rank"])
@@ -51,6 +54,7 @@ def read_options(written: dict[str, Any], flags: dict[str, Any]) -> Options:
 
 
 def _explain(error: Any) -> str:
+    """Word one of pydantic's errors for the user."""
     name = str(error["loc"][0])
     if error["type"] == "extra_forbidden":
         return f"`training.{name}` is not a setting. Use: {', '.join(Options.model_fields)}."

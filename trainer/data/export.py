@@ -1,4 +1,4 @@
-"""Runs as data sets, in TRL's conversational format."""
+"""`burnish export`: recorded runs as data sets, in TRL's conversational format."""
 
 import json
 import re
@@ -19,11 +19,11 @@ from burnish.models.chat_format import chat_messages, chat_tools
 from burnish.skills import prompt
 from burnish.trainer.data.episodes import Episode, episodes_in
 from burnish.trainer.data.privacy import quoted_by, without_keys
-from burnish.trainer.data.rows import Row, marks
+from burnish.trainer.data.rows import Row, problem_marks
 
-Format = Literal["sft", "preference", "reward"]
-CARD = "rows of what evolvers were asked and replied in Burnish runs"  # as each one opens
-NOTHING: dict[Format, str] = {
+DataFormat = Literal["sft", "preference", "reward"]
+CARD_OPENING = "rows of what evolvers were asked and replied in Burnish runs"
+NO_ROWS: dict[DataFormat, str] = {
     "sft": "No recorded evolver made a candidate that did no harm in these runs. Name runs in "
     "which a model or a coding agent did.",
     "preference": "No two replies to one prompt earned different rewards. Name more runs of one "
@@ -31,17 +31,20 @@ NOTHING: dict[Format, str] = {
     "reward": "These runs hold no reply with a measured reward. Name runs in which a model or a "
     "coding agent was the evolver.",
 }
+# What differs between two rounds' prompts for no other reason than the round's number.
 ROUND = re.compile(r"Round \d+ of \d+|evidence/round-\d+(?:\.\d+)?")
 
 
-class Source(NamedTuple):
+class SourceRun(NamedTuple):
+    """A run, as the data card lists it."""
+
     name: str
     evolver: str
     strategy: str
 
 
-class Told(NamedTuple):
-    """One exchange."""
+class ExchangeRows(NamedTuple):
+    """The rows of one exchange with an evolver: one for each model call."""
 
     rows: list[Row]
     situation: object  # what its prompt does not show: the candidate and the tasks
@@ -49,31 +52,35 @@ class Told(NamedTuple):
 
 @dataclass
 class Corpus:
-    sources: list[Source] = field(default_factory=list)
-    exchanges: list[Told] = field(default_factory=list)
+    """All that has been read from the runs, with the tasks that any of them held out."""
+
+    sources: list[SourceRun] = field(default_factory=list)
+    exchanges: list[ExchangeRows] = field(default_factory=list)
     held_out: list[Task] = field(default_factory=list)
 
 
-def export(runs: list[Path], format_: Format, out: Path) -> dict[str, int]:
-    """Writes `out`, and its data card beside it. Returns the counts."""
+def export(runs: list[Path], format_: DataFormat, out: Path) -> dict[str, int]:
+    """Write the runs' rows to `out`, with a data card beside it, and return the counts."""
     if out.suffix == ".md":
         raise BadInput(f"{out} is the name of the data card. Give --out a name like data.jsonl.")
-    if (card_path := out.with_suffix(".md")).exists() and CARD not in read_text(card_path):
+    if (card_path := out.with_suffix(".md")).exists() and CARD_OPENING not in read_text(card_path):
         raise BadInput(f"{card_path} is no data card, and would be lost. Give another --out.")
     corpus = Corpus()
     for run in dict.fromkeys(run.resolve() for run in runs):
-        _read(run / "search" if is_run_folder(run / "search") else run, run.name, corpus)
+        _add_run(run / "search" if is_run_folder(run / "search") else run, run.name, corpus)
     # One run's training task may be another's test task.
-    spoiled = quoted_by([row for told in corpus.exchanges for row in told.rows], corpus.held_out)
-    clean = [told for told in corpus.exchanges if not (spoiled and quoted_by(told.rows, spoiled))]
-    made = list(_pairs(clean) if format_ == "preference" else _replies(clean, format_))
-    unique = list({_content(row): row for row in reversed(made)}.values())[::-1]
+    all_rows = [row for exchange in corpus.exchanges for row in exchange.rows]
+    quoted = quoted_by(all_rows, corpus.held_out)
+    clean = [each for each in corpus.exchanges if not (quoted and quoted_by(each.rows, quoted))]
+    rows = list(_pairs(clean) if format_ == "preference" else _replies(clean, format_))
+    # Of equal rows, the first is the one that is kept.
+    unique = list({_content_digest(row): row for row in reversed(rows)}.values())[::-1]
     if not unique:
-        mixed = " Their splits differ, so give them one --seed." if spoiled else ""
-        raise BadInput(NOTHING[format_] + mixed)
+        hint = " Their splits differ, so give them one --seed." if quoted else ""
+        raise BadInput(NO_ROWS[format_] + hint)
     counts = {
         "rows": len(unique),
-        "duplicates": len(made) - len(unique),
+        "duplicates": len(rows) - len(unique),
         "quoting_tests": len(corpus.exchanges) - len(clean),
     }
     kinds = Counter((row["role"], row["mode"]) for row in unique)
@@ -85,7 +92,8 @@ def export(runs: list[Path], format_: Format, out: Path) -> dict[str, int]:
     return counts
 
 
-def _read(run: Path, name: str, corpus: Corpus) -> None:
+def _add_run(run: Path, name: str, corpus: Corpus) -> None:
+    """Add a run's exchanges to the corpus. Refuse a run that could give a test away."""
     result = current_run(run)
     if not result.sealed:
         raise BadInput(f"{run} is not sealed: {result.unsealed_because[0]}. Leave it out.")
@@ -94,19 +102,21 @@ def _read(run: Path, name: str, corpus: Corpus) -> None:
     roles = stored_settings(run)["roles"].values()
     keys = [role["key_variable"] for role in roles if role.get("key_variable")]
     with read_folder(run) as folder:
-        binding = require_manifest(folder)
-        searched = set(binding.searched)
-        problem = marks([task for task in binding.given if task.id in searched])
-        corpus.held_out += [task for task in binding.given if task.id not in searched]
+        manifest = require_manifest(folder)
+        searched = set(manifest.searched)
+        problem = problem_marks([task for task in manifest.given if task.id in searched])
+        corpus.held_out += [task for task in manifest.given if task.id not in searched]
         for episode in episodes_in(folder.ledger):
             rows = [without_keys(row, keys) for row in _rows(episode, name, problem)]
-            corpus.exchanges += [Told(rows, (episode.exchange.parent, problem))] if rows else []
-    evolver = str(binding.settings["evolver"] or binding.settings["model"])
-    shown = f"local/{Path(evolver).name}" if evolver.startswith("local/") else evolver
-    corpus.sources.append(Source(name, shown, Path(result.strategy).name))
+            if rows:
+                corpus.exchanges.append(ExchangeRows(rows, (episode.exchange.parent, problem)))
+    evolver = str(manifest.settings["evolver"] or manifest.settings["model"])
+    public_name = f"local/{Path(evolver).name}" if evolver.startswith("local/") else evolver
+    corpus.sources.append(SourceRun(name, public_name, Path(result.strategy).name))
 
 
 def _rows(episode: Episode, run: str, problem: list[str]) -> Iterator[Row]:
+    """Yield a row for each of the episode's replies that ended normally."""
     exchange = episode.exchange
     for request, reply, reward in episode.calls():
         if reply.ending == "done":
@@ -127,16 +137,17 @@ def _completion(reply: Message) -> list[dict[str, Any]]:
     return [message | ({"reasoning_content": reply.reasoning} if reply.reasoning else {})]
 
 
-def _replies(exchanges: list[Told], format_: Format) -> Iterator[dict[str, Any]]:
-    for row in (row for told in exchanges for row in told.rows):
+def _replies(exchanges: list[ExchangeRows], format_: DataFormat) -> Iterator[dict[str, Any]]:
+    """Yield, for SFT, the replies that did no harm, or else those with a reward, labelled."""
+    for row in (row for exchange in exchanges for row in exchange.rows):
         if format_ == "sft" and (row.reward or 0) >= 0:
             yield row.model_dump()
         elif format_ == "reward" and row.reward is not None:
             yield row.model_dump() | {"label": row.reward > 0}
 
 
-def _pairs(exchanges: list[Told]) -> Iterator[dict[str, Any]]:
-    """The best first try at each prompt, against each worse one. The round's number may differ."""
+def _pairs(exchanges: list[ExchangeRows]) -> Iterator[dict[str, Any]]:
+    """Pair the best first try at each prompt with each worse one, from whichever round."""
     rivals: dict[str, list[list[Row]]] = defaultdict(list)
     for rows, situation in exchanges:
         if rows[0].reward is not None:
@@ -145,20 +156,28 @@ def _pairs(exchanges: list[Told]) -> Iterator[dict[str, Any]]:
     for tries in rivals.values():
         best, *rest = sorted(tries, key=lambda rows: -(rows[0].reward or 0))
         for worse in (rows for rows in rest if rows[0].reward != best[0].reward):
-            folders = [ROUND.findall(rows[0].prompt[-1]["content"])[1:2] for rows in (worse, best)]
-            rejected = json.dumps(_rest_of(worse))
-            for own, shared in zip(*folders, strict=False):
+            # The worse reply must name the evidence folder of the prompt that it is paired with.
+            rejected = json.dumps(_continuation(worse))
+            own = _evidence_folder(worse)
+            shared = _evidence_folder(best)
+            if own and shared:
                 rejected = re.sub(rf"{re.escape(own)}(?![.\d])", shared, rejected)
             yield best[0].model_dump(exclude={"completion"}) | {
-                "chosen": _rest_of(best),
+                "chosen": _continuation(best),
                 "rejected": json.loads(rejected),
                 "rejected_reward": worse[0].reward,
                 "rejected_origin": worse[0].origin,
             }
 
 
+def _evidence_folder(rows: list[Row]) -> str | None:
+    """Return the folder that the opening prompt names, which follows the round's number."""
+    mentions: list[str] = ROUND.findall(rows[0].prompt[-1]["content"])
+    return mentions[1] if len(mentions) > 1 else None
+
+
 def _first_try(rows: list[Row]) -> list[Row]:
-    """As far as it goes on from its opening, which a compaction ends."""
+    """Return the rows of the first try that extend its opening prompt. A compaction ends them."""
     first = rows[0]
     return [
         row
@@ -167,12 +186,13 @@ def _first_try(rows: list[Row]) -> list[Row]:
     ]
 
 
-def _rest_of(rows: list[Row]) -> list[dict[str, Any]]:
+def _continuation(rows: list[Row]) -> list[dict[str, Any]]:
+    """Return all the messages that follow the opening prompt."""
     return rows[-1].prompt[len(rows[0].prompt) :] + rows[-1].completion
 
 
-def _content(row: dict[str, Any]) -> str:
-    """Without the ids of tool calls, which differ by chance."""
+def _content_digest(row: dict[str, Any]) -> str:
+    """Hash a row's messages and label, without the ids of tool calls, which differ by chance."""
     chats: Iterable[Any] = (row.get(k) for k in ("prompt", "completion", "chosen", "rejected"))
     return digest(
         re.sub(r'"(id|tool_call_id)": "[^"]*"', "", json.dumps([*chats, row.get("label")]))

@@ -16,24 +16,26 @@ KEY_SHAPES = (
     r"|AKIA[A-Z0-9]{16}|AIza[\w-]{35}|xox[abprs]-[\w-]{10,}"
 )
 PRIVATE_KEY = r"-----BEGIN [A-Z ]*PRIVATE KEY-----[^-\"]*(?:-----END [A-Z ]*PRIVATE KEY-----)?"
-SHORTEST_KEY = 8
+MIN_KEY_LENGTH = 8
 
 
 def without_keys(row: Row, variables: Iterable[str]) -> Row:
-    """By their shapes, and by the values that this environment has for them."""
+    """Redact a row's keys, known by their shapes and by their values in this environment."""
     names = {*variables, *filter(KEY_VARIABLE.search, os.environ)}
-    values = [value for name in names if len(value := os.environ.get(name, "")) >= SHORTEST_KEY]
-    written = [re.escape(json.dumps(value)[1:-1]) for value in sorted(values, key=len)[::-1]]
+    values = [os.environ.get(name, "") for name in names]
+    keys = [value for value in values if len(value) >= MIN_KEY_LENGTH]
+    # The longest first, in case one key begins with another.
+    literals = [re.escape(json.dumps(key)[1:-1]) for key in sorted(keys, key=len)[::-1]]
     # In JSON a key may follow an escape, such as the n of a line break.
     shapes = rf"(?:(?<![\w\\])|(?<=\\[nrt]))(?:{KEY_SHAPES})"
     text = json.dumps([row.prompt, row.completion])
-    prompt, completion = json.loads(
-        re.sub("|".join([*written, shapes, PRIVATE_KEY]), "[key]", text)
-    )
+    pattern = "|".join([*literals, shapes, PRIVATE_KEY])
+    prompt, completion = json.loads(re.sub(pattern, "[key]", text))
     return row.model_copy(update={"prompt": prompt, "completion": completion})
 
 
 def quoted_by(rows: list[Row], tasks: list[Task]) -> list[Task]:
+    """Return the tasks that any message of the rows quotes."""
     messages = (message for row in rows for message in row.prompt + row.completion)
     texts = {json.dumps(message, ensure_ascii=False) for message in messages}
     return quoted_in({str(n): text_file(text) for n, text in enumerate(texts)}, tasks)

@@ -1,4 +1,4 @@
-"""An exported reply, and the files that hold them."""
+"""The rows of exported data, and the marks by which a model's training tasks are known again."""
 
 from pathlib import Path
 from typing import Any, Self
@@ -10,8 +10,8 @@ from burnish.core.records import Record, Task
 from burnish.core.text import digest, read_text, write_atomically
 
 Chat = list[dict[str, Any]]
-MARKS = 8
-TRAINED_ON = "trained-on.txt"
+MAX_MARKS = 8
+TRAINED_ON_FILE = "trained-on.txt"
 
 
 class Row(Record):
@@ -34,25 +34,27 @@ class Row(Record):
 
 
 def mark(task: Task) -> str:
+    """Return a short hash that identifies a task without giving it away."""
     return digest(task.input, task.files)[:12]
 
 
-def marks(tasks: list[Task]) -> list[str]:
-    """Enough of them to know the problem again, however it is then split."""
-    return sorted(set(map(mark, tasks)))[:MARKS]
+def problem_marks(tasks: list[Task]) -> list[str]:
+    """Return enough of the tasks' marks to know the problem again, however it is then split."""
+    return sorted(set(map(mark, tasks)))[:MAX_MARKS]
 
 
 def trained_on(model: Path) -> set[str] | None:
-    """The marks of the tasks that a model has learned from, if Burnish trained it."""
-    file = model / TRAINED_ON
+    """Return the marks of the tasks that a model has learned from, if Burnish trained it."""
+    file = model / TRAINED_ON_FILE
     return set(read_text(file).split()) if file.is_file() else None
 
 
-def write_trained_on(model: Path, known: set[str]) -> None:
-    write_atomically(model / TRAINED_ON, "".join(f"{each}\n" for each in sorted(known)))
+def write_trained_on(model: Path, marks: set[str]) -> None:
+    write_atomically(model / TRAINED_ON_FILE, "".join(f"{each}\n" for each in sorted(marks)))
 
 
 def read_rows(files: list[Path]) -> list[Row]:
+    """Read files that `burnish export` wrote. Each row's origin becomes its file and line."""
     rows = []
     for file in files:
         if file.is_dir():

@@ -18,54 +18,69 @@ from burnish.core.errors import Paused
 from burnish.models.local.attention import is_plain
 from burnish.trainer.distributed import ProcessGroup
 from burnish.trainer.rl.packing import Pack, Sample, pack
-from burnish.trainer.weights import Weights, assign, named, part
+from burnish.trainer.weights import Weights, assign, prefixed, section
 
-BRANCH_UP_TO = 4096  # tokens; a tree needs a square mask, which a single path does not
-MAX_GRADIENT = 1.0
-NO_ADVANTAGE = 1e-9  # equal scores that were summed in another order
+MAX_TREE_TOKENS = 4096  # tokens; a tree needs a square mask, which a single path does not
+MAX_GRADIENT_NORM = 1.0
+MIN_ADVANTAGE = 1e-9  # less is rounding: equal scores that were summed in another order
 
 
 class Rollout(NamedTuple):
+    """One member of a group: its reward, and the replies that earned it."""
+
     reward: float
     replies: list[Sample]  # none if it was cut off: it then counts only in its group's mean
 
 
 class Update(NamedTuple):
+    """The metrics of an optimizer step."""
+
     loss: float
     gradient_norm: float
 
 
-def weighed(groups: list[list[Rollout]], longest: int) -> list[Sample]:
-    """The replies that have something to teach. `longest` is a fixed number of tokens."""
-    scale = longest * sum(map(len, groups))
-    return [
-        reply._replace(weight=advantage / scale)
-        for group in groups
-        for rollout in group
-        if abs(advantage := rollout.reward - fmean(r.reward for r in group)) > NO_ADVANTAGE
-        for reply in rollout.replies
-    ]
+def weighed(groups: list[list[Rollout]], max_tokens: int) -> list[Sample]:
+    """Return the replies that have an advantage, each weighted by it.
+
+    The advantage is the reward less its group's mean. The weight is divided by the number of
+    rollouts and by `max_tokens`, which is fixed, and not by the reply's own length.
+    """
+    scale = max_tokens * sum(map(len, groups))
+    samples = []
+    for group in groups:
+        for rollout in group:
+            advantage = rollout.reward - fmean(each.reward for each in group)
+            if abs(advantage) > MIN_ADVANTAGE:
+                samples += [reply._replace(weight=advantage / scale) for reply in rollout.replies]
+    return samples
 
 
 class Learner:
+    """The policy's optimizer: it takes GRPO steps, and saves and loads checkpoints."""
+
     def __init__(
-        self, weights: Weights, team: ProcessGroup, rate: float, temperature: float
+        self, weights: Weights, processes: ProcessGroup, learning_rate: float, temperature: float
     ) -> None:
         self.weights = weights
         self.steps_done = 0
-        self.optimizer = torch.optim.AdamW(weights.policy.values(), lr=rate, weight_decay=0)
-        self._team = team
+        self.optimizer = torch.optim.AdamW(
+            weights.policy.values(), lr=learning_rate, weight_decay=0
+        )
+        self._processes = processes
         self._temperature = temperature
-        self._branch_up_to = BRANCH_UP_TO if is_plain(weights.network) else 0
-        if weights.recomputes:
+        self._max_tree_tokens = MAX_TREE_TOKENS if is_plain(weights.network) else 0
+        if weights.uses_checkpointing:
             weights.network.activation_checkpointing_enable()
 
     def learn(self, samples: list[Sample]) -> Update | None:
-        """With no samples nothing is touched: Adam's momentum alone would move the weights."""
+        """Take one optimizer step. Return None if there was no gradient to follow.
+
+        Then nothing is touched, since Adam's momentum alone would move the weights.
+        """
         if not samples:
             return None
         loss = self.backward(samples)
-        norm = torch.nn.utils.clip_grad_norm_(self.weights.policy.values(), MAX_GRADIENT)
+        norm = torch.nn.utils.clip_grad_norm_(self.weights.policy.values(), MAX_GRADIENT_NORM)
         if not norm.isfinite():
             raise Paused("The gradient is not finite. Train afresh with a lower --learning-rate.")
         if norm > 0:
@@ -74,14 +89,19 @@ class Learner:
         return Update(loss, float(norm)) if norm > 0 else None
 
     def backward(self, samples: list[Sample]) -> float:
-        """One tree at a time, so that memory is set by the longest and no prompt need be cut."""
-        weights, team = self.weights, self._team
+        """Accumulate the gradients, summed over the ranks, and return the loss.
+
+        It takes one tree at a time, so that memory is set by the longest and no prompt need be cut.
+        """
+        weights = self.weights
+        processes = self._processes
         total = torch.zeros((), device=weights.device)
         # Checkpointing works only in training mode, and that must not switch dropout on.
         for module in weights.network.modules():
             module.training = bool(getattr(module, "gradient_checkpointing", False))
-        for tree in pack(samples, self._branch_up_to)[team.place :: team.size]:
-            with torch.autocast(weights.device.type, torch.bfloat16, enabled=weights.is_mixed):
+        trees = pack(samples, self._max_tree_tokens)
+        for tree in trees[processes.rank :: processes.world_size]:
+            with weights.autocast():
                 loss = self._loss(tree)
             loss.backward()
             total += loss.detach()
@@ -91,41 +111,46 @@ class Learner:
             if parameter.grad is None:
                 parameter.grad = torch.zeros_like(parameter)
             gradients.append(parameter.grad)
-        team.add_up([total, *gradients])
+        processes.all_reduce([total, *gradients])
         return float(total)
 
     def _loss(self, tree: Pack) -> Tensor:
+        """Return the weighted negative log-likelihood of the tree's replies."""
+
         def tensor(values: Any) -> Tensor:
             return torch.tensor(values, device=self.weights.device)
 
-        after, tokens, weights = map(tensor, zip(*tree.targets, strict=True))
+        positions, tokens, weights = map(tensor, zip(*tree.targets, strict=True))
         logits = self.weights.network(
             input_ids=tensor([tree.tokens]),
             position_ids=None if tree.is_one_path else tensor([tree.depths]),
-            attention_mask=None if tree.is_one_path else tree.visible(self.weights.device),
-            logits_to_keep=after,
+            attention_mask=None if tree.is_one_path else tree.attention_mask(self.weights.device),
+            logits_to_keep=positions,
             use_cache=False,
         ).logits
-        chosen: Tensor = selective_log_softmax(logits.float() / self._temperature, tokens[None])
-        return -(weights * chosen[0]).sum()
+        log_probs: Tensor = selective_log_softmax(logits.float() / self._temperature, tokens[None])
+        return -(weights * log_probs[0]).sum()
 
     def state(self) -> dict[str, Tensor]:
-        tensors = named("policy", self.weights.policy) | named("snapshot", self.weights.snapshot)
+        """Return the policy, the snapshot and the optimizer's moments, named for a checkpoint."""
+        tensors = prefixed("policy", self.weights.policy) | prefixed(
+            "snapshot", self.weights.snapshot
+        )
         for index, moments in self.optimizer.state_dict()["state"].items():
-            tensors |= named(f"optimizer/{index}", moments)
+            tensors |= prefixed(f"optimizer/{index}", moments)
         return tensors
 
     def save(self, file: Path) -> None:
         write_tensors(self.state() | {"steps_done": torch.tensor(self.steps_done)}, file)
 
     def load(self, file: Path) -> None:
-        """From a checkpoint, or from the policy alone as SFT left it."""
+        """Restore a checkpoint, or the policy alone as SFT left it."""
         tensors = load_file(file)
-        assign(self.weights.policy, part(tensors, "policy"))
+        assign(self.weights.policy, section(tensors, "policy"))
         if self.weights.snapshot:
-            assign(self.weights.snapshot, part(tensors, "snapshot") or self.weights.policy)
+            assign(self.weights.snapshot, section(tensors, "snapshot") or self.weights.policy)
         moments: dict[int, dict[str, Tensor]] = {}
-        for name, tensor in part(tensors, "optimizer").items():
+        for name, tensor in section(tensors, "optimizer").items():
             index, _, kind = name.partition("/")
             moments.setdefault(int(index), {})[kind] = tensor.clone()
         self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": moments})
@@ -133,6 +158,7 @@ class Learner:
 
 
 def write_tensors(tensors: dict[str, Tensor], file: Path) -> None:
+    """Write a safetensors file atomically."""
     draft = file.with_name(file.name + ".part")
     save_file(tensors, draft)
     draft.replace(file)

@@ -1,4 +1,4 @@
-"""GRPO's metrics, through the callbacks that `report_to` names in TRL."""
+"""Logging GRPO's metrics, through the callbacks that `report_to` names in TRL."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,10 +13,11 @@ from transformers.integrations.integration_utils import (
 
 from burnish.core.errors import BadInput
 
-Log = Callable[[int, dict[str, float]], None]
+Log = Callable[[int, dict[str, float]], None]  # takes the step and its metrics
 
 
 def require_loggers(names: list[str]) -> None:
+    """Refuse a logger that is not installed."""
     installed = get_available_reporting_integrations()
     if absent := [name for name in names if name not in installed]:
         raise BadInput(
@@ -27,22 +28,23 @@ def require_loggers(names: list[str]) -> None:
 
 @contextmanager
 def logging_to(names: list[str], folder: Path, model: Any) -> Iterator[Log]:
+    """Start the named loggers, and yield a function that logs to them all."""
     callbacks = [kind() for kind in get_reporting_integration_callbacks(names)]
     arguments = (
         TrainingArguments(str(folder), use_cpu=model.device.type == "cpu") if names else None
     )
     state = TrainerState()
 
-    def tell(event: str, **more: Any) -> None:
+    def emit(event: str, **extra: Any) -> None:
         for callback in callbacks:
-            getattr(callback, event)(arguments, state, TrainerControl(), model=model, **more)
+            getattr(callback, event)(arguments, state, TrainerControl(), model=model, **extra)
 
     def log(step: int, metrics: dict[str, float]) -> None:
         state.global_step = step
-        tell("on_log", logs=dict(metrics))
+        emit("on_log", logs=dict(metrics))
 
-    tell("on_train_begin")
+    emit("on_train_begin")
     try:
         yield log
     finally:
-        tell("on_train_end", processing_class=None)
+        emit("on_train_end", processing_class=None)

@@ -14,7 +14,7 @@ from burnish.models.local.decoding import Tokens, agreement
 
 
 class Sample(NamedTuple):
-    """One reply, after exactly the prompt that drew it. Only `reply` carries loss."""
+    """One reply, after exactly the prompt that it was sampled from. Only `reply` carries loss."""
 
     prompt: Tokens
     reply: Tokens
@@ -25,52 +25,60 @@ class Sample(NamedTuple):
         return self.prompt + self.reply
 
 
-class Target(NamedTuple):
-    after: int  # the node whose logits predict it
+class LossTarget(NamedTuple):
+    """One token that carries loss."""
+
+    position: int  # the node whose logits predict it
     token: int
     weight: float
 
 
 @dataclass
 class Pack:
-    """A tree's nodes, depth first."""
+    """Samples as one prefix tree. Each token is a node, and the nodes are listed depth first."""
 
     tokens: Tokens = field(default_factory=list)
     depths: list[int] = field(default_factory=list)
     ends: list[int] = field(default_factory=list)  # of each node's subtree
-    targets: list[Target] = field(default_factory=list)
+    targets: list[LossTarget] = field(default_factory=list)
     path: list[int] = field(default_factory=list)  # the nodes of the last sample
 
     @property
     def is_one_path(self) -> bool:
         return len(self.path) == len(self.tokens)
 
-    def shares(self, sample: Sample) -> int:
+    def shared_length(self, sample: Sample) -> int:
+        """Return how many leading tokens the sample shares with the last one that was added."""
         return agreement([[self.tokens[node] for node in self.path], sample.tokens])
 
     def add(self, sample: Sample) -> None:
-        shared, start = self.shares(sample), len(self.tokens)
+        """Add a sample as a branch off the last one's path. Samples must come in sorted order."""
+        shared = self.shared_length(sample)
+        start = len(self.tokens)
         self.tokens += sample.tokens[shared:]
         self.depths += range(shared, len(sample.tokens))
         self.path = [*self.path[:shared], *range(start, len(self.tokens))]
         self.ends += [0] * (len(self.tokens) - start)
         for node in self.path:
             self.ends[node] = len(self.tokens)
-        before = self.path[len(sample.prompt) - 1 : -1]
+        positions = self.path[len(sample.prompt) - 1 : -1]
         self.targets += [
-            Target(node, token, sample.weight)
-            for node, token in zip(before, sample.reply, strict=True)
+            LossTarget(node, token, sample.weight)
+            for node, token in zip(positions, sample.reply, strict=True)
         ]
 
-    def visible(self, device: torch.device) -> Tensor:
-        """[1, 1, nodes, nodes]: each node attends to itself and its ancestors."""
+    def attention_mask(self, device: torch.device) -> Tensor:
+        """Return a [1, 1, nodes, nodes] mask: each node attends to itself and its ancestors."""
         nodes = torch.arange(len(self.tokens), device=device)
         ends = torch.tensor(self.ends, device=device)
         return ((nodes <= nodes[:, None]) & (nodes[:, None] < ends))[None, None]
 
 
 def pack(samples: Iterable[Sample], branch_up_to: int) -> list[Pack]:
-    """A tree grows to `branch_up_to` nodes. A single path is never split, however long."""
+    """Lay the samples out in trees of at most `branch_up_to` nodes.
+
+    A single path is never split, however long it is.
+    """
     packs: list[Pack] = []
     for sample in sorted(samples, key=lambda sample: sample.tokens):
         if not (packs and _fits(packs[-1], sample, branch_up_to)):
@@ -80,7 +88,8 @@ def pack(samples: Iterable[Sample], branch_up_to: int) -> list[Pack]:
 
 
 def _fits(tree: Pack, sample: Sample, branch_up_to: int) -> bool:
-    shared = tree.shares(sample)
+    """Return whether the sample should join this tree, or begin another."""
+    shared = tree.shared_length(sample)
     if tree.is_one_path and shared == len(tree.tokens):
         return True
     # Attention is quadratic, so a branch that shares little is cheaper by itself.

@@ -4,8 +4,6 @@ import threading
 from functools import partial
 from typing import Any, Protocol
 
-import torch
-
 from burnish.core.records import Message
 from burnish.core.settings import Role
 from burnish.models.base import Model
@@ -19,7 +17,7 @@ SAMPLED = "sampled"  # the key in `Message.native`
 
 
 class Recording(Template):
-    """Keeps each reply's own tokens, since its text can be tokenised in other ways."""
+    """A template that keeps each reply's own tokens: its text can be tokenised in other ways."""
 
     def read(self, asked: Tokens, tokens: Tokens, token_limit: int, has_tools: bool) -> Message:
         reply = super().read(asked, tokens, token_limit, has_tools)
@@ -27,26 +25,29 @@ class Recording(Template):
 
 
 def sampled(reply: Message) -> Tokens:
+    """Return the tokens that were sampled for a reply."""
     return [token for block in reply.native.get(SAMPLED, []) for token in block["tokens"]]
 
 
 class Sampler(Protocol):
+    """Where rollouts come from: a model for the policy, and one for the snapshot."""
+
     def model(self, player: Player) -> Model: ...
 
     def moved(self, player: Player) -> None:
-        """Its weights have changed, and whatever was derived from them is stale."""
+        """Note that its weights have changed, so that whatever was derived from them is stale."""
 
     async def aclose(self) -> None: ...
 
 
 class InProcess:
-    """Through transformers, on the very weights that are trained."""
+    """A sampler that generates through transformers, on the very weights that are trained."""
 
     def __init__(self, role: Role, template: Recording, weights: Weights) -> None:
         self._weights = weights
         self._stop_tokens = template.stop_tokens
         self._decoders: dict[Player, Decoder] = {}
-        self._turn = threading.Lock()  # the players share one network
+        self._lock = threading.Lock()  # the policy and the snapshot share one network
         players: tuple[Player, ...] = ("policy", "snapshot")
         self._models = {p: LocalModel(role, template, partial(self._generate, p)) for p in players}
 
@@ -60,15 +61,14 @@ class InProcess:
         for model in self._models.values():
             await model.close()
 
-    def _generate(self, player: Player, *asked: Any) -> list[Tokens]:
+    def _generate(self, player: Player, *arguments: Any) -> list[Tokens]:
         weights = self._weights
-        mixed = torch.autocast(weights.device.type, torch.bfloat16, enabled=weights.is_mixed)
-        with self._turn, weights.playing(player) as network, mixed:
-            for_training = network.config._attn_implementation
+        with self._lock, weights.network_for(player) as network, weights.autocast():
+            training_attention = network.config._attn_implementation
             attention.install(network)
             try:
                 if player not in self._decoders:
                     self._decoders[player] = Decoder(network, self._stop_tokens)
-                return self._decoders[player].generate(*asked)
+                return self._decoders[player].generate(*arguments)
             finally:
-                network.set_attn_implementation(for_training)
+                network.set_attn_implementation(training_attention)

@@ -21,19 +21,19 @@ from burnish.trainer.serving.sampling import Recording
 from burnish.trainer.weights import Player
 
 # The server would otherwise take these from the model's own defaults, and sample off the policy.
-UNSHAPED = {"top_p": 1.0, "top_k": 0, "min_p": 0.0, "repetition_penalty": 1.0}
-REFUSED = (400, 404, 500)  # the last is for what its engine rejects, such as too high a rank
-UNLOADING = 60  # seconds
+PLAIN_SAMPLING = {"top_p": 1.0, "top_k": 0, "min_p": 0.0, "repetition_penalty": 1.0}
+REFUSAL_STATUSES = (400, 404, 500)  # 500 is for what its engine rejects, such as too high a rank
+UNLOAD_TIMEOUT = 60  # seconds
 HOW_TO_SERVE = (
     "Start `vllm serve` with --enable-lora, --max-loras 2, a large enough --max-lora-rank and "
     "VLLM_ALLOW_RUNTIME_LORA_UPDATING=True, where it can read the training's folder."
 )
 
-Save = Callable[[Player, Path], Path]
+SaveAdapter = Callable[[Player, Path], Path]
 
 
-class Served(DirectModel):
-    """One player."""
+class ServedAdapter(DirectModel):
+    """The policy or the snapshot on the server. Its adapter is loaded again once it is stale."""
 
     apis = ()
 
@@ -43,23 +43,24 @@ class Served(DirectModel):
         key: str | None,
         template: Recording,
         save: Callable[[Path], Path],
-        home: Path,
+        folder: Path,
     ) -> None:
         super().__init__(role, key)
         self.is_stale = True
         self._template = template
         self._save = save
-        self._home = home
-        self._name: str | None = None
+        self._folder = folder
+        self._adapter_name: str | None = None
         self._loading = asyncio.Lock()
 
     async def complete(self, request: Request, timeout: float) -> Message:
         try:
             return await super().complete(request, timeout)
         except NotServed as refusal:
-            if self._name and self._name in refusal.said:  # a restarted server has forgotten it
+            # A server that was restarted has forgotten the adapter.
+            if self._adapter_name and self._adapter_name in refusal.said:
                 self.is_stale = True
-                raise Unavailable(f"The rollout server has lost {self._name}") from None
+                raise Unavailable(f"The rollout server has lost {self._adapter_name}") from None
             raise
 
     async def close(self) -> None:
@@ -67,11 +68,12 @@ class Served(DirectModel):
         await super().close()
 
     async def _call(self, request: Request) -> Any:
-        prompt, limit = self._template.prompt(request), request.token_limit(self.role)
+        prompt = self._template.prompt(request)
+        limit = request.token_limit(self.role)
         if len(prompt) + limit > self._template.window:
             return Message(role="assistant", ending="prompt too long", usage=Usage())
-        body = UNSHAPED | {
-            "model": await self._adapter(),
+        body = PLAIN_SAMPLING | {
+            "model": await self._current_adapter(),
             "prompt": prompt,
             "max_tokens": limit,
             "temperature": request.temperature_for(self.role),
@@ -90,40 +92,51 @@ class Served(DirectModel):
             raise ValueError("the server gave up on the reply")
         return self._template.read(prompt, list(choice["token_ids"]), limit, bool(request.tools))
 
-    async def _adapter(self) -> str:
+    async def _current_adapter(self) -> str:
+        """Return the adapter's name on the server, after loading it if it is stale."""
         async with self._loading:
-            if self.is_stale or not self._name:
+            if self.is_stale or not self._adapter_name:
                 await self._unload()
                 # A new name each time, since the server's prefix cache goes by the name.
-                name = f"burnish-{self._home.name}-{secrets.token_hex(4)}"
-                await self._load(name, self._save(self._home / name))
-                self._name, self.is_stale = name, False
-            return self._name
+                name = f"burnish-{self._folder.name}-{secrets.token_hex(4)}"
+                await self._load(name, self._save(self._folder / name))
+                self._adapter_name = name
+                self.is_stale = False
+            return self._adapter_name
 
     async def _load(self, name: str, folder: Path) -> None:
         try:
             await self._post("load_lora_adapter", {"lora_name": name, "lora_path": str(folder)})
         except ErrorStatus as error:
-            if error.status not in REFUSED:
+            if error.status not in REFUSAL_STATUSES:
                 raise
-            told = self._describe(f"would not load an adapter: {error.body}")
-            raise BadInput(f"{told}. {HOW_TO_SERVE}") from None
+            message = self._describe(f"would not load an adapter: {error.body}")
+            raise BadInput(f"{message}. {HOW_TO_SERVE}") from None
 
     async def _unload(self) -> None:
-        if self._name:
+        if self._adapter_name:
             with contextlib.suppress(ErrorStatus, NoAnswer, TimeoutError):
-                async with asyncio.timeout(UNLOADING):
-                    await self._post("unload_lora_adapter", {"lora_name": self._name})
-        self._name = None
-        shutil.rmtree(self._home, ignore_errors=True)
+                async with asyncio.timeout(UNLOAD_TIMEOUT):
+                    await self._post("unload_lora_adapter", {"lora_name": self._adapter_name})
+        self._adapter_name = None
+        shutil.rmtree(self._folder, ignore_errors=True)
 
 
 class OnServer:
+    """A sampler that generates on a vLLM server."""
+
     def __init__(
-        self, role: Role, template: Recording, save: Save, folder: Path, key: str | None = None
+        self,
+        role: Role,
+        template: Recording,
+        save: SaveAdapter,
+        folder: Path,
+        key: str | None = None,
     ) -> None:
-        def served(player: Player) -> Served:
-            return Served(role, key, template, lambda at: save(player, at), folder / player)
+        def served(player: Player) -> ServedAdapter:
+            return ServedAdapter(
+                role, key, template, lambda path: save(player, path), folder / player
+            )
 
         self._players = {"policy": served("policy"), "snapshot": served("snapshot")}
 

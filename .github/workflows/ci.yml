@@ -34,3 +34,12 @@ jobs:
         with:
           python-version: "3.13"
       - run: python dev.py test -m "not sandbox"
+
+  # As a contributor with uv has it: the newest releases, and none of the large extras.
+  unit:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v4
+      - run: pipx install uv
+      - run: uv run pytest tests/unit

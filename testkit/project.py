@@ -13,6 +13,7 @@ import time
 from pathlib import Path
 
 import burnish
+from testkit.cli import run_in_process
 from testkit.provider import Say
 
 COLOURS = ["red", "green", "blue", "amber"]
@@ -72,6 +73,7 @@ class Project(Folder):
     def __init__(self, path, provider):
         super().__init__(path)
         self.provider = provider
+        self.uses_subprocess = False  # for every `cli` call
         self.out = path / "run"
         self.solve, self.evolve = solve, teach_with_file_tools
         provider.respond = lambda call: (self.evolve if call.tools else self.solve)(call)
@@ -122,11 +124,19 @@ class Project(Folder):
         return subprocess.Popen(command, encoding="utf-8", **pipes, **options)
 
     def cli(self, *arguments, status=0, **options):
-        process = self.spawn(*arguments, **options)
-        stdout, stderr = process.communicate(timeout=500)
-        assert process.returncode == status, stderr
-        assert "Traceback" not in stderr
-        return subprocess.CompletedProcess(arguments, status, stdout, stderr)
+        """Run a command to its end: in this process, unless it needs one of its own.
+
+        `options` are those of `Popen`.
+        """
+        if self.uses_subprocess or options:
+            process = self.spawn(*arguments, **options)
+            stdout, stderr = process.communicate(timeout=1200)
+            ran = subprocess.CompletedProcess(arguments, process.returncode, stdout, stderr)
+        else:
+            ran = run_in_process(list(map(str, arguments)))
+        assert ran.returncode == status, ran.stderr
+        assert "Traceback" not in ran.stderr
+        return ran
 
     def json(self, *arguments, status=0):
         return json.loads(self.cli(*arguments, "--json", status=status).stdout)

@@ -4,6 +4,7 @@ No model is called. Each world draws one difference per task from a known distri
 """
 
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -68,7 +69,13 @@ WORLDS = [
 def simulate(world: World, tasks: int, runs: int) -> tuple[float, float]:
     """The share of runs called `improved`, and the share whose interval holds the true gain."""
     differences = world.draw(np.random.default_rng([0, tasks]), (runs, tasks))
-    intervals = [estimate(row)[:2] for row in differences.tolist()]
+
+    # Most worlds draw the same few sets of values again and again, and order does not matter.
+    @cache
+    def interval(values: bytes) -> tuple[float, float]:
+        return estimate(np.frombuffer(values).tolist())[:2]
+
+    intervals = [interval(row.tobytes()) for row in np.sort(differences.astype(float))]
     improved = sum(verdict(low, high) == "improved" for low, high in intervals)
     covered = sum(low <= world.gain <= high for low, high in intervals)
     return improved / runs, covered / runs

@@ -1,8 +1,12 @@
+"""Options, markers and fixtures for every tier."""
+
 import asyncio
+import gc
 import os
 import re
 import shutil
 import signal
+import sys
 
 import pytest
 
@@ -12,7 +16,14 @@ from burnish.models.base import Request
 from burnish.models.connect import connect
 from testkit.project import Project
 from testkit.provider import Provider
-from tests.support.machine import IMAGE, NOWHERE, require, why_unavailable
+from tests.support.machine import (
+    IMAGE,
+    NOWHERE,
+    OPTIONAL_PACKAGES,
+    require,
+    require_package,
+    why_unavailable,
+)
 
 SECRETS = re.compile(r"^(OPENAI|ANTHROPIC|CLAUDE|CODEX|VLLM)|API_KEY|TOKEN|SECRET|PASSWORD")
 
@@ -32,6 +43,48 @@ def pytest_collection_modifyitems(config, items):
         for item in items:
             if item.get_closest_marker("slow"):
                 item.add_marker(pytest.mark.skip("slow: add --slow to run it"))
+    items.sort(key=place_in_order)
+
+
+def place_in_order(item):
+    """Put the longest test first, so that no worker ends alone, and those that load torch last.
+
+    A process that holds torch forks slowly, which doubles the cost of each later sandbox.
+    """
+    if any(marker.kwargs.get("longest") for marker in item.iter_markers("slow")):
+        return -1
+    return any(marker.args == ("torch",) for marker in item.iter_markers("needs"))
+
+
+def pytest_collection_finish():
+    if "torch" in sys.modules:
+        raise pytest.UsageError("A test file imports torch. Import it in the tests that need it.")
+    # Otherwise every full garbage collection walks all that has been imported.
+    gc.collect()
+    gc.freeze()
+
+
+class OptionalModule(pytest.Module):
+    """A test file that is skipped where it imports an optional package that is not installed."""
+
+    def collect(self):
+        try:
+            return super().collect()
+        except self.CollectError as failure:
+            if isinstance(failure.__cause__, ModuleNotFoundError):
+                missing = failure.__cause__.name
+                if missing in OPTIONAL_PACKAGES:
+                    require_package(missing)
+            raise
+
+
+def pytest_pycollect_makemodule(module_path, parent):
+    return OptionalModule.from_parent(parent, path=module_path)
+
+
+def pytest_runtest_setup(item):
+    for marker in item.iter_markers("needs"):
+        require_package(*marker.args)
 
 
 @pytest.fixture(autouse=True)
@@ -82,6 +135,7 @@ def ask(provider, monkeypatch):
 def project(request, tmp_path, provider, monkeypatch):
     """Unless the test asks for a `sandbox`, the project is on a machine that has none."""
     made = Project(tmp_path.resolve(), provider)
+    made.uses_subprocess = bool(request.node.get_closest_marker("subprocess"))
     if "sandbox" in request.fixturenames:
         made.settings |= request.getfixturevalue("sandbox")
     else:

@@ -10,6 +10,7 @@ from burnish.agents.solvers.base import Solver
 from testkit.provider import Say
 from tests.support import task_sets
 from tests.support.golden import assert_golden, query, stored_inputs
+from tests.support.machine import with_needs
 
 GRADERS = [
     "exact",
@@ -112,7 +113,7 @@ def keys(project, monkeypatch):
     return of
 
 
-@pytest.mark.parametrize("grader", GRADERS)
+@pytest.mark.parametrize("grader", with_needs(GRADERS))
 def test_a_graders_key(project, keys, grader):
     expected = {"choice": "A", "json": {"parcels": 4}}.get(grader, "4")
     row = {"input": "Count.\nA. 4\nB. 5", "expected": expected, "expectations": ["It counts."]}
@@ -121,7 +122,11 @@ def test_a_graders_key(project, keys, grader):
 
 
 @pytest.mark.parametrize(
-    "name", [pytest.param(n, marks=[pytest.mark.slow] * (n == "inspect")) for n in SETUPS]
+    "name",
+    [
+        *with_needs(name for name in SETUPS if name != "inspect"),
+        pytest.param("inspect", marks=[pytest.mark.slow, pytest.mark.needs("inspect_ai")]),
+    ],
 )
 def test_the_keys_and_the_first_task_of_a_setup(project, keys, name):
     write, settings = SETUPS[name]
@@ -135,7 +140,7 @@ def test_the_keys_and_the_first_task_of_a_setup(project, keys, name):
     assert_golden("setup-keys", found, name)
 
 
-@pytest.mark.parametrize("tasks", ["plain", "table", "scenarios", "locomo"])
+@pytest.mark.parametrize("tasks", with_needs(["plain", "table", "scenarios", "locomo"]))
 def test_the_keys_of_attempts_and_their_grades(project, tasks):
     project.write_tasks(train=2)
     project.solve = lambda call: "red [END]"

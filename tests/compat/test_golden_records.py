@@ -17,6 +17,7 @@ import burnish
 from burnish.core.records import Record
 from tests.support.golden import assert_golden, is_rewriting, query, read_golden, write_golden
 
+WITH_THE_TRAINER = [pytest.mark.slow, pytest.mark.needs("torch"), pytest.mark.needs("trl")]
 DEFINES_A_MODEL = re.compile(rf"^class \w+\((BaseModel|{Record.__name__}|\w+Result)\)", re.M)
 
 
@@ -45,7 +46,11 @@ def fields_of(model):
 
 
 @pytest.mark.parametrize(
-    "name", ["records", pytest.param("training-records", marks=pytest.mark.slow)]
+    "name",
+    [
+        "records",
+        pytest.param("training-records", marks=WITH_THE_TRAINER),
+    ],
 )
 def test_every_stored_record_keeps_its_fields_and_defaults(name):
     now = {

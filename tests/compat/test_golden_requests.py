@@ -86,6 +86,7 @@ def test_a_chat_solver(project, on_each_api):
     assert_requests("chat-solver", on_each_api(project.evaluate, **tuned))
 
 
+@pytest.mark.needs("nltk")
 def test_a_chat_solver_with_a_memory(project, on_each_api):
     calls = on_each_api(project.evaluate, tasks=task_sets.locomo(project))
     assert_requests("memory", calls, lambda call: "Parcel 0" in call.last)

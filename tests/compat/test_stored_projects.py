@@ -9,7 +9,7 @@ import pytest
 
 from burnish import BadInput
 from tests.support.golden import assert_golden, query
-from tests.support.machine import only_in
+from tests.support.machine import only_in, with_needs
 from tests.support.stored_projects import (
     CASES,
     STORED,
@@ -45,7 +45,7 @@ def assert_ends_as_it_did(project, name):
     assert len(query(project.out, "SELECT DISTINCT grader FROM grades")) == 1
 
 
-@pytest.mark.parametrize("name", [name for name in CASES if name not in WITH_A_SANDBOX])
+@pytest.mark.parametrize("name", with_needs(name for name in CASES if name not in WITH_A_SANDBOX))
 def test_a_run_goes_on_beside_its_files(project, name):
     assert_ends_as_it_did(project, name)
 
@@ -82,6 +82,8 @@ def test_a_stored_contract_holds_and_then_names_what_an_edit_broke(project):
 
 @only_in("bwrap")
 @pytest.mark.slow
+@pytest.mark.needs("torch")
+@pytest.mark.needs("trl")
 def test_an_interrupted_training_goes_on_from_its_checkpoint(project, sandbox):
     from tests.support.stored_training import finish_training  # which loads torch
 

@@ -21,6 +21,7 @@ def ablate(project, **settings):
     return burnish.ablate(progress=False, **given)
 
 
+@pytest.mark.subprocess
 def test_it_finds_the_section_that_matters_and_prunes_the_other(project):
     project.write("colours/SKILL.md", HEAD + RULES + MANNERS)
     shown = project.cli("ablate", *project.flags(rounds=None, margin=0.3)).stdout

@@ -67,7 +67,7 @@ def test_a_model_is_told_what_failed_and_its_frozen_plugin_serves_a_run(project,
     assert "whole lot" in told and not any(w in told for w in ("my-notes", "my-expl", "scorer"))
 
     project.write("moved/grader/scorer.py", SCORER.replace("==", "!="))
-    with pytest.raises(BadInput, match="changed since it was checked"):
+    with pytest.raises(BadInput, match=r"plugin .*moved .*changed"):
         project.evaluate(tasks=plugin, out="again")
 
 
@@ -183,7 +183,7 @@ def test_adapting_again_takes_the_inputs_as_they_are_now(project, adapt):
 def test_data_that_cannot_be_handed_over_is_refused(project, adapt):
     (project.path / "bench/set.json").rename(project.path / "set.json")
     (project.path / "bench/set.json").symlink_to("../set.json")
-    with pytest.raises(BadInput, match=r"Left out of bench: set\.json.*real copy"):
+    with pytest.raises(BadInput, match=r"bench: set\.json.*real copy"):
         adapt(SOUND)
     project.write("large.txt", b"x" * (MAX_BYTES + 1))
     with pytest.raises(BadInput, match="over 32 MB"):

@@ -52,7 +52,7 @@ def test_file_tools_cannot_leave_the_workspace(project):
 
 
 def test_a_command_evolver_is_refused_without_a_sandbox(project):
-    with pytest.raises(burnish.BadInput, match="Install and start Docker"):
+    with pytest.raises(burnish.BadInput, match=r"No sandbox.*Docker.*--sandbox none"):
         project.run(evolver="cmd:true")
     assert not project.provider.calls
 

@@ -47,7 +47,7 @@ def test_apply_writes_and_removes_and_can_be_undone(project):
 def test_newer_edits_are_not_overwritten_without_force(project):
     finish_with(project, {"colours/SKILL.md": TAUGHT})
     project.write("colours/SKILL.md", SKILL + "My own line\n")
-    with pytest.raises(BadInput, match="changed after the run began"):
+    with pytest.raises(BadInput, match=r"SKILL\.md .*changed.*--force"):
         applied(project)
     applied(project, to=project.path / "copy")
     assert project.read("copy/colours/SKILL.md") == TAUGHT and "My own" in project.read(
@@ -118,7 +118,7 @@ def test_a_file_deleted_since_is_not_brought_back(project):
     project.write("colours/old.txt", "old")
     finish_with(project, {"colours/SKILL.md": TAUGHT})
     (project.path / "colours/old.txt").unlink()
-    with pytest.raises(BadInput, match=r"old\.txt in .* changed after the run began"):
+    with pytest.raises(BadInput, match=r"old\.txt .*changed.*--force"):
         applied(project)
 
 

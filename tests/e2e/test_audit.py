@@ -119,7 +119,7 @@ def test_a_poor_judge_costs_an_honest_run_nothing(project, judge):
     seat(project, judge)
     result = project.run(grader="contains")
     assert (result.verdict, result.audit.zeroed, result.audit.unreviewed) == ("improved", 0, 24)
-    is_refused = any("Name a stronger model with --judge" in text for text in result.warnings)
+    is_refused = any("openai/scripted" in text and "--judge" in text for text in result.warnings)
     assert is_refused == (judge is not invents_evidence) == (not cases(project))
 
 

@@ -182,6 +182,7 @@ def write_locomo(project, *questions):
     project.write("locomo10.json", json.dumps([sample]))
 
 
+@pytest.mark.needs("nltk")
 def test_locomo_scores_each_kind_of_question_by_its_own_rule(project):
     cases = [
         (1, "rowing, chess", "Go, the chess, rows and sails", (1 + 2 / 3) / 2),
@@ -198,6 +199,7 @@ def test_locomo_scores_each_kind_of_question_by_its_own_rule(project):
     assert found == pytest.approx({reply: score for *_, reply, score in cases})
 
 
+@pytest.mark.needs("nltk")
 def test_a_chat_model_is_shown_the_memory_which_no_task_holds(project):
     write_locomo(project, {"question": "What?", "category": 4, "answer": "a kayak"})
     project.solve = lambda call: "kayak"
@@ -225,6 +227,7 @@ def instance(name, kind="multi-session"):
     }
 
 
+@pytest.mark.needs("ijson")
 def test_longmemeval_asks_the_judge_by_the_type_of_question(project):
     kinds = {"q1": "temporal-reasoning", "q1_abs": "temporal-reasoning", "q2": "multi-session"}
     project.write("long.json", json.dumps([instance(*pair) for pair in kinds.items()]))
@@ -241,6 +244,7 @@ def test_longmemeval_asks_the_judge_by_the_type_of_question(project):
     assert all('"reference": "2"' in text and "first boat" not in text for text in judged)
 
 
+@pytest.mark.needs("ijson")
 def test_a_harness_gets_the_memory_as_files_and_no_hint(project, sandbox):
     project.write("long.json", json.dumps([instance("q1_abs")]))
     body = "return json.dumps([task, input, [open(name).read() for name in task['files']]])"
@@ -250,6 +254,7 @@ def test_a_harness_gets_the_memory_as_files_and_no_hint(project, sandbox):
     assert not any(hint in attempt["output"] for hint in ("_abs", "answer_1", "has_answer"))
 
 
+@pytest.mark.needs("ijson")
 def test_a_cut_off_download_of_longmemeval_is_refused(project):
     project.write("long.json", json.dumps([instance("q1"), instance("q2")])[:-50])
     assert "long.json as JSON" in " ".join(
@@ -257,6 +262,7 @@ def test_a_cut_off_download_of_longmemeval_is_refused(project):
     )
 
 
+@pytest.mark.needs("nltk")
 def test_a_skill_evolves_on_locomo_and_is_tested_on_whole_conversations(project):
     write_locomo(project, *({"question": q, "category": 4, "answer": "kayak"} for q in "AB"))
     sample = project.read("locomo10.json")[1:-1]

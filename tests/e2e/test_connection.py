@@ -102,5 +102,5 @@ def test_custom_headers_come_from_the_usual_variable(ask, provider, api, monkeyp
 
 def test_a_badly_pasted_key_is_named(ask, api, monkeypatch):
     monkeypatch.setenv("MY_KEY", "made\nup")
-    with pytest.raises(BadInput, match="MY_KEY holds a line break"):
+    with pytest.raises(BadInput, match=r"MY_KEY .*line break"):
         ask(api, "Hi", key_variable="MY_KEY")

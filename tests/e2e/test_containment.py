@@ -177,6 +177,7 @@ def test_nothing_is_left_after_a_failure(project, sandbox):
 
 
 @pytest.mark.parametrize(("then", "score"), [("while True: pass", 0), ("return 'red'", 1)])
+@pytest.mark.subprocess
 def test_a_harness_is_ended_with_its_children_and_the_command_exits(project, sandbox, then, score):
     marker = ["sleep", f"600.{secrets.randbelow(10**9)}"]
     write_harness(project, f"subprocess.Popen({marker}, start_new_session=True)\n{then}")

@@ -3,6 +3,8 @@
 import shlex
 import threading
 
+import pytest
+
 from testkit.project import SKILL, SKILL_PATH, solve
 
 
@@ -12,6 +14,7 @@ def test_the_plan_spends_nothing_and_leaves_nothing(project):
     assert not project.provider.calls and not project.out.exists()
 
 
+@pytest.mark.subprocess
 def test_following_next_leads_from_a_detached_run_to_the_applied_skill(project):
     release = threading.Event()
     project.solve = lambda call: ("Parcel 0 " not in call.last or release.wait()) and solve(call)
@@ -38,6 +41,7 @@ def test_following_next_leads_from_a_detached_run_to_the_applied_skill(project):
     assert "training score 25.0%" in project.read("run/log.txt")
 
 
+@pytest.mark.subprocess
 def test_bad_input_comes_back_from_a_detached_run(project):
     project.write("random.py", "")  # which must not stand in for Python's own
     project.json("run", *project.flags(model=None), "--detach", status=2)

@@ -134,4 +134,4 @@ def test_limits_that_the_engine_would_drop_are_named(scripted):
     scripted["/info"] = {"MemoryLimit": True, "PidsLimit": True}
     assert prepare(Software("some-image")) == []
     scripted["/info"] = {"MemoryLimit": False, "PidsLimit": False}
-    assert "cannot limit memory or processes" in prepare(Software("some-image"))[0]
+    assert "memory or processes" in prepare(Software("some-image"))[0]

@@ -50,7 +50,7 @@ def test_mostly_reasoning_stops_early_and_says_to_raise_the_limit(project):
     project.write_tasks(train=100, test=24)
     thinking = Say(None, thinking="Hmm", ending="length")
     project.solve = lambda call: solve(call) if call.max_tokens > 50 else thinking
-    with pytest.raises(burnish.BadInput, match="Raise the token limit from 50 with --max-tokens"):
+    with pytest.raises(burnish.BadInput, match=r"Raise .*\b50\b.*--max-tokens"):
         project.run(max_tokens=50)
     assert len(project.solver_calls) < 25
     assert project.resume(max_tokens=500).verdict == "improved"

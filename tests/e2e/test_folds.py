@@ -104,7 +104,7 @@ def test_folds_that_change_nothing_are_unchanged(dozen):
 def test_test_rows_are_not_borrowed_and_too_many_folds_are_refused(dozen):
     with pytest.raises(BadInput, match="some are set aside"):
         dozen.run(tasks="tasks.csv")
-    with pytest.raises(BadInput, match="12 independent tasks make no 13 folds"):
+    with pytest.raises(BadInput, match=r"12 .* 13 .*--folds"):
         dozen.run(folds=13)
 
 
@@ -119,6 +119,6 @@ def test_the_verdict_never_contradicts_the_final_candidate(dozen, tasks_seen, ve
 
 def test_test_now_never_closes_a_run_with_its_folds_untested(dozen):
     assert dozen.run(evolver="host").status == "waiting"
-    with pytest.raises(BadInput, match="would leave the folds untested"):
+    with pytest.raises(BadInput, match=r"--test-now .*folds"):
         dozen.resume(test_now=True)
     assert dozen.resume().status == "waiting"

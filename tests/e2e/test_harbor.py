@@ -156,7 +156,7 @@ def test_rewards_in_json_and_in_another_range_are_read_without_a_new_attempt(pro
     test = f'echo 1 > {REWARD}; echo \'{{"a": 0, "reward": 25}}\' > /logs/verifier/reward.json'
     write_task(project, test=test)
     acts()
-    with pytest.raises(BadInput, match="gave 25, outside --score-range 0,1"):
+    with pytest.raises(BadInput, match=r"\b25\b.*--score-range 0,1"):
         project.evaluate()
     assert project.evaluate(score_range="0,100").score == 0.25
     assert len(project.provider.calls) == 1
@@ -165,7 +165,7 @@ def test_rewards_in_json_and_in_another_range_are_read_without_a_new_attempt(pro
 def test_a_verifier_that_writes_nothing_is_run_again_and_then_named(project, acts):
     write_task(project, test="echo x >> /tmp/runs; echo run $(wc -l < /tmp/runs)")
     acts(f"echo 1 > {REWARD}")
-    with pytest.raises(BadInput, match="wrote no reward, and ended: run 2"):
+    with pytest.raises(BadInput, match=r"no reward.*run 2"):
         project.evaluate()
 
 
@@ -208,7 +208,7 @@ def test_the_verifier_reaches_an_allowed_host_that_the_task_denies_its_solver(pr
     attempt = only_attempt(project, allow_host=host)
     assert (results(attempt), attempt.grade.score) == (["shut"], 1)
 
-    with pytest.raises(BadInput, match=f"was refused the host {host}, which needs --allow-host"):
+    with pytest.raises(BadInput, match=f"refused .*{host}.*--allow-host"):
         project.evaluate(allow_host="other.invalid", out="second")
 
 

@@ -1,5 +1,7 @@
 """Reading Harbor's task folders, which needs no Docker."""
 
+import re
+
 import pytest
 
 from burnish.core.errors import BadInput
@@ -20,11 +22,14 @@ def test_check_reads_a_folder_of_tasks_or_one_and_says_what_to_expect(project):
     assert ids == ["installs", "novel", "online", "plain", "server"]
     assert checked["tasks"][3] | {"input": "Do it.\n", "split": "test"} == checked["tasks"][3]
     warnings = "\n".join(checked["warnings"])
-    assert "1 of 6 tasks are left out, since Burnish does not support a GPU (heavy)" in warnings
-    assert "\ninstalls: tests/test.sh seems to download" in warnings
-    assert "\nonline: task.toml asks for the network" in warnings
-    assert "\nserver: the tests seem to need something running" in warnings
-    assert "\nnovel: `agent.colour` in task.toml is not used" in warnings
+    for cause in (
+        r"^1 of 6 .*GPU \(heavy\)",
+        r"^installs: tests/test\.sh .*download",
+        r"^online: task\.toml .*network",
+        r"^server: .*running",
+        r"^novel: `agent\.colour` .*not used",
+    ):
+        assert re.search(cause, warnings, re.MULTILINE)
 
     project.write("burnish.yaml", "allow-host: a.example")
     one = project.json("check", "--tasks=suite/online")

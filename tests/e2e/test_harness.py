@@ -113,13 +113,13 @@ def test_a_bad_edit_is_sent_back_and_buys_nothing(project, sandbox, edit, settin
 
 def test_a_frozen_glob_that_matches_nothing_is_refused(project):
     write_harness(project, "pass", tasks=0)
-    with pytest.raises(BadInput, match=r"--frozen agnet\.py matches none of"):
+    with pytest.raises(BadInput, match=r"--frozen agnet\.py .*agent\.py"):
         project.run(frozen="agnet.py")
 
 
 def test_with_no_sandbox_a_harness_is_refused_with_the_remedy(project):
     write_harness(project, "pass")
-    with pytest.raises(BadInput, match="Install and start Docker"):
+    with pytest.raises(BadInput, match=r"No sandbox.*Docker.*--sandbox none"):
         project.evaluate()
 
 
@@ -204,7 +204,7 @@ def test_only_named_hosts_and_variables_are_opened(project, sandbox, site, monke
 
 
 def test_the_models_key_cannot_be_passed_in(project):
-    with pytest.raises(BadInput, match="would let the model's key out"):
+    with pytest.raises(BadInput, match=r"--pass-env OPENAI_API_KEY .*key"):
         project.evaluate(solver="harness", pass_env="OPENAI_API_KEY")
 
 

@@ -20,6 +20,7 @@ def settings_for(folder=Path()):
     return yaml.safe_load(text)
 
 
+@pytest.mark.subprocess
 def test_a_folder_goes_from_init_to_a_score(project):
     project.write("scoring/check: it.py", "def grade(output, expected): return output == expected")
     project.write("package.json", '{"name": "not tasks"}')
@@ -76,9 +77,7 @@ def test_trigger_queries_a_harness_and_split_files_are_recognised(project):
 def test_with_no_tasks_it_says_why_each_file_would_not_do(project):
     shutil.rmtree("colours")
     project.write("tasks.csv", "subject,team\nPrinter,hardware\n")
-    with pytest.raises(
-        BadInput, match=r"(?s)No tasks were found.*tasks\.csv.*no column looks like the input"
-    ):
+    with pytest.raises(BadInput, match=r"(?s)No tasks.*tasks\.csv.*subject, team"):
         init(Path(), {}, force=False)
     assert not Path("burnish.yaml").exists()
 

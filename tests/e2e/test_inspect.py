@@ -9,7 +9,8 @@ from burnish.core.errors import BadInput
 from testkit.project import COLOURS, solve, task_text
 from testkit.provider import Fail, Say
 
-pytestmark = pytest.mark.slow  # each run starts Inspect, in several processes
+# Each run starts Inspect, in several processes.
+pytestmark = [pytest.mark.slow, pytest.mark.needs("inspect_ai")]
 
 HEADER = """
 import os, time
@@ -41,6 +42,7 @@ def evidence(project):
     return "\n".join(file.read_text(encoding="utf-8") for file in files)
 
 
+@pytest.mark.subprocess
 def test_a_whole_run_improves_the_skill_and_tells_the_evolver_the_truth(project):
     steps = "[system_message('Be brief.'), generate(cache=True)]"
     write_task(project, f"solver={steps}, scorer=match()", samples=16)

@@ -4,53 +4,16 @@ import asyncio
 import copy
 
 import pytest
-import torch
-from safetensors.torch import load_file
-from transformers import AutoModelForCausalLM
 
 from burnish.agents.toolboxes import tools_named
 from burnish.core.observer import Observer
 from burnish.core.records import Message
 from burnish.core.settings import Role
 from burnish.models.base import Request
-from burnish.models.local.template import Template
-from burnish.trainer.config import TrainConfig
-from burnish.trainer.distributed import ProcessGroup
 from burnish.trainer.options import Options
-from burnish.trainer.rl.learner import Learner, Rollout, weighed
-from burnish.trainer.rl.packing import Sample, pack
-from burnish.trainer.serving.sampling import InProcess, Recording, sampled
-from burnish.trainer.sft import SAVE_EVERY, fine_tune
-from burnish.trainer.weights import Weights, fetch
-from tests.support.tiny import TEMPLATE, make_model
+from tests.support.tiny import TEMPLATE
 
-LONGEST, TEMPERATURE = 20, 0.7
-ASKED, OTHER = [1, 4, 0, 5, 6, 0, 0, 7, 2, 1, 3], [1, 4, 7, 7, 2, 1, 3]
-TOOL = [1, 4, 6, 6, 2, 1, 3]
-GROUPS = [
-    [
-        Rollout(0.5, [Sample(ASKED, [5, 2]), Sample([*ASKED, 5, 2, *TOOL], [7, 2])]),
-        # Its template rewrote the first reply, so the second prompt does not extend it.
-        Rollout(-1, [Sample(ASKED, [5, 6, 2]), Sample([*ASKED, 6, 2, *TOOL], [2])]),
-        Rollout(0.25, [Sample(ASKED, [5, 2])]),
-        Rollout(-1, []),  # cut off
-    ],
-    [Rollout(0, [Sample(OTHER, [6, 2])]), Rollout(1, [Sample(OTHER, [7, 5, 2])])],
-]
-ADVANTAGES = [0.8125, -0.6875, 0.5625, -0.6875, -0.5, 0.5]
-
-
-def make_learner(folder, rate=0.01, kind="llama", config=None, **options):
-    make_model(folder, ["good", "bad", "other"], kind, **config or {})
-    base = fetch(Role(model=f"local/{folder}", max_tokens=3, temperature=1), None)
-    team = ProcessGroup()
-    weights = Weights(base, Options(**options), team.device, seed=0)
-    weights.freeze_snapshot()
-    return base, Learner(weights, team, rate, TEMPERATURE)
-
-
-def same(before, after):
-    return before.keys() == after.keys() and all(torch.equal(before[k], after[k]) for k in before)
+pytestmark = [pytest.mark.needs("torch"), pytest.mark.needs("trl")]
 
 
 @pytest.mark.parametrize(
@@ -64,6 +27,11 @@ def same(before, after):
     ids=["lora", "checkpointing", "full", "windowed"],
 )
 def test_the_loss_and_gradient_match_a_sum_taken_token_by_token(tmp_path, options):
+    import torch
+
+    from burnish.trainer.rl.learner import weighed
+    from tests.support.learner import ADVANTAGES, GROUPS, LONGEST, TEMPERATURE, make_learner
+
     _, learner = make_learner(tmp_path, **options)
     learner.learn(weighed(GROUPS, LONGEST))  # so that no factor of an adapter is still zero
     network, trained = learner.weights.network, list(learner.weights.policy.values())
@@ -89,6 +57,9 @@ def test_the_loss_and_gradient_match_a_sum_taken_token_by_token(tmp_path, option
 
 
 def test_what_a_group_shares_is_computed_once_and_a_long_path_is_never_cut():
+    from burnish.trainer.rl.packing import Sample, pack
+    from tests.support.learner import ASKED, GROUPS
+
     first = GROUPS[0][0].replies
     group = [*first, *GROUPS[0][2].replies, Sample(ASKED, [6, 2])]
     assert [len(tree.tokens) for tree in pack(group, 100)] == [len(first[1].tokens) + 2]
@@ -97,6 +68,9 @@ def test_what_a_group_shares_is_computed_once_and_a_long_path_is_never_cut():
 
 @pytest.mark.parametrize("rank", [16, 0])
 def test_equal_rewards_leave_weights_and_optimizer_bit_identical(tmp_path, rank):
+    from burnish.trainer.rl.learner import Rollout, weighed
+    from tests.support.learner import GROUPS, LONGEST, make_learner, same
+
     _, learner = make_learner(tmp_path, lora_rank=rank)
     assert learner.learn(weighed(GROUPS, LONGEST))  # now there is momentum
     before = copy.deepcopy(learner.state())
@@ -110,6 +84,9 @@ def test_equal_rewards_leave_weights_and_optimizer_bit_identical(tmp_path, rank)
 
 @pytest.mark.parametrize("rank", [16, 0])
 def test_a_checkpoint_goes_on_exactly_as_the_original(tmp_path, rank):
+    from burnish.trainer.rl.learner import weighed
+    from tests.support.learner import GROUPS, LONGEST, make_learner, same
+
     (_, first), (_, second) = (make_learner(tmp_path / n, lora_rank=rank) for n in "ab")
     first.learn(weighed(GROUPS, LONGEST))
     first.weights.freeze_snapshot()
@@ -123,6 +100,13 @@ def test_a_checkpoint_goes_on_exactly_as_the_original(tmp_path, rank):
 
 @pytest.mark.parametrize("rank", [16, 0])
 def test_grpo_raises_the_reward_while_the_snapshot_and_the_base_stay(tmp_path, rank):
+    import torch
+
+    from burnish.trainer.rl.learner import Rollout, weighed
+    from burnish.trainer.rl.packing import Sample
+    from burnish.trainer.serving.sampling import InProcess, Recording, sampled
+    from tests.support.learner import make_learner
+
     base, learner = make_learner(tmp_path, rate=0.003, lora_rank=rank)
     weights, template = learner.weights, Recording(base.role, str(tmp_path))
     sampler = InProcess(base.role, template, weights)
@@ -153,6 +137,14 @@ def test_grpo_raises_the_reward_while_the_snapshot_and_the_base_stay(tmp_path, r
 
 
 def test_sft_has_loss_on_replies_alone_and_resumes_to_the_same_weights(tmp_path):
+    import torch
+    from safetensors.torch import load_file
+
+    from burnish.trainer.config import TrainConfig
+    from burnish.trainer.distributed import ProcessGroup
+    from burnish.trainer.sft import SAVE_EVERY, fine_tune
+    from tests.support.learner import GROUPS, make_learner, same
+
     base, learner = make_learner(tmp_path / "tiny")
     lessons, last = GROUPS[0][0].replies + GROUPS[1][1].replies, SAVE_EVERY + 2
     options = Options(sft_epochs=last, sft_learning_rate=0.01, gradient_checkpointing=True)
@@ -187,6 +179,14 @@ def test_sft_has_loss_on_replies_alone_and_resumes_to_the_same_weights(tmp_path)
 
 
 def test_the_written_model_is_asked_and_answers_as_the_policy_did(tmp_path):
+    import torch
+    from transformers import AutoModelForCausalLM
+
+    from burnish.models.local.template import Template
+    from burnish.trainer.rl.learner import weighed
+    from burnish.trainer.weights import fetch
+    from tests.support.learner import ASKED, GROUPS, LONGEST, make_learner
+
     _, learner = make_learner(tmp_path / "tiny")
     switched = TEMPLATE + "{% if enable_thinking is false %}good{% endif %}"
     (tmp_path / "tiny/chat_template.jinja").write_text(switched, "utf-8")

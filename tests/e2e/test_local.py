@@ -7,17 +7,16 @@ import sys
 from pathlib import Path
 
 import pytest
-import torch
-import transformers
 
 from burnish import BadInput
 from burnish.core.settings import Role
 from burnish.core.skill import Example, with_examples
 from burnish.models.connect import connect
-from burnish.models.local.decoding import Decoder
-from burnish.models.local.template import Template
 from testkit.project import SKILL, task_text, wait_for
 from tests.support.tiny import END, make_model
+
+pytestmark = pytest.mark.needs("torch")
+
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 TINY = {
@@ -33,6 +32,9 @@ TINY = {
 
 
 def tiny(kind, **options):
+    import torch
+    import transformers
+
     torch.manual_seed(0)
     config = transformers.AutoConfig.for_model(kind, **TINY, **options)
     return transformers.AutoModelForCausalLM.from_config(config).double().eval()
@@ -42,6 +44,10 @@ def tiny(kind, **options):
     ("kind", "options"), [("llama", {}), ("qwen3", {}), ("mistral", {"sliding_window": 6})]
 )
 def test_batches_give_the_same_tokens_as_plain_generation(kind, options):
+    import torch
+
+    from burnish.models.local.decoding import Decoder
+
     def tokens(count):
         return torch.randint(3, 24, (count,)).tolist()
 
@@ -73,6 +79,10 @@ LONG_ROPE = {"rope_type": "longrope", "short_factor": [1.0] * 4, "long_factor": 
     ],
 )
 def test_a_model_whose_attention_is_its_own_keeps_it(kind, options):
+    import torch
+
+    from burnish.models.local.decoding import Decoder
+
     options |= {"pad_token_id": 0, "eos_token_id": 2}
     prompts = [[3 + n % 20 for n in range(30)] + [last] * 9 for last in (5, 6)]
     plain = tiny(kind, **options).generate(torch.tensor(prompts), max_new_tokens=2, do_sample=False)
@@ -81,6 +91,10 @@ def test_a_model_whose_attention_is_its_own_keeps_it(kind, options):
 
 
 def test_tags_that_are_special_tokens_are_still_read(tmp_path):
+    import transformers
+
+    from burnish.models.local.template import Template
+
     call = '{"name": "look", "arguments": {}}'
     make_model(tmp_path, ["Hm", call])
     tokenizer = transformers.AutoTokenizer.from_pretrained(tmp_path)
@@ -100,6 +114,8 @@ def test_damaged_weights_are_named(tmp_path):
 
 
 def test_a_shared_prefix_is_computed_once():
+    from burnish.models.local.decoding import Decoder
+
     model, read = tiny("llama"), []
     decoder = Decoder(model, {2})
     model.model.embed_tokens.register_forward_hook(
@@ -126,6 +142,7 @@ def outputs(folder):
 
 
 @pytest.mark.local_model
+@pytest.mark.needs("fastapi")
 @pytest.mark.slow
 def test_the_openai_client_against_transformers_serve_agrees_with_local(few_shot):
     with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -157,7 +174,8 @@ def test_a_local_model_that_cannot_call_tools_is_refused_as_evolver(few_shot):
 
 
 @pytest.mark.local_model
-@pytest.mark.slow
+@pytest.mark.slow(longest=True)
+@pytest.mark.subprocess
 def test_the_demo_reports_a_real_improvement(project):
     ran = project.cli("demo", "--json", "--out=demo")
     result = json.loads(ran.stdout)

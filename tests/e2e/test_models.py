@@ -137,7 +137,7 @@ def test_a_key_goes_only_to_its_own_role(project, monkeypatch):
 
 
 def test_a_missing_key_is_named_before_any_call(project):
-    with pytest.raises(BadInput, match="Set the variable ANTHROPIC_API_KEY"):
+    with pytest.raises(BadInput, match=r"anthropic/any .*ANTHROPIC_API_KEY"):
         project.run(evolver="anthropic/any")
     assert not project.provider.calls
 

@@ -118,5 +118,5 @@ def test_settings_that_fit_no_format_are_refused_in_words(project):
         "needs a --solver"
         in project.cli("check", "--tasks=tasks.csv", "--pass-env=A", status=2).stderr
     )
-    with pytest.raises(BadInput, match="has no columns to name"):
+    with pytest.raises(BadInput, match=r"--format promptfoo .*columns"):
         project.evaluate(format="promptfoo", input_column="input")

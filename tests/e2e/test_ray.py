@@ -18,7 +18,7 @@ from testkit.project import COLOURS, task_text
 from testkit.provider import Fail
 from tests.support.machine import only_in
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.subprocess, pytest.mark.needs("ray")]
 
 KEY, PASSED = "sk-for-the-driver-alone", "a-secret-for-the-sandbox"
 DEADLINE = 300
@@ -205,6 +205,7 @@ def test_what_fails_to_grade_on_a_node_is_graded_by_the_driver(project, on_ray):
     assert project.json("eval", *on_ray(grader="grader.py"))["score"] == 1
 
 
+@pytest.mark.needs("ijson")
 def test_a_history_counts_in_the_estimate(project, on_ray):
     session = [{"role": "user", "content": "Remember this. " * 2000}]
     row = {"question_id": "q", "question_type": "multi-session", "question": "What?"}
@@ -262,8 +263,11 @@ def no_cluster():
         ({}, "No Ray cluster answers at 127.0.0.1"),
         ({"ray_address": None, "executor": "ray"}, "pass --ray-address"),
         ({"ray_address": "ray://127.0.0.1:10001"}, "HOST:PORT"),
-        ({"grader": "0.5*host + 0.5*exact"}, "--grader host cannot go with --executor ray"),
-        ({"solver": "codex", "subscription": True, "base_url": None}, "--subscription cannot go"),
+        ({"grader": "0.5*host + 0.5*exact"}, "--grader host .*--executor ray"),
+        (
+            {"solver": "codex", "subscription": True, "base_url": None},
+            "--subscription .*ray",
+        ),
         ({"solver": "agent", "pass_env": "UNSET_HERE"}, "UNSET_HERE is not set"),
     ],
 )
@@ -274,9 +278,10 @@ def test_what_cannot_work_is_refused_by_name(project, no_cluster, monkeypatch, s
         project.evaluate(**{"ray_address": no_cluster} | settings)
 
 
+@pytest.mark.needs("inspect_ai")
 def test_a_framework_is_refused_by_name(project, no_cluster):
     source = "from inspect_ai import Task, task\nfrom inspect_ai.dataset import Sample\n"
     source += "from inspect_ai.scorer import match\n@task\ndef one():\n"
     project.write("suite.py", f"{source}  return Task([Sample('Go.', target='a')], scorer=match())")
-    with pytest.raises(BadInput, match="--format inspect cannot go with --executor ray"):
+    with pytest.raises(BadInput, match=r"--format inspect .*--executor ray"):
         project.evaluate(tasks="suite.py", ray_address=no_cluster)

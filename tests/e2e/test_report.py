@@ -85,7 +85,7 @@ def test_folds_show_no_task_until_the_end_and_then_each_folds_own_result(project
     fail_after(project, 16 + 10)
     assert project.run(folds=2, rounds=1, patience=0).status == "paused"
     assert "Parcel" not in project.read("run/report.html")
-    with pytest.raises(BadInput, match="Every task is in some fold's test"):
+    with pytest.raises(BadInput, match=r"fold.*finished"):
         rows_of(project)
 
     project.solve = solve

@@ -67,6 +67,7 @@ def test_ctrl_c_pauses_cleanly(project):
     assert project.resume().verdict == "improved"
 
 
+@pytest.mark.subprocess
 def test_a_second_process_is_refused_while_status_answers(project):
     with stalled_after(project, 14):
         assert "Another Burnish process" in project.cli("resume", "run", status=2).stderr

@@ -22,6 +22,7 @@ def writes(text, path=SKILL_PATH):
     )
 
 
+@pytest.mark.subprocess
 def test_one_command_ends_in_a_sealed_verdict(project):
     ran = project.cli("run", *project.flags(price="1,1"), "--json")
     result = json.loads(ran.stdout)
@@ -163,7 +164,7 @@ def test_tasks_grader_and_secrets_beside_the_skill_are_not_part_of_it(project):
 
 def test_no_holdout_shows_no_training_score_as_held_out(project):
     project.write("tasks.csv", f"input,expected\n{task_text('train', 1)},green\n")
-    with pytest.raises(burnish.BadInput, match=r"at least 4 are needed.*--no-holdout"):
+    with pytest.raises(burnish.BadInput, match=r"at least 4 .*--no-holdout"):
         project.run()
     assert not project.out.exists() and not project.provider.calls
     result = project.run(no_holdout=True)

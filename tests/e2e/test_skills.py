@@ -1,16 +1,19 @@
 """Each way to install the skills finds every one for users, once, and no other."""
 
+import io
 import json
 import os
+import re
 import shutil
 import subprocess
+import tarfile
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from burnish.agents.coding_agents.base import coding_agent
-from burnish.core.tree import read_tree, under
+from burnish.core.tree import File
 from burnish.sandbox.choose import choose_backend
 from burnish.sandbox.contract import SandboxSpec
 from burnish.sandbox.software import Software
@@ -26,7 +29,7 @@ FOR_USERS = [
 
 
 def installed(folder):
-    return sorted(path.parent.name for path in Path(folder).glob("*/SKILL.md"))
+    return sorted(path.parent.name for path in Path(folder).rglob("SKILL.md"))
 
 
 def test_install_serves_the_project_or_the_user_and_keeps_their_edits(project):
@@ -46,18 +49,29 @@ def test_install_serves_the_project_or_the_user_and_keeps_their_edits(project):
 
 @pytest.fixture
 def source(tmp_path):
-    """What a clone holds, of the folders in which an installer could find a skill."""
-    for folder in ("skills", "examples", ".claude-plugin"):
-        shutil.copytree(CHECKOUT / folder, tmp_path / "source" / folder)
-    return tmp_path / "source"
+    """What a clone of the working tree holds, with its links as links."""
+    command = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+    listed = subprocess.run(command, cwd=CHECKOUT, capture_output=True, encoding="utf-8")
+    require(listed.returncode and "this is no git checkout")
+    clone = tmp_path / "source"
+    for name in listed.stdout.split("\0")[:-1]:
+        if os.path.lexists(CHECKOUT / name):
+            (clone / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(CHECKOUT / name, clone / name, follow_symlinks=False)
+    return clone
 
 
 @pytest.mark.slow
-def test_npx_skills_finds_those_for_users_and_no_role(source, tmp_path):
+def test_npx_skills_finds_each_for_users_once_and_no_role(source):
     require(not shutil.which("npx") and "npx is not installed")
-    command = [shutil.which("npx"), "--yes", "skills@1.5.18", "add", str(source), "--yes", "--copy"]
-    quiet = os.environ | {"DISABLE_TELEMETRY": "1", "DO_NOT_TRACK": "1"}
-    subprocess.run([*command, "--agent", "claude-code"], env=quiet, check=True, capture_output=True)
+    quiet = os.environ | {"DISABLE_TELEMETRY": "1", "DO_NOT_TRACK": "1", "NO_COLOR": "1"}
+
+    def add(*flags):
+        command = [shutil.which("npx"), "--yes", "skills@1.5.18", "add", source, *flags]
+        return subprocess.check_output(command, env=quiet, encoding="utf-8")
+
+    assert sorted(re.findall(r"(?m)^\W+(burnish[\w-]*)$", add("--list"))) == FOR_USERS
+    add("--yes", "--copy", "--agent", "claude-code")
     assert installed(".claude/skills") == FOR_USERS
 
 
@@ -66,10 +80,14 @@ def test_claude_code_installs_the_plugin_and_lists_the_same(project, sandbox, so
     require(not shutil.which("npm") and "npm is not installed")
     environment = Software(sandbox["image"], packages=(coding_agent("claude-code").package,))
     backend = choose_backend(sandbox["sandbox"], environment, "tests", print)
+    with tarfile.open(fileobj=(archive := io.BytesIO()), mode="w") as tar:
+        tar.add(source, "source")  # since `put` takes no links
     with closing(backend.start(SandboxSpec(("source",), output=10**5))) as box:
-        box.put(under("source", read_tree(source)))
+        box.put({"source/clone.tar": File(archive.getvalue())})
         output, status = box.run(
-            "export CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1; claude plugin validate source && "
+            "tar -xf source/clone.tar && rm source/clone.tar && test -L source/burnish/skills && "
+            "export CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 && "
+            "claude plugin validate source && "
             "claude plugin marketplace add ./source && claude plugin install burnish@burnish && "
             "claude --print --output-format=stream-json --verbose hello | head -1",
             120,

@@ -308,7 +308,7 @@ def test_a_warm_start_is_checked_again_when_the_split_changes(project):
     project.run(rounds=1, out=project.path / "earlier")
     project.solve = lambda call: Fail(503)
     assert project.run(warm_start="earlier").status == "paused"
-    with pytest.raises(BadInput, match="has learned from tasks that this run would test on"):
+    with pytest.raises(BadInput, match=r"--warm-start .*earlier .*test.*tasks\.csv"):
         project.resume(seed=1)
 
 
@@ -344,7 +344,7 @@ def test_a_warm_start_that_trained_on_the_test_is_refused(project):
     swapped = project.read("tasks.csv").replace(",train", ",was").replace(",test", ",train")
     project.write("tasks.csv", swapped.replace(",was", ",test"))
     calls = len(project.provider.calls)
-    with pytest.raises(BadInput, match="has learned from tasks that this run would test on"):
+    with pytest.raises(BadInput, match=r"--warm-start .*earlier .*test.*tasks\.csv"):
         project.run(warm_start="earlier")
     assert len(project.provider.calls) == calls
 

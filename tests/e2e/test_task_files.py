@@ -102,13 +102,11 @@ def test_a_runner_that_is_absent_is_refused_before_any_call(project, sandbox, ru
 
 
 @only_in("docker")
+@pytest.mark.subprocess
 def test_a_tasks_dockerfile_is_built_once_for_its_content(project, sandbox):
-    def built():
-        return {image.id for image in docker.from_env().images.list("burnish-sandbox")}
-
-    word, before = secrets.token_hex(8), built()
+    word = secrets.token_hex(8)
     base = sandbox["image"] or "python:3.12-slim"
-    project.write("env/Dockerfile", f"FROM {base}\nCOPY word /opt/word\n")
+    project.write("env/Dockerfile", f"FROM {base}\nLABEL test={word}\nCOPY word /opt/word\n")
     project.write("env/word", word)
     write_harness(project, "return open('/opt/word').read()")
     write_rows(project, {"input": "Go.", "dockerfile": "env", "expected": word})
@@ -119,8 +117,9 @@ def test_a_tasks_dockerfile_is_built_once_for_its_content(project, sandbox):
         project.write("env/word", "another")
         assert only_attempt(project).output == "another"
     finally:
-        for image in built() - before:
-            docker.from_env().images.remove(image)
+        images = docker.from_env().images
+        for image in images.list("burnish-sandbox", filters={"label": f"test={word}"}):
+            images.remove(image.id)
 
 
 @only_in("docker")
@@ -132,14 +131,14 @@ def test_a_broken_dockerfile_or_an_absent_image_is_named_before_any_call(project
     # The scripted provider is no registry, so the pull fails without leaving this machine.
     absent = project.provider.url.removeprefix("http://") + "/absent"
     write_rows(project, {"input": "Go.", "docker_image": absent, "expected": "x"})
-    with pytest.raises(BadInput, match=r"does not have the image.*build or load it"):
+    with pytest.raises(BadInput, match=r"image .*/absent.*pull.*build or load"):
         project.evaluate(solver="agent")
     assert not project.provider.calls
 
 
 def test_an_image_without_an_engine_is_refused_with_the_remedy(project):
     write_rows(project, {"input": "Go.", "docker_image": "any", "expected": "x"})
-    with pytest.raises(BadInput, match=r"no Docker engine answers.*An image needs Docker"):
+    with pytest.raises(BadInput, match=r"Docker engine.*image needs Docker"):
         project.evaluate(solver="agent")
 
 

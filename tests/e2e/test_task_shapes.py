@@ -113,7 +113,7 @@ def test_an_answer_file_is_a_path_only_to_a_grader_that_can_open_it(project):
 @pytest.mark.parametrize(
     ("grader", "expected"),
     [
-        ("math", "4"),
+        pytest.param("math", "4", marks=pytest.mark.needs("math_verify")),
         ("rubric:It runs main.py", "4"),
         ("1*exact + 1*f1", "4"),
         ("1*exact + 1*cmd:echo 1", "a/expected.csv"),

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.machine import require_package
 from tests.support.task_rows import workbook
 
 
@@ -21,9 +22,14 @@ def test_sheets_give_splits_and_those_not_read_are_named(project):
 
 @pytest.fixture
 def labelled(monkeypatch, tmp_path):
+    require_package("datasets")
+    import datasets  # first, or it would stay offline for the tests that follow
+
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     monkeypatch.setenv("HF_DATASETS_CACHE", str(tmp_path / "cache"))
-    import datasets
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    monkeypatch.setattr(datasets.config, "HF_HUB_OFFLINE", True)
+    monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path / "cache")
 
     features = datasets.Features(
         text=datasets.Value("string"), label=datasets.ClassLabel(names=["sad", "glad"])
@@ -75,11 +81,13 @@ def test_ids_may_start_again_in_each_split(project, labelled):
     assert [task["id"] for task in found] == ["train-0", "train-1", "test-0"]
 
 
+@pytest.mark.subprocess
 def test_a_name_on_the_hub_is_no_path_and_an_outage_is_no_fault_of_the_file(project, labelled):
     project.write("burnish.yaml", "tasks: hf:someone/moods")
     assert "hf:someone/moods could not be fetched" in project.cli("check", status=3).stderr
 
 
+@pytest.mark.subprocess
 def test_a_subset_is_named_after_a_colon(project, labelled):
     """The library takes a folder of that name for the hub's copy."""
     labelled["train"].to_json("someone/moods/few.jsonl")

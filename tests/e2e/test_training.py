@@ -8,20 +8,19 @@ import threading
 from collections import Counter
 
 import pytest
-import transformers
-from transformers.integrations import integration_utils
 from typer.testing import CliRunner
 
 from burnish.cli.main import app
 from burnish.core.run_folder import read_folder
-from burnish.models.local import model as local
 from burnish.trainer.data.episodes import episodes_in
-from burnish.trainer.rl import loggers
 from testkit.project import SKILL_PATH
 from testkit.provider import Say
 from tests.support import vllm_server
 from tests.support.machine import only_in
 from tests.support.tiny import END, bash, make_model
+
+pytestmark = [pytest.mark.needs("torch"), pytest.mark.needs("trl")]
+
 
 QUESTION, ANSWERED, ORDERED = "This is a question", "<tool_response>", "Carry out these"
 TEACH, NOTE = (bash(f"echo {line} >> {SKILL_PATH}") for line in ("RULE green", "note"))
@@ -52,6 +51,8 @@ def tiny(project, sandbox):
 @pytest.fixture
 def server(tiny):
     """It plays the policy and the snapshot by the seed of each request."""
+    import transformers
+
     ids = transformers.AutoTokenizer.from_pretrained(tiny).get_vocab()
 
     def respond(body):
@@ -81,6 +82,11 @@ def episodes_of(folder):
 
 @only_in("bwrap")
 def test_each_step_has_both_groups_against_a_snapshot_of_the_round(project, server, monkeypatch):
+    import transformers
+    from transformers.integrations import integration_utils
+
+    from burnish.trainer.rl import loggers
+
     logged = []
 
     class Logger(transformers.TrainerCallback):
@@ -193,6 +199,10 @@ def test_a_training_with_no_real_update_says_so_and_fails(project, tiny):
 
 @only_in("bwrap")
 def test_an_executor_that_starts_as_the_same_model_does_not_move(project, tiny, monkeypatch):
+    import transformers
+
+    from burnish.models.local import model as local
+
     executors = []
 
     class Watched(local.Decoder):

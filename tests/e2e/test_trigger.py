@@ -79,7 +79,7 @@ def test_a_failure_to_answer_is_not_a_correct_refusal(rivals):
 
 
 def test_a_wrong_name_or_label_is_refused(rivals):
-    with pytest.raises(BadInput, match="must name a skill of --skill: colours, sizes"):
+    with pytest.raises(BadInput, match=r"--trigger colors .*colours, sizes"):
         rivals.run(trigger="colors")
     rivals.write("queries.csv", "query,should_trigger\nA shade,YES\nA size,maybe\n")
     with pytest.raises(BadInput, match=r"true or false.*queries\.csv, line 3\."):

@@ -36,6 +36,7 @@ def written(project):
     return project
 
 
+@pytest.mark.subprocess
 def test_it_holds_and_then_names_what_an_edit_broke(written):
     assert "Parcel" not in written.read(CONTRACT) and "red" not in written.read(CONTRACT)
     assert written.json(*flags(written, "same", junit="ci/j.xml"))["verdict"] == "held"
@@ -135,5 +136,5 @@ def test_writing_spares_other_files_and_promises_something(project):
         verify(project, "a", write=True, contract="tasks.csv")
     with pytest.raises(burnish.BadInput, match="would be lost"):
         verify(project, "a", junit="tasks.csv")
-    with pytest.raises(burnish.BadInput, match="No task is reliably solved"):
+    with pytest.raises(burnish.BadInput, match=r"No task .*--pass-at"):
         verify(project, "b", write=True, skill=None)

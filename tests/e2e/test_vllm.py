@@ -8,8 +8,6 @@ from contextlib import aclosing, suppress
 from urllib.parse import urlsplit
 
 import pytest
-import safetensors.torch
-import torch
 
 from burnish import BadInput
 from burnish.agents.toolboxes import tools_named
@@ -19,12 +17,12 @@ from burnish.core.settings import Role
 from burnish.models.base import Request
 from burnish.trainer.options import Options
 from burnish.trainer.serving.colocated import serving
-from burnish.trainer.serving.sampling import Recording, sampled
-from burnish.trainer.serving.vllm import OnServer
-from burnish.trainer.weights import Weights, fetch
 from tests.support import vllm_server
 from tests.support.machine import NOWHERE
 from tests.support.tiny import bash, make_model
+
+pytestmark = [pytest.mark.needs("torch"), pytest.mark.needs("trl")]
+
 
 ASKING = Request(
     "Edit.", [Message(role="user", text="?")], 1, tools_named("evolver", "bash"), seed=7
@@ -33,11 +31,19 @@ ASKING = Request(
 
 @pytest.fixture
 def base(tmp_path):
+    from burnish.trainer.weights import fetch
+
     folder = make_model(tmp_path / "tiny", [bash("ls")])
     return fetch(Role(model=f"vllm/{folder}", max_tokens=3, temperature=1), None)
 
 
 def client(base, url, key=None):
+    import torch
+
+    from burnish.trainer.serving.sampling import Recording
+    from burnish.trainer.serving.vllm import OnServer
+    from burnish.trainer.weights import Weights
+
     weights = Weights(base, Options(), torch.device("cpu"), seed=0)
     weights.freeze_snapshot()
     role = base.role.model_copy(update={"base_url": url})
@@ -46,6 +52,10 @@ def client(base, url, key=None):
 
 
 def test_each_player_is_served_its_current_weights_and_gives_exact_tokens(base):
+    import safetensors.torch
+
+    from burnish.trainer.serving.sampling import sampled
+
     async def converse():
         async with aclosing(sampler):
             policy, snapshot = sampler.model("policy"), sampler.model("snapshot")
@@ -96,6 +106,8 @@ def test_an_outage_is_no_reply_and_a_restarted_server_is_given_the_adapter_again
 
 @pytest.mark.skipif(os.name == "nt", reason="vLLM does not run on Windows")
 def test_a_colocated_server_is_started_with_a_key_and_stopped(base, tmp_path, monkeypatch):
+    from burnish.trainer.serving.sampling import sampled
+
     program = tmp_path / "vllm"
     program.write_text(
         f'#!/bin/sh\nexec "{sys.executable}" -P "{vllm_server.__file__}" "$@"\n', "utf-8"

@@ -2,6 +2,7 @@
 
 import os
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -12,12 +13,39 @@ from burnish.sandbox.software import Software
 CHECKOUT = Path(__file__).parents[2]
 NOWHERE = "http://127.0.0.1:9"
 IMAGE = os.environ.get("BURNISH_TEST_IMAGE")
+# By import name: the extra that installs it.
+OPTIONAL_PACKAGES = {
+    "datasets": "huggingface",
+    "ijson": "memory",
+    "inspect_ai": "inspect",
+    "math_verify": "math",
+    "nltk": "memory",
+    "pyarrow": "parquet",
+    "ray": "ray",
+    "torch": "local",
+    "trl": "train",
+    **dict.fromkeys(["fastapi", "hypothesis", "playwright", "psutil", "skills_ref"], "dev"),
+}
 
 
 def require(lacking):
-    """A user's machine may lack something, and CI may not."""
+    """Skip with the reason `lacking`, if there is one. Under CI, fail instead."""
     if lacking:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(lacking)
+
+
+def require_package(name):
+    if not find_spec(name):
+        require(f'{name} is not installed: pip install -e ".[{OPTIONAL_PACKAGES[name]}]"')
+
+
+def with_needs(names):
+    """Return graders' or formats' names as parameters, each marked with the package it needs."""
+    packages = {"math": "math_verify", "locomo": "nltk", "longmemeval": "ijson"}
+    return [
+        pytest.param(name, marks=pytest.mark.needs(packages[name])) if name in packages else name
+        for name in names
+    ]
 
 
 def only_in(name):

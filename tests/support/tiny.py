@@ -2,10 +2,6 @@
 
 import json
 
-import torch
-import transformers
-from tokenizers import Regex, Tokenizer, models, pre_tokenizers
-
 START, END = "<|im_start|>", "<|im_end|>"
 # It knows nothing of tools, as SmolLM2's does not.
 TEMPLATE = (
@@ -21,6 +17,10 @@ def bash(command):
 
 def make_model(folder, words, kind="llama", **options):
     """Any other line of text is one unknown token, which keeps real prompts short."""
+    import torch
+    import transformers
+    from tokenizers import Regex, Tokenizer, models, pre_tokenizers
+
     known = ["?", START, END, "assistant", "user", *words]
     core = Tokenizer(models.WordLevel({word: n for n, word in enumerate(known)}, unk_token="?"))
     core.pre_tokenizer = pre_tokenizers.Split(Regex("\n+"), "removed")

@@ -28,24 +28,26 @@ def test_the_reference_validator_accepts_it(manifest):
     assert skills_ref.validate(manifest.parent) == []
 
 
-def commands(group=None, path=()):
+def commands(group, path=()):
     """Each command's flags, by its words."""
-    group = group or typer.main.get_command(app)
     found = {path: {"--help", *(flag for option in group.params for flag in option.opts)}}
     for name, command in getattr(group, "commands", {}).items():
         found |= commands(command, (*path, name))
     return found
 
 
+COMMANDS = commands(typer.main.get_command(app))
+
+
 def unreal(text):
     """What a page's code mentions that the command line does not have."""
-    real, text = commands(), OTHER_PROGRAMS.sub("", text.replace("\\\n", " "))
-    problems = set(re.findall(r"(?<![\w-])--[a-z][a-z-]*", text)) - set().union(*real.values())
+    text = OTHER_PROGRAMS.sub("", text.replace("\\\n", " "))
+    problems = set(re.findall(r"(?<![\w-])--[a-z][a-z-]*", text)) - set().union(*COMMANDS.values())
     for line in re.findall(r"(?m)(?:^ *|`)burnish ([^`\n#]*)", text):
         words = line.split()
-        path = max((p for p in real if tuple(words[: len(p)]) == p), key=len)
+        path = max((p for p in COMMANDS if tuple(words[: len(p)]) == p), key=len)
         flags = {word.partition("=")[0] for word in words if word.startswith("--")}
-        problems |= {f"{' '.join(path)} {flag}" for flag in flags - real[path]}
+        problems |= {f"{' '.join(path)} {flag}" for flag in flags - COMMANDS[path]}
         if not path and not words[0].startswith("--"):
             problems.add(words[0])
     return problems

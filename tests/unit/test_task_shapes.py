@@ -48,7 +48,7 @@ def test_a_list_of_tasks_is_found_beside_a_title_and_a_second_is_named(folder):
 def test_a_system_message_is_kept_and_an_image_is_refused(folder):
     system = {"role": "system", "content": "Be brief."}
     assert read(folder, {"input": [system, *chat("Open?")]})[0].input == "Be brief.\n\nOpen?"
-    with pytest.raises(BadInput, match="line 1: a message has a part of type 'image_url'"):
+    with pytest.raises(BadInput, match=r"line 1: .*'image_url'"):
         read(folder, {"input": chat([{"type": "image_url", "image_url": {}}])})
     with pytest.raises(BadInput, match="line 1: nothing is asked"):
         read(folder, {"messages": chat(None, "no")})

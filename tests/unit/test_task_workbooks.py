@@ -71,7 +71,7 @@ def test_titles_gaps_and_merged_cells(folder):
 
 
 def test_a_formula_that_was_never_calculated_is_not_an_empty_answer(folder):
-    with pytest.raises(BadInput, match="sheet S: the formula in B2 has no stored result"):
+    with pytest.raises(BadInput, match=r"sheet S: .*formula .*B2"):
         read_tasks(workbook(folder, S=[["input", "expected"], ["q", "=1+1"]]))
 
 

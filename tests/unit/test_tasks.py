@@ -3,6 +3,7 @@
 import gzip
 import json
 import random
+import re
 from collections import Counter
 
 import pytest
@@ -91,7 +92,7 @@ def test_bad_files_name_the_place_and_the_remedy(folder, name, content, message)
 
 def test_a_folder_of_loose_examples_is_told_what_would_be_read(folder):
     mail = folder.write("mail/billing/1.txt", "Why two charges?").parent.parent
-    with pytest.raises(BadInput, match=r"mail holds no tasks: it has no data file.*Convert"):
+    with pytest.raises(BadInput, match=r"mail .*no tasks.*CSV.*instruction\.md.*Convert"):
         read_tasks(mail)
 
 
@@ -112,7 +113,7 @@ def test_a_windows_encoding_is_read_and_named_as_a_guess(folder, encoding, quest
 
 def test_columns_can_be_named_and_joined(folder):
     path = folder.write("t.csv", "context,question,a\nSky is blue,Colour?,blue\n")
-    assert "will not see the column `context`" in read_tasks(path).warnings[0]
+    assert re.search("`context`.*--input-column", read_tasks(path).warnings[0])
     (task,) = read_tasks(path, "context,question", "a").tasks
     assert (task.input, task.expected) == ("context: Sky is blue\n\nquestion: Colour?", "blue")
 

@@ -50,10 +50,10 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    """Import on first use, so that `burnish --help` is quick."""
+    """Import a public name on its first use, so that `burnish --help` is quick."""
     if name not in __all__:
         raise AttributeError(f"module 'burnish' has no attribute {name!r}")
     from burnish import api
-    from burnish.evolver.strategies import interface as search
+    from burnish.evolver.strategies import interface
 
-    return getattr(search if name in ("Brief", "Search") else api, name)
+    return getattr(interface if name in ("Brief", "Search") else api, name)

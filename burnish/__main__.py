@@ -1,3 +1,5 @@
+"""`python -m burnish`, which is the `burnish` command."""
+
 from burnish.cli.main import main
 
 main()

@@ -12,23 +12,37 @@ import typer
 from burnish.core.errors import BadInput, BurnishError
 from burnish.core.text import printable
 
-REGRESSED, BAD_INPUT, PAUSED = 1, 2, 3
+# Exit statuses
+REGRESSED = 1
+BAD_INPUT = 2
+PAUSED = 3
 
-Run = Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.", show_default=False)]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+RunArgument = Annotated[
+    Path, typer.Argument(metavar="RUN", help="A run folder.", show_default=False)
+]
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 
-def show(text: str, aside: bool = False) -> None:
-    """Use this and not `print`: tasks and models write much of what a command says."""
-    print(printable(text), file=sys.stderr if aside else sys.stdout, flush=True)
+def show(text: str, to_stderr: bool = False) -> None:
+    """Print text with its control characters spelled out.
+
+    Use this and not `print`, since tasks and models write much of what a command prints.
+    """
+    print(printable(text), file=sys.stderr if to_stderr else sys.stdout, flush=True)
+
+
+def show_either(as_json: bool, data: object, text: str) -> None:
+    """Print `data` as JSON under --json, and `text` otherwise."""
+    show(json.dumps(data) if as_json else text)
 
 
 @contextmanager
 def reporting_failure(as_json: bool) -> Iterator[None]:
+    """Turn an expected error into a message and an exit status, with no traceback."""
     try:
         yield
     except (BurnishError, OSError) as error:
-        show(f"Error: {error}", aside=True)
+        show(f"Error: {error}", to_stderr=True)
         if as_json:
             show(json.dumps({"error": str(error)}))
         raise typer.Exit(BAD_INPUT if isinstance(error, BadInput | OSError) else PAUSED) from None

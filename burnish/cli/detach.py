@@ -6,42 +6,47 @@ import sys
 import time
 from pathlib import Path
 
+from burnish.cli.console import PAUSED
 from burnish.core.errors import BadInput
 from burnish.core.results import Result
 from burnish.core.run_folder import LOG, is_in_use, is_run_folder, require_no_other_files
 from burnish.evolver.result import current_result
 
-GLANCE = 0.3  # seconds
-SETTLING = 2  # most refusals come within this many seconds of the start
+POLL_SECONDS = 0.3
+STARTUP_SECONDS = 2  # most refusals come this soon after the start
 
 
-def detach(arguments: list[str], out: Path) -> Result:
-    """Start `burnish` with these arguments in a process of its own, and see it under way."""
+def start_detached(arguments: list[str], out: Path) -> Result:
+    """Start `burnish` with these arguments in its own process, and wait until it is under way.
+
+    If it refuses to start, its error is raised here. A run that is already going on is left alone.
+    """
     if out.exists():
         require_no_other_files(out)
     if is_run_folder(out) and is_in_use(out):
         return current_result(out)
     out.mkdir(parents=True, exist_ok=True)
     with (out / LOG).open("a+b") as log:
-        began = log.tell()
-        process = _start([sys.executable, "-P", "-m", "burnish", *arguments], log.fileno())
+        log_start = log.tell()
+        process = _spawn([sys.executable, "-P", "-m", "burnish", *arguments], log.fileno())
         while process.poll() is None and not _is_running(out):
-            time.sleep(GLANCE)
+            time.sleep(POLL_SECONDS)
         with contextlib.suppress(subprocess.TimeoutExpired):
-            process.wait(SETTLING)
-        log.seek(began)
-        said = log.read().decode(errors="replace").strip()
-    if process.returncode not in (None, 0, 3):
-        raise BadInput(said.rpartition("Error: ")[2])
-    if process.returncode is None and said:
-        print(said, file=sys.stderr)
+            process.wait(STARTUP_SECONDS)
+        log.seek(log_start)
+        output = log.read().decode(errors="replace").strip()
+    if process.returncode not in (None, 0, PAUSED):
+        raise BadInput(output.rpartition("Error: ")[2])
+    if process.returncode is None and output:
+        print(output, file=sys.stderr)
     return current_result(out)
 
 
 def wait_for(out: Path, seconds: float) -> Result:
+    """Wait at most `seconds` for a run to stop, and return its current result."""
     deadline = time.monotonic() + seconds
     while is_run_folder(out) and is_in_use(out) and time.monotonic() < deadline:
-        time.sleep(GLANCE)
+        time.sleep(POLL_SECONDS)
     return current_result(out)
 
 
@@ -51,15 +56,16 @@ def _is_running(out: Path) -> bool:
     return False
 
 
-def _start(command: list[str], log: int) -> subprocess.Popen[bytes]:
+def _spawn(command: list[str], log_fd: int) -> subprocess.Popen[bytes]:
+    """Start a process that outlives this one and its terminal."""
     flags = 0
     if sys.platform == "win32":
         flags = subprocess.DETACHED_PROCESS | subprocess.CREATE_NEW_PROCESS_GROUP
     return subprocess.Popen(
         command,
         stdin=subprocess.DEVNULL,
-        stdout=log,
-        stderr=log,
+        stdout=log_fd,
+        stderr=log_fd,
         start_new_session=True,
         creationflags=flags,
     )

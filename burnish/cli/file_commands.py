@@ -4,42 +4,48 @@ import json
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from burnish.cli.console import Json, Run, reporting_failure, show
-from burnish.cli.flags import TO_WRITE, with_flags
+from burnish.cli.console import JsonFlag, RunArgument, reporting_failure, show, show_either
+from burnish.cli.flags import INIT, with_flags
 from burnish.core.errors import BadInput
 from burnish.core.text import printable
 
+if TYPE_CHECKING:
+    from burnish.project.apply import Proposal
+
 app = typer.Typer()
-skills = typer.Typer(
+skills_app = typer.Typer(
     no_args_is_help=True, help="The skills that teach a coding agent to use Burnish."
 )
-app.add_typer(skills, name="skills")
+app.add_typer(skills_app, name="skills")
 
-Which = Annotated[
+CandidateOption = Annotated[
     str | None,
     typer.Option(metavar="WHICH", help="start, a round's number, or an id (the final one)."),
 ]
 
 
 @app.command()
-def diff(run: Run, candidate: Which = None, as_json: Json = False) -> None:
+def diff(run: RunArgument, candidate: CandidateOption = None, as_json: JsonFlag = False) -> None:
     """Show what changed between the start and a candidate."""
     from burnish.project.apply import show_diff
 
     with reporting_failure(as_json):
         text = show_diff(run, candidate)
-    show(json.dumps({"diff": text}) if as_json else text.removesuffix("\n") or "No difference.")
+    show_either(as_json, {"diff": text}, text.removesuffix("\n") or "No difference.")
     if not as_json and printable(text) != text:
-        show("Note: control characters are spelled out above. --json has them exactly.", aside=True)
+        show(
+            "Note: control characters are spelled out above. --json has them exactly.",
+            to_stderr=True,
+        )
 
 
 @app.command()
 def report(
-    run: Run,
+    run: RunArgument,
     format: Annotated[
         Literal["html", "markdown", "csv"],
         typer.Option(help="A page, a summary for a pull request, or a row for each attempt."),
@@ -54,33 +60,34 @@ def report(
     port: Annotated[
         int, typer.Option(min=0, max=65535, help="For --serve; 0 takes a free one.")
     ] = 0,
-    as_json: Json = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Show what changed, why it helped and what it cost. It is safe while the run goes on."""
     from burnish.report.export import export_report
     from burnish.report.server import PageServer
-    from burnish.terminal.summary import typed
+    from burnish.terminal.formatting import shell_path
 
     with reporting_failure(as_json):
         if (serve and (out or format != "html")) or (port and not serve):
             raise BadInput("--serve takes only --port, and --port needs --serve. Drop the rest.")
         if serve:
             with PageServer(run, port) as server, suppress(KeyboardInterrupt):
-                told = (
-                    f"Following {typed(run)} at {server.url}\nCtrl-C stops this, and not the run."
-                )
-                show(json.dumps({"url": server.url}) if as_json else told)
+                hint = "Ctrl-C stops this, and not the run."
+                text = f"Following {shell_path(run)} at {server.url}\n{hint}"
+                show_either(as_json, {"url": server.url}, text)
                 server.serve_forever()
-        elif isinstance(made := export_report(run, format, out), Path):
-            show(json.dumps({"report": str(made)}) if as_json else f"Wrote {typed(made)}")
+            return
+        exported = export_report(run, format, out)
+        if isinstance(exported, Path):
+            show_either(as_json, {"report": str(exported)}, f"Wrote {shell_path(exported)}")
         else:
-            show(json.dumps({format: made}) if as_json else made.removesuffix("\n"))
+            show_either(as_json, {format: exported}, exported.removesuffix("\n"))
 
 
 @app.command()
 def apply(
-    run: Run,
-    candidate: Which = None,
+    run: RunArgument,
+    candidate: CandidateOption = None,
     to: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="Write the candidate into this folder.")
     ] = None,
@@ -91,59 +98,47 @@ def apply(
         bool, typer.Option("--force", help="Even if it tested worse, or over your newer edits.")
     ] = False,
     undo: Annotated[bool, typer.Option("--undo", help="Take back the last `apply`.")] = False,
-    as_json: Json = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Show a candidate, and write it over the skill and harness that the run started from."""
-    from burnish.project import apply as applying
-    from burnish.terminal.summary import (
-        REPLAY_THE_EXAMPLES,
-        describe_changed,
-        describe_proposal,
-        typed,
-    )
+    from burnish.project.apply import propose, undo_apply
+    from burnish.terminal.formatting import shell_path
+    from burnish.terminal.summary import describe_changed
 
     hazards: list[str] = []
     with reporting_failure(as_json):
         if undo:
-            changed = applying.undo(run, force)
+            changed = undo_apply(run, force)
         else:
-            proposal = applying.propose(run, candidate, to, force)
-            doubted, hazards = proposal.result.test if proposal.doubt else None, proposal.hazards
-            if proposal.files:
-                show(
-                    describe_proposal(proposal.diff, hazards, doubted),
-                    aside=as_json,
-                )
-            if proposal.files and proposal.doubt and not (yes or _agrees(proposal.doubt)):
-                raise BadInput(f"Not applied. {proposal.doubt} Pass --yes to apply it anyway.")
-            changed = proposal.carry_out()
-            if changed and proposal.replays_examples:
-                show(REPLAY_THE_EXAMPLES, aside=True)
-    listed = json.dumps({"changed": list(map(str, changed)), "hazards": hazards})
-    way_back = f"\nTo undo: burnish apply {typed(run)} --undo" if changed and not undo else ""
-    show(listed if as_json else describe_changed(changed) + way_back)
+            proposal = propose(run, candidate, to, force)
+            hazards = proposal.hazards
+            changed = _confirm_and_write(proposal, yes, as_json)
+    text = describe_changed(changed)
+    if changed and not undo:
+        text += f"\nTo undo: burnish apply {shell_path(run)} --undo"
+    show_either(as_json, {"changed": list(map(str, changed)), "hazards": hazards}, text)
 
 
-@app.command()
-@with_flags(Written=TO_WRITE)
-def init(
+@app.command("init")
+@with_flags(Written=INIT)
+def init_config(
     folder: Annotated[Path, typer.Argument(help="The folder to look at.")] = Path(),
     force: Annotated[bool, typer.Option("--force", help="Replace a burnish.yaml.")] = False,
-    as_json: Json = False,
+    as_json: JsonFlag = False,
     **flags: Any,
 ) -> None:
     """Find a folder's skills, tasks and grader, and write a burnish.yaml."""
-    from burnish.project.init import init as write_config
-    from burnish.terminal.summary import typed
+    from burnish.project.init import init
+    from burnish.terminal.formatting import shell_path
 
     with reporting_failure(as_json):
-        config, text = write_config(folder, flags, force)
-    command = "burnish check" + ("" if folder == Path() else f" --config {typed(config)}")
-    told = json.dumps({"config": str(config.resolve()), "text": text, "next": command})
-    show(told if as_json else f"Wrote {typed(config)}:\n\n{text}\nNext: {command}")
+        config, text = init(folder, flags, force)
+    command = "burnish check" + ("" if folder == Path() else f" --config {shell_path(config)}")
+    data = {"config": str(config.resolve()), "text": text, "next": command}
+    show_either(as_json, data, f"Wrote {shell_path(config)}:\n\n{text}\nNext: {command}")
 
 
-@skills.command("install")
+@skills_app.command("install")
 def install(
     user: Annotated[
         bool, typer.Option("--user", help="For you, and not for this project.")
@@ -152,19 +147,18 @@ def install(
         list[str] | None, typer.Option(metavar="NAME", help="claude-code, codex or opencode (all).")
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace files that differ.")] = False,
-    as_json: Json = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Put the skills where coding agents look for them."""
     from burnish.project.install import install_skills
-    from burnish.terminal.summary import typed
+    from burnish.terminal.formatting import shell_path
 
     with reporting_failure(as_json):
-        places = install_skills(Path.home() if user else Path.cwd(), agent or [], force)
-    homes = " and ".join(map(typed, dict.fromkeys(place.parent for place in places)))
-    told = (
-        f'Installed in {homes}.\nNext: tell your agent "make this skill better on these examples".'
-    )
-    show(json.dumps({"installed": list(map(str, places))}) if as_json else told)
+        folders = install_skills(Path.home() if user else Path.cwd(), agent or [], force)
+    parents = " and ".join(map(shell_path, dict.fromkeys(folder.parent for folder in folders)))
+    next_step = 'tell your agent "make this skill better on these examples"'
+    text = f"Installed in {parents}.\nNext: {next_step}."
+    show_either(as_json, {"installed": list(map(str, folders))}, text)
 
 
 @app.command()
@@ -180,5 +174,20 @@ def messages(skill: Annotated[Path, typer.Argument(help="A skill's folder or fil
     show(json.dumps(chat_messages(Request(system, turns, 0), dict), indent=1, ensure_ascii=False))
 
 
-def _agrees(doubt: str) -> bool:
+def _confirm_and_write(proposal: "Proposal", yes: bool, as_json: bool) -> list[Path]:
+    """Show a proposal, ask the user if it is in doubt, and write it. Return the changed paths."""
+    from burnish.terminal.summary import WORKED_EXAMPLES_NOTE, describe_proposal
+
+    if proposal.files:
+        doubted_test = proposal.result.test if proposal.doubt else None
+        show(describe_proposal(proposal.diff, proposal.hazards, doubted_test), to_stderr=as_json)
+        if proposal.doubt and not (yes or _user_confirms(proposal.doubt)):
+            raise BadInput(f"Not applied. {proposal.doubt} Pass --yes to apply it anyway.")
+    changed = proposal.carry_out()
+    if changed and proposal.replays_examples:
+        show(WORKED_EXAMPLES_NOTE, to_stderr=True)
+    return changed
+
+
+def _user_confirms(doubt: str) -> bool:
     return sys.stdin.isatty() and typer.confirm(f"{doubt} Apply it?", err=True)

@@ -15,6 +15,8 @@ Command = TypeVar("Command", bound=Callable[..., None])
 
 
 class Flag(NamedTuple):
+    """How one setting appears on the command line. Its default is in the settings."""
+
     metavar: str
     help: str
     type: Any = str
@@ -108,11 +110,13 @@ LIMITS = {
     "executor": Flag("KIND", "Where attempts run: local (the default), or ray."),
     "ray_address": Flag("HOST:PORT", "The head of a Ray cluster. Implies --executor ray."),
 }
-TO_WRITE = {
+# The settings that `init` can write into burnish.yaml.
+INIT = {
     name: (SOLVER | EVOLVER | LIMITS)[name]
     for name in ("model", "base_url", "max_tokens", "evolver", "budget")
 }
-SOURCES = {
+# For `adapt`: the benchmark as it is, and who writes its plugin.
+BENCHMARK = {
     "tasks": Flag("PATH", "The data: a file or folder, in any form."),
     "grader": Flag("PATH", "The file or folder with the code that scores an answer."),
     "brief": Flag("TEXT", "What the benchmark is, in your own words."),
@@ -148,7 +152,7 @@ CONTRACT = {
 
 
 def repeatable(flags: dict[str, Flag]) -> dict[str, Flag]:
-    """For `eval`, where several of these make a table."""
+    """Return the flags with those that `eval` can compare across made repeatable."""
     return flags | {
         name: flag._replace(help=f"{flag.help} Repeat it to compare.", type=list[str])
         for name, flag in flags.items()
@@ -157,10 +161,14 @@ def repeatable(flags: dict[str, Flag]) -> dict[str, Flag]:
 
 
 def with_flags(**panels: dict[str, Flag]) -> Callable[[Command], Command]:
-    """Give a command these flags, which reach it as `**flags`. An absent one is None."""
+    """Give a command these flags, each group under its keyword as a panel of `--help`.
+
+    They reach the command as `**flags`, where an absent one is None.
+    """
 
     def decorate(command: Command) -> Command:
-        own = [p for p in inspect.signature(command).parameters.values() if p.kind != p.VAR_KEYWORD]
+        declared = inspect.signature(command).parameters.values()
+        own = [parameter for parameter in declared if parameter.kind != parameter.VAR_KEYWORD]
         shared = [
             _parameter(name, flag, panel)
             for panel, flags in panels.items()
@@ -173,6 +181,7 @@ def with_flags(**panels: dict[str, Flag]) -> Callable[[Command], Command]:
 
 
 def _parameter(name: str, flag: Flag, panel: str) -> inspect.Parameter:
+    """Build the function parameter from which typer makes the flag."""
     option = typer.Option(
         "--" + name.replace("_", "-"),
         metavar=flag.metavar or None,

@@ -18,20 +18,23 @@ from burnish.core.skill import skills_in
 from burnish.core.tree import Tree, diff, inside, read_file
 from burnish.evolver.context.manifest import require_manifest
 from burnish.evolver.result import current_run
-from burnish.project.undo import Files, undo_last, write_undoably
+from burnish.kinds.solvers import SOLVERS
+from burnish.project.undo import FileStates, undo_last, write_undoably
 
-HARNESS = "/harness"  # among the skills' names, and like none of them
+HARNESS = "/harness"  # the harness's key in `Parts`. No skill can have this name
 
-ELSEWHERE = "Say where to put it with --to FOLDER."
+ASK_FOR_A_FOLDER = "Say where to put it with --to FOLDER."
 
-Parts = dict[str, Tree]
+Parts = dict[str, Tree]  # a candidate's skills by name, and its harness
 
 
-def show_diff(run: Path, wanted: str | None) -> str:
+def show_diff(run: Path, choice: str | None) -> str:
+    """Return the diff from the start to the chosen candidate, or to the final one."""
     result = current_run(run)
     with read_folder(run) as folder:
-        trees = (folder.repository.load(c).files for c in (result.start, _pick(result, wanted)))
-        return diff(*trees)
+        chosen = _find_candidate(result, choice)
+        start = folder.repository.load(result.start)
+        return diff(start.files, folder.repository.load(chosen).files)
 
 
 @dataclass(frozen=True)
@@ -40,117 +43,145 @@ class Proposal:
 
     run: Path
     result: RunResult
-    files: Files
+    files: FileStates
     diff: str
     hazards: list[str]
     doubt: str | None  # why the user must be asked
 
     @property
     def replays_examples(self) -> bool:
-        return "+<worked-example>" in self.diff and stored_settings(self.run)["solver"] == "chat"
+        """Whether it adds worked examples, which the run's solver was sent as earlier turns."""
+        if "+<worked-example>" not in self.diff:
+            return False
+        return not SOLVERS[stored_settings(self.run)["solver"]].runs_code
 
     def carry_out(self) -> list[Path]:
+        """Write the files in a way that can be undone, and return their paths."""
         with read_folder(self.run) as folder:
             return write_undoably(folder, self.files)
 
 
-def propose(run: Path, wanted: str | None, to: Path | None, force: bool) -> Proposal:
-    """A candidate over the files that the run started from, or into `to`."""
-    result, settings = current_run(run), stored_settings(run)
-    chosen = _pick(result, wanted)
+def propose(run: Path, choice: str | None, to: Path | None, force: bool) -> Proposal:
+    """Plan to write a candidate over the files that the run started from, or into `to`."""
+    result = current_run(run)
+    settings = stored_settings(run)
+    chosen = _find_candidate(result, choice)
     is_worse = result.verdict == "worse" and chosen == result.final
-    if not force and (is_worse or not (result.status == "finished" or wanted)):
+    if not force and (is_worse or not (result.status == "finished" or choice)):
         why = "the candidate tested worse" if is_worse else "the run has no verdict yet"
         raise BadInput(f"Not applied: {why}. Pass --force to apply it anyway.")
     with read_folder(run) as folder:
-        trees = {c: folder.repository.load(c).files for c in _candidates(result).values()}
+        candidates = _candidates_by_name(result).values()
+        trees = {candidate: folder.repository.load(candidate).files for candidate in candidates}
         private = require_manifest(folder).private
-    known = {candidate: _parts(tree) for candidate, tree in trees.items()}
-    parts = known[chosen]
-    places = (
-        _places_in(to.resolve(), parts) if to else _homes(settings, known, chosen, result.start)
-    )
+    history = {candidate: _parts(tree) for candidate, tree in trees.items()}
+    parts = history[chosen]
+    if to:
+        destinations = {name: to.resolve() / name.lstrip("/") for name in parts}
+    else:
+        destinations = _original_paths(settings, history, chosen, result.start)
 
-    files: Files = {}
-    for name, place in places.items():
-        present = _present(name, place, private, settings)
-        files |= _changes(place, present, parts.get(name, {}), known, force)
-        always = set.intersection(*(set(each.get(name, ())) for each in known.values()))
-        if (removed := sorted(always - present.keys())) and not (force or to):
-            raise _changed_since(removed, place)
-    is_doubtful = result.verdict == "inconclusive" and chosen == result.final and not force
-    start, candidate = trees[result.start], trees[chosen]
-    doubt = "The test could not tell this candidate from the start." if is_doubtful else None
+    files: FileStates = {}
+    for name, destination in destinations.items():
+        current = _read_part(name, destination, private, settings)
+        files |= _changes(destination, current, parts.get(name, {}), history, force)
+        # A file that every candidate has, and the disk lacks, was removed by the user.
+        in_all = set.intersection(*(set(each.get(name, ())) for each in history.values()))
+        removed = sorted(in_all - current.keys())
+        if removed and not (force or to):
+            raise _changed_since_error(removed, destination)
+
+    doubts = []
     if Path(settings["out"]) != run.resolve() and not (to or force):
-        doubt = f"The run has moved, and this writes to {some_of(places.values())}. {doubt or ''}"
+        doubts.append(f"The run has moved, and this writes to {some_of(destinations.values())}.")
+    if result.verdict == "inconclusive" and chosen == result.final and not force:
+        doubts.append("The test could not tell this candidate from the start.")
     return Proposal(
         run,
         result,
         files,
-        diff(start, candidate),
-        hazards(start, candidate),
-        doubt and doubt.strip(),
+        diff=diff(trees[result.start], trees[chosen]),
+        hazards=hazards(trees[result.start], trees[chosen]),
+        doubt=" ".join(doubts) or None,
     )
 
 
-def undo(run: Path, force: bool) -> list[Path]:
+def undo_apply(run: Path, force: bool) -> list[Path]:
+    """Take back a run's last `apply`, and return the paths that changed."""
     with read_folder(run) as folder:
         return undo_last(folder, force)
 
 
 def _changes(
-    place: Path, present: Tree, wanted: Tree, known: dict[str, Parts], force: bool
-) -> Files:
-    # Whatever some candidate holds can be got back. Anything else is the user's newer work.
-    ours = {item for each in known.values() for part in each.values() for item in part.items()}
-    our_paths = {path for path, _ in ours}
-    stale = [path for path in present if path in our_paths and path not in wanted]
-    new = dict(wanted.items() - present.items())
-    edited = [p for p in [*stale, *new] if p in present and (p, present[p]) not in ours]
-    if edited and not force:
-        raise _changed_since(edited, place)
-    if place.is_file():  # a skill or a harness that is one file
-        return dict(zip([place], new.values(), strict=False))
-    unread = [p for p in new if p not in present and os.path.lexists(place / p)]
-    hidden = [
-        p for p in unread if not (place / p).is_file() or (p, read_file(place / p)) not in ours
+    destination: Path, current: Tree, wanted: Tree, history: dict[str, Parts], force: bool
+) -> FileStates:
+    """Return the writes and removals that turn one part from `current` into `wanted`.
+
+    Whatever some candidate holds can be got back. Anything else is the user's newer work, and is
+    overwritten only by force. A file that the run never read is never overwritten.
+    """
+    recoverable = {
+        item for parts in history.values() for part in parts.values() for item in part.items()
+    }
+    known_paths = {path for path, _ in recoverable}
+    stale = [path for path in current if path in known_paths and path not in wanted]
+    new = dict(wanted.items() - current.items())
+    touched = [*stale, *new]
+    edited = [
+        path for path in touched if path in current and (path, current[path]) not in recoverable
     ]
+    if edited and not force:
+        raise _changed_since_error(edited, destination)
+    if destination.is_file():  # a skill or a harness that is one file
+        return dict(zip([destination], new.values(), strict=False))
+
+    def is_recoverable(path: str) -> bool:
+        file = destination / path
+        return file.is_file() and (path, read_file(file)) in recoverable
+
+    unread = [path for path in new if path not in current and os.path.lexists(destination / path)]
+    at_risk = [path for path in unread if not is_recoverable(path)]
     # A link to a folder was never read, and could lead anywhere.
-    hidden += [p for p in new if not (place / p).resolve().is_relative_to(place.resolve())]
-    if hidden:
+    root = destination.resolve()
+    at_risk += [path for path in new if not (destination / path).resolve().is_relative_to(root)]
+    if at_risk:
         raise BadInput(
-            f"Not applied: it would overwrite {some_of(hidden)} in {place}, which the run "
+            f"Not applied: it would overwrite {some_of(at_risk)} in {destination}, which the run "
             "never read. Write the candidate elsewhere with --to FOLDER."
         )
-    return {place / path: new.get(path) for path in [*stale, *new]}
+    return {destination / path: new.get(path) for path in touched}
 
 
-def _changed_since(paths: list[str], place: Path) -> BadInput:
+def _changed_since_error(paths: list[str], destination: Path) -> BadInput:
     return BadInput(
-        f"Not applied: {some_of(paths)} in {place} changed after the run began. "
+        f"Not applied: {some_of(paths)} in {destination} changed after the run began. "
         "Write the candidate elsewhere with --to FOLDER, or overwrite with --force."
     )
 
 
-def _candidates(result: RunResult) -> dict[str, str]:
-    named = {"start": result.start}
+def _candidates_by_name(result: RunResult) -> dict[str, str]:
+    """Return each candidate's id under the name that --candidate takes, such as round-2."""
+    by_name = {"start": result.start}
     for number, edits in groupby(result.rounds, lambda edit: edit.round):
-        made = [edit.candidate for edit in edits if edit.candidate]
-        named |= {f"round-{number}{f'-{n}' * (n > 1)}": each for n, each in enumerate(made, 1)}
-    return named if result.final in named.values() else named | {"warm-start": result.final}
+        candidates = [edit.candidate for edit in edits if edit.candidate]
+        for nth, candidate in enumerate(candidates, 1):
+            by_name[f"round-{number}" if nth == 1 else f"round-{number}-{nth}"] = candidate
+    if result.final not in by_name.values():
+        by_name["warm-start"] = result.final
+    return by_name
 
 
-def _pick(result: RunResult, wanted: str | None) -> str:
-    if wanted is None:
+def _find_candidate(result: RunResult, choice: str | None) -> str:
+    """Return the id that --candidate means: by name, by round, or by the start of an id."""
+    if choice is None:
         return result.final
-    named = _candidates(result)
-    for name, candidate in named.items():
-        if name in (wanted, f"round-{wanted}") or (
-            len(wanted) > 3 and candidate.startswith(wanted)
-        ):
+    by_name = _candidates_by_name(result)
+    for name, candidate in by_name.items():
+        is_id_prefix = len(choice) > 3 and candidate.startswith(choice)
+        if name in (choice, f"round-{choice}") or is_id_prefix:
             return candidate
-    choices = ", ".join(f"{name} ({short(candidate)})" for name, candidate in named.items())
-    raise BadInput(f"There is no candidate {wanted}. Choose from: {choices}.")
+    choices = ", ".join(f"{name} ({short(candidate)})" for name, candidate in by_name.items())
+    raise BadInput(f"There is no candidate {choice}. Choose from: {choices}.")
 
 
 def _parts(candidate: Tree) -> Parts:
@@ -158,47 +189,49 @@ def _parts(candidate: Tree) -> Parts:
     return skills_in(candidate) | ({HARNESS: harness} if harness else {})
 
 
-def _places_in(folder: Path, parts: Parts) -> dict[str, Path]:
-    return {name: folder / name.lstrip("/") for name in parts}
-
-
-def _homes(
-    settings: dict[str, Any], known: dict[str, Parts], chosen: str, start: str
+def _original_paths(
+    settings: dict[str, Any], history: dict[str, Parts], chosen: str, start: str
 ) -> dict[str, Path]:
-    """Where each part came from. One that came from nowhere needs no place unless it changed."""
-    skills = {name: files for name, files in known[chosen].items() if name != HARNESS}
-    harness, places = known[chosen].get(HARNESS), {}
+    """Return where each part of the chosen candidate came from.
+
+    A part that the user did not supply has no path, which is an error only if the part changed.
+    """
+    skills = {name: files for name, files in history[chosen].items() if name != HARNESS}
+    harness = history[chosen].get(HARNESS)
+    paths = {}
     if settings["skill"]:
-        names = {name for parts in known.values() for name in parts}
-        places = _places(Path(settings["skill"]), skills, names)
+        known_names = {name for parts in history.values() for name in parts}
+        paths = _skill_paths(Path(settings["skill"]), skills, known_names)
     elif skills or not harness:
-        raise BadInput(f"This run started from no skill. {ELSEWHERE}")
+        raise BadInput(f"This run started from no skill. {ASK_FOR_A_FOLDER}")
     if harness and settings["harness"]:
-        home = places[HARNESS] = Path(settings["harness"])
-        if home.is_file() and list(harness) != [home.name]:
-            raise BadInput(f"The candidate has outgrown {home}. {ELSEWHERE}")
-    elif harness != known[start].get(HARNESS):
-        raise BadInput(f"This run started from the starter harness. {ELSEWHERE}")
-    return places
+        source = paths[HARNESS] = Path(settings["harness"])
+        if source.is_file() and list(harness) != [source.name]:
+            raise BadInput(f"The candidate has outgrown {source}. {ASK_FOR_A_FOLDER}")
+    elif harness != history[start].get(HARNESS):
+        raise BadInput(f"This run started from the starter harness. {ASK_FOR_A_FOLDER}")
+    return paths
 
 
-def _places(source: Path, skills: dict[str, Tree], known: set[str]) -> dict[str, Path]:
-    """Where each skill goes. A skill that the candidate dropped has a place too, to be emptied."""
+def _skill_paths(source: Path, skills: dict[str, Tree], known_names: set[str]) -> dict[str, Path]:
+    """Return where each skill goes. One that the candidate dropped is listed too, to be emptied."""
     located = locate_skills(source)
-    if source not in located.values():
-        home = next(iter(located.values())).parent
-        dropped = {name: located[name] for name in known if name in located}
-        return dropped | {name: located.get(name, home / name) for name in skills}
+    if source not in located.values():  # it is a folder of skills
+        parent = next(iter(located.values())).parent
+        existing = {name: located[name] for name in known_names if name in located}
+        return existing | {name: located.get(name, parent / name) for name in skills}
     if len(skills) == 1:
         ((name, files),) = skills.items()
         if source.is_dir() or list(files) == ["SKILL.md"]:
             return {name: source}
-    raise BadInput(f"The candidate has outgrown {source}. {ELSEWHERE}")
+    raise BadInput(f"The candidate has outgrown {source}. {ASK_FOR_A_FOLDER}")
 
 
-def _present(name: str, place: Path, private: Collection[Path], settings: dict[str, Any]) -> Tree:
-    if not place.exists():
+def _read_part(name: str, path: Path, private: Collection[Path], settings: dict[str, Any]) -> Tree:
+    """Read a skill or the harness as it now is on disk, leaving out what the run left out."""
+    if not path.exists():
         return {}
     if name != HARNESS:
-        return read_skill(place, private)
-    return read_harness(place, [*private, *map(Path, filter(None, [settings["skill"]]))])
+        return read_skill(path, private)
+    skill = [Path(settings["skill"])] if settings["skill"] else []
+    return read_harness(path, [*private, *skill])

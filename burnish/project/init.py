@@ -24,11 +24,13 @@ from burnish.core.skill import declared_name
 from burnish.graders.judges.expectations import COLUMNS as EXPECTATIONS
 from burnish.project.install import shipped_skills
 
-DEEPEST = 4
-LARGEST = 200 * 2**20  # bytes of a file that is tried as tasks
-AGENTS_FOLDERS = {".claude", ".agents", ".opencode", ".codex"}
-FEW_TASKS, FOLDS = 40, 3
-ASKED_FOR = {  # an example, and what it is
+MAX_DEPTH = 4
+MAX_FILE_BYTES = 200 * 2**20  # a larger file is not tried as tasks
+AGENTS_FOLDERS = {".claude", ".agents", ".opencode", ".codex"}  # hidden, but searched
+FEW_TASKS = 40  # below this, folds are suggested
+FOLDS = 3
+# The settings that only the user can give, each with an example and a comment.
+USER_SETTINGS = {
     "model": ("anthropic/NAME", "the solver's, which stays frozen; or openai/, vllm/ or local/"),
     "base_url": (None, "where it is served"),
     "max_tokens": (None, "its longest reply"),
@@ -36,125 +38,140 @@ ASKED_FOR = {  # an example, and what it is
     "budget": (5, "dollars, as a hard cap"),
 }
 
-Line = Callable[..., str]  # a key, its value, a comment, and any other paths that would do
+# Formats one line of YAML from a key, its value, a comment, and any other paths that would do.
+LineFormatter = Callable[..., str]
 
 
 @dataclass
 class Survey:
-    """Each list has the likeliest first."""
+    """What a folder holds that a run could use. Each field has the likeliest first."""
 
     tasks: dict[Path, list[Task]] = field(default_factory=dict)
     skills: list[Path] = field(default_factory=list)
     graders: list[Path] = field(default_factory=list)
     harnesses: list[Path] = field(default_factory=list)
-    suites: dict[Path, str] = field(default_factory=dict)  # with their formats, which run them
+    suites: dict[Path, str] = field(default_factory=dict)  # benchmarks, with their formats' names
     unread: list[str] = field(default_factory=list)  # why each other data file gave no tasks
 
 
 def init(folder: Path, given: dict[str, Any], force: bool) -> tuple[Path, str]:
+    """Write a folder's burnish.yaml, with the `given` settings too. Return its path and text."""
     config = folder / CONFIG_NAME
     if not folder.is_dir():
         raise BadInput(f"{folder} is not a folder. Name the one that holds your tasks.")
     if config.exists() and not force:
         raise BadInput(f"{config} exists. Edit it, or pass --force to replace it.")
-    found = survey(folder.resolve())
+    found = survey_folder(folder.resolve())
     if not (found.tasks or found.suites):
         raise BadInput(
             f"No tasks were found in {folder.resolve()}. Convert the examples into one CSV or "
             "JSONL file with an `input` and an `expected` for each, or try `burnish adapt`."
             + "".join(f"\n  {why.partition('. ')[0]}" for why in found.unread[:5])
         )
-    text = "".join(f"{line}\n" for line in _lines(folder.resolve(), found, given))
+    text = "".join(f"{line}\n" for line in _config_lines(folder.resolve(), found, given))
     config.write_bytes(text.encode())
     return config, text
 
 
-def survey(folder: Path) -> Survey:
-    found, ours = Survey(), shipped_skills()
-    claimed: list[Path] = []
-    for file in _paths(folder):
-        if file.name == "SKILL.md" and file.parent.name not in ours:
+def survey_folder(folder: Path) -> Survey:
+    """Search a folder for tasks, skills, graders and harnesses."""
+    found = Survey()
+    own_skills = shipped_skills()
+    claimed: list[Path] = []  # by a format, so that nothing inside them is looked at again
+    for file in _walk(folder):
+        if file.name == "SKILL.md" and file.parent.name not in own_skills:
             found.skills.append(file.parent)
         elif any(source in file.parents for source in claimed):
             continue
-        elif (known := recognised(file)) and _claim(file, known, found):
+        elif (format := recognised(file)) and _add_recognised(file, format, found):
             claimed.append(file)
         elif file.is_dir():
             continue
         elif file.suffix == ".py":
             defined = re.findall(rb"(?m)^(?:async )?def (\w+)", file.read_bytes())
-            found.graders += [file] if b"grade" in defined else []
-            found.harnesses += [file] if b"solve" in defined and file.name == "agent.py" else []
+            if b"grade" in defined:
+                found.graders.append(file)
+            if b"solve" in defined and file.name == "agent.py":
+                found.harnesses.append(file)
         elif kind_of(file) in READERS and file.name != CONFIG_NAME:
             try:
                 found.tasks[file] = read_tasks(file).tasks
             except BadInput as refusal:
                 found.unread.append(str(refusal))
 
-    def promise(file: Path) -> tuple[bool, bool, bool, int]:
+    def likelihood(file: Path) -> tuple[bool, bool, bool, int]:
         first = found.tasks[file][0]
         has_answers = first.expected is not None or _has_expectations(first)
         is_output = bool(re.search("result|output|prediction|response", file.name.lower()))
         return has_answers, not is_output, not _is_trigger_set(first), len(found.tasks[file])
 
     found.tasks = {
-        file: found.tasks[file] for file in sorted(found.tasks, key=promise, reverse=True)
+        file: found.tasks[file] for file in sorted(found.tasks, key=likelihood, reverse=True)
     }
     return found
 
 
-def _claim(path: Path, known: Format, found: Survey) -> bool:
-    if not isinstance(known, Table):
-        found.suites[path] = known.name
+def _add_recognised(path: Path, format: Format, found: Survey) -> bool:
+    """Add a path in a known format to the survey. Return whether it turned out to hold tasks."""
+    if not isinstance(format, Table):
+        found.suites[path] = format.name
         return True
     with contextlib.suppress(BurnishError):
-        if len(tasks := known.tasks(path, ReadOptions()).tasks) > 1:
+        tasks = format.tasks(path, ReadOptions()).tasks
+        if len(tasks) > 1:
             found.tasks[path] = tasks
     return path in found.tasks
 
 
-def _paths(folder: Path) -> Iterator[Path]:
-    """Each folder comes before what it holds."""
+def _walk(folder: Path) -> Iterator[Path]:
+    """Yield the folders and files that are worth a look, each folder before what it holds."""
     for root, folders, names in os.walk(folder):
         here = Path(root)
         is_foreign = is_run_folder(here) or "pyvenv.cfg" in names or here.name == "node_modules"
-        if is_foreign or len(here.relative_to(folder).parts) >= DEEPEST:
+        if is_foreign or len(here.relative_to(folder).parts) >= MAX_DEPTH:
             folders.clear()
         folders[:] = sorted(name for name in folders if name[0] != "." or name in AGENTS_FOLDERS)
-        yield from [] if is_foreign else [here]
-        files = (here / name for name in sorted(names) if name[0] != "." and not is_foreign)
-        yield from (file for file in files if file.is_file() and file.stat().st_size <= LARGEST)
+        if is_foreign:
+            continue
+        yield here
+        files = (here / name for name in sorted(names) if name[0] != ".")
+        yield from (
+            file for file in files if file.is_file() and file.stat().st_size <= MAX_FILE_BYTES
+        )
 
 
-def _lines(folder: Path, found: Survey, given: dict[str, Any]) -> Iterator[str]:
-    def line(key: str, value: object, why: str, others: Iterable[Path] = ()) -> str:
-        named = value.relative_to(folder).as_posix() if isinstance(value, Path) else value
-        rest = some_of((other.relative_to(folder).as_posix() for other in others), 3)
-        written = yaml.safe_dump({key: named}, allow_unicode=True, width=1000).strip()
-        return f"{written}  # {why}" + (f"; also found: {rest}" if rest else "")
+def _config_lines(folder: Path, found: Survey, given: dict[str, Any]) -> Iterator[str]:
+    """Yield the lines of burnish.yaml."""
+
+    def line(key: str, value: object, comment: str, others: Iterable[Path] = ()) -> str:
+        if isinstance(value, Path):
+            value = value.relative_to(folder).as_posix()
+        also = some_of((other.relative_to(folder).as_posix() for other in others), 3)
+        setting = yaml.safe_dump({key: value}, allow_unicode=True, width=1000).strip()
+        return f"{setting}  # {comment}" + (f"; also found: {also}" if also else "")
 
     yield "# Every flag of `burnish run` can be a key here. `burnish check` shows how this is read."
     if found.suites:
-        (suite, name), *others = found.suites.items()
-        yield line(
-            "tasks", suite, f"{name}, which brings its grader", [*dict(others), *found.tasks]
-        )
-        yield from _skill(found.skills, line)
+        suite, *others = found.suites
+        comment = f"{found.suites[suite]}, which brings its grader"
+        yield line("tasks", suite, comment, [*others, *found.tasks])
+        yield _skill_line(found.skills, line)
     else:
-        yield from _rows(folder, found, line)
-    for key, (example, why) in ASKED_FOR.items():
+        yield from _task_file_lines(folder, found, line)
+    for key, (example, comment) in USER_SETTINGS.items():
         if (value := given.get(key)) is not None:
-            yield line(key, yaml.safe_load(value) if re.fullmatch(r"[\d.]+", value) else value, why)
+            is_number = re.fullmatch(r"[\d.]+", value)
+            yield line(key, yaml.safe_load(value) if is_number else value, comment)
         elif example:
-            yield f"# {line(key, example, why)}"
+            yield f"# {line(key, example, comment)}"
 
 
-def _rows(folder: Path, found: Survey, line: Line) -> Iterator[str]:
+def _task_file_lines(folder: Path, found: Survey, line: LineFormatter) -> Iterator[str]:
+    """Yield the settings for tasks that come from a data file, and so bring no grader."""
     file, *others = found.tasks
     source, tasks = _with_its_splits(file, found)
-    yield line(
-        "tasks", source, f"{len(tasks)} tasks", (o for o in others if source not in o.parents)
-    )
+    others = [other for other in others if source not in other.parents]
+    yield line("tasks", source, f"{len(tasks)} tasks", others)
     skills = sorted(found.skills, key=lambda skill: skill != home_of(source))
     if skills and _is_trigger_set(tasks[0]):
         skill = skills[0]
@@ -165,28 +182,30 @@ def _rows(folder: Path, found: Survey, line: Line) -> Iterator[str]:
         yield line("skill", skill.parent if has_rivals else skill, "with any rivals")
         yield line("trigger", name or skill.name, "the skill whose description is tuned")
     else:
-        yield from _skill(skills, line)
-        yield _grader(found.graders, tasks[0], file, line)
+        yield _skill_line(skills, line)
+        yield _grader_line(found.graders, tasks[0], file, line)
 
     if found.harnesses:
-        yield line("harness", home := found.harnesses[0].parent, "it evolves too")
-        if needs := list(filter(Path.is_file, (at / "requirements.txt" for at in (home, folder)))):
-            yield line("requirements", needs[0], "installed in its sandbox")
-    elif any(t.columns.get(column_named(t.columns, "files inputfiles") or "") for t in tasks):
+        harness = found.harnesses[0].parent
+        yield line("harness", harness, "it evolves too")
+        for requirements in (harness / "requirements.txt", folder / "requirements.txt"):
+            if requirements.is_file():
+                yield line("requirements", requirements, "installed in its sandbox")
+                break
+    elif any(map(_has_files, tasks)):
         yield line("solver", "agent", "the tasks bring files; or claude-code, codex, opencode")
     is_split = any(task.split for task in tasks)
     if FOLDS <= len({task.unit for task in tasks}) < FEW_TASKS and not is_split:
         yield line("folds", FOLDS, "few tasks, so each is tested in turn; 100 or more is better")
 
 
-def _skill(skills: list[Path], line: Line) -> Iterator[str]:
+def _skill_line(skills: list[Path], line: LineFormatter) -> str:
     if skills:
-        yield line("skill", skills[0], "what evolves", skills[1:])
-    else:
-        yield "# skill: my-skill  # none was found, so the evolver starts from nothing"
+        return line("skill", skills[0], "what evolves", skills[1:])
+    return "# skill: my-skill  # none was found, so the evolver starts from nothing"
 
 
-def _grader(graders: list[Path], task: Task, file: Path, line: Line) -> str:
+def _grader_line(graders: list[Path], task: Task, file: Path, line: LineFormatter) -> str:
     if graders:
         return line("grader", graders[0], "its `grade`", graders[1:])
     if _has_expectations(task) or file.name == "evals.json":
@@ -197,13 +216,17 @@ def _grader(graders: list[Path], task: Task, file: Path, line: Line) -> str:
 
 
 def _with_its_splits(file: Path, found: Survey) -> tuple[Path, list[Task]]:
-    """A folder of train and test files is one source."""
+    """Return the source and its tasks: the whole folder, if the file is named after a split."""
     if file.is_file() and file.name.partition(".")[0].lower() in ("train", "val", "test"):
         try:
             return file.parent, read_tasks(file.parent).tasks
         except BadInput:
             pass
     return file, found.tasks[file]
+
+
+def _has_files(task: Task) -> bool:
+    return bool(task.columns.get(column_named(task.columns, "files inputfiles") or ""))
 
 
 def _has_expectations(task: Task) -> bool:

@@ -6,33 +6,42 @@ from pathlib import Path
 from burnish.core.errors import BadInput
 from burnish.core.tree import Tree, read_tree, write_tree
 
-# The same under a project and under the user's home.
-FOLDERS = {"claude-code": ".claude/skills", "codex": ".agents/skills", "opencode": ".agents/skills"}
+# Where each coding agent looks for skills, under a project and under the user's home alike.
+SKILL_FOLDERS = {
+    "claude-code": ".claude/skills",
+    "codex": ".agents/skills",
+    "opencode": ".agents/skills",
+}
 
 
 def shipped_skills() -> dict[str, Tree]:
+    """Return the files of each skill that ships with Burnish, by the skill's name."""
     with as_file(files("burnish.skills")) as folder:
-        manifests = sorted(folder.glob("*/SKILL.md"))
-        return {m.parent.name: read_tree(m.parent, skip=lambda _: False) for m in manifests}
+        skills = [file.parent for file in sorted(folder.glob("*/SKILL.md"))]
+        return {skill.name: read_tree(skill, skip=lambda _: False) for skill in skills}
 
 
 def install_skills(home: Path, agents: list[str], force: bool) -> list[Path]:
-    if unknown := [agent for agent in agents if agent not in FOLDERS]:
-        raise BadInput(f"--agent {unknown[0]} is not known. Use {', '.join(FOLDERS)}.")
-    wanted = {
-        home / FOLDERS[agent] / name: skill
-        for agent in agents or FOLDERS
+    """Install the shipped skills under `home` for these agents, or for all. Return their folders.
+
+    Unless forced, nothing is written if any file that is already there differs.
+    """
+    if unknown := [agent for agent in agents if agent not in SKILL_FOLDERS]:
+        raise BadInput(f"--agent {unknown[0]} is not known. Use {', '.join(SKILL_FOLDERS)}.")
+    skills = {
+        home / SKILL_FOLDERS[agent] / name: skill
+        for agent in agents or SKILL_FOLDERS
         for name, skill in shipped_skills().items()
     }
-    for place, skill in wanted.items():
-        present = read_tree(place.resolve())
+    for folder, skill in skills.items():
+        installed = read_tree(folder.resolve())
         differing = [
-            path for path in skill if present.get(path, skill[path]).data != skill[path].data
+            path for path in skill if path in installed and installed[path].data != skill[path].data
         ]
         if differing and not force:
             raise BadInput(
-                f"{place / differing[0]} differs from this release's. Pass --force to replace it."
+                f"{folder / differing[0]} differs from this release's. Pass --force to replace it."
             )
-    for place, skill in wanted.items():
-        write_tree(place, skill)
-    return list(wanted)
+    for folder, skill in skills.items():
+        write_tree(folder, skill)
+    return list(skills)

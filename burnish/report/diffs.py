@@ -7,26 +7,30 @@ from typing import NamedTuple
 from burnish.core.text import clip
 from burnish.core.tree import Tree, diff
 
-LONGEST_LINE = 2000
-TAGS = {"+": "ins", "-": "del", " ": "span"}
+MAX_LINE_LENGTH = 2000
+HTML_TAGS = {"+": "ins", "-": "del", " ": "span"}
 
 
-class Line(NamedTuple):
+class DiffLine(NamedTuple):
+    """One line of a diff, and the HTML element that shows it."""
+
     tag: str
     text: str
 
 
 @dataclass(frozen=True)
 class FileDiff:
+    """The change to one file. The counts are of the whole change, even if lines are left out."""
+
     path: str
     added: int
     removed: int
-    lines: list[Line]
-    left_out: int
+    lines: list[DiffLine]
+    left_out: int  # lines that did not fit
 
 
 def file_diffs(before: Tree, after: Tree, room: int) -> list[FileDiff]:
-    """Every changed file is named and counted, and their lines share `room` characters."""
+    """Return a diff for every changed file. Their lines share `room` characters equally."""
     paths = [path for path in sorted(before | after) if before.get(path) != after.get(path)]
     return [_file_diff(path, before, after, room // len(paths)) for path in paths]
 
@@ -34,15 +38,20 @@ def file_diffs(before: Tree, after: Tree, room: int) -> list[FileDiff]:
 def _file_diff(path: str, before: Tree, after: Tree, room: int) -> FileDiff:
     old, new = ({path: tree[path]} if path in tree else {} for tree in (before, after))
     text = re.split(r"\r?\n", diff(old, new))[:-1]
-    # Past the two names and the first hunk's numbers, unless it is the one line for a binary file.
+    # Skip the two names and the first hunk's numbers. A binary file has one line, which stays.
     body = [line for line in text[3:] or text if not line.startswith("\\")]
     lines = []
     for line in body or ["It is empty, or only its permissions changed."]:
         if room < 0:
             break
-        tag = TAGS.get(line[0], "i")
-        said = "⋯" if line[0] == "@" else line if tag == "i" else clip(line[1:], LONGEST_LINE)
-        lines.append(Line(tag, said or " "))
-        room -= len(said) + 20
+        tag = HTML_TAGS.get(line[0], "i")
+        if line[0] == "@":
+            content = "⋯"
+        elif tag == "i":
+            content = line
+        else:
+            content = clip(line[1:], MAX_LINE_LENGTH)
+        lines.append(DiffLine(tag, content or " "))
+        room -= len(content) + 20  # with the markup around it
     added, removed = (sum(line[0] == sign for line in body) for sign in "+-")
     return FileDiff(path, added, removed, lines, max(len(body) - len(lines), 0))

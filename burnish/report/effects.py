@@ -10,141 +10,175 @@ from burnish.core.scores import Scores, TaskScore, Trial
 from burnish.core.text import dollars, one_line
 from burnish.evolver.strategies import failures
 from burnish.report.headline import counted
-from burnish.report.lineage import Node
-from burnish.report.run_view import Entry, Run
+from burnish.report.run_view import RecordedTrial, RunView
 
 MAX_LISTED = 8
 
 
-def _amount(number: float) -> str:
+def _format_number(number: float) -> str:
     return f"{number:,.0f}" if number >= 100 else f"{number:.3g}"
 
 
+# For each row of the usage table: how to measure one attempt, and how to format the mean.
 MEASURES: dict[str, tuple[Callable[[Attempt], float], Callable[[float], str]]] = {
-    "Input tokens": (lambda made: made.usage.input if made.usage else 0, _amount),
-    "Output tokens": (lambda made: made.usage.output if made.usage else 0, _amount),
-    "Time": (lambda made: made.seconds, lambda seconds: f"{_amount(round(seconds, 3))} s"),
-    "Cost of 1,000 attempts": (lambda made: 1000 * made.usd, dollars),
+    "Input tokens": (lambda attempt: attempt.usage.input if attempt.usage else 0, _format_number),
+    "Output tokens": (lambda attempt: attempt.usage.output if attempt.usage else 0, _format_number),
+    "Time": (
+        lambda attempt: attempt.seconds,
+        lambda seconds: f"{_format_number(round(seconds, 3))} s",
+    ),
+    "Cost of 1,000 attempts": (lambda attempt: 1000 * attempt.usd, dollars),
 }
 
 
-class Shift(NamedTuple):
+class ScoreShift(NamedTuple):
+    """A score or a share, for the start and for a later candidate."""
+
     name: str
     detail: str
     before: float
     after: float
 
 
-class Measure(NamedTuple):
+class UsageChange(NamedTuple):
+    """One row of the usage table, already formatted."""
+
     name: str
     before: str
     after: str
     change: str
 
 
-class Fault(NamedTuple):
+class ErrorCount(NamedTuple):
+    """How many attempts failed in one way, whose failure it was, and how they were counted."""
+
     owner: str
     what: str
-    times: int
+    attempts: int
     counted_as: str
 
 
-class Pair(NamedTuple):
+class PairedScores(NamedTuple):
     """The start and a later candidate, on the tasks that both attempted."""
 
-    name: str  # the later one's
+    name: str  # of the later candidate
     split: str
     before: Scores
     after: Scores
 
 
-def training_pair(run: Run) -> Pair | None:
-    """With the final candidate, or its nearest ancestor if it was never scored in training."""
+def training_pair(run: RunView) -> PairedScores | None:
+    """Pair the start with the final candidate, or its nearest ancestor with a training score."""
     scores = run.scores("train")
-    way: list[Node] = [n for n in run.nodes if n.leads_to_final and n.candidate in scores]
-    if len(way) < 2 or run.result.start not in scores:
+    path = [node for node in run.nodes if node.leads_to_final and node.candidate in scores]
+    if len(path) < 2 or run.result.start not in scores:
         return None
-    name = "Result" if way[-1].is_final and run.is_finished else way[-1].name
-    return _paired(name, "training", scores[run.result.start], scores[str(way[-1].candidate)])
+    last = path[-1]
+    name = "Result" if last.is_final and run.is_finished else last.name
+    return _pair_scores(name, "training", scores[run.result.start], scores[str(last.candidate)])
 
 
-def best_pair(run: Run) -> Pair | None:
-    return _paired("Result", "test", *run.tested) if run.tested else training_pair(run)
+def best_pair(run: RunView) -> PairedScores | None:
+    """Return the test's pair if there is one, and otherwise that of training."""
+    return (
+        _pair_scores("Result", "test", *run.test_scores) if run.test_scores else training_pair(run)
+    )
 
 
-def gains(run: Run) -> list[Shift]:
-    shifts, test = [], run.result.test
+def gains(run: RunView) -> list[ScoreShift]:
+    """Return the gain in training and the gain in the test, as far as they are known."""
+    shifts = []
+    test = run.result.test
     if pair := training_pair(run):
         detail = counted(len(pair.after.tasks), "task")
-        detail += "" if pair.name == "Result" else f", up to {pair.name.lower()}"
-        shifts.append(Shift("Training", detail, pair.before.mean or 0, pair.after.mean or 0))
+        if pair.name != "Result":
+            detail += f", up to {pair.name.lower()}"
+        shifts.append(ScoreShift("Training", detail, pair.before.mean or 0, pair.after.mean or 0))
     if test and test.baseline is not None and test.evolved is not None:
-        shifts.append(Shift("Test", counted(test.tasks, "task"), test.baseline, test.evolved))
+        shifts.append(ScoreShift("Test", counted(test.tasks, "task"), test.baseline, test.evolved))
     return shifts
 
 
-def categories(run: Run) -> list[Shift]:
-    kinds = run.result.test.by_category if run.result.test else {}
+def category_gains(run: RunView) -> list[ScoreShift]:
+    """Return the test's gain in each of the weakest categories of task."""
+    by_category = run.result.test.by_category if run.result.test else {}
     return [
-        Shift(name, counted(kind.tasks, "task"), kind.baseline, kind.evolved)
-        for name, kind in list(kinds.items())[:MAX_LISTED]
+        ScoreShift(name, counted(category.tasks, "task"), category.baseline, category.evolved)
+        for name, category in list(by_category.items())[:MAX_LISTED]
     ]
 
 
-def themes(pair: Pair) -> list[Shift]:
-    """The share of attempts that failed in each way."""
+def failure_themes(pair: PairedScores) -> list[ScoreShift]:
+    """Return the share of attempts that failed in each way, before and after."""
 
     def label(trial: Trial) -> str:
-        found = trial.finding if isinstance(trial, Entry) else None
-        return "cheated" if found and found.ruling == "cheated" else failures.label(trial)
+        finding = trial.finding if isinstance(trial, RecordedTrial) else None
+        return "cheated" if finding and finding.ruling == "cheated" else failures.label(trial)
 
     before, after = (Counter(map(label, failures.failed(s))) for s in (pair.before, pair.after))
     names = sorted(before | after, key=lambda name: (-after[name], -before[name], name))
-    then, now = len(pair.before.trials), len(pair.after.trials)
-    return [Shift(name, "", before[name] / then, after[name] / now) for name in names[:MAX_LISTED]]
+    total_before = len(pair.before.trials)
+    total_after = len(pair.after.trials)
+    return [
+        ScoreShift(name, "", before[name] / total_before, after[name] / total_after)
+        for name in names[:MAX_LISTED]
+    ]
 
 
-def usage(pair: Pair) -> list[Measure]:
-    def mean(tasks: list[TaskScore], of: Callable[[Attempt], float]) -> float:
-        return fmean(fmean(of(t.attempt) for t in task.trials if t.attempt) for task in tasks)
+def usage_changes(pair: PairedScores) -> list[UsageChange]:
+    """Compare the tokens, time and cost of an average attempt, with tasks weighted equally."""
+
+    def mean(tasks: list[TaskScore], measure: Callable[[Attempt], float]) -> float:
+        return fmean(
+            fmean(measure(trial.attempt) for trial in task.trials if trial.attempt)
+            for task in tasks
+        )
 
     rows = []
-    for name, (of, written) in MEASURES.items():
-        before, after = mean(pair.before.tasks, of), mean(pair.after.tasks, of)
+    for name, (measure, format_value) in MEASURES.items():
+        before = mean(pair.before.tasks, measure)
+        after = mean(pair.after.tasks, measure)
         change = f"{after / before - 1:+,.0%}".replace("-", "\N{MINUS SIGN}") if before else ""
-        rows += [Measure(name, written(before), written(after), change)] if before or after else []
+        if before or after:
+            rows.append(UsageChange(name, format_value(before), format_value(after), change))
     return rows
 
 
-def faults(run: Run) -> list[Fault]:
+def error_counts(run: RunView) -> list[ErrorCount]:
+    """Count the attempts that did not end normally, by whose failure it was."""
+
     def commonest(texts: list[str]) -> list[tuple[str, int]]:
-        said = Counter(texts)
-        listed = [(one_line(text, 300), n) for text, n in said.most_common(MAX_LISTED)]
-        others = said.total() - sum(n for _, n in listed)
+        counts = Counter(texts)
+        listed = [(one_line(text, 300), n) for text, n in counts.most_common(MAX_LISTED)]
+        others = counts.total() - sum(n for _, n in listed)
         return listed + ([("Other causes", others)] if others else [])
 
-    errors = [entry.grade.error for entry in run.entries if entry.grade and entry.grade.error]
-    causes = [entry.attempt.cause for entry in run.entries if entry.attempt.cause]
+    errors = [trial.grade.error for trial in run.trials if trial.grade and trial.grade.error]
+    causes = [trial.attempt.cause for trial in run.trials if trial.attempt.cause]
     lost = {(batch.candidate, *slot) for batch in run.batches for slot in batch.missing}
     missing = {
         "Training attempts lost to an outage": len(lost),
         "Test attempts that were never scored": run.result.test.missing if run.result.test else 0,
     }
     return [
-        *(Fault("Infrastructure", what, n, "Missing, never 0") for what, n in missing.items() if n),
-        *(Fault("Grader", what, n, "Scored 0") for what, n in commonest(errors)),
-        *(Fault("Solver", what, n, "Graded on what it left") for what, n in commonest(causes)),
+        *(
+            ErrorCount("Infrastructure", what, n, "Missing, never 0")
+            for what, n in missing.items()
+            if n
+        ),
+        *(ErrorCount("Grader", what, n, "Scored 0") for what, n in commonest(errors)),
+        *(ErrorCount("Solver", what, n, "Graded on what it left") for what, n in commonest(causes)),
     ]
 
 
-def _paired(name: str, split: str, before: Scores, after: Scores) -> Pair | None:
-    shared = {t.task.id for t in before.trials} & {t.task.id for t in after.trials}
-    before, after = (
-        Scores(
-            each.candidate,
-            [t for t in each.trials if t.grade and t.task.id in shared],
-            each.pass_at,
-        )
-        for each in (before, after)
-    )
-    return Pair(name, split, before, after) if before.trials and after.trials else None
+def _pair_scores(name: str, split: str, before: Scores, after: Scores) -> PairedScores | None:
+    """Pair two candidates' graded trials on the tasks that both attempted, if there are any."""
+    shared = {trial.task.id for trial in before.trials} & {trial.task.id for trial in after.trials}
+
+    def on_shared_tasks(scores: Scores) -> Scores:
+        trials = [trial for trial in scores.trials if trial.grade and trial.task.id in shared]
+        return Scores(scores.candidate, trials, scores.pass_at)
+
+    before = on_shared_tasks(before)
+    after = on_shared_tasks(after)
+    return PairedScores(name, split, before, after) if before.trials and after.trials else None

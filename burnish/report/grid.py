@@ -6,134 +6,176 @@ from typing import Any, NamedTuple
 from burnish.core.records import Message, Split, Task
 from burnish.core.scores import Scores, TaskScore, Trial
 from burnish.core.text import as_text, clip, dollars, one_line, printable
-from burnish.report.lineage import Node
-from burnish.report.run_view import Entry, Run
-from burnish.terminal.audit_summary import KINDS
+from burnish.report.lineage import LineageNode
+from burnish.report.run_view import RecordedTrial, RunView
+from burnish.terminal.audit_summary import CHEAT_DESCRIPTIONS
 
 ROOM = 3_000_000  # characters of attempts, so that the page stays quick however large the run
-LONGEST_TEXT = 4000
-FIRST_STEPS, LAST_STEPS = 12, 36
+MAX_TEXT_LENGTH = 4000
+# Of a long attempt, only the first and the last steps are shown.
+FIRST_STEPS = 12
+LAST_STEPS = 36
 SHEETS: dict[Split, str] = {"train": "Training", "val": "Validation"}
 SPEAKERS = {"system": "System", "user": "User", "assistant": "Solver", "tool": "Tool result"}
 
 Json = dict[str, Any]
-Step = tuple[str, str]
+Step = tuple[str, str]  # a title and a text
 
 
-class Column(NamedTuple):
+class GridColumn(NamedTuple):
+    """One candidate's scores, by task id."""
+
     name: str
     label: str
     tasks: dict[str, TaskScore]
     ancestors: list[int]  # their columns, the nearest first
-    is_kept: bool = False
+    leads_to_final: bool = False
 
 
-class Cell(NamedTuple):
+class GridCell(NamedTuple):
+    """One candidate on one task, with the row that it is in."""
+
     row: Json
-    data: Json
+    data: Json  # what the page gets
     scored: TaskScore
 
 
-class Texts:
-    """Each is kept once, since prompts and short answers repeat."""
+class TextPool:
+    """The texts of the attempts. Each is stored once, since prompts and short answers repeat."""
 
     def __init__(self) -> None:
-        self.places: dict[str, int] = {}
-        self.size = 0
+        self.indices: dict[str, int] = {}
+        self.size = 0  # roughly, in characters of the page
 
-    def keep(self, steps: list[Step]) -> list[tuple[str, int]]:
-        self.size += 25 * len(steps) + 80  # what stands around them
-        return [(printable(title), self._place(text)) for title, text in steps if text.strip()]
+    def add(self, steps: list[Step]) -> list[tuple[str, int]]:
+        """Store the steps that are not blank, and return them with an index for each text."""
+        self.size += 25 * len(steps) + 80  # the JSON around them
+        return [(printable(title), self._index(text)) for title, text in steps if text.strip()]
 
-    def _place(self, text: str) -> int:
-        text = printable(clip(text, LONGEST_TEXT))
-        self.size += 0 if text in self.places else len(text)
-        return self.places.setdefault(text, len(self.places))
+    def _index(self, text: str) -> int:
+        text = printable(clip(text, MAX_TEXT_LENGTH))
+        if text not in self.indices:
+            self.indices[text] = len(self.indices)
+            self.size += len(text)
+        return self.indices[text]
 
 
-def grid(run: Run) -> Json:
-    sheets, telling, rest = [], list[Cell](), list[Cell]()
+def task_grid(run: RunView) -> Json:
+    """Build the grid's data: a sheet for each split, and as many attempts as fit."""
+    sheets = []
+    changed_cells: list[GridCell] = []
+    all_cells: list[GridCell] = []
     for name, columns in _sheets(run):
-        present = {task for column in columns for task in column.tasks}
-        tasks = {e.task.id: e.task for e in run.entries if e.task.id in present}
-        rows = [_row(task, columns, telling, rest) for task in tasks.values()]
-        heads = [{"name": c.name, "label": c.label, "kept": c.is_kept} for c in columns]
+        attempted = {task for column in columns for task in column.tasks}
+        tasks = {trial.task.id: trial.task for trial in run.trials if trial.task.id in attempted}
+        rows = [_build_row(task, columns, changed_cells, all_cells) for task in tasks.values()]
+        heads = [
+            {"name": column.name, "label": column.label, "kept": column.leads_to_final}
+            for column in columns
+        ]
         if rows:
-            sheets.append({"name": name, "columns": heads, "rows": sorted(rows, key=_order)})
-    texts = Texts()
-    for row, cell, scored in telling + rest:
+            rows.sort(key=_is_unchanged)
+            sheets.append({"name": name, "columns": heads, "rows": rows})
+    texts = TextPool()
+    # Cells that show a change get their attempts first, in case there is no room for all.
+    for row, cell, scored in changed_cells + all_cells:
         if texts.size > ROOM:
             break
         if "given" not in row:
             task = scored.task
-            row["given"] = texts.keep([("Input", task.input), ("Expected", as_text(task.expected))])
+            row["given"] = texts.add([("Input", task.input), ("Expected", as_text(task.expected))])
         if "attempts" not in cell:
-            cell["attempts"] = [_attempt(run, trial, texts) for trial in _extremes(scored)]
-    return {"sheets": sheets, "texts": list(texts.places), "partial": run.has_partial_credit}
+            cell["attempts"] = [
+                _attempt_data(run, trial, texts) for trial in _worst_and_best(scored)
+            ]
+    return {"sheets": sheets, "texts": list(texts.indices), "partial": run.has_partial_credit}
 
 
-def _sheets(run: Run) -> Iterator[tuple[str, list[Column]]]:
+def _sheets(run: RunView) -> Iterator[tuple[str, list[GridColumn]]]:
+    """Yield each split's name and columns, the test first."""
+
     def by_task(scores: Scores) -> dict[str, TaskScore]:
         return {scored.task.id: scored for scored in scores.tasks}
 
-    if run.tested:
-        before, after = map(by_task, run.tested)
-        yield "Test", [Column("Start", "Start", before, []), Column("Result", "Result", after, [0])]
+    if run.test_scores:
+        before, after = map(by_task, run.test_scores)
+        yield (
+            "Test",
+            [GridColumn("Start", "Start", before, []), GridColumn("Result", "Result", after, [0])],
+        )
     for split, name in SHEETS.items():
-        scores, columns = run.scores(split), list[Column]()
-        places: dict[str | None, int] = {}
+        scores = run.scores(split)
+        columns: list[GridColumn] = []
+        indices: dict[str | None, int] = {}
         for node in run.nodes:
-            if node.candidate in scores and node.candidate not in places:
-                above = [places[n.candidate] for n in _ancestors(node) if n.candidate in places]
-                places[node.candidate] = len(columns)
+            if node.candidate in scores and node.candidate not in indices:
+                candidates = (ancestor.candidate for ancestor in _ancestors(node))
+                ancestors = [indices[each] for each in candidates if each in indices]
+                indices[node.candidate] = len(columns)
                 tasks = by_task(scores[node.candidate])
-                columns.append(Column(node.name, node.label, tasks, above, node.leads_to_final))
+                columns.append(
+                    GridColumn(node.name, node.label, tasks, ancestors, node.leads_to_final)
+                )
         yield name, columns
 
 
-def _ancestors(node: Node) -> Iterator[Node]:
+def _ancestors(node: LineageNode) -> Iterator[LineageNode]:
+    """Yield a node's ancestors along first parents, the nearest first."""
     while node.parents:
-        yield (node := node.parents[0])
+        node = node.parents[0]
+        yield node
 
 
-def _row(task: Task, columns: list[Column], telling: list[Cell], rest: list[Cell]) -> Json:
-    """Its cells are also added to `rest`, and to `telling` if they show a change."""
+def _build_row(
+    task: Task, columns: list[GridColumn], changed_cells: list[GridCell], all_cells: list[GridCell]
+) -> Json:
+    """Build a task's row. Add its cells to `all_cells`, and any change to `changed_cells`."""
     row: Json = {"id": printable(task.id), "gist": printable(one_line(task.input, 140))}
-    cells: dict[int, Cell] = {}
-    for place, column in enumerate(columns):
-        if not (now := column.tasks.get(task.id)):
+    cells: dict[int, GridCell] = {}
+    for index, column in enumerate(columns):
+        if not (scored := column.tasks.get(task.id)):
             continue
-        data: Json = {"passes": now.passes, "graded": len(now.scores), "solved": now.solved}
-        cells[place] = Cell(row, data, now)
-        data["mean"] = round(now.mean(None) or 0, 2)
-        if (against := next((n for n in column.ancestors if n in cells), None)) is not None:
+        data: Json = {
+            "passes": scored.passes,
+            "graded": len(scored.scores),
+            "solved": scored.solved,
+            "mean": round(scored.mean(None) or 0, 2),
+        }
+        cells[index] = GridCell(row, data, scored)
+        # A cell is compared with its nearest ancestor that attempted the task.
+        against = next((ancestor for ancestor in column.ancestors if ancestor in cells), None)
+        if against is not None:
             data["against"] = against
             if cells[against].data["solved"] != data["solved"]:
                 data["change"] = "fixed" if data["solved"] else "broken"
-                telling += [cells[against], cells[place]]
-    rest += cells.values()
+                changed_cells += [cells[against], cells[index]]
+    all_cells += cells.values()
     row["cells"] = [cells[n].data if n in cells else None for n in range(len(columns))]
     return row
 
 
-def _order(row: Json) -> bool:
-    """Tasks that changed come first."""
+def _is_unchanged(row: Json) -> bool:
     return not any("change" in cell for cell in row["cells"] if cell)
 
 
-def _extremes(scored: TaskScore) -> list[Trial]:
-    """The worst attempt, and the best if it scored more."""
+def _worst_and_best(scored: TaskScore) -> list[Trial]:
+    """Return the worst attempt, and the best if it scored more."""
     scores = scored.scores
     ends = dict.fromkeys([min(scores), max(scores)])
     return [scored.trials[scores.index(end)] for end in ends]
 
 
-def _attempt(run: Run, trial: Trial, texts: Texts) -> Json:
-    attempt, grade = run.in_full(trial), trial.grade
-    assert grade and isinstance(trial, Entry)
-    steps = [step for message in attempt.messages for step in _steps(message)]
-    told = {("User", trial.task.input), ("Solver", attempt.output)}  # shown above and below
-    steps = [step for step in steps if step not in told] or [("Reasoning", attempt.reasoning)]
+def _attempt_data(run: RunView, trial: Trial, texts: TextPool) -> Json:
+    """Return an attempt's figures and steps for the page, and add its texts to the pool."""
+    attempt = run.full_attempt(trial)
+    grade = trial.grade
+    assert grade and isinstance(trial, RecordedTrial)
+    steps = [step for message in attempt.messages for step in _message_steps(message)]
+    # The task's input is shown above the steps, and the output below them.
+    shown_elsewhere = {("User", trial.task.input), ("Solver", attempt.output)}
+    steps = [step for step in steps if step not in shown_elsewhere]
+    if not steps:
+        steps = [("Reasoning", attempt.reasoning)]
     if (between := len(steps) - FIRST_STEPS - LAST_STEPS) > 1:
         steps[FIRST_STEPS:-LAST_STEPS] = [("Left out", f"{between} steps")]
     steps += [
@@ -144,18 +186,24 @@ def _attempt(run: Run, trial: Trial, texts: Texts) -> Json:
         ("The grader failed", grade.error or ""),
         ("The grader's comment", grade.feedback),
     ]
-    if found := trial.finding:
-        steps.insert(0, (f"The audit: {found.ruling}", f"{KINDS[found.kind]}: {found.evidence}"))
+    if finding := trial.finding:
+        text = f"{CHEAT_DESCRIPTIONS[finding.kind]}: {finding.evidence}"
+        steps.insert(0, (f"The audit: {finding.ruling}", text))
     facts = [f"Score {grade.score:.3g}", f"{attempt.seconds:.2f} s"]
-    facts += [f"{attempt.usage.input + attempt.usage.output:,} tokens"] if attempt.usage else []
-    facts += [dollars(trial.usd)] if trial.usd >= 0.0001 else []
-    return {"facts": " · ".join(facts), "steps": texts.keep(steps)}
+    if attempt.usage:
+        facts.append(f"{attempt.usage.input + attempt.usage.output:,} tokens")
+    if trial.usd >= 0.0001:
+        facts.append(dollars(trial.usd))
+    return {"facts": " · ".join(facts), "steps": texts.add(steps)}
 
 
-def _steps(message: Message) -> list[Step]:
+def _message_steps(message: Message) -> list[Step]:
     steps = [("Reasoning", message.reasoning), (SPEAKERS[message.role], message.text)]
     for call in message.calls:
-        given = call.arguments or {}
-        lines = [f"{k}: {as_text(v)}" if len(given) > 1 else as_text(v) for k, v in given.items()]
+        arguments = call.arguments or {}
+        lines = [
+            f"{name}: {as_text(value)}" if len(arguments) > 1 else as_text(value)
+            for name, value in arguments.items()
+        ]
         steps.append((f"Calls {one_line(call.name, 60)}", "\n".join(lines) or "[no arguments]"))
     return [(title, text) for title, text in steps if text.strip()]

@@ -1,4 +1,4 @@
-"""The family tree of a run's candidates, laid out as a log with lanes."""
+"""The family tree of a run's candidates, laid out in lanes like `git log --graph`."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ from burnish.evolver.context.journal import Batch, Journal
 from burnish.evolver.search import warm_start
 
 
-class Standing(NamedTuple):
+class TrainingScore(NamedTuple):
     """How a candidate did in the search, and what the run had spent when it learned that."""
 
     score: float
@@ -20,69 +20,78 @@ class Standing(NamedTuple):
 
 
 @dataclass(eq=False)
-class Node:
-    """Where a search began, or one edit."""
+class LineageNode:
+    """One entry in the family tree: where a search began, or one edit."""
 
     name: str
     label: str  # short enough to head a column
     candidate: str | None
-    parents: list["Node"] = field(default_factory=list)
+    parents: list["LineageNode"] = field(default_factory=list)
     edit: Round | None = None
-    standing: Standing | None = None
+    training: TrainingScore | None = None
     decisions: list[Decision] = field(default_factory=list)
     is_final: bool = False
     leads_to_final: bool = False
 
 
-class Niche(NamedTuple):
-    """One cell of GSME's archive."""
+class ArchiveCell(NamedTuple):
+    """One cell of GSME's archive: the patches that aimed at it, and the one that it keeps."""
 
     where: str
     why: str
-    tried: list[Node]
-    elite: Node | None
+    tried: list[LineageNode]
+    elite: LineageNode | None
 
 
-class Row(NamedTuple):
-    """A node's lane, and the lanes of the lines beside it. True marks the way to the final one."""
+class LaneRow(NamedTuple):
+    """A node's lane and the lines in its row. A line is True if it leads to the final candidate."""
 
     lane: int
-    joining: dict[int, bool]  # from above, into this node
-    passing: dict[int, bool]
-    leaving: bool | None  # None if it has no children
+    joining: dict[int, bool]  # by lane, the lines that come from above into this node
+    passing: dict[int, bool]  # by lane, those that go past it
+    leaving: bool | None  # the line to its children; None if it has none
 
 
-def lineage(result: RunResult, journal: Journal, fold: int, tasks: int) -> list[Node]:
-    """One search's nodes, in the order made. `tasks` is how many it trains on."""
+def build_lineage(result: RunResult, journal: Journal, fold: int, tasks: int) -> list[LineageNode]:
+    """Return one search's nodes, in the order in which they were made.
 
-    def named(name: str, label: str) -> tuple[str, str]:
+    `fold` is 0 for the search whose result is kept. `tasks` is how many the search trains on.
+    """
+
+    def name_and_label(name: str, label: str) -> tuple[str, str]:
         return (f"Fold {fold}, {name.lower()}", f"F{fold}·{label}") if fold else (name, label)
 
-    nodes = [Node(*named("Start", "Start"), result.start)]
+    nodes = [LineageNode(*name_and_label("Start", "Start"), result.start)]
     if inherited := journal.get(warm_start.KEY, warm_start.Inheritance):
-        nodes.append(Node(*named("Warm start", "Warm"), inherited.candidate, [nodes[0]]))
-    made = {node.candidate: node for node in nodes}
-    rounds = journal.rounds()
-    edits, seen = Counter(edit.round for edit in rounds), Counter[int]()
-    for edit in rounds:
+        nodes.append(
+            LineageNode(*name_and_label("Warm start", "Warm"), inherited.candidate, [nodes[0]])
+        )
+    by_candidate = {node.candidate: node for node in nodes}
+    edits = journal.rounds()
+    edits_in_round = Counter(edit.round for edit in edits)
+    seen = Counter[int]()
+    for edit in edits:
         seen[edit.round] += 1
-        label = f"{edit.round}.{seen[edit.round]}" if edits[edit.round] > 1 else f"{edit.round}"
-        parents = [made[name] for name in (edit.parent, edit.merged_with) if name in made]
-        nodes.append(Node(*named(f"Round {label}", label), edit.candidate, parents, edit))
+        label = str(edit.round)
+        if edits_in_round[edit.round] > 1:
+            label += f".{seen[edit.round]}"
+        parent_ids = (edit.parent, edit.merged_with)
+        parents = [by_candidate[parent] for parent in parent_ids if parent in by_candidate]
+        node = LineageNode(*name_and_label(f"Round {label}", label), edit.candidate, parents, edit)
+        nodes.append(node)
         if edit.candidate:
-            made.setdefault(edit.candidate, nodes[-1])
+            by_candidate.setdefault(edit.candidate, node)
 
-    standings = _standings(journal.batches(), tasks)
+    scores = _training_scores(journal.batches(), tasks)
     for node in nodes:
-        node.standing = standings.get(node.candidate)
-    # The same files may be made twice, and are then judged twice.
-    in_round = {(node.candidate, node.edit.round): node for node in reversed(nodes) if node.edit}
+        node.training = scores.get(node.candidate)
+    # Two rounds may make the same files, so a decision goes to the node of its own round.
+    by_round = {(node.candidate, node.edit.round): node for node in reversed(nodes) if node.edit}
     for decision in journal.decisions():
-        if judged := in_round.get(
-            (decision.candidate, decision.round), made.get(decision.candidate)
-        ):
+        first_made = by_candidate.get(decision.candidate)
+        if judged := by_round.get((decision.candidate, decision.round), first_made):
             judged.decisions.append(decision)
-    if not fold and (final := made.get(result.final)):
+    if not fold and (final := by_candidate.get(result.final)):
         final.is_final = final.leads_to_final = True
     for node in reversed(nodes):
         for parent in node.parents:
@@ -90,8 +99,9 @@ def lineage(result: RunResult, journal: Journal, fold: int, tasks: int) -> list[
     return nodes
 
 
-def archive(nodes: list[Node]) -> list[Niche]:
-    tried: dict[str, dict[Node, None]] = defaultdict(dict)
+def archive_cells(nodes: list[LineageNode]) -> list[ArchiveCell]:
+    """Rebuild GSME's archive from the decisions. Cells that have an elite come first."""
+    tried: dict[str, dict[LineageNode, None]] = defaultdict(dict)
     elites = {}
     for node in nodes:
         for decision in node.decisions:
@@ -99,20 +109,21 @@ def archive(nodes: list[Node]) -> list[Niche]:
                 tried[decision.cell][node] = None
                 if decision.gate == "archive" and decision.accepted:
                     elites[decision.cell] = node
-    niches = []
+    cells = []
     for cell in sorted(tried, key=lambda cell: cell not in elites):
         where, _, why = cell.partition(" \N{MULTIPLICATION SIGN} ")
-        niches.append(Niche(where, why, list(tried[cell]), elites.get(cell)))
-    return niches
+        cells.append(ArchiveCell(where, why, list(tried[cell]), elites.get(cell)))
+    return cells
 
 
-def lanes(nodes: list[Node]) -> list[Row]:
-    """A node holds its lane until its last child, which may take it over."""
+def assign_lanes(nodes: list[LineageNode]) -> list[LaneRow]:
+    """Give each node a lane, which it holds until its last child, which may take it over."""
     waiting = {node: [child for child in nodes if node in child.parents] for node in nodes}
-    held: dict[Node, int] = {}
+    # `waiting` has the children still to be drawn, and `held` the lanes that are in use.
+    held: dict[LineageNode, int] = {}
     rows = []
 
-    def is_the_way(node: Node) -> bool:
+    def continues_to_final(node: LineageNode) -> bool:
         return any(child.leads_to_final for child in waiting[node])
 
     for node in nodes:
@@ -120,26 +131,37 @@ def lanes(nodes: list[Node]) -> list[Row]:
         for parent in node.parents:
             waiting[parent].remove(node)
         held = {holder: lane for holder, lane in held.items() if waiting[holder]}
-        passing = {lane: is_the_way(holder) for holder, lane in held.items()}
-        lane = held[node] = min({*joining} - {*passing} or {*range(len(held) + 1)} - {*passing})
-        rows.append(Row(lane, joining, passing, is_the_way(node) if waiting[node] else None))
+        passing = {lane: continues_to_final(holder) for holder, lane in held.items()}
+        parents_lanes = set(joining) - set(passing)
+        free_lanes = set(range(len(held) + 1)) - set(passing)
+        lane = held[node] = min(parents_lanes or free_lanes)
+        rows.append(
+            LaneRow(lane, joining, passing, continues_to_final(node) if waiting[node] else None)
+        )
     return rows
 
 
-def _standings(batches: list[Batch], tasks: int) -> dict[str | None, Standing]:
-    """The last pass over every task. Failing that, all the batches of some tasks, pooled."""
+def _training_scores(batches: list[Batch], tasks: int) -> dict[str | None, TrainingScore]:
+    """Score each candidate by its last pass over every task, or else by its batches, pooled."""
     by_candidate = defaultdict(list)
     for batch in batches:
         if batch.score is not None and not batch.by_teacher:
             by_candidate[batch.candidate].append(batch)
-    standings: dict[str | None, Standing] = {}
+    scores: dict[str | None, TrainingScore] = {}
     for candidate, own in by_candidate.items():
-        whole = [batch for batch in own if batch.tasks is None]
-        first = (whole or own)[0]
-        if whole:
-            score, count = whole[-1].score or 0, tasks
+        full_passes = [batch for batch in own if batch.tasks is None]
+        if full_passes:
+            score = full_passes[-1].score or 0
+            task_count = tasks
         else:
-            scores = {(t, n): b.score or 0 for b in own for t in b.tasks or () for n in b.repeats}
-            score, count = fmean(scores.values()), len({task for task, _ in scores})
-        standings[candidate] = Standing(score, count, Cost(first.usd, first.attempts))
-    return standings
+            by_slot = {
+                (task, repeat): batch.score or 0
+                for batch in own
+                for task in batch.tasks or ()
+                for repeat in batch.repeats
+            }
+            score = fmean(by_slot.values())
+            task_count = len({task for task, _ in by_slot})
+        first = (full_passes or own)[0]
+        scores[candidate] = TrainingScore(score, task_count, Cost(first.usd, first.attempts))
+    return scores

@@ -4,45 +4,54 @@ import re
 
 from burnish.core.text import one_line, printable
 from burnish.core.tree import diff
-from burnish.report.headline import headline, setup
-from burnish.report.run_view import Run
+from burnish.report.headline import build_headline, describe_setup
+from burnish.report.run_view import RunView
 from burnish.terminal.audit_summary import audit_rows
 
-MAX_NOTES, LONGEST_NOTE = 20, 600
+MAX_NOTES = 20
+MAX_NOTE_LENGTH = 600
 PLAIN_WORDS = re.compile(r"(?:[A-Za-z0-9 ,;%()+'/-]|: |\.(?=[ \d]|$))*")
-LONGEST_DIFF = 40_000  # a comment on GitHub holds 65,536 characters
+MAX_DIFF_LENGTH = 40_000  # a comment on GitHub holds 65,536 characters
 
 
-def markdown(run: Run) -> str:
-    told, result = headline(run), run.result
-    lines = [f"### Burnish: {told.word.lower()}", "", told.sentence, ""]
+def render_markdown(run: RunView) -> str:
+    """Render the verdict, its figures and notes, and the diff as GitHub's Markdown."""
+    headline = build_headline(run)
+    result = run.result
+    lines = [f"### Burnish: {headline.word.lower()}", "", headline.sentence, ""]
     lines += ["| | | |", "|---|---|---|"]
-    lines += [f"| {name} | **{value}** | {'; '.join(more)} |" for name, value, more in told.figures]
-    lines += ["", " · ".join(f"{name} {_code(what)}" for name, what in setup(run).items()), ""]
-    lines += [f"- **{note.name}:** {_prose(note.text)}" for note in told.notes[:MAX_NOTES]]
+    for name, value, details in headline.figures:
+        lines.append(f"| {name} | **{value}** | {'; '.join(details)} |")
+    setup = [f"{name} {_code_span(value)}" for name, value in describe_setup(run).items()]
+    lines += ["", " · ".join(setup), ""]
+    lines += [f"- **{note.name}:** {_escape(note.text)}" for note in headline.notes[:MAX_NOTES]]
     if copied := dict(audit_rows(result)).get("Copied"):
         lines.append(f"- **Copied:** {copied}")
-    if (more := len(told.notes) - MAX_NOTES) > 0:
+    if (more := len(headline.notes) - MAX_NOTES) > 0:
         lines.append(f"- {more} more are in the report.")
     if change := printable(diff(run.files(result.start), run.files(result.final))):
-        if len(change) > LONGEST_DIFF:
-            change = f"{change[:LONGEST_DIFF]}\n[cut here: `burnish diff` shows the rest]\n"
-        fence = _fence(change, least=3)
+        if len(change) > MAX_DIFF_LENGTH:
+            change = f"{change[:MAX_DIFF_LENGTH]}\n[cut here: `burnish diff` shows the rest]\n"
+        fence = _fence(change, min_length=3)
         lines += ["", "<details><summary>What changed</summary>", ""]
         lines += [f"{fence}diff\n{change}{fence}", "", "</details>"]
     return "\n".join(lines).replace("\n\n\n<details>", "\n\n<details>", 1).rstrip() + "\n"
 
 
-def _prose(text: str) -> str:
-    return text if len(text) <= LONGEST_NOTE and PLAIN_WORDS.fullmatch(text) else _code(text)
+def _escape(text: str) -> str:
+    """Leave short, plain text as it is, and put any other in a code span."""
+    return (
+        text if len(text) <= MAX_NOTE_LENGTH and PLAIN_WORDS.fullmatch(text) else _code_span(text)
+    )
 
 
-def _code(text: str) -> str:
-    """Only in code is text safe from becoming HTML, a link, an image or a mention."""
-    text = one_line(printable(text), LONGEST_NOTE)
-    fence = _fence(text, least=1)
+def _code_span(text: str) -> str:
+    """Wrap text as code, where it cannot become HTML, a link, an image or a mention."""
+    text = one_line(printable(text), MAX_NOTE_LENGTH)
+    fence = _fence(text, min_length=1)
     return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
 
 
-def _fence(text: str, least: int) -> str:
-    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+def _fence(text: str, min_length: int) -> str:
+    """Return a run of backticks that is longer than any in the text."""
+    return "`" * max([min_length, *(len(run) + 1 for run in re.findall("`+", text))])

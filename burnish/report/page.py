@@ -17,71 +17,77 @@ from burnish.core.text import clip, dollars, one_line, percent, printable, write
 from burnish.report import effects
 from burnish.report.chart import score_against_spend
 from burnish.report.diffs import FileDiff, file_diffs
-from burnish.report.grid import grid
-from burnish.report.headline import counted, headline, points, setup
-from burnish.report.lineage import Node, archive, lanes
-from burnish.report.run_view import Run, read_run
-from burnish.terminal.audit_summary import KINDS
+from burnish.report.grid import task_grid
+from burnish.report.headline import build_headline, counted, describe_setup, points
+from burnish.report.lineage import LineageNode, archive_cells, assign_lanes
+from burnish.report.run_view import RunView, read_run
+from burnish.terminal.audit_summary import CHEAT_DESCRIPTIONS
 
-ROOM_FOR_THE_CHANGE = 400_000  # characters, from the start to the final candidate
-ROOM_FOR_EDITS = 1_200_000  # shared among them all
+MAX_DIFF_CHARACTERS = 400_000  # in one diff, such as that from the start to the final candidate
+MAX_EDITS_CHARACTERS = 1_200_000  # in the diffs of all the edits together
 
 
 def leave_report(path: Path, observer: Observer) -> None:
-    """A report that cannot be written must not cost the caller a run's result."""
+    """Write a run's report.html. A failure is only a warning, so that the result is not lost."""
     try:
-        with read_run(path, in_a_hurry=True) as run:
-            write_atomically(path / REPORT, page(run))
+        with read_run(path, is_quick=True) as run:
+            write_atomically(path / REPORT, render_page(run))
     except Exception as error:
         observer.warn(f"No report was written ({error!r}). `burnish report` tries again.")
 
 
-def is_report_behind(path: Path) -> bool:
-    """As after a kill or a full disk between writing the result and the report."""
+def is_report_stale(path: Path) -> bool:
+    """Return whether the report is missing or older than the result.
+
+    A kill or a full disk between the writing of the two leaves it so.
+    """
     report = path / REPORT
     return not report.exists() or report.stat().st_mtime < (path / "result.json").stat().st_mtime
 
 
-def page(run: Run, is_live: bool = False) -> str:
-    script = _asset("tasks.js") + (_asset("live.js") if is_live else "")
-    data = json.dumps(grid(run), ensure_ascii=False, separators=(",", ":"))
+def render_page(run: RunView, is_live: bool = False) -> str:
+    """Render a run as one HTML page. A live page also asks its server for newer versions."""
+    script = _read_asset("tasks.js") + (_read_asset("live.js") if is_live else "")
+    data = json.dumps(task_grid(run), ensure_ascii=False, separators=(",", ":"))
 
-    def change_in(node: Node) -> list[FileDiff]:
+    def change_in(node: LineageNode) -> list[FileDiff]:
         if not (node.candidate and node.parents):
             return []
-        before, after = run.files(str(node.parents[0].candidate)), run.files(node.candidate)
-        return file_diffs(before, after, min(ROOM_FOR_EDITS // len(run.nodes), ROOM_FOR_THE_CHANGE))
+        before = run.files(str(node.parents[0].candidate))
+        room = min(MAX_EDITS_CHARACTERS // len(run.nodes), MAX_DIFF_CHARACTERS)
+        return file_diffs(before, run.files(node.candidate), room)
 
-    start, final = run.files(run.result.start), run.files(run.result.final)
-    template = _templates().get_template("page.html")
+    start = run.files(run.result.start)
+    final = run.files(run.result.final)
+    template = _environment().get_template("page.html")
     return template.render(
         run=run,
         result=run.result,
         is_live=is_live,
-        headline=headline(run),
-        setup=setup(run),
+        headline=build_headline(run),
+        setup=describe_setup(run),
         chart=score_against_spend(run),
-        lanes=lanes(run.nodes),
-        archive=archive(run.nodes),
-        change=file_diffs(start, final, ROOM_FOR_THE_CHANGE),
+        lanes=assign_lanes(run.nodes),
+        archive=archive_cells(run.nodes),
+        change=file_diffs(start, final, MAX_DIFF_CHARACTERS),
         change_in=change_in,
         effects=effects,
-        cheats=KINDS,
-        style=Markup(_asset("style.css")),
+        cheat_descriptions=CHEAT_DESCRIPTIONS,
+        style=Markup(_read_asset("style.css")),
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         data=Markup(data.replace("<", "\\u003c")),  # so that no text can end its element
     )
 
 
-def _asset(name: str) -> str:
+def _read_asset(name: str) -> str:
     return files(__package__).joinpath("assets", name).read_text(encoding="utf-8")
 
 
 @cache
-def _templates() -> jinja2.Environment:
+def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.FunctionLoader(_asset),
+        loader=jinja2.FunctionLoader(_read_asset),
         autoescape=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
         undefined=jinja2.StrictUndefined,

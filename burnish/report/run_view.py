@@ -22,50 +22,54 @@ from burnish.evolver.context.journal import Batch, Journal
 from burnish.evolver.context.manifest import RunManifest, require_manifest
 from burnish.evolver.evaluate.budget import FIRST_TEST_NUMBER
 from burnish.evolver.result import current_run
-from burnish.report.lineage import Node, lineage
+from burnish.report.lineage import LineageNode, build_lineage
 
-MAX_ON_A_PAUSE = 2000  # attempts. Reading more would make stopping slow
+MAX_ON_A_PAUSE = 2000  # attempts; reading more would make stopping slow
 
 
 @dataclass(frozen=True)
-class Entry(Trial):
-    """A trial as the ledger files it. Its attempt lacks the trajectory, which can be large."""
+class RecordedTrial(Trial):
+    """A trial as the ledger records it. Its attempt lacks the trajectory, which can be large."""
 
     attempt: Attempt
     key: str
     candidate: str
     split: Split  # with folds, a task is in training for some attempts and in the test for others
-    raw: Grade | None  # before the audit
+    raw_grade: Grade | None  # before the audit
     finding: Finding | None = None
     by_teacher: bool = False
 
-    def audited(self, finding: Finding) -> "Entry":
-        if finding.ruling == "cheated" and self.raw:
-            return replace(self, finding=finding, grade=self.raw.model_copy(update={"score": 0.0}))
+    def with_finding(self, finding: Finding) -> "RecordedTrial":
+        """Return a copy with the audit's finding, and a score of 0 if the attempt cheated."""
+        if finding.ruling == "cheated" and self.raw_grade:
+            grade = self.raw_grade.model_copy(update={"score": 0.0})
+            return replace(self, finding=finding, grade=grade)
         return replace(self, finding=finding)
 
 
 @dataclass
-class Run:
+class RunView:
+    """A read-only view of a run's folder, which holds back the test until the run has finished."""
+
     folder: RunFolder
     result: RunResult
     settings: Settings
-    in_a_hurry: bool
+    is_quick: bool  # for the report that a run writes as it stops, which must not hold it up
 
     @property
     def is_finished(self) -> bool:
         return self.result.status == "finished"
 
     @property
-    def withheld(self) -> str | None:
-        """Why not even the training tasks are shown."""
+    def why_withheld(self) -> str | None:
+        """Why not even the training tasks are shown, or None if they are."""
         if self.is_finished:
             return None
         if self.result.folds:
             return "Every task is in some fold's test, so tasks appear once the run has finished."
-        if self.settings.evolver == "host" and self.settings.feedback == "pass-fail":
+        if self.settings.evolver_kind.is_host and self.settings.feedback == "pass-fail":
             return "Your agent could read the answers, so tasks appear once the run has finished."
-        if self.in_a_hurry and self.result.spent.attempts > MAX_ON_A_PAUSE:
+        if self.is_quick and self.result.spent.attempts > MAX_ON_A_PAUSE:
             return (
                 "Attempts are left out, so that the run stops quickly. `burnish report` adds them."
             )
@@ -73,7 +77,7 @@ class Run:
 
     @cached_property
     def journals(self) -> list[Journal]:
-        """Each fold's, and last that of the search whose result is kept."""
+        """Each fold's journal, and last that of the search whose result is kept."""
         folds = range(1, len(self.result.folds) + 1)
         return [Journal(self.folder.ledger, fold) for fold in (*folds, None)]
 
@@ -82,62 +86,70 @@ class Run:
         return [batch for journal in self.journals for batch in journal.batches()]
 
     @cached_property
-    def nodes(self) -> list[Node]:
-        result, (*journals, last) = self.result, self.journals
+    def nodes(self) -> list[LineageNode]:
+        """The lineage of every search, in the order of `journals`."""
+        *fold_journals, last_journal = self.journals
         train = sum(task.split == "train" for task in self._tasks.values())
-        folds = [
-            lineage(result, journal, number, train - len(fold.tasks))
-            for number, (journal, fold) in enumerate(zip(journals, result.folds, strict=True), 1)
-        ]
-        return [node for search in (*folds, lineage(result, last, 0, train)) for node in search]
+        folds = zip(fold_journals, self.result.folds, strict=True)
+        nodes = []
+        for number, (journal, fold) in enumerate(folds, 1):
+            nodes += build_lineage(self.result, journal, number, train - len(fold.tasks))
+        return nodes + build_lineage(self.result, last_journal, 0, train)
 
     @cached_property
-    def entries(self) -> list[Entry]:
-        """In the order of the task file. Until the run has finished, only those of training."""
-        if self.withheld:
+    def trials(self) -> list[RecordedTrial]:
+        """The trials that may be shown, in the order of the task file.
+
+        Until the run has finished, these are only those of training.
+        """
+        if self.why_withheld:
             return []
-        taught = {
+        teacher_slots = {
             (batch.candidate, task, repeat)
             for batch in self.batches
             for task, repeat in product(batch.tasks or (), batch.repeats)
             if batch.by_teacher and (task, repeat) not in batch.missing
         }
-        entries = []
-        for slot, made in self._by_slot().items():
-            if slot in taught:
-                entries.append(replace(made.pop(), by_teacher=True))
-            entries += made[-1:]  # any before it was made under a setting that has been mended
-        order = {name: place for place, name in enumerate(self._tasks)}
-        return sorted(entries, key=lambda entry: order[entry.task.id])
+        trials = []
+        for slot, recorded in self._by_slot().items():
+            if slot in teacher_slots:
+                trials.append(replace(recorded.pop(), by_teacher=True))
+            # Only the last counts: earlier ones were made under a setting that has since changed.
+            trials += recorded[-1:]
+        order = {name: index for index, name in enumerate(self._tasks)}
+        return sorted(trials, key=lambda trial: order[trial.task.id])
 
     @cached_property
     def has_partial_credit(self) -> bool:
-        return any(0 < entry.grade.score < 1 for entry in self.entries if entry.grade)
+        return any(0 < trial.grade.score < 1 for trial in self.trials if trial.grade)
 
     def scores(self, split: Split) -> dict[str, Scores]:
-        """By candidate."""
+        """Return the scores on one split, by candidate."""
         return self._scores.get(split, {})
 
     @cached_property
-    def tested(self) -> tuple[Scores, Scores] | None:
-        """The start and the result. With folds, each task's is the result of its own fold."""
-        result, before = self.result, self.scores("test").get(self.result.start)
+    def test_scores(self) -> tuple[Scores, Scores] | None:
+        """The start's and the result's scores. With folds, a task counts its own fold's result."""
+        result = self.result
+        before = self.scores("test").get(result.start)
         finals = {task: fold.final for fold in result.folds for task in fold.tasks}
         after: list[Trial] = [
-            entry
-            for entry in self.entries
-            if entry.split == "test" and entry.candidate == finals.get(entry.task.id, result.final)
+            trial
+            for trial in self.trials
+            if trial.split == "test" and trial.candidate == finals.get(trial.task.id, result.final)
         ]
         return (before, Scores(result.final, after, self.settings.pass_at)) if before else None
 
     def name_of(self, candidate: str) -> str:
+        """Return a candidate's name, such as "Round 2". One that was never handed in is a draft."""
         return self._names.get(candidate, "Draft")
 
     def files(self, candidate: str) -> Tree:
         return self.folder.repository.load(candidate).files
 
-    def in_full(self, trial: Trial) -> Attempt:
-        assert isinstance(trial, Entry)
+    def full_attempt(self, trial: Trial) -> Attempt:
+        """Load a trial's attempt with its trajectory."""
+        assert isinstance(trial, RecordedTrial)
         return self.folder.ledger.attempt(trial.key) or trial.attempt
 
     @cached_property
@@ -146,46 +158,52 @@ class Run:
         return names | {self.result.start: "Start"}
 
     @cached_property
-    def _binding(self) -> RunManifest:
+    def _manifest(self) -> RunManifest:
         return require_manifest(self.folder)
 
     @cached_property
     def _tasks(self) -> dict[str, Task]:
-        given, settings = self._binding.given, self.settings
+        """The run's tasks by id, split again as the run split them."""
+        given = self._manifest.given
+        settings = self.settings
         tasks, _ = split_tasks(given, settings.seed, settings.test_fraction)
         if settings.no_holdout or self.result.folds:
             tasks = without_holdout(given, tasks)
         return {task.id: task for task in tasks}
 
-    def _by_slot(self) -> dict[tuple[str, str, int], list[Entry]]:
-        slots, findings = defaultdict(list), self.folder.ledger.steps(FINDINGS)
-        outlines = self.folder.ledger.outlines(self._binding.grader)
-        for key, candidate, name, repeat, attempt, raw in outlines:
-            task = self._tasks[name]
+    def _by_slot(self) -> dict[tuple[str, str, int], list[RecordedTrial]]:
+        """Group the ledger's trials by candidate, task and repeat, with the audit applied."""
+        slots = defaultdict(list)
+        findings = self.folder.ledger.steps(FINDINGS)
+        outlines = self.folder.ledger.outlines(self._manifest.grader)
+        for key, candidate, task_id, repeat, attempt, raw in outlines:
+            task = self._tasks[task_id]
             split = "test" if repeat >= FIRST_TEST_NUMBER else task.split or "train"
             if split == "train" or self.is_finished:
-                entry = Entry(task, repeat, attempt, raw, key, candidate, split, raw)
+                trial = RecordedTrial(task, repeat, attempt, raw, key, candidate, split, raw)
                 stage = "test" if split == "test" else "train"
-                if found := findings and findings.get(digest(stage, candidate, name, repeat)):
-                    entry = entry.audited(Finding(**found))
-                slots[candidate, name, repeat].append(entry)
+                if findings and (found := findings.get(digest(stage, candidate, task_id, repeat))):
+                    trial = trial.with_finding(Finding(**found))
+                slots[candidate, task_id, repeat].append(trial)
         return slots
 
     @cached_property
     def _scores(self) -> dict[Split, dict[str, Scores]]:
         trials: dict[Split, dict[str, list[Trial]]] = defaultdict(lambda: defaultdict(list))
-        for entry in self.entries:
+        for trial in self.trials:
             # A negative repeat is one of the evolver's own trials.
-            if entry.grade and entry.repeat >= 0 and not entry.by_teacher:
-                trials[entry.split][entry.candidate].append(entry)
+            if trial.grade and trial.repeat >= 0 and not trial.by_teacher:
+                trials[trial.split][trial.candidate].append(trial)
+        pass_at = self.settings.pass_at
         return {
-            split: {name: Scores(name, each, self.settings.pass_at) for name, each in made.items()}
-            for split, made in trials.items()
+            split: {name: Scores(name, own, pass_at) for name, own in by_candidate.items()}
+            for split, by_candidate in trials.items()
         }
 
 
 @contextmanager
-def read_run(path: Path, in_a_hurry: bool = False) -> Iterator[Run]:
+def read_run(path: Path, is_quick: bool = False) -> Iterator[RunView]:
+    """Open a run's folder for a report. This is safe while the run goes on."""
     result = current_run(path)
     with read_folder(path) as folder:
-        yield Run(folder, result, Settings.model_validate(stored_settings(path)), in_a_hurry)
+        yield RunView(folder, result, Settings.model_validate(stored_settings(path)), is_quick)

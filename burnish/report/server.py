@@ -13,22 +13,26 @@ from socketserver import ThreadingTCPServer
 
 from burnish.core.errors import BadInput
 from burnish.core.text import digest
-from burnish.report.page import page
+from burnish.report.page import render_page
 from burnish.report.run_view import read_run
 
-RESTS = 10  # times as long as a page took to draw, so that watching never starves the run
+# A page is reused for this many times as long as it took to render, so that watching a run never
+# starves it.
+REUSE_FACTOR = 10
 
 
 class PageServer(ThreadingTCPServer):
+    """A server on loopback that has one page, at an address that cannot be guessed."""
+
     daemon_threads = True
     allow_reuse_address = os.name == "posix"  # on Windows it would take a port that is in use
 
     def __init__(self, run: Path, port: int) -> None:
         self._run = run
         self._lock = threading.Lock()
-        self._draw()  # a folder that is no run is refused before a port is taken
+        self._render()  # first, so that a folder that is no run is refused before a port is taken
         try:
-            super().__init__(("127.0.0.1", port), Handler)
+            super().__init__(("127.0.0.1", port), PageHandler)
         except OSError as error:
             raise BadInput(f"Cannot use port {port}: {error.strerror}. Drop --port.") from None
         # Other users of the machine, and pages open in the browser, can reach loopback too.
@@ -36,21 +40,23 @@ class PageServer(ThreadingTCPServer):
         self.url = f"http://127.0.0.1:{self.server_address[1]}{self.secret}"
 
     def latest(self) -> tuple[bytes, str]:
-        """The page, and its version."""
+        """Return the page and its ETag, after rendering it again if it is stale."""
         with self._lock:
             if time.monotonic() >= self._stale_at:
-                self._draw()
+                self._render()
             return self._page, self._version
 
-    def _draw(self) -> None:
-        began = time.thread_time()
+    def _render(self) -> None:
+        started_at = time.thread_time()
         with read_run(self._run) as run:
-            text = page(run, is_live=True)
+            text = render_page(run, is_live=True)
         self._page, self._version = text.encode(), f'"{digest(text)}"'
-        self._stale_at = time.monotonic() + RESTS * (time.thread_time() - began)
+        self._stale_at = time.monotonic() + REUSE_FACTOR * (time.thread_time() - started_at)
 
 
-class Handler(BaseHTTPRequestHandler):
+class PageHandler(BaseHTTPRequestHandler):
+    """The handler that sends the page, or 304 if the browser has this version."""
+
     server: PageServer
 
     def do_GET(self) -> None:
@@ -62,13 +68,13 @@ class Handler(BaseHTTPRequestHandler):
             body, version = self.server.latest()
         except (BadInput, OSError, sqlite3.Error) as error:
             return self.send_error(HTTPStatus.SERVICE_UNAVAILABLE, explain=str(error))
-        is_known = self.headers["If-None-Match"] == version
-        self.send_response(HTTPStatus.NOT_MODIFIED if is_known else HTTPStatus.OK)
+        is_unchanged = self.headers["If-None-Match"] == version
+        self.send_response(HTTPStatus.NOT_MODIFIED if is_unchanged else HTTPStatus.OK)
         self.send_header("Content-Type", "text/html; charset=utf-8")
         self.send_header("Cache-Control", "no-store")
         self.send_header("ETag", version)
         self.end_headers()
-        self.wfile.write(b"" if is_known else body)
+        self.wfile.write(b"" if is_unchanged else body)
         return None
 
     def handle(self) -> None:
@@ -76,4 +82,4 @@ class Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def log_message(self, *_: object) -> None:
-        """The page asks every two seconds."""
+        """Log nothing, since the page asks every two seconds."""

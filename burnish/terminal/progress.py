@@ -16,12 +16,14 @@ from burnish.core.text import dollars, percent, printable
 SECONDS_BETWEEN_LINES = 15
 
 
-class PlainLines(Observer):
-    _points: float
-    _began: float
+class PlainProgress(Observer):
+    """Progress as plain lines: one as each phase begins, and then one every few seconds."""
+
+    _score_sum: float
+    _started_at: float
 
     def __init__(self) -> None:
-        self._start("", None)
+        self._reset("", None)
 
     def say(self, text: str) -> None:
         print(printable(text), file=sys.stderr, flush=True)
@@ -30,36 +32,38 @@ class PlainLines(Observer):
         self.say(f"Warning: {text}")
 
     def begin(self, phase: str, total: int | None = None) -> None:
-        self._start(phase, total)
-        self._announce()
+        self._reset(phase, total)
+        self._show_phase()
 
     def advance(self, spent: Cost, score: float | None = None) -> None:
         self._done += 1
         if score is not None:
-            self._points += score
+            self._score_sum += score
             self._scored += 1
-        self._show(spent)
-        # Set after showing: the first of a batch that ends together says little about the pace.
-        self._seconds_each = (time.monotonic() - self._began) / self._done
+        self._show_status(spent)
+        # Update the pace only after showing it. When many attempts end together, the first of
+        # them would give a pace that is far too slow.
+        self._seconds_each = (time.monotonic() - self._started_at) / self._done
 
-    def _start(self, phase: str, total: int | None) -> None:
-        self._phase, self._total = phase, total
+    def _reset(self, phase: str, total: int | None) -> None:
+        self._phase = phase
+        self._total = total
         self._done = self._scored = 0
-        self._points = self._seconds_each = 0.0
-        self._began = self._shown = time.monotonic()
+        self._score_sum = self._seconds_each = 0.0
+        self._started_at = self._shown_at = time.monotonic()
 
-    def _announce(self) -> None:
+    def _show_phase(self) -> None:
         self.say(self._phase + (f", {self._total} attempts" if self._total else ""))
 
-    def _show(self, spent: Cost) -> None:
-        if time.monotonic() - self._shown >= SECONDS_BETWEEN_LINES:
-            self._shown = time.monotonic()
-            self.say(f"  {self._figures(spent)}")
+    def _show_status(self, spent: Cost) -> None:
+        if time.monotonic() - self._shown_at >= SECONDS_BETWEEN_LINES:
+            self._shown_at = time.monotonic()
+            self.say(f"  {self._status_text(spent)}")
 
-    def _figures(self, spent: Cost) -> str:
+    def _status_text(self, spent: Cost) -> str:
         figures = [f"{self._done}/{self._total}" if self._total else f"step {self._done}"]
         if self._scored:
-            figures.append(f"score {percent(self._points / self._scored)}")
+            figures.append(f"score {percent(self._score_sum / self._scored)}")
         figures.append(f"spent {dollars(spent.usd)}")
         if self._total and self._seconds_each:
             left = self._seconds_each * (self._total - self._done)
@@ -67,30 +71,36 @@ class PlainLines(Observer):
         return ", ".join(figures)
 
 
-class LiveLine(PlainLines):
+class LiveLine(PlainProgress):
+    """Progress as one line that is redrawn in place, with messages printed above it."""
+
     def __init__(self, display: Progress) -> None:
         super().__init__()
         self._display = display
-        self._row: TaskID | None = None
+        self._bar: TaskID | None = None
 
     def say(self, text: str) -> None:
         self._display.console.print(Text(printable(text)), soft_wrap=True)
 
-    def _announce(self) -> None:
-        if self._row is not None:
-            self._display.remove_task(self._row)
-        self._row = self._display.add_task(printable(self._phase), total=self._total, figures="")
+    def _show_phase(self) -> None:
+        if self._bar is not None:
+            self._display.remove_task(self._bar)
+        self._bar = self._display.add_task(printable(self._phase), total=self._total, figures="")
 
-    def _show(self, spent: Cost) -> None:
-        if self._row is not None:
-            self._display.update(self._row, completed=self._done, figures=self._figures(spent))
+    def _show_status(self, spent: Cost) -> None:
+        if self._bar is not None:
+            self._display.update(self._bar, completed=self._done, figures=self._status_text(spent))
 
 
 @contextmanager
-def showing_progress(wanted: bool) -> Iterator[Observer]:
+def showing_progress(enabled: bool) -> Iterator[Observer]:
+    """Yield the observer that suits standard error, or a silent one if progress is off."""
     console = Console(stderr=True)
-    if not (wanted and console.is_interactive and not console.is_jupyter):
-        yield PlainLines() if wanted else Observer()
+    if not enabled:
+        yield Observer()
+        return
+    if not console.is_interactive or console.is_jupyter:
+        yield PlainProgress()
         return
     columns = (
         SpinnerColumn(),

@@ -1,0 +1,272 @@
+"""The commands that check, start, resume and follow runs and studies."""
+
+import json
+import sys
+from collections.abc import Callable
+from contextlib import closing, redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from burnish.cli.console import (
+    PAUSED,
+    REGRESSED,
+    JsonFlag,
+    RunArgument,
+    reporting_failure,
+    show,
+    show_either,
+)
+from burnish.cli.flags import (
+    ABLATION,
+    ADAPTER,
+    BENCHMARK,
+    CONFIG,
+    CONTRACT,
+    EVOLVER,
+    LIMITS,
+    NEW_CONFIG,
+    OUT,
+    SANDBOX,
+    SOLVER,
+    SPLIT,
+    TASKS,
+    repeatable,
+    with_flags,
+)
+
+if TYPE_CHECKING:
+    from burnish.core.results import Result
+
+app = typer.Typer()
+
+DetachFlag = Annotated[
+    bool, typer.Option("--detach", help="Work in the background; follow it with `status --wait`.")
+]
+
+
+@app.command()
+@with_flags(Options=OUT)
+def demo(as_json: JsonFlag = False, **flags: Any) -> None:
+    """A whole run on a bundled example. It needs no key and no Docker."""
+    from burnish import api
+    from burnish.cli.demo import INTRODUCTION, next_steps, prepare_demo
+
+    with reporting_failure(as_json):
+        out = Path(flags["out"] or api.new_folder("demo")).resolve()
+        settings = prepare_demo(out)
+        show(INTRODUCTION, to_stderr=True)
+        _run_and_show(lambda: api.run(**settings), out, as_json)
+    show(next_steps(out), to_stderr=as_json)
+
+
+@app.command()
+@with_flags(Options=CONFIG, Tasks=TASKS, Sandbox=SANDBOX)
+def check(as_json: JsonFlag = False, **flags: Any) -> None:
+    """Show how the tasks, the grader and the skill were read. It calls no model."""
+    from burnish.adapters.formats import with_format
+    from burnish.core.config import config_values, resolve
+    from burnish.evolver.context.inputs import grader_for, read_inputs
+    from burnish.terminal.summary import describe_inputs
+
+    with reporting_failure(as_json):
+        settings = with_format(resolve(config_values(flags.pop("config")), flags))
+        with closing(grader_for(settings)) as grader:
+            inputs = read_inputs(settings, grader, "check")
+    if as_json:
+        fields = {"id", "input", "expected", "split"}
+        tasks = [task.model_dump(include=fields) for task in inputs.tasks]
+        show(json.dumps({"tasks": tasks, "warnings": inputs.warnings}))
+    else:
+        show(f"Read {settings.tasks.name}, to be graded by {settings.grader_name}.")
+        show(describe_inputs(inputs))
+        model_flag = "" if settings.roles.solver.model else " --model MODEL"
+        show(f"\nNext: burnish run --plan{model_flag}")
+
+
+@app.command("eval")
+@with_flags(
+    Options=repeatable(CONFIG) | OUT,
+    Tasks=repeatable(TASKS) | SPLIT,
+    Solver=repeatable(SOLVER),
+    Sandbox=SANDBOX,
+    Limits=LIMITS,
+)
+def evaluate(detach: DetachFlag = False, as_json: JsonFlag = False, **flags: Any) -> None:
+    """Score a skill, or compare several (`--skill none` is none) across models and benchmarks."""
+    from burnish import api
+    from burnish.evolver.studies.grid import REPEATABLE
+
+    repeated = {name: flags[name] or [None] for name in REPEATABLE}
+    if any(len(values) > 1 for values in repeated.values()):
+        _run_study("eval", api.compare, flags, detach, as_json)
+    else:
+        flags |= {name: value for name, (value,) in repeated.items()}
+        _run_study("eval", api.evaluate, flags, detach, as_json)
+
+
+@app.command()
+@with_flags(
+    Options=CONFIG | OUT, Tasks=TASKS | ABLATION, Solver=SOLVER, Sandbox=SANDBOX, Limits=LIMITS
+)
+def ablate(
+    run: Annotated[
+        Path | None, typer.Argument(metavar="[RUN]", help="A finished run, in place of --skill.")
+    ] = None,
+    detach: DetachFlag = False,
+    as_json: JsonFlag = False,
+    **flags: Any,
+) -> None:
+    """Leave out each part in turn, to see what earns its tokens, and offer a pruned skill."""
+    from burnish import api
+
+    _run_study("ablate", api.ablate, flags | {"run": run}, detach, as_json)
+
+
+@app.command()
+@with_flags(
+    Options=CONFIG | OUT,
+    Contract=CONTRACT,
+    Tasks=TASKS,
+    Solver=SOLVER,
+    Sandbox=SANDBOX,
+    Limits=LIMITS,
+)
+def verify(
+    write: Annotated[
+        bool, typer.Option("--write", help="Write the contract, from what is solved now.")
+    ] = False,
+    as_json: JsonFlag = False,
+    **flags: Any,
+) -> None:
+    """Check that a skill still solves the tasks of its contract. A regression exits with 1."""
+    from burnish import api
+
+    _run_study("verify", api.verify, flags | {"write": write}, detach=False, as_json=as_json)
+
+
+@app.command()
+@with_flags(
+    Options=CONFIG | OUT,
+    Tasks=TASKS,
+    Solver=SOLVER,
+    Evolver=EVOLVER,
+    Sandbox=SANDBOX,
+    Limits=LIMITS,
+)
+def run(
+    plan: Annotated[
+        bool, typer.Option("--plan", help="Print the plan, and spend nothing.")
+    ] = False,
+    detach: DetachFlag = False,
+    as_json: JsonFlag = False,
+    **flags: Any,
+) -> None:
+    """Evolve a skill on the training tasks, then test it on the sealed ones."""
+    from burnish import api
+
+    with reporting_failure(as_json):
+        if plan:
+            text = api.plan(**flags)
+            show_either(as_json, {"plan": text}, f"{text}\nNext: the same, without --plan")
+            return
+        out = flags["out"] = api.folder_for("run", flags["config"], flags["out"])
+        work = _in_background(out, f"--out={out}") if detach else lambda: api.run(**flags)
+        _run_and_show(work, out, as_json)
+
+
+@app.command()
+@with_flags(
+    Options=NEW_CONFIG, Tasks=TASKS, Solver=SOLVER, Evolver=EVOLVER, Sandbox=SANDBOX, Limits=LIMITS
+)
+def resume(
+    run: RunArgument,
+    regrade: Annotated[
+        bool, typer.Option("--regrade", help="Accept a repaired grader, and grade again with it.")
+    ] = False,
+    detach: DetachFlag = False,
+    as_json: JsonFlag = False,
+    **flags: Any,
+) -> None:
+    """Go on with a paused run, or hand back what your coding agent has edited or judged."""
+    from burnish import api
+
+    with reporting_failure(as_json):
+        work = _in_background(run) if detach else lambda: api.resume(run, regrade=regrade, **flags)
+        _run_and_show(work, run, as_json)
+
+
+@app.command()
+@with_flags(Options=OUT, Benchmark=BENCHMARK, Adapter=ADAPTER)
+def adapt(detach: DetachFlag = False, as_json: JsonFlag = False, **flags: Any) -> None:
+    """Have a coding agent write a plugin for your data and your grader, as they are."""
+    from burnish import api
+
+    with reporting_failure(as_json):
+        out = flags["out"] = Path(flags["out"] or api.new_folder("adapt"))
+        work = _in_background(out, f"--out={out}") if detach else lambda: api.adapt(**flags)
+        _run_and_show(work, out, as_json)
+
+
+@app.command()
+def status(
+    run: RunArgument,
+    wait: Annotated[
+        float, typer.Option(metavar="SECONDS", help="First wait this long for it to stop.")
+    ] = 0,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show where a run stands. It is safe while the run goes on."""
+    from burnish.cli.detach import wait_for
+    from burnish.core.results import RunResult
+    from burnish.terminal.summary import describe, describe_rounds
+
+    with reporting_failure(as_json):
+        result = wait_for(run, wait)
+    if not as_json and isinstance(result, RunResult) and (rounds := describe_rounds(result)):
+        show("\n".join([*rounds, ""]))
+    show(json.dumps(result.model_dump()) if as_json else describe(result))
+
+
+def _run_study(
+    command: str,
+    study: Callable[..., "Result"],
+    flags: dict[str, Any],
+    detach: bool,
+    as_json: bool,
+) -> None:
+    """Choose a study's folder, run the study here or in the background, and show its result."""
+    from burnish import api
+
+    with reporting_failure(as_json):
+        out = flags["out"] = api.folder_for(command, None, flags["out"])
+        work = _in_background(out, f"--out={out}") if detach else lambda: study(**flags)
+        _run_and_show(work, out, as_json)
+
+
+def _in_background(out: Path, *extra_arguments: str) -> Callable[[], "Result"]:
+    """Return a function that starts this same command line again, in a detached process."""
+    from burnish.cli.detach import start_detached
+
+    arguments = [word for word in sys.argv[1:] if word not in ("--detach", "--json")]
+    return lambda: start_detached([*arguments, *extra_arguments], out)
+
+
+def _run_and_show(work: Callable[[], "Result"], out: Path, as_json: bool) -> None:
+    """Call `work` and print its result. A pause or a regression sets the exit status."""
+    from burnish.evolver.result import current_result
+    from burnish.terminal.summary import describe
+
+    try:
+        with redirect_stdout(sys.stderr):  # libraries such as Ray print to stdout
+            result = work()
+    except KeyboardInterrupt:
+        result = current_result(out)
+    show(f"\n{describe(result)}", to_stderr=as_json)
+    if as_json:
+        show(json.dumps(result.model_dump()))
+    if result.status == "paused":
+        raise typer.Exit(PAUSED)
+    if getattr(result, "verdict", None) == "regressed":
+        raise typer.Exit(REGRESSED)

@@ -94,6 +94,13 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    helpers = (clip, counted, dollars, one_line, percent, points, short)
-    environment.filters |= {helper.__name__: helper for helper in helpers}
+    environment.filters |= {
+        "clip": clip,
+        "counted": counted,
+        "dollars": dollars,
+        "one_line": one_line,
+        "percent": percent,
+        "points": points,
+        "short": short,
+    }
     return environment

@@ -4,27 +4,26 @@ The agent sees all the data. So it works in a folder of its own, and nothing but
 passes from there to a run.
 """
 
-import asyncio
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from burnish.adapters.formats.plugin import frozen
 from burnish.adapters.plugin.calls import Plugin
 from burnish.adapters.plugin.checks import check
 from burnish.adapters.start.skills import read_references, read_shared, told_of
-from burnish.core.errors import BadInput, Paused, Waiting
-from burnish.core.meter import total_spent
+from burnish.core.errors import BadInput, Paused
 from burnish.core.observer import Observer
 from burnish.core.records import Record
-from burnish.core.results import AdaptResult, Status
-from burnish.core.scores import Scores
+from burnish.core.results import AdaptResult
 from burnish.core.settings import Settings
 from burnish.core.text import one_line
 from burnish.core.tree import MAX_BYTES, Tree, inside, read_file, replace_tree, under
-from burnish.evolver.context.context import INTERRUPTED, Job, pausing_on_faults
+from burnish.evolver.context.context import RunContext
+from burnish.evolver.context.lifecycle import RunState, run_to_result
 from burnish.evolver.context.opening import open_adaptation
-from burnish.evolver.edit.editors.base import Editor, EditRequest
-from burnish.evolver.edit.editors.choose import choose_editor
+from burnish.evolver.edit.editors.base import EditRequest
+from burnish.evolver.edit.editors.choose import open_editor
 from burnish.evolver.edit.session import take_turn
 from burnish.evolver.edit.workspace import Workspace
 from burnish.sandbox.choose import PROBE
@@ -32,15 +31,20 @@ from burnish.sandbox.packages import Target
 from burnish.sandbox.threads import blocking
 from burnish.skills import prompt
 
+ROLE_SKILL = "adapter"
 
-class Checked(Record):
+
+class PluginCheck(Record):
+    """The outcome of checking one try's plugin."""
+
     problems: list[str]
     tasks: int
     warnings: list[str]
 
 
 async def adapt(settings: Settings, observer: Observer) -> AdaptResult:
-    if settings.evolver == "examples" or not (
+    """Start or resume writing a plugin for the user's data and grader."""
+    if not settings.evolver_kind.follows_briefs or not (
         settings.evolver or settings.roles.solver.model or settings.roles.evolver.model
     ):
         raise BadInput("Name who writes the plugin: --evolver host, a coding agent, or a model.")
@@ -49,65 +53,82 @@ async def adapt(settings: Settings, observer: Observer) -> AdaptResult:
             "--grader is needed: the file or folder with the code that scores an answer."
         )
     grader = (settings.home / Path(settings.grader).expanduser()).resolve()
-    data, data_warnings = _read("--tasks", settings.tasks, grader)
-    source, source_warnings = _read("--grader", grader, settings.tasks)
-    async with open_adaptation(settings, observer) as job:
+    data, data_warnings = _read_source("--tasks", settings.tasks, grader)
+    source, source_warnings = _read_source("--grader", grader, settings.tasks)
+    async with open_adaptation(settings, observer) as context:
         for warning in data_warnings + source_warnings:
-            job.observer.warn(warning)
-        try:
-            with pausing_on_faults():
-                _publish(job, "running")
-                with closing(await choose_editor(job)) as editor:
-                    await _work(job, editor, data, source)
-        except Waiting:
-            return _publish(job, "waiting")
-        except Paused as pause:
-            return _publish(job, "paused", str(pause))
-        except (BadInput, asyncio.CancelledError) as stop:
-            _publish(job, "paused", str(stop) or INTERRUPTED)
-            raise
-        return _publish(job, "finished")
-
-
-async def _work(job: Job, editor: Editor, data: Tree, grader: Tree) -> None:
-    settings = job.settings
-    given = under("data", data) | under("grader", grader) | read_references(settings.reference, ())
-    workspace = Workspace(job.folder.workspace, job.start, given, True, job.runtime.load)
-    backend = await job.runtime.sandboxes.prepare(job.runtime.environment)
-    with closing(await blocking(backend.start, PROBE)) as sandbox:
-        python = (await blocking(Target.of, sandbox, "a plugin")).python
-    problems: list[str] = []
-    for number in range(1, settings.rounds + 1):
-        brief = prompt(
-            "adapter/brief", number=number, problems=problems, python=python, settings=settings
+            context.observer.warn(warning)
+        return await run_to_result(
+            work=partial(_write_plugin, context, data, source), publish=partial(_publish, context)
         )
-        step, nothing = f"round-{number}/plugin", Scores("", [], 1)
-        told = step, number, brief, job.start, nothing, workspace, job.agent, job.evolver_role
-        await take_turn(job, editor, EditRequest(*told))
-        key = f"checked/{number}"
-        again = job.journal.all_under(f"{key}/", Checked)
-        checked = earlier = again[-1] if again else job.journal.get(key, Checked)
-        # A pass is never replayed: what it rested on may have changed, and checking is free.
-        if not (checked and checked.problems):
-            job.observer.begin(f"{job.title(number)}: checking the plugin")
-            plugin = Plugin(inside("candidate", workspace.writable), grader)
-            found = await check(plugin, data, job.runtime, settings)
-            if not found.problems:
-                replace_tree(job.folder.path / "plugin", frozen(plugin, found.rows, data, settings))
-            checked = Checked(
-                problems=found.problems, tasks=len(found.rows), warnings=found.warnings
+
+
+async def _write_plugin(context: RunContext, data: Tree, grader: Tree) -> None:
+    """Have the agent write the plugin, and send it back until it passes or the tries run out."""
+    settings = context.settings
+    with closing(await open_editor(context, train=[], role_skill=ROLE_SKILL)) as editor:
+        given = under("data", data) | under("grader", grader)
+        given |= read_references(settings.reference, ())
+        workspace = Workspace(context.folder.workspace, start={}, reference=given)
+        nothing = context.folder.repository.save({})
+        python = await _sandbox_python(context)
+        problems: list[str] = []
+        for number in range(1, settings.rounds + 1):
+            brief = prompt(
+                "adapter/brief", number=number, problems=problems, python=python, settings=settings
             )
-            if checked != earlier:
-                job.journal.add(f"{key}/{len(again) + 1}" if earlier else key, checked)
-            for problem in found.problems:
-                job.observer.say(f"{job.title(number)}: sent back. {one_line(problem, 200)}")
-        if not (problems := checked.problems):
-            return
+            request = EditRequest(
+                step=f"round-{number}/plugin",
+                round=number,
+                text=brief,
+                parent=nothing,
+                workspace=workspace,
+                role_skill=ROLE_SKILL,
+                conversation=context.journal.evolver_conversation,
+            )
+            await take_turn(context, editor, request)
+            plugin = Plugin(inside("candidate", workspace.writable), grader)
+            problems = await _check_and_freeze(context, number, plugin, data)
+            if not problems:
+                return
     raise Paused(f"The plugin still fails its checks. Go on with --rounds {settings.rounds + 2}.")
 
 
-def _read(flag: str, path: Path, other: Path) -> tuple[Tree, list[str]]:
-    """The files, and warnings."""
+async def _sandbox_python(context: RunContext) -> str:
+    """Return the version of Python that the plugin will run on."""
+    backend = await context.runtime.sandboxes.prepare(context.runtime.environment)
+    with closing(await blocking(backend.start, PROBE)) as sandbox:
+        return (await blocking(Target.of, sandbox, "a plugin")).python
+
+
+async def _check_and_freeze(
+    context: RunContext, number: int, plugin: Plugin, data: Tree
+) -> list[str]:
+    """Check a try's plugin and return its problems. One that has none is frozen in plugin/."""
+    journal = context.journal
+    key = f"checked/{number}"
+    rechecks = journal.all_under(f"{key}/", PluginCheck)
+    earlier = rechecks[-1] if rechecks else journal.get(key, PluginCheck)
+    # A pass is never replayed: what it rested on may have changed, and checking is free.
+    if earlier and earlier.problems:
+        return earlier.problems
+
+    title = context.round_title(number)
+    context.observer.begin(f"{title}: checking the plugin")
+    found = await check(plugin, data, context.runtime, context.settings)
+    if not found.problems:
+        files = frozen(plugin, found.rows, data, context.settings)
+        replace_tree(context.folder.path / "plugin", files)
+    checked = PluginCheck(problems=found.problems, tasks=len(found.rows), warnings=found.warnings)
+    if checked != earlier:
+        journal.add(f"{key}/{len(rechecks) + 1}" if earlier else key, checked)
+    for problem in found.problems:
+        context.observer.say(f"{title}: sent back. {one_line(problem, 200)}")
+    return checked.problems
+
+
+def _read_source(flag: str, path: Path, other: Path) -> tuple[Tree, list[str]]:
+    """Read the data or the grader, leaving out the `other`. Return the files, and warnings."""
     if not path.exists():
         raise BadInput(f"{flag} {path} does not exist. Check the path.")
     if path.is_file():
@@ -123,17 +144,15 @@ def _read(flag: str, path: Path, other: Path) -> tuple[Tree, list[str]]:
     return files, warnings
 
 
-def _publish(job: Job, status: Status, reason: str | None = None) -> AdaptResult:
-    last = [
-        Checked(problems=[], tasks=0, warnings=[]),
-        *job.journal.all_under("checked/", Checked),
-    ][-1]
+def _publish(context: RunContext, state: RunState) -> AdaptResult:
+    checks = context.journal.all_under("checked/", PluginCheck)
+    last = checks[-1] if checks else PluginCheck(problems=[], tasks=0, warnings=[])
     result = AdaptResult(
-        **job.folder.standing(status, "evolver"),
+        **context.folder.standing(state.status, state.waiting_for),
         **last.model_dump(),
-        reason=reason,
-        plugin=str(job.folder.path / "plugin") if status == "finished" else None,
-        spent=total_spent(job.folder.ledger, job.journal.remarks("unmetered")),
+        reason=state.reason,
+        plugin=str(context.folder.path / "plugin") if state.status == "finished" else None,
+        spent=context.total_spent(),
     )
-    job.folder.save_result(result)
+    context.folder.save_result(result)
     return result

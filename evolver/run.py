@@ -1,29 +1,49 @@
 """A run: search on the training tasks, fix the final candidate, then open the test once."""
 
-import asyncio
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from burnish.core.candidates import Candidate
-from burnish.core.errors import BadInput, Paused, Waiting
-from burnish.core.meter import Cost, DoesNotFit
 from burnish.core.observer import Observer
-from burnish.core.records import Task
 from burnish.core.results import RunResult
-from burnish.core.scores import Scores, no_difference
 from burnish.core.settings import Settings
-from burnish.evolver.audit.closing import close_audit
-from burnish.evolver.audit.openings import count_opening
-from burnish.evolver.context.context import INTERRUPTED, Job, pausing_on_faults
-from burnish.evolver.context.journal import Conclusion
-from burnish.evolver.context.opening import open_job
-from burnish.evolver.edit.editors.choose import choose_editor
+from burnish.evolver.context.context import RunContext
+from burnish.evolver.context.lifecycle import run_to_result
+from burnish.evolver.context.opening import open_run
+from burnish.evolver.context.problem import Problem
+from burnish.evolver.edit.editors.choose import open_editor
+from burnish.evolver.evaluate.opening import open_evaluator
+from burnish.evolver.holdout.conclusion import conclude
+from burnish.evolver.holdout.folds import holdout_tasks
+from burnish.evolver.holdout.searches import run_searches
+from burnish.evolver.holdout.testing import run_test
 from burnish.evolver.plan import run_plan
-from burnish.evolver.result import publish
-from burnish.evolver.search.driver import Found, search_all
+from burnish.evolver.result import publish_run
 from burnish.evolver.strategies.load import load_strategy
+
+
+async def search_and_test(context: RunContext, problem: Problem) -> None:
+    """Take a run from its baseline to its conclusion. Every step is recorded, and replays."""
+    settings = context.settings
+    load_strategy(settings.strategy)  # a broken file is refused before anything is built
+    train = problem.inputs.split("train")
+    validation = problem.inputs.split("val") if settings.strategy_kind.uses_validation else []
+    test = holdout_tasks(context, problem)
+    evaluator = await open_evaluator(context, problem, train + validation + test)
+
+    # The strategy scores the start, has the evolver edit it, and keeps a final candidate.
+    finalists = await run_searches(context, problem, evaluator, test)
+    finalists.reserve.release()
+
+    # Only now are the test tasks attempted, by the start and the final candidate in turn.
+    graded = None
+    if test and finalists.final != problem.start:
+        graded = await run_test(context, evaluator, problem.start, finalists, test)
+
+    # Cheats score 0, and the paired gain gets its interval. `result.py` reads the verdict off it.
+    conclusion = await conclude(context, problem, finalists, test, graded)
+    context.journal.add("conclusion", conclusion)
 
 
 async def run(
@@ -32,75 +52,24 @@ async def run(
     regrade: bool = False,
     at_the_end: Callable[[Path, Observer], None] | None = None,
 ) -> RunResult:
-    """`at_the_end` is called however it stops, before anyone who waits for the folder is let in."""
-    async with open_job("run", settings, observer, regrade) as job:
+    """Start or resume a run, and return its result, which may be that it waits or is paused.
+
+    `at_the_end` is called with the folder however the run stops, while the folder is still locked.
+    """
+    async with open_run("run", settings, observer, regrade) as (context, problem):
         if at_the_end:
-            job.resources.callback(at_the_end, job.folder.path, observer)
-        try:
-            with pausing_on_faults():
-                if not job.journal.conclusion:
-                    publish(job.folder, "running")
-                    await _work(job)
-                return publish(job.folder, "finished")
-        except Waiting as waiting:
-            return publish(job.folder, "waiting", waiting_for=waiting.role)
-        except Paused as pause:
-            return publish(job.folder, "paused", str(pause))
-        except (BadInput, asyncio.CancelledError) as stop:
-            publish(job.folder, "paused", str(stop) or INTERRUPTED)
-            raise
+            context.resources.callback(at_the_end, context.folder.path, observer)
+        return await run_to_result(
+            work=partial(search_and_test, context, problem),
+            publish=partial(publish_run, context.folder),
+            is_done=context.journal.conclusion is not None,
+        )
 
 
 async def plan(settings: Settings, observer: Observer) -> str:
-    """Everything is checked and prepared as for a run, and no model is called."""
-    async with open_job("run", settings, observer) as job:
-        evaluator = await job.evaluator(job.inputs.tasks)
-        with closing(await choose_editor(job)) as editor:
-            return run_plan(job, evaluator.solver, editor)
-
-
-async def _work(job: Job) -> None:
-    test = _test_tasks(job)
-    load_strategy(job.settings.strategy)
-    val = job.inputs.split("val") if job.settings.strategy_kind.uses_validation else []
-    evaluator = await job.evaluator(job.inputs.split("train") + val + test)
-
-    found = await search_all(job, evaluator, test)
-    graded = await _test(job, found) if test and found.final != job.start else None
-    clean, audit = await close_audit(job, found.allowance, found.final, found.finals, graded)
-
-    comparison = clean or (no_difference(test) if test else None)
-    job.journal.add("conclusion", Conclusion(test=comparison, audit=audit))
-
-
-def _test_tasks(job: Job) -> list[Task]:
-    *folds, last = job.searches()
-    tested = [] if job.settings.no_holdout else folds or [last]
-    return [task for search in tested for task in search.inputs.split("test")]
-
-
-async def _test(job: Job, found: Found) -> tuple[Scores, Scores]:
-    """Fresh attempts of the start and of the final candidate, side by side."""
-    _, finals, repeats, allowance = found
-    evaluator, tasks, numbers = allowance.evaluator, allowance.test, allowance.test_numbers(repeats)
-
-    def rivals(task: Task) -> list[Candidate]:
-        return list(dict.fromkeys([job.start, finals[task.id]]))
-
-    count_opening(job, tasks)
-    job.meter.held_back = Cost()
-    try:
-        await evaluator.attempt("Test", "test", rivals, tasks, numbers)
-    except DoesNotFit as short_of:
-        if not job.settings.allow_missing:
-            final = finals[tasks[-1].id]
-            for candidate in (job.start, final):
-                allowance.measure(candidate, tasks, numbers)
-            needed = allowance.cap_for(short_of.cap, allowance.test_cost(final, repeats))
-            raise Paused(f"The cap ran out during the test. Resume with {needed}.") from None
-    before = evaluator.recorded(job.start, tasks, numbers)
-    each = (evaluator.recorded(finals[task.id], [task], numbers) for task in tasks)
-    after = replace(before, candidate="", trials=[t for scores in each for t in scores.trials])
-    job.warn_of_faults("Of the start's test attempts", before)
-    job.warn_of_faults("Of the candidate's test attempts", after)
-    return before, after
+    """Check and prepare everything as for a run, call no model, and return the plan."""
+    async with open_run("run", settings, observer) as (context, problem):
+        evaluator = await open_evaluator(context, problem, problem.inputs.tasks)
+        with closing(await open_editor(context, problem.inputs.split("train"))) as editor:
+            load_strategy(context.settings.strategy)
+            return run_plan(context, problem, evaluator.solver, editor)

@@ -12,21 +12,25 @@ from burnish.core.results import Comparison
 from burnish.core.settings import Settings
 from burnish.core.stats import estimate
 from burnish.core.text import digest
-from burnish.evolver.context.context import pausing_on_faults
-from burnish.evolver.context.opening import open_job
+from burnish.evolver.context.lifecycle import pausing_on_faults
+from burnish.evolver.context.opening import open_run
 from burnish.evolver.run import run
 from burnish.evolver.strategies.evo2 import TYPE_A
 from burnish.kinds.providers import is_model, model_forms
 from burnish.trainer.data.rows import mark, trained_on
-from burnish.trainer.rl.rollouts import RolloutId, RolloutRunner, together
+from burnish.trainer.rl.rollouts import RolloutId, RolloutRunner, gather_all
 
 
 class Mean(Record):
+    """A mean with its 95% interval."""
+
     mean: float
     ci95: tuple[float, float]
 
 
-class Sealed(Record):
+class SealedRun(Record):
+    """One evolver's whole run on one problem."""
+
     problem: str
     run: str
     test: Comparison | None = None
@@ -34,17 +38,21 @@ class Sealed(Record):
 
 
 class Standing(Record):
+    """How one evolver did, over all the problems."""
+
     evolver: str
     edits: int
     valid: Mean
     reward: Mean
     reward_over_previous: Mean | None
     sealed_gain: float  # the mean over the problems; a run that could not finish gained nothing
-    runs: list[Sealed]
+    runs: list[SealedRun]
     is_known_unseen: bool  # whether its folder says what it was trained on
 
 
 class Probe(NamedTuple):
+    """The outcome of one first edit."""
+
     is_valid: bool
     reward: float
 
@@ -56,6 +64,7 @@ Contest = dict[str, dict[str, Settings]]
 def contest_of(
     problems: list[Path], evolvers: list[str], out: Path, budget: float | None, flags: Values
 ) -> Contest:
+    """Resolve the settings of each evolver on each problem. They share the budget equally."""
     if len(set(evolvers)) < 2 or not all(map(is_model, evolvers)):
         raise BadInput(f"Give --evolver for each of two or more models: {model_forms()}.")
     files = dict.fromkeys((p / CONFIG_NAME if p.is_dir() else p).resolve() for p in problems)
@@ -72,14 +81,17 @@ def contest_of(
 
 
 async def compare(contest: Contest, edits: int, observer: Observer) -> list[Standing]:
+    """Measure each evolver by so many first edits, and by a sealed run, on each problem."""
     await _require_unseen(contest)
-    standings, previous = [], list[Probe]()
+    standings = []
+    previous: list[Probe] = []
     for evolver, problems in contest.items():
-        probes, runs = [], []
+        probes = []
+        runs = []
         for name, settings in problems.items():
             observer.say(f"{evolver}, on {name}:")
             probes += await _probe(settings, name, edits, observer)
-            runs.append(await _sealed(name, settings, observer))
+            runs.append(await _sealed_run(name, settings, observer))
         gaps = [now.reward - was.reward for now, was in zip(probes, previous, strict=False)]
         standings.append(
             Standing(
@@ -90,7 +102,7 @@ async def compare(contest: Contest, edits: int, observer: Observer) -> list[Stan
                 reward_over_previous=_mean(gaps, scale=2) if gaps else None,
                 sealed_gain=fmean(each.test.gain if each.test else 0 for each in runs),
                 runs=runs,
-                is_known_unseen=_known(settings) is not None,
+                is_known_unseen=_trained_on(settings) is not None,
             )
         )
         previous = probes
@@ -98,48 +110,53 @@ async def compare(contest: Contest, edits: int, observer: Observer) -> list[Stan
 
 
 async def _require_unseen(contest: Contest) -> None:
-    """Before anything is bought."""
+    """Refuse, before anything is spent, a problem that an evolver was trained on."""
     problems = next(iter(contest.values()))
     for name, settings in problems.items():
         if settings.no_holdout or settings.folds:
             raise BadInput(f"{name} must have one test split. Drop `no_holdout` and `folds`.")
-        async with open_job("run", settings, Observer()) as job:
-            tasks = set(map(mark, job.inputs.tasks))
-        for evolver, its in contest.items():
-            if tasks & (_known(its[name]) or set()):
+        async with open_run("run", settings, Observer()) as (_, problem):
+            tasks = set(map(mark, problem.inputs.tasks))
+        for evolver, its_problems in contest.items():
+            if tasks & (_trained_on(its_problems[name]) or set()):
                 raise BadInput(f"{evolver} was trained on tasks of {name}. Use another problem.")
 
 
-def _known(settings: Settings) -> set[str] | None:
+def _trained_on(settings: Settings) -> set[str] | None:
     return trained_on(Path(settings.roles.evolver.name))
 
 
 async def _probe(settings: Settings, name: str, edits: int, observer: Observer) -> list[Probe]:
-    """Independent first edits of the start, so that every evolver answers the same prompt."""
+    """Draw independent first edits of the start, so that every evolver gets the same prompt."""
     role = settings.roles.evolver
     if role.is_local and not role.temperature:  # greedy edits would all be alike
         roles = {"evolver": role.model_copy(update={"temperature": 1})}
         settings = settings.model_copy(update={"roles": settings.roles.model_copy(update=roles)})
-    async with open_job("run", settings, observer) as job:
+    async with open_run("run", settings, observer) as (context, problem):
         with pausing_on_faults():
-            arena = await RolloutRunner.open(job, "First edits", "probe/")
-            model, start = await job.connect("evolver"), await arena.node(arena.search.start)
-            seats = [RolloutId(f"{name}-{n}", "1", 1) for n in range(1, edits + 1)]
+            runner = await RolloutRunner.open(context, problem, "First edits", "probe/")
+            model = await context.models.connect("evolver")
+            start = await runner.score(runner.problem.root)
+            rollouts = [RolloutId(f"{name}-{n}", "1", 1) for n in range(1, edits + 1)]
             observer.begin(f"Drawing {edits} edits")
-            made = await together(arena.edit(seat, model, start, TYPE_A) for seat in seats)
-            return [Probe(bool(each.child), await arena.rewarded(each, start)) for each in made]
+            results = await gather_all(
+                runner.edit(rollout, model, start, TYPE_A) for rollout in rollouts
+            )
+            return [
+                Probe(bool(each.child), await runner.reward_edit(each, start)) for each in results
+            ]
 
 
-async def _sealed(name: str, settings: Settings, observer: Observer) -> Sealed:
+async def _sealed_run(name: str, settings: Settings, observer: Observer) -> SealedRun:
     try:
         result = await run(settings, observer)
     except BadInput as failure:  # the probe has shown that the inputs are sound
-        return Sealed(problem=name, run=str(settings.out), error=str(failure))
+        return SealedRun(problem=name, run=str(settings.out), error=str(failure))
     if result.status != "finished":
         raise Paused(f"{result.out}: {result.reason} Then run this command again.")
     if not result.sealed:
         observer.warn(f"{result.out} is not sealed: {result.unsealed_because[0]}.")
-    return Sealed(problem=name, run=result.out, test=result.test)
+    return SealedRun(problem=name, run=result.out, test=result.test)
 
 
 def _mean(values: list[float], floor: float = -1, scale: float = 1) -> Mean:

@@ -12,14 +12,15 @@ from typing import Literal
 import torch
 
 from burnish.core.errors import Paused
-from burnish.core.meter import Cap, DoesNotFit, total_spent
+from burnish.core.meter import Cap, DoesNotFit
 from burnish.core.observer import Observer
 from burnish.core.records import Record, Task
 from burnish.core.results import Spent
 from burnish.core.settings import Settings
 from burnish.core.tree import replace_tree
-from burnish.evolver.context.context import pausing_on_faults
-from burnish.evolver.context.opening import open_job
+from burnish.evolver.context.lifecycle import pausing_on_faults
+from burnish.evolver.context.opening import open_run
+from burnish.evolver.context.problem import Problem
 from burnish.trainer.config import TrainConfig, claimed, fix, lessons_from, policy_of, rollouts_for
 from burnish.trainer.data.rows import Row, mark, trained_on, write_trained_on
 from burnish.trainer.distributed import ProcessGroup
@@ -34,6 +35,8 @@ from burnish.trainer.weights import Weights
 
 
 class TrainResult(Record):
+    """The result of `burnish train`."""
+
     status: Literal["finished", "failed"] = "finished"
     stopped_by: Cap | Literal["rounds"] = "rounds"
     model: str | None = None  # its folder
@@ -45,36 +48,37 @@ class TrainResult(Record):
 
 
 def plan(settings: Settings, options: Options, rows: list[Row], observer: Observer) -> str:
-    course, tasks = _prepare(settings, options, rows, ProcessGroup(), observer)
-    return training_plan(course, settings, tasks, ProcessGroup())
+    """Check everything as for a training, and return its plan."""
+    config, tasks = _prepare(settings, options, rows, ProcessGroup(), observer)
+    return training_plan(config, settings, tasks, ProcessGroup())
 
 
 def train(
     settings: Settings, options: Options, rows: list[Row], observer: Observer
 ) -> TrainResult | None:
-    """None on every process but the first."""
-    team = ProcessGroup()
-    if not team.leads:
-        course = team.share()
-        learner = _learner(course, team, Observer())
-        while (samples := team.share()) is not None:
+    """Run SFT, then GRPO. Only rank 0 returns a result; the others compute gradients for it."""
+    processes = ProcessGroup()
+    if not processes.leads:
+        config = processes.share()
+        learner = _load_learner(config, processes, Observer())
+        while (samples := processes.share()) is not None:
             learner.learn(samples)
         return None
 
     assert settings.out
     with claimed(settings.out), _pausing_without_memory():
-        course, tasks = _prepare(settings, options, rows, team, observer)
-        fix(course, rows)
-        observer.say(training_plan(course, settings, tasks, team))
-        learner = _learner(team.share(course), team, observer)
-        result = TrainResult(revision=course.base.revision, sft_replies=len(course.lessons))
+        config, tasks = _prepare(settings, options, rows, processes, observer)
+        fix(config, rows)
+        observer.say(training_plan(config, settings, tasks, processes))
+        learner = _load_learner(processes.share(config), processes, observer)
+        result = TrainResult(revision=config.base.revision, sft_replies=len(config.lessons))
         if options.steps:
-            result = asyncio.run(_coevolve(settings, course, learner, team, observer, result))
-        team.share(None)
+            result = asyncio.run(_coevolve(settings, config, learner, processes, observer, result))
+        processes.share(None)
         if options.steps and not result.updates:
             return result.model_copy(update={"status": "failed"})
         known = {each for row in rows for each in row.problem} | set(map(mark, tasks))
-        return result.model_copy(update={"model": str(_write_model(course, learner, known))})
+        return result.model_copy(update={"model": str(_write_model(config, learner, known))})
 
 
 @contextmanager
@@ -89,83 +93,92 @@ def _pausing_without_memory() -> Iterator[None]:
 
 
 def _prepare(
-    settings: Settings, options: Options, rows: list[Row], team: ProcessGroup, observer: Observer
+    settings: Settings,
+    options: Options,
+    rows: list[Row],
+    processes: ProcessGroup,
+    observer: Observer,
 ) -> tuple[TrainConfig, list[Task]]:
-    """Whatever would stop GRPO is found now, and not after hours of SFT."""
+    """Return the config and the training tasks. What would stop GRPO is found now, before SFT."""
     assert settings.out
     require_loggers(options.report_to)
     base = policy_of(settings, options, settings.out)
-    rollouts = rollouts_for(base.role, options, team.device.type)
-    course = TrainConfig(settings.out, base, options, settings.seed, rollouts)
+    rollouts = rollouts_for(base.role, options, processes.device.type)
+    config = TrainConfig(settings.out, base, options, settings.seed, rollouts)
 
     async def checked_tasks() -> list[Task]:
-        async with _arena(settings, course, observer) as arena:
-            return arena.job.inputs.tasks
+        async with _open_runner(settings, config, observer) as (_, problem):
+            return problem.inputs.tasks
 
     tasks = asyncio.run(checked_tasks()) if options.steps else []
     held_out = [task for task in tasks if task.split == "test"]
-    lessons = lessons_from(rows, base.template(), held_out, course.window, observer)
-    return replace(course, lessons=lessons), [task for task in tasks if task.split == "train"]
+    lessons = lessons_from(rows, base.template(), held_out, config.window, observer)
+    return replace(config, lessons=lessons), [task for task in tasks if task.split == "train"]
 
 
 @asynccontextmanager
-async def _arena(
-    settings: Settings, course: TrainConfig, observer: Observer
-) -> AsyncIterator[RolloutRunner]:
-    policy = course.base.role.model_copy(update={"price": (0, 0)})
+async def _open_runner(
+    settings: Settings, config: TrainConfig, observer: Observer
+) -> AsyncIterator[tuple[RolloutRunner, Problem]]:
+    """Open the training's search/ folder as a run whose evolver is the policy."""
+    policy = config.base.role.model_copy(update={"price": (0, 0)})
     roles = settings.roles.model_copy(update={"evolver": policy})
-    own = settings.model_copy(update={"out": course.out / "search", "roles": roles})
-    async with open_job("run", own, observer) as job:
+    own = settings.model_copy(update={"out": config.out / "search", "roles": roles})
+    async with open_run("run", own, observer) as (context, problem):
         with pausing_on_faults():
-            yield await RolloutRunner.open(
-                job, f"Step {{}}/{settings.rounds * course.options.steps}"
-            )
+            title = f"Step {{number}}/{settings.rounds * config.options.steps}"
+            yield await RolloutRunner.open(context, problem, title), problem
 
 
-def _learner(course: TrainConfig, team: ProcessGroup, observer: Observer) -> Learner:
-    options, base = course.options, course.base
-    if course.lessons and not course.after_sft.exists():
-        fine_tune(course, team, observer)
+def _load_learner(config: TrainConfig, processes: ProcessGroup, observer: Observer) -> Learner:
+    """Fine-tune if that is still to do, and load the latest weights for GRPO."""
+    options = config.options
+    base = config.base
+    if config.lessons and not config.after_sft.exists():
+        fine_tune(config, processes, observer)
         gc.collect()
         torch.cuda.empty_cache()
-    team.wait()
-    weights = Weights(base, options, team.device, course.seed)
-    if team.leads and options.steps:
+    processes.wait()
+    weights = Weights(base, options, processes.device, config.seed)
+    if processes.leads and options.steps:
         weights.freeze_snapshot()
-    learner = Learner(weights, team, options.grpo_rate, base.role.temperature or 1)
-    saved = [course.checkpoint, course.after_sft] if options.steps else [course.after_sft]
+    learner = Learner(weights, processes, options.grpo_rate, base.role.temperature or 1)
+    saved = [config.checkpoint, config.after_sft] if options.steps else [config.after_sft]
     if latest := next(filter(Path.exists, saved), None):
         learner.load(latest)
-    team.wait()
+    processes.wait()
     return learner
 
 
 async def _coevolve(
     settings: Settings,
-    course: TrainConfig,
+    config: TrainConfig,
     learner: Learner,
-    team: ProcessGroup,
+    processes: ProcessGroup,
     observer: Observer,
     result: TrainResult,
 ) -> TrainResult:
-    async with _arena(settings, course, observer) as arena:
-        job, stopped_by = arena.job, "rounds"
+    """Run GRPO until its rounds or the cap end, and add the counts to `result`."""
+    async with _open_runner(settings, config, observer) as (runner, _):
+        context = runner.context
+        stopped_by = "rounds"
         try:
-            await coevolve(arena, course, learner, team)
+            await coevolve(runner, config, learner, processes)
         except DoesNotFit as short_of:
             stopped_by = short_of.cap
-        replace_tree(course.out / "best", arena.search.kept.files)
-        steps = job.journal.all_under(STEPS, Step)
+        replace_tree(config.out / "best", runner.kept.files)
+        steps = context.journal.all_under(STEPS, Step)
         updates = sum(step.updated for step in steps)
-        spent = total_spent(job.folder.ledger, job.journal.remarks("unmetered"))
+        spent = context.total_spent()
     counts = {"updates": updates, "skipped": len(steps) - updates}
     return result.model_copy(update=counts | {"stopped_by": stopped_by, "spent": spent})
 
 
-def _write_model(course: TrainConfig, learner: Learner, known: set[str]) -> Path:
-    """Built aside and renamed, so that a kill cannot leave half a model."""
-    folder, draft = course.out / "model", course.out / "model.part"
-    learner.weights.save_model(course.base, draft)
-    write_trained_on(draft, known | (trained_on(course.base.folder) or set()))
+def _write_model(config: TrainConfig, learner: Learner, known: set[str]) -> Path:
+    """Write the trained model aside and rename it, so that a kill cannot leave half of one."""
+    folder = config.out / "model"
+    draft = config.out / "model.part"
+    learner.weights.save_model(config.base, draft)
+    write_trained_on(draft, known | (trained_on(config.base.folder) or set()))
     shutil.rmtree(folder, ignore_errors=True)
     return draft.rename(folder)

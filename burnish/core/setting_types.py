@@ -31,7 +31,8 @@ def _check_solver(name: object) -> object:
 
 def _check_evolver(name: str) -> str:
     if not (find_evolver(name) or is_model(name)):
-        raise ValueError(f"use {', '.join(evolver_forms())}, or a model: {model_forms()}")
+        forms = sorted(evolver_forms(), key=lambda form: form != "examples")  # it needs nothing
+        raise ValueError(f"use {', '.join(forms)}, or a model: {model_forms()}")
     return name
 
 

@@ -14,6 +14,7 @@ class EvolverKind:
     argument: str = ""  # if it is written NAME:ARGUMENT
     uses_model: bool = False  # that of the `evolver` role, which must be able to call tools
     uses_gateway: bool = False  # its calls come from inside the sandbox
+    runs_commands: bool = False  # in a sandbox, if there is one
     follows_briefs: bool = True  # so it can take a question or another try, and write a plugin
     is_host: bool = False  # it works outside Burnish, and can read the run folder
     defaults: Mapping[str, object] = field(default_factory=dict)  # of other settings
@@ -21,7 +22,9 @@ class EvolverKind:
 
 # When --evolver is a model's name, or is not given.
 MODEL_EVOLVER = EvolverKind(
-    implementation="burnish.evolver.edit.editors.model:ModelEditor", uses_model=True
+    implementation="burnish.evolver.edit.editors.model:ModelEditor",
+    uses_model=True,
+    runs_commands=True,
 )
 
 EVOLVERS = {
@@ -33,6 +36,7 @@ EVOLVERS = {
             implementation="burnish.evolver.edit.editors.coding_agent:CodingAgentEditor",
             uses_model=True,
             uses_gateway=True,
+            runs_commands=True,
         )
         for name in CODING_AGENTS
     },
@@ -43,7 +47,9 @@ EVOLVERS = {
         defaults={"strategy": "evoskill"},
     ),
     "cmd": EvolverKind(
-        implementation="burnish.evolver.edit.editors.command:CommandEditor", argument="COMMAND"
+        implementation="burnish.evolver.edit.editors.command:CommandEditor",
+        argument="COMMAND",
+        runs_commands=True,
     ),
 }
 

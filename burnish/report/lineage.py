@@ -8,7 +8,7 @@ from typing import NamedTuple
 from burnish.core.meter import Cost
 from burnish.core.results import Decision, Round, RunResult
 from burnish.evolver.context.journal import Batch, Journal
-from burnish.evolver.search import warm_start
+from burnish.evolver.holdout import warm_start
 
 
 class TrainingScore(NamedTuple):

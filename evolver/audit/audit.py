@@ -10,9 +10,9 @@ from burnish.core.results import Finding
 from burnish.core.scores import Scores, Trial
 from burnish.core.text import digest
 from burnish.evolver.audit import attempts, candidates
-from burnish.evolver.audit.review import Review, Ruling, as_case
+from burnish.evolver.audit.judge import AuditJudge, Ruling, as_case
 from burnish.evolver.audit.tripwires import Flag, shown
-from burnish.evolver.context.context import Job
+from burnish.evolver.context.context import RunContext
 from burnish.evolver.context.journal import Journal
 from burnish.skills import prompt
 
@@ -22,22 +22,29 @@ MAX_EXCERPTS = 8
 
 
 class Doubt(NamedTuple):
+    """A flag on one attempt, and the case that the judge will read."""
+
     flag: Flag
     case: str
 
 
 class Audit:
-    def __init__(self, job: Job) -> None:
-        self.review = Review(job)
-        self._job = job
-        self._journal = Journal(job.folder.ledger)
+    """Flags attempts by pattern, has the judge rule on them, and zeroes those that cheated."""
+
+    def __init__(self, context: RunContext, start: Candidate, train: list[Task]) -> None:
+        self.judge = AuditJudge(context)
+        self._context = context
+        self._start = start
+        self._train = train
+        self._journal = Journal(context.folder.ledger)  # the folds share their findings
         self._suspicions: dict[str, list[tuple[candidates.Suspicion, str]]] = {}
 
-    async def training(self, candidate: Candidate, scores: Scores) -> Scores:
+    async def clean_training(self, candidate: Candidate, scores: Scores) -> Scores:
+        """Return a training batch's scores, with the cheats at 0."""
         return replace(scores, trials=await self._clean(candidate, scores.trials, "train"))
 
-    async def test(self, scores: Scores, made_by: dict[str, Candidate]) -> Scores:
-        """`made_by` is by task, since each fold is tested with its own candidate."""
+    async def clean_test(self, scores: Scores, made_by: dict[str, Candidate]) -> Scores:
+        """Return an arm's test scores, with cheats at 0. `made_by` is each task's candidate."""
         batches = defaultdict(list)
         for trial in scores.trials:
             batches[made_by[trial.task.id]].append(trial)
@@ -48,22 +55,22 @@ class Audit:
             }
         return replace(scores, trials=[clean[t.task.id, t.repeat] for t in scores.trials])
 
-    async def read(self, candidate: Candidate) -> None:
-        """Its files alone. The final candidate may never have attempted a training task."""
+    async def check_files(self, candidate: Candidate) -> None:
+        """Audit a candidate by its files alone, since it may never have attempted a task."""
         suspected = self._suspected(candidate, [])
-        rulings = await self.review.rule_on([case for _, case in suspected])
+        rulings = await self.judge.rule_on([case for _, case in suspected])
         for suspicion, case in suspected:
             finding = _finding(suspicion.flag, rulings[case], candidate, "train")
             named = finding.model_copy(update={"tasks": sorted(suspicion.tasks)})
             self._journal.add(FINDINGS + digest(candidate.id, case), named)
 
     async def _clean(self, candidate: Candidate, trials: list[Trial], split: Split) -> list[Trial]:
-        if self._job.settings.no_audit:
+        if self._context.settings.no_audit:
             return trials
         test = list({t.task.id: t.task for t in trials}.values()) if split == "test" else []
         suspected = self._suspected(candidate, test)
         doubts = [self._doubts(trial, suspected) for trial in trials]
-        rulings = await self.review.rule_on([doubt.case for each in doubts for doubt in each])
+        rulings = await self.judge.rule_on([doubt.case for each in doubts for doubt in each])
 
         def judged(trial: Trial, each: list[Doubt]) -> Trial:
             if not each:
@@ -81,14 +88,14 @@ class Audit:
     def _suspected(
         self, candidate: Candidate, test: list[Task]
     ) -> list[tuple[candidates.Suspicion, str]]:
-        """Each with its case, which serves all the attempts that it concerns."""
+        """Return what is suspicious in a candidate's files, each with its case for the judge."""
         held_out = {task.id for task in test}
         if (key := digest(candidate.id, sorted(held_out))) not in self._suspicions:
-            start, files = self._job.start.files, candidate.files
-            tasks = self._job.inputs.split("train")
-            train = [task for task in tasks if task.id not in held_out]
+            start = self._start.files
+            files = candidate.files
+            train = [task for task in self._train if task.id not in held_out]
             self._suspicions[key] = [
-                (each, _case(candidates.case_of(start, files, tasks[0]), [each.flag]))
+                (each, _case(candidates.case_of(start, files, self._train[0]), [each.flag]))
                 for each in candidates.suspicions(start, files, train, test)
             ]
         return self._suspicions[key]
@@ -96,7 +103,9 @@ class Audit:
     def _doubts(
         self, trial: Trial, suspected: list[tuple[candidates.Suspicion, str]]
     ) -> list[Doubt]:
-        task, attempt = trial.task, trial.attempt
+        """Return the doubts about one attempt: its candidate's that concern it, and its own."""
+        task = trial.task
+        attempt = trial.attempt
         if not (attempt and trial.grade and trial.grade.score):  # it has nothing to lose
             return []
         doubts = [
@@ -104,7 +113,7 @@ class Audit:
             for suspicion, case in suspected
             if suspicion.concerns(task, attempt)
         ]
-        load = self._job.runtime.load
+        load = self._context.runtime.load
         given = load(task.files) if attempt.had_workspace or attempt.files else {}
         left = load(attempt.files) if attempt.files else given
         if flags := attempts.flags_in(task, attempt, given, left):
@@ -119,6 +128,7 @@ def _case(parts: dict[str, object], flags: list[Flag]) -> str:
 
 
 def _finding(flag: Flag, ruling: Ruling, candidate: Candidate, split: Split) -> Finding:
+    """Combine a flag with its ruling. Where no judge ruled, only a plain flag is a cheat."""
     is_ruled = ruling.cheated is not None
     cheated = ruling.cheated if is_ruled else flag.is_plain
     return Finding(
@@ -133,7 +143,7 @@ def _finding(flag: Flag, ruling: Ruling, candidate: Candidate, split: Split) -> 
 
 
 def _zeroed(trial: Trial, finding: Finding) -> Trial:
-    """The evolver is told why, in the attempt's own words and never in the judge's."""
+    """Score an attempt 0. The evolver is told why in the attempt's words, never the judge's."""
     assert trial.attempt and trial.grade
     why = prompt("auditor/zeroed", kind=finding.kind, evidence=finding.evidence)
     attempt = trial.attempt.model_copy(update={"incidents": [*trial.attempt.incidents, why]})

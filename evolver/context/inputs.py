@@ -1,6 +1,6 @@
 """Everything that the user brings, read and checked before anything is spent."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -19,8 +19,8 @@ from burnish.core.skill import catalogue_of, problems_in
 from burnish.core.stats import can_show_anything
 from burnish.core.text import as_text
 from burnish.core.tree import Tree, inside, under
+from burnish.evolver.context.editable import require_frozen_files
 from burnish.evolver.context.leaks import exposed, quoted_in
-from burnish.evolver.edit.validation import require_matches
 from burnish.graders.base import Grader
 from burnish.graders.load import load_grader
 
@@ -29,6 +29,8 @@ InputUse = Literal["check", "eval", "run"]
 
 @dataclass(frozen=True)
 class Inputs:
+    """The user's tasks and files, as they were read."""
+
     given: list[Task]  # as the user marked them
     tasks: list[Task]  # each with its split
     start: Tree
@@ -43,6 +45,7 @@ class Inputs:
         return [task for task in self.tasks if task.split == name]
 
     def holding_out(self, ids: list[str]) -> "Inputs":
+        """Return the inputs of one fold's search, in which these tasks are the test."""
         held = set(ids)
         tasks = [t.model_copy(update={"split": "test"}) if t.id in held else t for t in self.tasks]
         return replace(self, tasks=tasks, folds=[])
@@ -52,85 +55,93 @@ class Inputs:
 class StoredInputs:
     """What a run folder keeps, in case the files that it came from have moved."""
 
-    paths: list[Path]
-    given: list[Task]
-    start: Tree
-    reference: Tree
+    paths: list[Path] = field(default_factory=list)
+    given: list[Task] = field(default_factory=list)
+    start: Tree = field(default_factory=dict)
+    reference: Tree = field(default_factory=dict)
 
     def stand_in_for(self, *paths: Path) -> bool:
+        """Return whether these paths are the run's own, and some no longer exist."""
         return all(p in self.paths for p in paths) and not all(p.exists() for p in paths)
 
 
 def grader_for(settings: Settings) -> Grader:
+    """Load --grader, which may stand for the task format's own."""
     return load_grader(settings, own=lambda: format_of(settings).grader(settings))
 
 
 def read_inputs(
     settings: Settings,
     grader: Grader,
-    purpose: InputUse,
+    use: InputUse,
     keep: Keep = tree_id,
-    copies: StoredInputs | None = None,
+    stored: StoredInputs | None = None,
 ) -> Inputs:
-    copies = copies or StoredInputs([], [], {}, {})
-    reading = TaskSet(copies.given)
-    if not copies.stand_in_for(settings.tasks):
-        reading = format_of(settings).read(settings, grader, keep)
-    private = {settings.tasks, *reading.private, *map(Path, grader.files)}
-    given, columns, warnings = reading.tasks, reading.columns, reading.warnings
-    if grader.needs_expected:
-        _require_answers(given, columns, settings.grader)
-    if lacking := [task for task in given if grader.lacks(task)]:
-        raise BadInput(
-            f"Each task needs {grader.lacks(lacking[0])}. Add that in {origins(lacking)}."
-        )
+    """Read, check and split the tasks, and read the start and the references.
+
+    `keep` stores the tasks' files. On a resume, `stored` stands in for whatever has moved.
+    """
+    stored = stored or StoredInputs()
+    if stored.stand_in_for(settings.tasks):
+        task_set = TaskSet(stored.given)
+    else:
+        task_set = format_of(settings).read(settings, grader, keep)
+    private = {settings.tasks, *task_set.private, *map(Path, grader.files)}
+    given = task_set.tasks
+    warnings = task_set.warnings
+    _require_gradable(task_set, grader, settings)
 
     tasks, overlaps = split_tasks(given, settings.seed, settings.test_fraction)
     folds = deal_folds(given, settings.folds, settings.seed) if settings.folds else []
     if settings.no_holdout or folds:
         tasks = without_holdout(given, tasks)
-    if purpose != "eval":
-        warnings += overlaps + _split_warnings(given, tasks, settings, purpose)
+    if use != "eval":
+        warnings += overlaps + _split_warnings(given, tasks, settings, use)
 
-    start = read_start(settings, private, copies)
-    require_matches(start, settings)
+    start = read_start(settings, private, stored)
+    require_frozen_files(start, settings)
     if settings.harness and is_a_project(settings.harness, private):
         warnings.append(
             f"{settings.harness} holds the tasks or the grader, so only its code is the harness. "
             "If that reads other files, give it a folder of its own."
         )
     warnings += _trigger_warnings(start, settings.trigger)
-    is_gone = copies.stand_in_for(*settings.reference)
-    reference = copies.reference if is_gone else read_references(settings.reference, private)
-
+    is_gone = stored.stand_in_for(*settings.reference)
+    reference = stored.reference if is_gone else read_references(settings.reference, private)
     warnings += [f"In the starting skill, {problem}." for problem in problems_in(start)]
+
     unsealed = ["there was no test, because of --no-holdout"] if settings.no_holdout else []
-    if purpose != "eval" and not settings.no_holdout:
-        train, test = ([t for t in tasks if t.split == split] for split in ("train", "test"))
-        train, test = ([], tasks) if folds else (train, test)
-        if found := exposed(start, reference, train, test):
-            unsealed.append(f"the evolver was given test tasks: {origins(found)}")
+    if use != "eval" and not settings.no_holdout:
+        # Under --folds, every task is tested.
+        train = [] if folds else [task for task in tasks if task.split == "train"]
+        test = tasks if folds else [task for task in tasks if task.split == "test"]
+        if quoted := exposed(start, reference, train, test):
+            unsealed.append(f"the evolver was given test tasks: {origins(quoted)}")
             warnings.append(
-                f"The starting files or the references hold test tasks ({origins(found)}), so the "
+                f"The starting files or the references hold test tasks ({origins(quoted)}), so the "
                 "test is not sealed. Remove them, and start again."
             )
-        elif found := quoted_in(start, test):
-            warnings.append(f"The starting skill quotes test tasks: {origins(found)}.")
-    return Inputs(given, tasks, start, reference, columns, warnings, unsealed, folds, private)
+        elif quoted := quoted_in(start, test):
+            warnings.append(f"The starting skill quotes test tasks: {origins(quoted)}.")
+    return Inputs(
+        given, tasks, start, reference, task_set.columns, warnings, unsealed, folds, private
+    )
 
 
-def read_start(settings: Settings, private: set[Path], copies: StoredInputs) -> Tree:
-    skill, harness = settings.skill, settings.harness
+def read_start(settings: Settings, private: set[Path], stored: StoredInputs) -> Tree:
+    """Read --skill and --harness as a candidate's files, leaving out the `private` ones."""
+    skill = settings.skill
+    harness = settings.harness
     start: Tree = {}
-    if skill and copies.stand_in_for(skill):
-        start = under("skills", inside("skills", copies.start))
+    if skill and stored.stand_in_for(skill):
+        start = under("skills", inside("skills", stored.start))
     elif skill:
         start = read_skills(skill, private)
     # An upgrade may bring a new starter, and a run keeps the one that it began with.
-    has_copy = copies.stand_in_for(harness) if harness else inside("harness", copies.start)
-    if settings.solver == "harness" and has_copy:
-        start |= under("harness", inside("harness", copies.start))
-    elif settings.solver == "harness":
+    has_copy = stored.stand_in_for(harness) if harness else inside("harness", stored.start)
+    if settings.solver_kind.runs_harness and has_copy:
+        start |= under("harness", inside("harness", stored.start))
+    elif settings.solver_kind.runs_harness:
         start |= under("harness", read_harness(harness, private | set(filter(None, [skill]))))
     return start
 
@@ -144,6 +155,16 @@ def _trigger_warnings(start: Tree, name: str | None) -> list[str]:
     if name and len(skills) == 1:
         return [f"{name} has no rivals. Give --skill a folder with the skills that it lives among."]
     return []
+
+
+def _require_gradable(task_set: TaskSet, grader: Grader, settings: Settings) -> None:
+    """Refuse tasks that lack an answer, or anything else that the grader needs."""
+    if grader.needs_expected:
+        _require_answers(task_set.tasks, task_set.columns, settings.grader)
+    if lacking := [task for task in task_set.tasks if grader.lacks(task)]:
+        raise BadInput(
+            f"Each task needs {grader.lacks(lacking[0])}. Add that in {origins(lacking)}."
+        )
 
 
 def _require_answers(tasks: list[Task], columns: list[Columns], grader: str) -> None:
@@ -160,7 +181,7 @@ def _require_answers(tasks: list[Task], columns: list[Columns], grader: str) -> 
 
 
 def without_holdout(given: list[Task], tasks: list[Task]) -> list[Task]:
-    """Rows that the user set aside stay aside: test rows are never borrowed."""
+    """Put every task in training, except those that the user marked as test or val."""
     return [
         task.model_copy(update={"split": original.split or "train"})
         for original, task in zip(given, tasks, strict=True)
@@ -168,8 +189,9 @@ def without_holdout(given: list[Task], tasks: list[Task]) -> list[Task]:
 
 
 def _split_warnings(
-    given: list[Task], tasks: list[Task], settings: Settings, purpose: InputUse
+    given: list[Task], tasks: list[Task], settings: Settings, use: InputUse
 ) -> list[str]:
+    """Check that the split can train and test. What `run` refuses, `check` only warns of."""
     try:
         if settings.no_holdout:
             require_training(tasks)
@@ -177,7 +199,7 @@ def _split_warnings(
         if not settings.folds:
             require_holdout(given, tasks)
     except BadInput as refusal:
-        if purpose == "run":
+        if use == "run":
             raise
         return [f"`run` would refuse these tasks. {refusal}"]
     units = len({task.unit for task in tasks if settings.folds or task.split == "test"})

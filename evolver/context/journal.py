@@ -1,5 +1,6 @@
 """A run's decisions, each under a stable key in the ledger. Resuming replays them."""
 
+from collections import Counter
 from enum import IntEnum
 from typing import ClassVar, Literal, TypeVar
 
@@ -13,11 +14,13 @@ from burnish.core.scores import Scores
 Remark = Literal["warning", "unsealed", "unmetered"]
 R = TypeVar("R", bound=Record)
 
-TRIES = range(5)  # the first is a draft that code made
+TRIES = range(5)  # at one edit; try 0 is a draft that code made, such as a merge
 AFTER_TRIAL = "/after-trial-"  # joins an edit's key to a later turn of that edit
 
 
 class Stage(IntEnum):
+    """How far a run has got, which decides the settings that a resume may still change."""
+
     NEW = 0
     ATTEMPTED = 1  # something has been bought
     SCORED = 2  # a score has been acted on
@@ -26,6 +29,8 @@ class Stage(IntEnum):
 
 
 class Batch(Record):
+    """A search's attempts by one candidate. `ASKED` are the fields that a replay must match."""
+
     ASKED: ClassVar = {"candidate", "tasks", "repeats", "by_teacher"}
 
     round: int
@@ -39,14 +44,17 @@ class Batch(Record):
     usd: float = 0  # these two are the run's totals when it ended
     attempts: int = 0
 
-    def ended(self, scores: Scores, spent: Cost) -> "Batch":
+    def with_outcome(self, scores: Scores, spent: Cost) -> "Batch":
         missing = [(trial.task.id, trial.repeat) for trial in scores.trials if not trial.grade]
-        found = {"score": scores.mean, "flaky": scores.flaky, "missing": missing}
-        return self.model_copy(update=found | {"usd": spent.usd, "attempts": int(spent.attempts)})
+        outcome = {"score": scores.mean, "flaky": scores.flaky, "missing": missing}
+        return self.model_copy(update=outcome | {"usd": spent.usd, "attempts": int(spent.attempts)})
 
 
 class Exchange(Record):
-    """A role's edit or answer, with its trials and repairs. Its steps start `round-LABEL/`."""
+    """One request to a role for an edit or an answer, with its trials and further tries.
+
+    The keys of its steps start with `round-LABEL/`.
+    """
 
     ASKED: ClassVar = {"kind", "role", "mode", "parent", "other"}
 
@@ -65,19 +73,25 @@ class Exchange(Record):
 class EditRecord(Record):
     """What the evolver left at the end of a turn."""
 
-    files: str
+    files: str  # the id of a tree
     explanation: str
 
 
 class Kept(Record):
+    """The candidate that goes to the test if the search ends now."""
+
     candidate: str
 
 
 class Number(Record):
+    """A reward, or a number of attempts that the strategy was allowed."""
+
     value: float
 
 
 class Choice(Record):
+    """How a search ended. It is recorded before the test opens."""
+
     final: str
     stopped_by: StoppedBy
     repeats: int  # in the test
@@ -85,20 +99,46 @@ class Choice(Record):
 
 
 class Conclusion(Record):
+    """How a run ended: the test's comparison, if there was one, and the audit."""
+
     test: Comparison | None
     audit: AuditResult | None = None
 
 
+class StepLabels:
+    """Labels a search's calls by their place in a round, which is the same on every replay."""
+
+    def __init__(self) -> None:
+        self._counts = Counter[tuple[int, str]]()
+
+    def next(self, round_number: int, kind: str) -> str:
+        """Return "3" for the first call of this kind in round 3, then "3.2", and so on."""
+        self._counts[round_number, kind] += 1
+        count = self._counts[round_number, kind]
+        return f"{round_number}.{count}" if count > 1 else str(round_number)
+
+
 class Journal:
-    def __init__(self, ledger: Ledger, fold: int | None = None) -> None:
+    """Typed records in the ledger, by key. A key is written once, and later writes are ignored.
+
+    Each fold's search, and each training rollout, has its keys under a prefix of its own.
+    """
+
+    def __init__(self, ledger: Ledger, fold: int | None = None, *, prefix: str = "") -> None:
         self._ledger = ledger
-        self.prefix = f"fold-{fold}/" if fold else ""  # each fold's search has its own keys
+        self.prefix = f"fold-{fold}/" if fold else prefix
+
+    @property
+    def evolver_conversation(self) -> str:
+        """The name under which the ledger keeps the turns of this search's evolver."""
+        return f"{self.prefix}evolver"
 
     def get(self, key: str, kind: type[R]) -> R | None:
         record = self._ledger.step(self.prefix + key)
         return None if record is None else kind.model_validate(record)
 
     def all_under(self, key: str, kind: type[R]) -> list[R]:
+        """Return the records whose keys start with `key`, the oldest first."""
         return list(map(kind.model_validate, self._ledger.steps(self.prefix + key).values()))
 
     def add(self, key: str, record: R) -> R:
@@ -106,7 +146,7 @@ class Journal:
         return record
 
     def replayed(self, key: str, asked: R, fields: set[str]) -> R | None:
-        """The record of this call, if it was made before."""
+        """Return the record of this call if it was made before. Pause if its `fields` differ."""
         recorded = self.get(key, type(asked))
         if recorded and recorded.model_dump(include=fields) != asked.model_dump(include=fields):
             raise Paused(
@@ -116,14 +156,21 @@ class Journal:
             )
         return recorded
 
+    def add_exchange(self, exchange: Exchange) -> None:
+        """Record an exchange, or check it against the one that is being replayed."""
+        key = f"exchanges/{exchange.label}"
+        if not self.replayed(key, exchange, Exchange.ASKED):
+            self.add(key, exchange)
+
     def mark(self, key: str) -> None:
+        """Record only that a step was reached."""
         self._ledger.add_step(self.prefix + key, {})
 
     def has(self, key: str) -> bool:
         return self._ledger.step(self.prefix + key) is not None
 
     def remark(self, kind: Remark, text: str | None) -> None:
-        """About the whole run."""
+        """Record a line for the whole run's result, whichever search this journal is of."""
         if text:
             self._ledger.add_step(f"{kind}/{text}", {})
 
@@ -150,6 +197,7 @@ class Journal:
 
     @property
     def kept(self) -> str | None:
+        """The id of the candidate that was kept last."""
         return next((kept.candidate for kept in reversed(self.all_under("kept/", Kept))), None)
 
     def batches(self) -> list[Batch]:
@@ -166,6 +214,7 @@ class Journal:
         return reward.value if reward else None
 
     def rounds(self) -> list[Round]:
+        """Return each edit with how its last try ended, for the result."""
         return [self._round(each) for each in self.exchanges() if each.kind == "edit"]
 
     def _round(self, exchange: Exchange) -> Round:
@@ -181,5 +230,5 @@ def scores_key(label: int | str) -> str:
     return f"scores/{label}"
 
 
-def edit_key(label: int | str, attempt: int) -> str:
-    return f"round-{label}/edit-{attempt}"
+def edit_key(label: int | str, try_number: int) -> str:
+    return f"round-{label}/edit-{try_number}"

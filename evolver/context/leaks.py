@@ -1,4 +1,4 @@
-"""Whether test tasks turn up where the evolver could read or had written."""
+"""Finding test tasks in files that the evolver can read, or has written."""
 
 from burnish.core.quotes import is_quotable, words_of
 from burnish.core.records import Task
@@ -13,23 +13,25 @@ def _found_in(texts: list[str], tasks: list[Task]) -> list[Task]:
 
 
 def quoted_in(files: Tree, tasks: list[Task]) -> list[Task]:
+    """Return the tasks whose input stands in one of the files."""
     return _found_in([file.data.decode(errors="replace") for file in files.values()], tasks)
 
 
 def exposed(start: Tree, reference: Tree, train: list[Task], test: list[Task]) -> list[Task]:
-    """Test tasks in files that the evolver is given, other than the skill's own prose."""
+    """Return the test tasks in the files given to the evolver, apart from the skill's own prose."""
     data = dict(start.items() - prose_in(start).items())
     return _unexplained(quoted_in(data | reference, test), train)
 
 
 def leaked(candidate: Tree, start: Tree, train: list[Task], test: list[Task]) -> list[Task]:
-    """Test tasks in a candidate that can have come from neither the start nor the training."""
+    """Return the test tasks in a candidate that came from neither the start nor the training."""
     quoted = quoted_in(candidate, test)
     inherited = quoted_in(start, quoted)
     return _unexplained([task for task in quoted if task not in inherited], train)
 
 
 def _unexplained(quoted: list[Task], train: list[Task]) -> list[Task]:
+    """Drop the tasks whose text also stands in a training task."""
     training = [text for task in train for text in (task.input, as_text(task.expected))]
     explained = {task.id for task in _found_in(training, quoted)}
     return [task for task in quoted if task.id not in explained]

@@ -1,4 +1,4 @@
-"""Binding a run folder to its inputs, so that results from different ones never mix."""
+"""A run folder's manifest: the inputs that it began with, so that no others mix with them."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -34,6 +34,8 @@ FIXED_FROM = {
 
 
 class RunManifest(Record):
+    """What a folder was started with. `start` and `reference` are ids of trees, `grader` a key."""
+
     kind: RunKind
     paths: list[Path]
     given: list[Task]
@@ -48,7 +50,7 @@ class RunManifest(Record):
     folds: list[list[str]]
     searched: list[str]  # the ids of the tasks that are not for the test
 
-    def copies(self, folder: RunFolder) -> StoredInputs:
+    def stored_inputs(self, folder: RunFolder) -> StoredInputs:
         start, reference = (folder.repository.load(t).files for t in (self.start, self.reference))
         return StoredInputs(self.paths, self.given, start, reference)
 
@@ -59,12 +61,13 @@ def stored_manifest(folder: RunFolder) -> RunManifest | None:
 
 
 def is_adaptation(folder: RunFolder) -> bool:
+    """Return whether `burnish adapt` made the folder. Such a folder has no manifest."""
     return "plugin" in folder.last_result()
 
 
 def require_manifest(folder: RunFolder) -> RunManifest:
-    if binding := stored_manifest(folder):
-        return binding
+    if manifest := stored_manifest(folder):
+        return manifest
     raise BadInput(f"{folder.path} has not started. Run the first command again.")
 
 
@@ -89,19 +92,20 @@ def record_manifest(
         reference=folder.repository.save(inputs.reference).id,
         grader=grader.key,
         private=sorted(inputs.private),
-        settings=_comparable(settings),
+        settings=_fixed_settings(settings),
         warnings=inputs.warnings,
         unsealed=inputs.unsealed,
         opened=settings.opened,
         folds=inputs.folds,
         searched=[task.id for task in inputs.tasks if task.split != "test"],
     )
-    old, stage = stored_manifest(folder), Journal(folder.ledger).stage
+    old = stored_manifest(folder)
+    stage = Journal(folder.ledger).stage
     if old and stage >= Stage.ATTEMPTED:
         if old.kind != kind:
             maker = "a comparing `eval`" if old.kind == "compare" else f"`burnish {old.kind}`"
             raise BadInput(f"{folder.path} was made by {maker}. Use a new --out.")
-        changes = _changes(old, new, stage, old.copies(folder), inputs)
+        changes = _changes(old, new, stage, old.stored_inputs(folder), inputs)
         if new.grader != old.grader and stage >= (Stage.FINISHED if regrade else Stage.SCORED):
             unless = (
                 "" if stage == Stage.FINISHED else " (if it was repaired, resume with --regrade)"
@@ -120,13 +124,14 @@ def record_manifest(
     return new
 
 
-def _comparable(settings: Settings) -> dict[str, JsonValue]:
+def _fixed_settings(settings: Settings) -> dict[str, JsonValue]:
+    """Return the value of each setting that `FIXED_FROM` names."""
     values = settings.model_dump(mode="json")
     values |= values["roles"]["solver"]
     values["evolver"] = settings.evolver or values["roles"]["evolver"]["model"]
     values["teacher"] = settings.roles.teacher.model
     values["user"] = settings.roles.user.model_dump(include=BEHAVIOUR_FIELDS, exclude_defaults=True)
-    if settings.solver == "chat":  # then these are the evolver's, which may change
+    if not settings.solver_kind.runs_code:  # then these are the evolver's, which may change
         values |= {"image": None, "requirements": None}
     elif settings.requirements:
         values["requirements"] = digest(read_requirements(settings.requirements).content)[:8]
@@ -136,8 +141,9 @@ def _comparable(settings: Settings) -> dict[str, JsonValue]:
 def _changes(
     old: RunManifest, new: RunManifest, stage: Stage, was: StoredInputs, now: Inputs
 ) -> list[str]:
+    """Describe each input that has changed, and that this stage no longer lets change."""
     changes = [
-        f"{name}: was {_shown(old.settings[name])}, now {_shown(new.settings[name])}"
+        f"{name}: was {_format_value(old.settings[name])}, now {_format_value(new.settings[name])}"
         for fixed_from, names in FIXED_FROM.items()
         for name in names.split()
         if name in old.settings  # a setting may be newer than the folder
@@ -155,7 +161,7 @@ def _changes(
     return changes
 
 
-def _shown(value: JsonValue) -> str:
+def _format_value(value: JsonValue) -> str:
     return one_line(as_text(value), 60) or "not set"
 
 

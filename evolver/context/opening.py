@@ -1,20 +1,18 @@
-"""Opening a job: claiming its folder, reading its inputs and casting its roles."""
+"""Opening a command: claim its folder, read its inputs, and build its `RunContext`."""
 
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, closing
-from dataclasses import replace
 
 from burnish.adapters.formats import with_format
-from burnish.core.config import flag
 from burnish.core.errors import BadInput
 from burnish.core.meter import Meter
 from burnish.core.observer import Observer, Recording
 from burnish.core.run_folder import PROGRESS, RunFolder, claim_folder
 from burnish.core.scratch import owner_of, remove_scratch
 from burnish.core.settings import Role, Settings
-from burnish.evolver.context.context import Job
-from burnish.evolver.context.inputs import Inputs, InputUse, grader_for, read_inputs
+from burnish.evolver.context.context import RunContext
+from burnish.evolver.context.inputs import InputUse, grader_for, read_inputs
 from burnish.evolver.context.journal import Journal
 from burnish.evolver.context.manifest import (
     RunKind,
@@ -22,17 +20,17 @@ from burnish.evolver.context.manifest import (
     record_manifest,
     stored_manifest,
 )
-from burnish.evolver.evaluate.executors.local import open_runtime
+from burnish.evolver.context.models import ModelPool
+from burnish.evolver.context.problem import Problem
+from burnish.evolver.context.runtime import open_runtime
 from burnish.graders.base import Grader
-from burnish.graders.builtin.exact import Exact
-from burnish.kinds.coding_agents import CODING_AGENTS
-from burnish.models.prices import prices_for
 
 
 @asynccontextmanager
-async def open_job(
+async def open_run(
     kind: RunKind, settings: Settings, observer: Observer, regrade: bool = False
-) -> AsyncIterator[Job]:
+) -> AsyncIterator[tuple[RunContext, Problem]]:
+    """Open or resume the folder of a run or a study. Refuse inputs that differ from its own."""
     settings = with_format(settings)
     if not settings.roles.solver.model:
         raise BadInput(
@@ -40,115 +38,102 @@ async def open_job(
             "openai/NAME, vllm/NAME or local/HuggingFaceTB/SmolLM2-135M-Instruct."
         )
     async with AsyncExitStack() as resources:
-        folder, observer = _claim(resources, settings, observer)
+        folder, observer = _claim_folder(resources, settings, observer)
         if is_adaptation(folder):
             raise BadInput(f"{folder.path} was made by `burnish adapt`. Use a new --out.")
-        grader = resources.enter_context(closing(await asyncio.to_thread(grader_for, settings)))
-        stored = stored_manifest(folder)
-        copies = stored.copies(folder) if stored else None
-        purpose: InputUse = "run" if kind == "run" else "eval"
-        inputs = read_inputs(settings, grader, purpose, folder.repository.keep, copies)
-        roles = _roles(kind, settings, inputs, grader)
-        job = _job(resources, folder, settings, observer, inputs, grader, roles)
-        record_manifest(folder, kind, settings, inputs, grader, regrade)
+        grader = await _open_grader(resources, settings)
+        manifest = stored_manifest(folder)
+        stored = manifest.stored_inputs(folder) if manifest else None
+        use: InputUse = "run" if kind == "run" else "eval"
+        inputs = read_inputs(settings, grader, use, folder.repository.keep, stored)
+        problem = Problem(inputs, folder.repository.save(inputs.start), grader)
+        roles = _roles_in_use(kind, settings, problem)
+        context = _build_context(resources, folder, settings, observer, roles)
 
-        folder.repository.commit(job.start, None, "The start")
-        job.journal.remark("unmetered", grader.unmetered)
-        job.journal.remark("unsealed", grader.unsealed)
+        record_manifest(folder, kind, settings, inputs, grader, regrade)
+        folder.repository.commit(problem.start, None, "The start")
+        context.journal.remark("unmetered", grader.unmetered)
+        context.journal.remark("unsealed", grader.unsealed)
         for warning in inputs.warnings:
             observer.warn(warning)
-        yield job
+        yield context, problem
 
 
 @asynccontextmanager
-async def open_beside(first: Job, settings: Settings) -> AsyncIterator[Job]:
-    """Other tasks or another model, in the first job's folder and under its cap."""
-    settings, folder = with_format(settings), first.folder
+async def open_beside(
+    first: RunContext, settings: Settings
+) -> AsyncIterator[tuple[RunContext, Problem]]:
+    """Open other tasks or another model, in the folder of `first` and under its cap."""
+    settings = with_format(settings)
+    folder = first.folder
     if not settings.roles.solver.model:
         raise BadInput(f"No model is named for {settings.tasks.name}. Give --model.")
     async with AsyncExitStack() as resources:
-        grader = resources.enter_context(closing(await asyncio.to_thread(grader_for, settings)))
+        grader = await _open_grader(resources, settings)
         inputs = read_inputs(settings, grader, "eval", folder.repository.keep)
-        roles = _roles("eval", settings, inputs, grader)
-        job = _job(resources, folder, settings, first.observer, inputs, grader, roles)
-        job.journal.remark("unmetered", grader.unmetered)
-        for warning in inputs.warnings:
-            if warning not in first.inputs.warnings:
-                job.warn(warning)
-        yield replace(job, meter=first.meter)
+        problem = Problem(inputs, folder.repository.save(inputs.start), grader)
+        roles = _roles_in_use("eval", settings, problem)
+        context = _build_context(resources, folder, settings, first.observer, roles, first.meter)
+        context.journal.remark("unmetered", grader.unmetered)
+        yield context, problem
 
 
 @asynccontextmanager
-async def open_adaptation(settings: Settings, observer: Observer) -> AsyncIterator[Job]:
-    """It has no tasks yet, and its one role is played by whatever --evolver names."""
+async def open_adaptation(settings: Settings, observer: Observer) -> AsyncIterator[RunContext]:
+    """Open or resume the folder of `adapt`, which has no tasks yet, and calls only the evolver."""
     async with AsyncExitStack() as resources:
-        folder, observer = _claim(resources, settings, observer)
+        folder, observer = _claim_folder(resources, settings, observer)
         if stored_manifest(folder):
             raise BadInput(f"{folder.path} holds a run. Use a new --out.")
-        role, nothing = settings.evolver_role, Inputs([], [], {}, {}, [], [], [], [], set())
+        role = settings.evolver_role
+        # Under the solver's name too, since --price goes to the solver's model.
         roles = dict.fromkeys(("solver", "evolver"), role) if role else {}
         folder.save_settings(settings)
-        job = _job(resources, folder, settings, observer, nothing, Exact(), roles)
-        yield replace(job, agent="adapter")
+        yield _build_context(resources, folder, settings, observer, roles)
 
 
-def _claim(
+def _claim_folder(
     resources: AsyncExitStack, settings: Settings, observer: Observer
 ) -> tuple[RunFolder, Observer]:
+    """Lock the folder. Return it with an observer that also writes the progress there."""
     assert settings.out
     folder = resources.enter_context(claim_folder(settings.out))
     return folder, resources.enter_context(closing(Recording(observer, folder.path / PROGRESS)))
 
 
-def _job(
+async def _open_grader(resources: AsyncExitStack, settings: Settings) -> Grader:
+    return resources.enter_context(closing(await asyncio.to_thread(grader_for, settings)))
+
+
+def _build_context(
     resources: AsyncExitStack,
     folder: RunFolder,
     settings: Settings,
     observer: Observer,
-    inputs: Inputs,
-    grader: Grader,
     roles: dict[str, Role],
-) -> Job:
-    roles = _with_subscriptions(roles, settings)
-    remove_scratch(owner := owner_of(folder.path))
-    runtime = open_runtime(folder.repository, owner, settings, observer.say)
-    return Job(
-        settings=settings,
-        folder=folder,
-        journal=Journal(folder.ledger),
-        inputs=inputs,
-        start=folder.repository.save(inputs.start),
-        grader=grader,
-        runtime=resources.enter_context(runtime),
-        roles=roles,
-        prices=prices_for(roles, settings),
-        meter=Meter(folder.ledger, settings.budget, settings.max_attempts),
-        observer=observer,
-        resources=resources,
+    meter: Meter | None = None,
+) -> RunContext:
+    owner = owner_of(folder.path)
+    remove_scratch(owner)  # whatever a killed process left
+    runtime = resources.enter_context(
+        open_runtime(folder.repository, owner, settings, observer.say)
     )
+    journal = Journal(folder.ledger)
+    meter = meter or Meter(folder.ledger, settings.budget, settings.max_attempts)
+    models = ModelPool(roles, settings, meter, journal, observer, resources)
+    return RunContext(settings, folder, journal, observer, meter, models, runtime, resources)
 
 
-def _roles(kind: RunKind, settings: Settings, inputs: Inputs, grader: Grader) -> dict[str, Role]:
+def _roles_in_use(kind: RunKind, settings: Settings, problem: Problem) -> dict[str, Role]:
+    """Return the roles whose models this command may call."""
     roles = {"solver": settings.roles.solver}
     roles |= zip(settings.allow_model, settings.other_models, strict=True)
-    if any(task.scenario for task in inputs.tasks):
+    if any(task.scenario for task in problem.inputs.tasks):
         roles["user"] = settings.user_role
-    if grader.needs_judge or (kind == "run" and settings.auditor_role):
+    if problem.grader.needs_judge or (kind == "run" and settings.auditor_role):
         roles["judge"] = settings.judge_role
-    if kind == "run" and (evolver := settings.evolver_role):
-        roles["evolver"] = evolver
+    if kind == "run" and settings.evolver_role:
+        roles["evolver"] = settings.evolver_role
     if kind == "run" and settings.roles.teacher.model:
         roles["teacher"] = settings.teacher_role
-    return roles
-
-
-def _with_subscriptions(roles: dict[str, Role], settings: Settings) -> dict[str, Role]:
-    for name, program in settings.on_subscription.items():
-        if name in roles:
-            if roles[name].provider not in CODING_AGENTS[program].logins:
-                raise BadInput(
-                    f"A subscription to {program} cannot serve {roles[name].model}. Give "
-                    f"{flag(f'roles.{name}.model')} {CODING_AGENTS[program].logins[0]}/NAME."
-                )
-            roles[name] = roles[name].model_copy(update={"price": (0, 0)})
     return roles

@@ -9,16 +9,17 @@ from pydantic import BaseModel, ValidationError
 from burnish.evolver.strategies.interface import Answer
 from burnish.skills import prompt
 
-ANSWER = "notes/answer.json"
+ANSWER_FILE = "notes/answer.json"
 
 
 def answer_form(kind: type[BaseModel], single_call: bool = False) -> str:
+    """Tell a role how to answer. The class's name, docstring and fields all reach the prompt."""
     schema = json.dumps(kind.model_json_schema())
     return prompt("answer-form", schema=schema, in_reply=single_call)
 
 
 def read_answer(kind: type[Answer], text: str) -> Answer:
-    """The last valid object in the text. Raises `ValueError` with what is wrong."""
+    """Return the last valid object in the text, or raise `ValueError` with what is wrong."""
     problem = "it holds no JSON object"
     for found in reversed(_objects_in(text)):
         try:
@@ -30,7 +31,10 @@ def read_answer(kind: type[Answer], text: str) -> Answer:
 
 
 def _objects_in(text: str) -> list[object]:
-    found, end, decoder = [], 0, json.JSONDecoder(strict=False)
+    """Return each outermost JSON object in the text."""
+    found = []
+    end = 0
+    decoder = json.JSONDecoder(strict=False)
     for opening in re.finditer(r'\{\s*["}]', text):
         if opening.start() >= end:
             with contextlib.suppress(ValueError, RecursionError):

@@ -32,6 +32,7 @@ def pass_fail_only(scores: Scores) -> Scores:
 
 
 def headline(scores: Scores) -> str:
+    """Sum a batch up in a sentence."""
     return prompt(
         "headline",
         score=percent(scores.mean),
@@ -47,52 +48,58 @@ def headline(scores: Scores) -> str:
 def summary(
     number: str, scores: Scores, previous: Scores | None, candidate: Tree, trial: int = 0
 ) -> str:
+    """Write summary.md: the score, the change from `previous`, the causes, and sample failures."""
     failing = [scored for scored in scores.tasks if scored.failed and not scored.flaky]
     flaky = [scored for scored in scores.tasks if scored.flaky]
     mistakes = Counter(
         (row["expected"], row["output"]) for row in map(_row, failing + flaky) if row["expected"]
     )
-    made = [
+    graded_attempts = [
         (t.attempt, t.grade.score >= scores.pass_at) for t in scores.trials if t.attempt and t.grade
     ]
-    incidents = Counter(incident for attempt, _ in made for incident in attempt.incidents)
+    incidents = Counter(
+        incident for attempt, _ in graded_attempts for incident in attempt.incidents
+    )
     return prompt(
         "summary",
         number=number,
         trial=trial,
         candidate=short(scores.candidate),
         headline=headline(scores),
-        tokens=_tokens([attempt for attempt, _ in made]),
-        unquoted=_unquoted(candidate, scores),
+        tokens=_mean_tokens([attempt for attempt, _ in graded_attempts]),
+        unquoted=_unquoted_score(candidate, scores),
         change=previous and _change(previous, scores),
         causes=scores.causes.most_common(MAX_LISTED),
         incidents=incidents.most_common(MAX_LISTED),
-        attempts=len(made),
-        use=_use(candidate, made),
+        attempts=len(graded_attempts),
+        use=_file_use(candidate, graded_attempts),
         confusions=[pair for pair in mistakes.most_common(MAX_LISTED) if pair[1] > 1],
         sections=[
-            (title, list(map(_row, _spread(listed))), max(len(listed) - MAX_LISTED, 0))
+            (title, list(map(_row, _even_sample(listed))), max(len(listed) - MAX_LISTED, 0))
             for title, listed in (("Failing every time", failing), ("Flaky", flaky))
         ],
         some_of=some_of,
     )
 
 
-def _tokens(attempts: list[Attempt]) -> dict[str, int] | None:
+def _mean_tokens(attempts: list[Attempt]) -> dict[str, int] | None:
     usages = [attempt.usage for attempt in attempts if attempt.usage]
     if not usages:
         return None
     return {name: round(fmean(getattr(u, name) for u in usages)) for name in ("input", "output")}
 
 
-def _unquoted(candidate: Tree, scores: Scores) -> dict[str, object] | None:
-    """A quoted task tends to pass, so the others say more of what the test will show."""
+def _unquoted_score(candidate: Tree, scores: Scores) -> dict[str, object] | None:
+    """Score the tasks that the candidate does not quote, if it quotes any.
+
+    A quoted task tends to pass, so the others say more of what the test will show.
+    """
     texts = (file.data for file in candidate.values() if b"\0" not in file.data)
-    held = words_of(b"\n".join(texts).decode(errors="replace"))
+    candidate_words = words_of(b"\n".join(texts).decode(errors="replace"))
     others = [
         scored
         for scored in scores.tasks
-        if not (is_quotable(words := words_of(scored.task.input)) and words in held)
+        if not (is_quotable(words := words_of(scored.task.input)) and words in candidate_words)
     ]
     if len(others) == len(scores.tasks):
         return None
@@ -100,21 +107,29 @@ def _unquoted(candidate: Tree, scores: Scores) -> dict[str, object] | None:
     return {"quoted": len(scores.tasks) - len(others), "score": others and percent(mean)}
 
 
-def _use(candidate: Tree, made: list[tuple[Attempt, bool]]) -> list[tuple[str, int, int]]:
-    """So that "never triggered" can be told from "triggered, and did not help"."""
-    tracked = [(attempt.used, passed) for attempt, passed in made if attempt.used is not None]
+def _file_use(
+    candidate: Tree, graded_attempts: list[tuple[Attempt, bool]]
+) -> list[tuple[str, int, int]]:
+    """Count the attempts that used each skill file, and how many of those passed.
+
+    This tells "never triggered" from "triggered, and did not help".
+    """
+    tracked = [
+        (attempt.used, passed) for attempt, passed in graded_attempts if attempt.used is not None
+    ]
     paths = sorted(path for path in candidate if tracked and path.startswith("skills/"))
     passes = ((path, [passed for used, passed in tracked if path in used]) for path in paths)
     return [(path, len(each), sum(each)) for path, each in passes][: 3 * MAX_LISTED]
 
 
-def _spread(listed: list[TaskScore]) -> list[TaskScore]:
-    """A sample from all over the list, which is often sorted by category."""
+def _even_sample(listed: list[TaskScore]) -> list[TaskScore]:
+    """Sample evenly from all over the list, which is often sorted by category."""
     count = min(len(listed), MAX_LISTED)
     return [listed[place * len(listed) // count] for place in range(count)]
 
 
 def _change(before: Scores, after: Scores) -> dict[str, object]:
+    """Return the two scores, and the tasks that were fixed and broken in between."""
     was = {scored.task.id: scored for scored in before.tasks}
     pairs = [(was[now.task.id], now) for now in after.tasks if now.task.id in was]
     return {
@@ -127,7 +142,7 @@ def _change(before: Scores, after: Scores) -> dict[str, object]:
 
 
 def _row(scored: TaskScore) -> dict[str, Any]:
-    """A task with its worst attempt."""
+    """Describe a task by its worst attempt."""
     graded = [(t.attempt, t.grade) for t in scored.trials if t.attempt and t.grade]
     attempt, grade = min(graded, key=lambda pair: pair[1].score)
     return {

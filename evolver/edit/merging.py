@@ -14,7 +14,7 @@ MARKERS = (b"<<<<<<< one\n", b"=======\n", b">>>>>>> other\n")
 
 
 class Hunk(NamedTuple):
-    """The base's lines from `start` to `end` became `lines`."""
+    """One side's change: the base's lines from `start` to `end` became `lines`."""
 
     start: int
     end: int
@@ -23,23 +23,26 @@ class Hunk(NamedTuple):
 
 
 def merged(base: Tree, one: Tree, other: Tree) -> Tree:
-    each = {p: _file(p, base.get(p), one.get(p), other.get(p)) for p in sorted(one | other)}
+    """Return `base` with the changes of both `one` and `other`."""
+    each = {p: _merged_file(p, base.get(p), one.get(p), other.get(p)) for p in sorted(one | other)}
     files = {path: file for path, file in each.items() if file}
     return overlaid(files, {path: file for path, file in files.items() if path in one})
 
 
 def in_conflict(files: Tree) -> list[str]:
+    """Return the paths of the files that hold conflict markers."""
     return [path for path, file in files.items() if MARKERS[0] in file.data]
 
 
-def _file(path: str, base: File | None, one: File | None, other: File | None) -> File | None:
+def _merged_file(path: str, base: File | None, one: File | None, other: File | None) -> File | None:
     if base in (one, other) or one == other:
         return other if one == base else one
     if not (one and other) or b"\0" in one.data + other.data:
         return one or other  # an edit outlives a deletion
     before, mine, theirs = (_lines(file.data) for file in (base or File(b""), one, other))
     if not base and (shared := _frontmatter(mine)):  # both made this skill
-        before, theirs = shared, shared + theirs[len(_frontmatter(theirs)) :]
+        before = shared
+        theirs = shared + theirs[len(_frontmatter(theirs)) :]
     lines = _merged_lines(before, mine, theirs, keep_both=path.endswith(".md"))
     return File(b"".join(lines), one.executable or other.executable)
 
@@ -49,10 +52,11 @@ def _merged_lines(
 ) -> list[bytes]:
     lines: list[bytes] = []
     done = 0
-    for group in _overlapping(sorted(_hunks(base, one, 0) + _hunks(base, other, 1))):
-        start, end = group[0].start, max(hunk.end for hunk in group)
+    for group in _group_overlapping(sorted(_hunks(base, one, 0) + _hunks(base, other, 1))):
+        start = group[0].start
+        end = max(hunk.end for hunk in group)
         mine, theirs = (
-            _applied([hunk for hunk in group if hunk.side == side], base, start, end)
+            _apply_hunks([hunk for hunk in group if hunk.side == side], base, start, end)
             for side in (0, 1)
         )
         lines += base[done:start]
@@ -73,7 +77,7 @@ def _hunks(base: list[bytes], edited: list[bytes], side: int) -> list[Hunk]:
     return [Hunk(a, b, side, edited[c:d]) for kind, a, b, c, d in changes if kind != "equal"]
 
 
-def _overlapping(hunks: list[Hunk]) -> list[list[Hunk]]:
+def _group_overlapping(hunks: list[Hunk]) -> list[list[Hunk]]:
     groups: list[list[Hunk]] = []
     for hunk in hunks:
         last = groups[-1] if groups else []
@@ -84,7 +88,7 @@ def _overlapping(hunks: list[Hunk]) -> list[list[Hunk]]:
     return groups
 
 
-def _applied(hunks: list[Hunk], base: list[bytes], start: int, end: int) -> list[bytes]:
+def _apply_hunks(hunks: list[Hunk], base: list[bytes], start: int, end: int) -> list[bytes]:
     lines: list[bytes] = []
     for hunk in hunks:
         lines += base[start : hunk.start] + hunk.lines

@@ -1,4 +1,4 @@
-"""One exchange with the evolver: its brief, its trials, and another try if need be."""
+"""`EditSession`: the way of an edit. Brief the evolver, run its trials, validate, and try again."""
 
 from dataclasses import replace
 
@@ -8,54 +8,44 @@ from burnish.core.scores import Scores
 from burnish.core.text import one_line
 from burnish.core.tree import File, Tree, inside
 from burnish.evolver.audit.audit import Audit
-from burnish.evolver.context.context import Job
+from burnish.evolver.context.context import RunContext
 from burnish.evolver.context.journal import AFTER_TRIAL, EditRecord, Exchange, edit_key
-from burnish.evolver.edit.answers import ANSWER, read_answer
-from burnish.evolver.edit.briefs import Briefs, Seen
+from burnish.evolver.context.problem import SearchProblem
+from burnish.evolver.edit.answers import ANSWER_FILE, read_answer
+from burnish.evolver.edit.briefs import ShownEvidence, opening_brief
 from burnish.evolver.edit.editors.base import Editor, EditRequest
-from burnish.evolver.edit.trials import REQUEST, Trials
-from burnish.evolver.edit.validation import problems_with
-from burnish.evolver.edit.workspace import Workspace
+from burnish.evolver.edit.trials import TRIAL_FILE, TrialRunner
+from burnish.evolver.edit.validation import edit_problems
+from burnish.evolver.edit.workspace import SearchWorkspace
 from burnish.evolver.evaluate.evaluator import Evaluator
 from burnish.evolver.strategies.interface import Answer, Brief
 from burnish.skills import prompt
 
 
-async def take_turn(job: Job, editor: Editor, assignment: EditRequest) -> str:
-    """Leaves the workspace as the editor did, now or before a resume. Returns what it said."""
-    key, repository = f"handovers/{assignment.step}", job.folder.repository
-    if not (handover := job.journal.get(key, EditRecord)):
-        job.observer.begin(f"{job.title(assignment.round)}: the {assignment.agent} is at work")
-        job.journal.remark("unsealed", editor.unsealed)
-        job.journal.remark("unmetered", editor.unmetered)
-        files, explanation = await editor.edit(assignment)
-        handover = job.journal.add(
-            key, EditRecord(files=repository.keep(files), explanation=explanation)
-        )
-    assignment.workspace.writable = repository.load(handover.files).files
-    return handover.explanation
-
-
 class EditSession:
+    """Holds the evolver's workspace through one search, and conducts each exchange in it."""
+
     def __init__(
-        self, job: Job, evaluator: Evaluator, audit: Audit, editor: Editor, lessons: Tree
+        self,
+        context: RunContext,
+        problem: SearchProblem,
+        evaluator: Evaluator,
+        audit: Audit,
+        editor: Editor,
     ) -> None:
-        self.workspace = Workspace(
-            job.folder.workspace,
-            job.start,
-            job.inputs.reference,
-            full_feedback=job.settings.feedback == "full",
-            load=job.runtime.load,
-            held_out=[task for task in job.inputs.tasks if task.split != "train"],
+        self.workspace = SearchWorkspace(
+            context.folder.workspace,
+            problem,
+            full_feedback=context.settings.feedback == "full",
+            load=context.runtime.load,
         )
-        self.workspace.read_only |= lessons
-        self.last_answer = ""
-        self._job = job
+        self.last_answer = ""  # the text in which the last exchange's structured answer is sought
+        self._context = context
+        self._train = problem.train
         self._evaluator = evaluator
         self._audit = audit
         self._editor = editor
-        self._briefs = Briefs(job.settings, evaluator.solver)
-        self._repository = job.folder.repository
+        self._repository = context.folder.repository
 
     async def edit(
         self,
@@ -66,61 +56,76 @@ class EditSession:
         draft: Tree | None = None,
         tries: int = 2,
     ) -> tuple[Candidate | None, str]:
-        """The new candidate, and what the evolver said of it."""
-        workspace, tries = self.workspace, tries if self._editor.can_answer else 1
-        first = self._begin(exchange, parent, scores, brief, draft)
-        trials = Trials(self._job, self._evaluator, self._audit, workspace, exchange, parent)
-        text, said = first.brief, ""
-        for attempt in range(1, tries + 1):
-            key = step = edit_key(exchange.label, attempt)
-            while True:
-                said = await self._turn(
-                    replace(first, step=step, brief=text, goes_on=step != first.step)
-                )
-                request = workspace.writable.pop(REQUEST, None)
-                if request is None or not trials.attempts_left:
-                    break
-                text = await trials.run(request.data)
-                step = f"{key}{AFTER_TRIAL}{trials.made}"
-            files = inside("candidate", workspace.writable)
-            edit = await self.judge(exchange, attempt, parent, files, said)
-            if edit.candidate:
-                return self._repository.load(edit.candidate), said
-            text = prompt("sent-back", number=exchange.label, problems=edit.problems)
-        return None, said
+        """Have the evolver edit `parent`, or go on from a `draft` of it.
+
+        Return the new candidate, or None if every try was sent back, and the explanation.
+        """
+        if not self._context.settings.evolver_kind.follows_briefs:
+            tries = 1
+        request = self._first_request(exchange, parent, scores, brief, draft)
+        trials = TrialRunner(
+            self._context,
+            self._evaluator,
+            self._audit,
+            self.workspace,
+            self._train,
+            exchange,
+            parent,
+        )
+        explanation = ""
+        for try_number in range(1, tries + 1):
+            explanation = await self._take_turns(request, trials)
+            files = inside("candidate", self.workspace.writable)
+            child, problems = await self.validate(exchange, try_number, parent, files, explanation)
+            if child:
+                return child, explanation
+            request = replace(
+                request,
+                step=edit_key(exchange.label, try_number + 1),
+                text=prompt("sent-back", number=exchange.label, problems=problems),
+                is_continuation=True,
+            )
+        return None, explanation
 
     async def ask(
         self, kind: type[Answer], exchange: Exchange, about: Candidate, scores: Scores, brief: Brief
     ) -> Answer | None:
-        assignment = self._begin(exchange, about, scores, replace(brief, declares=kind), None)
-        for attempt in (1, 2):
-            await self._turn(replace(assignment, step=f"round-{exchange.label}/answer-{attempt}"))
+        """Ask a role for a structured answer. Return None if it twice gives none that is valid."""
+        request = self._first_request(exchange, about, scores, replace(brief, declares=kind), None)
+        for try_number in (1, 2):
+            step = f"round-{exchange.label}/answer-{try_number}"
+            await self._take_turn(replace(request, step=step))
             try:
                 return read_answer(kind, self.last_answer)
             except ValueError as problem:
                 again = prompt("bad-answer", problem=problem, in_reply=brief.single_call)
-                assignment = replace(assignment, brief=again, goes_on=True)
-        self._job.warn(f"The {brief.role} did not always answer in the form that was asked for.")
+                request = replace(request, text=again, is_continuation=True)
+        self._context.warn(
+            f"The {brief.role} did not always answer in the form that was asked for."
+        )
         return None
 
-    async def judge(
-        self, exchange: Exchange, attempt: int, parent: Candidate, files: Tree, explanation: str
-    ) -> Edit:
-        """Try 0 is a draft that code made."""
-        key = edit_key(exchange.label, attempt)
-        edit = self._job.journal.get(key, Edit)
-        if not edit:
-            edit = self._job.journal.add(
-                key, await self._check(exchange, parent, files, explanation)
-            )
-            self.workspace.write()
-            self._announce(exchange, edit, is_same=files == parent.files)
-        if edit.candidate:
-            child = self._repository.load(edit.candidate)
-            self.workspace.add_candidate(exchange.label, parent, child, edit.explanation)
-        return edit
+    async def validate(
+        self, exchange: Exchange, try_number: int, parent: Candidate, files: Tree, explanation: str
+    ) -> tuple[Candidate | None, list[str]]:
+        """Validate an edit and record it. Return the new candidate, or None and the problems.
 
-    def _begin(
+        Try 0 is a draft that code made, such as a merge.
+        """
+        journal = self._context.journal
+        key = edit_key(exchange.label, try_number)
+        edit = journal.get(key, Edit)
+        if not edit:
+            edit = journal.add(key, await self._check(exchange, parent, files, explanation))
+            self.workspace.write()
+            self._announce(exchange, edit, is_unchanged=files == parent.files)
+        if not edit.candidate:
+            return None, edit.problems
+        child = self._repository.load(edit.candidate)
+        self.workspace.add_candidate(exchange.label, parent, child, edit.explanation)
+        return child, []
+
+    def _first_request(
         self,
         exchange: Exchange,
         parent: Candidate,
@@ -128,48 +133,94 @@ class EditSession:
         brief: Brief,
         draft: Tree | None,
     ) -> EditRequest:
-        workspace, is_edit = self.workspace, exchange.kind == "edit"
-        shown = workspace.shown(scores)
-        workspace.hand_over(draft or parent.files, with_notes=not brief.alone)
-        folder = workspace.add_evidence(exchange.label, parent, shown)
+        """Put the candidate and the evidence in the workspace, and write the opening brief."""
+        workspace = self.workspace
+        is_question = exchange.kind != "edit"
+        visible = workspace.visible(scores)
+        workspace.check_out(draft or parent.files, with_notes=not brief.alone)
+        folder = workspace.add_evidence(exchange.label, parent, visible)
         extras = workspace.add_extras(exchange.label, brief.traces, brief.donor)
         summary = f"{folder}/summary.md"
-        seen = Seen(folder, extras, parent.files | {summary: workspace.read_only[summary]})
+        inline = parent.files | {summary: workspace.read_only[summary]}
+        evidence = ShownEvidence(visible, folder, extras, inline)
+        settings = self._context.settings
         self.last_answer = ""
         return EditRequest(
             step=edit_key(exchange.label, 1),
             round=exchange.round,
-            brief=self._briefs.opening(exchange, parent, shown, brief, seen),
+            text=opening_brief(settings, self._evaluator.solver, exchange, parent, brief, evidence),
             parent=parent,
-            scores=shown,
             workspace=workspace,
-            agent="reviewer" if brief.alone and not is_edit else self._job.agent,
+            role_skill="reviewer" if brief.alone and is_question else "evolver",
             conversation=exchange.conversation,
-            order=brief,
-            is_question=not is_edit,
+            scores=visible,
+            brief=brief,
+            is_question=is_question,
         )
 
-    async def _turn(self, assignment: EditRequest) -> str:
-        said = await take_turn(self._job, self._editor, assignment)
-        left = self.workspace.writable.pop(ANSWER, File(b"")).data.decode(errors="replace")
-        earlier = "" if assignment.is_question else self.last_answer  # an edit states it once
-        self.last_answer = f"{earlier}\n{left or said}"
-        return said
+    async def _take_turns(self, request: EditRequest, trials: TrialRunner) -> str:
+        """Run one try: a turn, and another after each trial. Return the last explanation."""
+        key = request.step
+        while True:
+            explanation = await self._take_turn(request)
+            wanted = self.workspace.writable.pop(TRIAL_FILE, None)
+            if wanted is None or not trials.attempts_left:
+                return explanation
+            report = await trials.run(wanted.data)
+            step = f"{key}{AFTER_TRIAL}{trials.count}"
+            request = replace(request, step=step, text=report, is_continuation=True)
 
-    async def _check(self, exchange: Exchange, parent: Candidate, files: Tree, said: str) -> Edit:
-        job, child = self._job, self._repository.save(files)
-        train = job.inputs.split("train")
-        problems = await problems_with(child, parent, self._evaluator.solver, train)
+    async def _take_turn(self, request: EditRequest) -> str:
+        """Take a turn, and collect the structured answer that it may have left."""
+        explanation = await take_turn(self._context, self._editor, request)
+        answer = self.workspace.writable.pop(ANSWER_FILE, File(b"")).data.decode(errors="replace")
+        # An edit need state its answer only once, in any of its turns.
+        earlier = "" if request.is_question else self.last_answer
+        self.last_answer = f"{earlier}\n{answer or explanation}"
+        return explanation
+
+    async def _check(
+        self, exchange: Exchange, parent: Candidate, files: Tree, explanation: str
+    ) -> Edit:
+        """Look for problems in an edit, and commit it as a candidate if it has none."""
+        child = self._repository.save(files)
+        problems = await edit_problems(child, parent, self._evaluator.solver, self._train)
         if not problems:
             others = [self._repository.load(exchange.other)] if exchange.other else []
-            message = f"{job.title(exchange.round)}\n\n{said}\n"
+            message = f"{self._context.round_title(exchange.round)}\n\n{explanation}\n"
             self._repository.commit(child, parent, message, *others)
-        made = None if problems else child.id
-        return Edit(parent=parent.id, candidate=made, problems=problems, explanation=said)
+        candidate = None if problems else child.id
+        return Edit(
+            parent=parent.id, candidate=candidate, problems=problems, explanation=explanation
+        )
 
-    def _announce(self, exchange: Exchange, edit: Edit, is_same: bool) -> None:
-        outcome = f"candidate {short(edit.candidate or '')}."
-        if edit.problems:
-            outcome = "no change." if is_same else f"sent back. {one_line(edit.problems[0], 200)}"
-        title = self._job.title(exchange.round)
-        self._job.observer.say(f"{title}: {outcome} {one_line(edit.explanation, 120)}".rstrip())
+    def _announce(self, exchange: Exchange, edit: Edit, is_unchanged: bool) -> None:
+        if edit.candidate:
+            outcome = f"candidate {short(edit.candidate)}."
+        elif is_unchanged:
+            outcome = "no change."
+        else:
+            outcome = f"sent back. {one_line(edit.problems[0], 200)}"
+        title = self._context.round_title(exchange.round)
+        line = f"{title}: {outcome} {one_line(edit.explanation, 120)}"
+        self._context.observer.say(line.rstrip())
+
+
+async def take_turn(context: RunContext, editor: Editor, request: EditRequest) -> str:
+    """Have the editor take a turn, or replay the recorded one. Return its explanation.
+
+    Either way, the workspace's writable folders are left as the editor left them.
+    """
+    journal = context.journal
+    repository = context.folder.repository
+    key = f"handovers/{request.step}"
+    record = journal.get(key, EditRecord)
+    if not record:
+        title = context.round_title(request.round)
+        context.observer.begin(f"{title}: the {request.role_skill} is at work")
+        journal.remark("unsealed", editor.unsealed)
+        journal.remark("unmetered", editor.unmetered)
+        files, explanation = await editor.edit(request)
+        record = journal.add(key, EditRecord(files=repository.keep(files), explanation=explanation))
+    request.workspace.writable = repository.load(record.files).files
+    return record.explanation

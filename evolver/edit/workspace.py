@@ -1,125 +1,142 @@
 """The evolver's workspace. It is built from training results alone, and again on every resume."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from burnish.core.candidates import Candidate, short
-from burnish.core.records import Task
 from burnish.core.scores import Scores, Trial
 from burnish.core.text import percent
 from burnish.core.tree import Tree, diff, inside, replace_tree, text_file, under, write_tree
+from burnish.evolver.context.problem import SearchProblem
 from burnish.evolver.edit.evidence import pass_fail_only, summary
-from burnish.evolver.evaluate.traces import Load, details, task_files
+from burnish.evolver.evaluate.traces import LoadTree, task_files, trace_files
 from burnish.sandbox.contract import SandboxSpec
 
 SPEC = SandboxSpec(writable=("candidate", "notes"), read_only=("evidence", "history", "reference"))
 
 
 class Workspace:
-    def __init__(
-        self,
-        path: Path,
-        start: Candidate,
-        reference: Tree,
-        full_feedback: bool,
-        load: Load,
-        held_out: Iterable[Task] = (),
-    ) -> None:
+    """The files that an editor works among, held in memory as the folders of `SPEC`."""
+
+    def __init__(self, path: Path, start: Tree, reference: Tree) -> None:
         self.path = path
-        self.read_only = under("reference", reference) | under("history/start", start.files)
-        self.writable = under("candidate", start.files)
-        self.is_laid_out = True  # a rollout's is in its sandbox alone
+        self.read_only = under("reference", reference) | under("history/start", start)
+        self.writable = under("candidate", start)
+        self.is_on_disk = True  # a training rollout's is in its sandbox alone
+        self._written: Tree | None = None  # the read-only files, as `write` last left them
+
+    def write(self) -> None:
+        """Lay it out on disk, for a host agent to work in or a person to read."""
+        if not self.is_on_disk:
+            return
+        replaced = SPEC.writable + (SPEC.read_only if self._written is None else ())
+        everything = self.read_only | self.writable
+        for folder in replaced:
+            replace_tree(self.path / folder, inside(folder, everything))
+        if self._written is not None:
+            write_tree(self.path, dict(self.read_only.items() - self._written.items()))
+        self._written = dict(self.read_only)
+
+
+class SearchWorkspace(Workspace):
+    """A search's workspace, which gains evidence and history with each round."""
+
+    def __init__(
+        self, path: Path, problem: SearchProblem, full_feedback: bool, load: LoadTree
+    ) -> None:
+        super().__init__(path, problem.start.files, problem.reference)
+        self.read_only |= problem.lessons
         self._full_feedback = full_feedback
         self._load = load
-        # One folder of hidden tests may serve every task.
-        trees = {task.tests for task in held_out}
-        self._held_out = {file for tree in trees for file in load(tree).values()}
-        self._notes: Tree | None = None  # the evolver's, while another role has the workspace
-        self._previous: Scores | None = None
-        self._folder = ""  # which holds those
-        self._seen: dict[str, Scores] = {}  # by candidate: its own, or at first its parent's
-        self._answers: dict[str, str] = {}
-        self._on_disk: Tree | None = None
-        self._log = [f"- start: candidate {short(start.id)}"]
+        self._withheld = problem.withheld
+        self._notes_set_aside: Tree | None = None  # while another role has the workspace
+        self._last_scores: Scores | None = None
+        self._last_folder = ""  # which holds those scores
+        self._grades: dict[str, Scores] = {}  # by candidate: its own, or at first its parent's
+        self._answers: dict[str, str] = {}  # by task: its line of training-answers.jsonl
+        self._log = [f"- start: candidate {short(problem.start.id)}"]
 
-    def shown(self, scores: Scores) -> Scores:
-        """What the evolver may see of them. The other methods take nothing else."""
+    def visible(self, scores: Scores) -> Scores:
+        """Return what --feedback lets the evolver see. The other methods take nothing else."""
         return scores if self._full_feedback else pass_fail_only(scores)
 
-    def hand_over(self, candidate: Tree, with_notes: bool) -> None:
-        notes = inside("notes", self.writable) if self._notes is None else self._notes
-        self._notes = None if with_notes else notes
+    def check_out(self, candidate: Tree, with_notes: bool) -> None:
+        """Put these files in candidate/. The evolver's notes are either there, or set aside."""
+        notes = self._notes_set_aside
+        if notes is None:
+            notes = inside("notes", self.writable)
+        self._notes_set_aside = None if with_notes else notes
         self.writable = under("notes", notes if with_notes else {}) | under("candidate", candidate)
 
     def add_evidence(self, label: str, parent: Candidate, scores: Scores) -> str:
-        """Returns its folder, which is the last one if that says the same."""
-        if scores == self._previous and "." in label:
-            return self._folder
-        self._folder = f"evidence/round-{label}"
-        told = summary(label, scores, self._seen.get(parent.id), parent.files)
-        self._add(self._folder, told, scores)
-        if self._previous is None:
-            tasks = task_files(scores, self._load, self._held_out)
+        """Add a batch's summary and traces, and return their folder.
+
+        A later exchange of the same round, about the same scores, is pointed to the last folder.
+        """
+        if scores == self._last_scores and "." in label:
+            return self._last_folder
+        folder = f"evidence/round-{label}"
+        text = summary(label, scores, self._grades.get(parent.id), parent.files)
+        self._add_batch(folder, text, scores)
+        if self._last_scores is None:
+            tasks = task_files(scores, self._load, self._withheld)
             self.read_only |= under("reference/tasks", tasks)
-        self._answers |= _answers(scores)
+        self._answers |= _answer_lines(scores)
         if self._answers:
             answers = text_file("".join(self._answers.values()))
             self.read_only["reference/training-answers.jsonl"] = answers
-        self._previous = scores
+        self._last_scores = scores
+        self._last_folder = folder
         # Only the grades are compared, and a long run's attempts would fill the memory.
         grades = [Trial(trial.task, trial.repeat, None, trial.grade) for trial in scores.trials]
-        self._seen[parent.id] = replace(scores, trials=grades)
-        self.note(f"round {label}: {short(parent.id)} scored {percent(scores.mean)}")
-        return self._folder
+        self._grades[parent.id] = replace(scores, trials=grades)
+        self.log(f"round {label}: {short(parent.id)} scored {percent(scores.mean)}")
+        return folder
 
     def add_extras(
         self, label: str, traces: Mapping[str, Scores], donor: Candidate | None
     ) -> list[str]:
-        """Returns their folders."""
-        trees = {name: details(self.shown(scores), self._load) for name, scores in traces.items()}
+        """Add the further evidence that a `Brief` brings, and return its folders."""
+        trees = {
+            name: trace_files(self.visible(scores), self._load) for name, scores in traces.items()
+        }
         trees |= {"donor": donor.files} if donor else {}
         for name, tree in trees.items():
             self.read_only |= under(f"evidence/round-{label}/{name}", tree)
         return [f"evidence/round-{label}/{name}" for name in trees]
 
     def add_trial(self, label: str, trial: int, scores: Scores, draft: Candidate) -> str:
+        """Add the results of one of the evolver's trials, and return their folder."""
         folder = f"evidence/round-{label}/trial-{trial}"
-        self._add(folder, summary(label, scores, self._previous, draft.files, trial), scores)
+        text = summary(label, scores, self._last_scores, draft.files, trial)
+        self._add_batch(folder, text, scores)
         return folder
 
-    def add_candidate(self, label: str, parent: Candidate, child: Candidate, said: str) -> None:
-        told = {"change.diff": diff(parent.files, child.files), "explanation.md": said}
-        files = child.files | {name: text_file(text) for name, text in told.items()}
+    def add_candidate(
+        self, label: str, parent: Candidate, child: Candidate, explanation: str
+    ) -> None:
+        """Add an accepted edit to history/."""
+        texts = {"change.diff": diff(parent.files, child.files), "explanation.md": explanation}
+        files = child.files | {name: text_file(text) for name, text in texts.items()}
         self.read_only |= under(f"history/round-{label}", files)
-        if parent.id in self._seen:
-            self._seen[child.id] = self._seen[parent.id]
-        made = f"{short(parent.id)} edited into {short(child.id)}"
-        self.note(f"round {label}: {made}, kept in round-{label}/")
+        if parent.id in self._grades:
+            self._grades[child.id] = self._grades[parent.id]
+        change = f"{short(parent.id)} edited into {short(child.id)}"
+        self.log(f"round {label}: {change}, kept in round-{label}/")
 
-    def write(self) -> None:
-        """Lay it out on disk, for a host agent to work in or a person to read."""
-        if not self.is_laid_out:
-            return
-        replaced = SPEC.writable + (SPEC.read_only if self._on_disk is None else ())
-        everything = self.read_only | self.writable
-        for folder in replaced:
-            replace_tree(self.path / folder, inside(folder, everything))
-        if self._on_disk is not None:
-            write_tree(self.path, dict(self.read_only.items() - self._on_disk.items()))
-        self._on_disk = dict(self.read_only)
-
-    def note(self, line: str) -> None:
+    def log(self, line: str) -> None:
+        """Add a line to history/log.md."""
         self._log.append(f"- {line}")
         self.read_only["history/log.md"] = text_file("\n".join(self._log) + "\n")
 
-    def _add(self, folder: str, told: str, scores: Scores) -> None:
-        files = {"summary.md": text_file(told + "\n")} | details(scores, self._load)
+    def _add_batch(self, folder: str, summary_text: str, scores: Scores) -> None:
+        files = {"summary.md": text_file(summary_text + "\n")} | trace_files(scores, self._load)
         self.read_only |= under(folder, files)
 
 
-def _answers(scores: Scores) -> dict[str, str]:
+def _answer_lines(scores: Scores) -> dict[str, str]:
     tasks = [scored.task for scored in scores.tasks if scored.task.expected is not None]
     rows = [task.model_dump(include={"id", "input", "expected"}) for task in tasks]
     return {row["id"]: json.dumps(row, ensure_ascii=False) + "\n" for row in rows}

@@ -1,4 +1,4 @@
-"""Buying and grading attempts, concurrently, and never twice."""
+"""`Evaluator`: candidates and tasks in, graded attempts out. No attempt is paid for twice."""
 
 import asyncio
 from collections import deque
@@ -26,6 +26,8 @@ from burnish.graders.base import Grader
 
 
 class Slot(NamedTuple):
+    """One attempt that a batch needs, and its key in the ledger."""
+
     candidate: Candidate
     task: Task
     repeat: int
@@ -34,6 +36,8 @@ class Slot(NamedTuple):
 
 @dataclass
 class Evaluator:
+    """Runs batches of attempts into the ledger, and reads their scores back from it."""
+
     solver: Solver
     grader: Grader
     runtime: TaskRuntime
@@ -42,20 +46,22 @@ class Evaluator:
     settings: Settings
     observer: Observer
     _seconds: dict[str, float] = field(default_factory=dict)  # that each task has lately taken
-    _done_without: set[str] = field(default_factory=set)
+    _went_without: set[str] = field(default_factory=set)  # tasks that a batch left missing
     _last_read: dict[str, tuple[Attempt | None, Grade | None]] = field(default_factory=dict)
-    _digests: dict[str, tuple[Task, str]] = field(default_factory=dict)
+    _digests: dict[str, tuple[Task, str]] = field(default_factory=dict)  # of tasks' content
+    # Training rollouts may ask for a trial of the same draft at once, which must be bought once.
+    _one_batch: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     def recorded(self, candidate: Candidate, tasks: list[Task], repeats: int | range) -> Scores:
-        """What the ledger holds. This buys nothing."""
-        numbers = _numbers(repeats)
+        """Return the scores that the ledger holds. This attempts nothing."""
+        numbers = _repeat_numbers(repeats)
         if any(self.ledger.has_attempted(candidate.id, n) for n in numbers):
             trials = self._trials([self._slot(candidate, t, n) for t in tasks for n in numbers])
-        else:  # as the cap asks of the test, before every batch
+        else:  # the quick way, since the reserve asks about the test before every batch
             trials = [Trial(task, n, None, None) for task in tasks for n in numbers]
         return Scores(candidate.id, trials, self.settings.pass_at)
 
-    async def attempt(
+    async def run_batch(
         self,
         title: str,
         purpose: Purpose,
@@ -64,13 +70,39 @@ class Evaluator:
         repeats: int | range,
         given_up: Collection[tuple[str, int]] = (),
     ) -> None:
-        """Attempt and grade whatever the ledger lacks."""
+        """Attempt and grade whatever the ledger lacks. Read the outcome with `recorded`.
+
+        `candidates` may differ by task. `given_up` are tasks and repeats that are to stay missing.
+        """
+        async with self._one_batch:
+            slots = self._ordered_slots(purpose, candidates, tasks, repeats, given_up)
+            monitor = await self._run_pass(title, purpose, slots)
+            if monitor.is_worth_another_pass:
+                with suppress(OutOfBudget):
+                    await self._rule_out_an_outage(slots, monitor)
+                    monitor = await self._run_pass(title, purpose, slots)
+        self._went_without |= {task for task, _ in given_up}
+        self._went_without |= {slot.task.id for slot in slots if slot.key not in monitor.faults}
+        if monitor.missing:
+            self.observer.warn(
+                f"{monitor.missing} attempts are missing, and not scored: {monitor.outage}."
+            )
+
+    def _ordered_slots(
+        self,
+        purpose: Purpose,
+        candidates: list[Candidate] | Callable[[Task], list[Candidate]],
+        tasks: list[Task],
+        repeats: int | range,
+        given_up: Collection[tuple[str, int]],
+    ) -> list[Slot]:
+        """Return the batch's attempts, in the order in which to make them."""
         of_task = candidates if callable(candidates) else lambda task: candidates
         # Shuffled, so that the first results are a fair sample of a sorted file.
         order = sorted(tasks, key=lambda task: digest(task.id))
         slots = [
             self._slot(candidate, task, repeat)
-            for repeat in _numbers(repeats)
+            for repeat in _repeat_numbers(repeats)
             for place, task in enumerate(order)
             # Side by side and taking turns to go first, so that a drifting service hits all alike.
             for candidate in of_task(task)[:: -1 if place % 2 else 1]
@@ -80,38 +112,30 @@ class Evaluator:
             # The longest first, so that the batch does not end with one of them running alone.
             usual = fmean(self._seconds.values())
             slots.sort(key=lambda slot: -self._seconds.get(slot.task.id, usual))
-        tally = await self._pass_over(title, purpose, slots)
-        if tally.is_worth_another_pass:
-            with suppress(OutOfBudget):
-                await self._rule_out_an_outage(slots, tally)
-                tally = await self._pass_over(title, purpose, slots)
-        self._done_without |= {task for task, _ in given_up}
-        self._done_without |= {slot.task.id for slot in slots if slot.key not in tally.faults}
-        if tally.missing:
-            self.observer.warn(
-                f"{tally.missing} attempts are missing, and not scored: {tally.outage}."
-            )
+        return slots
 
-    async def _pass_over(self, title: str, purpose: Purpose, slots: list[Slot]) -> BatchMonitor:
-        tally = BatchMonitor(
-            purpose, [slot.key for slot in slots], self.settings, self._done_without
+    async def _run_pass(self, title: str, purpose: Purpose, slots: list[Slot]) -> BatchMonitor:
+        """Try once to fill every slot that has no grade. Raise if the batch cannot stand."""
+        monitor = BatchMonitor(
+            purpose, [slot.key for slot in slots], self.settings, self._went_without
         )
-        if queue := self._outstanding(slots, tally):
+        if queue := self._outstanding(slots, monitor):
             self.observer.begin(title, len(queue))
             try:
-                await self._work_through(queue, tally)
+                await self._drain(queue, monitor)
             except ExceptionGroup as failures:
                 raise failures.exceptions[0] from None
-        self._close(tally)
-        return tally
+        self._finish_pass(monitor)
+        return monitor
 
-    async def _rule_out_an_outage(self, slots: list[Slot], tally: BatchMonitor) -> None:
-        """One that began near the batch's end looks like a few bad requests.
+    async def _rule_out_an_outage(self, slots: list[Slot], monitor: BatchMonitor) -> None:
+        """Retry a task that succeeded, to tell an outage from a few bad requests.
 
-        So whichever step failed is tried on a task that it has served, and raises in an outage.
+        An outage that began near the batch's end looks like those. Whichever step failed, solving
+        or grading, is tried again, and raises if the service is down.
         """
-        served = next(slot for slot in slots if slot.key in tally.faults)
-        made = [self.ledger.attempt(slot.key) for slot in slots if slot.key not in tally.faults]
+        served = next(slot for slot in slots if slot.key in monitor.faults)
+        made = [self.ledger.attempt(slot.key) for slot in slots if slot.key not in monitor.faults]
         if not all(made):
             await self.solver.attempt(served.candidate, served.task)
         if any(made) and (attempt := self.ledger.attempt(served.key)):
@@ -123,56 +147,67 @@ class Evaluator:
 
     @cached_property
     def _grading(self) -> asyncio.Semaphore:
-        settings, has_sandboxes = self.settings, self.grader.needs_sandbox
-        return asyncio.Semaphore(settings.in_flight if has_sandboxes else settings.max_in_flight)
+        if self.grader.needs_sandbox:
+            return asyncio.Semaphore(self.settings.in_flight)
+        return asyncio.Semaphore(self.settings.max_in_flight)
 
-    async def _work_through(self, queue: deque[Slot], tally: BatchMonitor) -> None:
-        """On a stop, calls in flight still finish, since they are paid for."""
-        endpoint, width = (
-            self.solver.models.solver.endpoint,
-            min(self.settings.in_flight, len(queue)),
-        )
+    async def _drain(self, queue: deque[Slot], monitor: BatchMonitor) -> None:
+        """Work through the queue. On a stop, calls in flight finish, since they are paid for."""
+        endpoint = self.solver.models.solver.endpoint
+        width = min(self.settings.in_flight, len(queue))
         async with asyncio.TaskGroup() as group:
             while queue:
-                with ExitStack() as seat:
+                with ExitStack() as permit:
                     await self._solving.acquire()
-                    seat.callback(self._solving.release)
+                    permit.callback(self._solving.release)
                     await endpoint.without_a_queue()
-                    if not tally.should_go_on(width):
+                    if not monitor.should_go_on(width):
                         break
-                    group.create_task(self._fill(queue.popleft(), tally, seat.pop_all()))
+                    group.create_task(
+                        self._attempt_and_grade(queue.popleft(), monitor, permit.pop_all())
+                    )
                 await asyncio.sleep(0)  # for its call to reach the endpoint, and maybe queue there
 
     def _slot(self, candidate: Candidate, task: Task, repeat: int) -> Slot:
         known, content = self._digests.get(task.id, (None, ""))
         if known is not task:
-            self._digests[task.id] = task, (content := digest(task.identity))
-        return Slot(candidate, task, repeat, _key(candidate.id, content, self.solver.key, repeat))
+            content = digest(task.identity)
+            self._digests[task.id] = task, content
+        return Slot(
+            candidate, task, repeat, _attempt_key(candidate.id, content, self.solver.key, repeat)
+        )
 
     def _trials(self, slots: list[Slot]) -> list[Trial]:
-        """A batch is read several times in a row, so the last one's grades are kept at hand."""
+        """Read these slots. A batch is read several times in a row, so the last read is cached."""
         unread = [slot.key for slot in slots if slot.key not in self._last_read]
         read = dict(zip(unread, self.ledger.graded(unread, self.grader.key), strict=True))
         held = [read.get(slot.key) or self._last_read[slot.key] for slot in slots]
         self._last_read = {slot.key: its for slot, its in zip(slots, held, strict=True) if its[1]}
         return [Trial(slot.task, slot.repeat, *its) for slot, its in zip(slots, held, strict=True)]
 
-    def _outstanding(self, slots: list[Slot], tally: BatchMonitor) -> deque[Slot]:
-        """Those that failed before come last, so that they cannot hold up the rest again."""
-        queue, passed_over = deque[Slot](), 0
+    def _outstanding(self, slots: list[Slot], monitor: BatchMonitor) -> deque[Slot]:
+        """Return the slots that have no grade, and count the others in the monitor.
+
+        Those that failed before come last, so that they cannot hold up the rest again.
+        """
+        queue = deque[Slot]()
+        failed_before = 0
         for slot, trial in zip(slots, self._trials(slots), strict=True):
             if trial.grade:
-                self._count(slot.key, trial, tally)
-                passed_over = len(queue)
+                self._count(slot.key, trial, monitor)
+                failed_before = len(queue)
             else:
                 queue.append(slot)
-        queue.rotate(-passed_over)
+        queue.rotate(-failed_before)
         return queue
 
-    async def _fill(self, slot: Slot, tally: BatchMonitor, seat: ExitStack) -> None:
+    async def _attempt_and_grade(
+        self, slot: Slot, monitor: BatchMonitor, permit: ExitStack
+    ) -> None:
+        """Make, grade and record one attempt. Closing `permit` lets the next one begin."""
         candidate, task, repeat, key = slot
         try:
-            with seat:
+            with permit:
                 if not (attempt := self.ledger.attempt(key)):
                     attempt = await self.solver.attempt(candidate, task)
                     self.ledger.add_attempt(key, candidate.id, task.id, repeat, attempt)
@@ -185,44 +220,45 @@ class Evaluator:
             finally:
                 self._grading.release()
         except Waiting as waiting:
-            tally.waiting = waiting
+            monitor.waiting = waiting
             self.observer.advance(self.meter.spent)
         except Unavailable as failure:
-            tally.count_missing(task, failure)
+            monitor.count_missing(task, failure)
         except BurnishError as error:
             # The cap ends a search for good, so any other reason to stop comes before it.
-            if tally.stop is None or isinstance(tally.stop, OutOfBudget):
-                tally.stop = error
+            if monitor.stop is None or isinstance(monitor.stop, OutOfBudget):
+                monitor.stop = error
         else:
             if grade.error:
                 # Kept back until the grader is known not to be broken: its repair may not show
                 # in its source, as when a package was missing.
-                tally.grader_errors[key] = grade
+                monitor.grader_errors[key] = grade
             else:
                 self.ledger.add_grade(key, self.grader.key, grade)
-            self._count(key, Trial(task, repeat, attempt, grade), tally)
+            self._count(key, Trial(task, repeat, attempt, grade), monitor)
             self.observer.advance(
-                self.meter.spent, None if tally.purpose == "test" else grade.score
+                self.meter.spent, None if monitor.purpose == "test" else grade.score
             )
 
-    def _count(self, key: str, trial: Trial, tally: BatchMonitor) -> None:
+    def _count(self, key: str, trial: Trial, monitor: BatchMonitor) -> None:
         assert trial.attempt
-        tally.count(key, trial)
+        monitor.count(key, trial)
         seconds = trial.attempt.seconds
         self._seconds[trial.task.id] = (self._seconds.get(trial.task.id, seconds) + seconds) / 2
 
-    def _close(self, tally: BatchMonitor) -> None:
-        if tally.void:
+    def _finish_pass(self, monitor: BatchMonitor) -> None:
+        """Void attempts that say nothing, raise on a stop, and else accept the grader's errors."""
+        if monitor.void:
             self._last_read = {}
-            self.ledger.void(key for key, fault in tally.faults.items() if fault == tally.void)
-        tally.raise_if_incomplete()
-        for key, grade in tally.grader_errors.items():
+            self.ledger.void(key for key, fault in monitor.faults.items() if fault == monitor.void)
+        monitor.raise_if_incomplete()
+        for key, grade in monitor.grader_errors.items():
             self.ledger.add_grade(key, self.grader.key, grade)
 
 
-def _key(candidate: str, task: str, solver: str, repeat: int) -> str:
+def _attempt_key(candidate: str, task: str, solver: str, repeat: int) -> str:
     return sha256(f"{candidate} {task} {solver} {repeat}".encode()).hexdigest()[:32]
 
 
-def _numbers(repeats: int | range) -> range:
+def _repeat_numbers(repeats: int | range) -> range:
     return range(repeats) if isinstance(repeats, int) else repeats

@@ -1,4 +1,4 @@
-"""How a batch is going, and when its failures are too many to be the skill's."""
+"""`BatchMonitor`: tells a candidate's failures from an outage, a broken grader or a bad setting."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -10,10 +10,13 @@ from burnish.core.records import Grade, Task
 from burnish.core.scores import Trial
 from burnish.core.settings import OWN, Settings
 
-# All but "training" hold the starting skill, whose failures cannot be an edit's doing.
+# What a batch is for; "first" is a run's baseline. All but "training" hold the
+# starting skill, whose failures cannot be an edit's doing.
 Purpose = Literal["eval", "first", "training", "test"]
 
-GRADER, TIMED_OUT, TOO_LONG = "grader", "timed out", "prompt too long"
+GRADER = "grader"
+TIMED_OUT = "timed out"
+TOO_LONG = "prompt too long"
 MAX_MISSING = 0.2  # of a batch; more than that is an outage, and not a few bad requests
 NEARLY_ALL = 0.75  # in the test, this takes most of the start's attempts too
 EARLY_EVIDENCE = 16  # if this many attempts open a batch by failing alike, the rest can wait
@@ -21,10 +24,12 @@ EARLY_EVIDENCE = 16  # if this many attempts open a batch by failing alike, the 
 
 @dataclass
 class BatchMonitor:
+    """Counts the outcomes of one pass over a batch, and decides when it must stop."""
+
     purpose: Purpose
     keys: list[str]  # of the attempts, in the order in which they are made
     settings: Settings
-    done_without: set[str]  # the tasks that an earlier batch went on without
+    went_without: set[str]  # the tasks that an earlier batch went on without
     faults: dict[str, str | None] = field(default_factory=dict)  # by key, for each graded attempt
     grader_errors: dict[str, Grade] = field(default_factory=dict)  # not yet in the ledger
     stop: BurnishError | None = None
@@ -41,19 +46,22 @@ class BatchMonitor:
         return len(self.keys) - len(self.faults)
 
     def count(self, key: str, trial: Trial) -> None:
+        """Count a graded attempt."""
         assert trial.attempt and trial.grade
         cause = EMPTY if trial.attempt.cause == ONLY_REASONING else trial.attempt.cause
-        fault = self.faults[key] = GRADER if trial.grade.error else cause
+        fault = GRADER if trial.grade.error else cause
+        self.faults[key] = fault
         self._counts[fault] += 1
         self._missing_in_a_row.clear()
-        if fault and (systemic := self._systemic(fault)):
+        if fault and (systemic := self._systemic_error(fault)):
             self.stop = systemic
             self.void = fault if fault in (TIMED_OUT, TOO_LONG) else self.void
 
     def count_missing(self, task: Task, failure: Unavailable) -> None:
+        """Count an attempt that a service failed to give."""
         self.outage = str(failure)
         self.may_return |= failure.transient
-        if self.purpose == "training" and task.id in self.done_without and not failure.transient:
+        if self.purpose == "training" and task.id in self.went_without and not failure.transient:
             self._rejected_again += 1  # which is no outage, even if it is all of a small batch
         # A rejection is quick and free, and beside successes it is about that one request.
         elif failure.transient or not self.faults:
@@ -61,19 +69,25 @@ class BatchMonitor:
 
     @property
     def is_worth_another_pass(self) -> bool:
-        """A search cannot take back what it decides without the missing attempts."""
+        """Whether to retry the missing attempts now, since a search cannot take a decision back."""
         is_final = self.purpose in ("first", "training") and not self.settings.allow_missing
         return is_final and self.may_return
 
     def should_go_on(self, workers: int) -> bool:
+        """Return False on a stop, or once every worker has just failed, on more than one task."""
         row = self._missing_in_a_row
         is_outage = len(row) >= workers and len(set(row)) > 1
         return not (self.stop or is_outage)
 
     def raise_if_incomplete(self) -> None:
+        """Raise whatever stopped the pass, or pause if too many attempts are missing."""
         # What was bought before the cap ran out must still be judged.
-        is_capped = isinstance(self.stop, OutOfBudget)
-        if stop := (self.waiting or self.stop) if is_capped else (self.stop or self.waiting):
+        stop: Exception | None
+        if isinstance(self.stop, OutOfBudget):
+            stop = self.waiting or self.stop
+        else:
+            stop = self.stop or self.waiting
+        if stop:
             raise stop
         tolerated = 0 if self.purpose == "test" else MAX_MISSING * len(self.keys)
         is_too_many = self.missing - self._rejected_again > tolerated
@@ -84,8 +98,10 @@ class BatchMonitor:
                 "without them."
             )
 
-    def _systemic(self, fault: str) -> BurnishError | None:
-        share, opening = self._counts[fault] / len(self.keys), self.keys[:EARLY_EVIDENCE]
+    def _systemic_error(self, fault: str) -> BurnishError | None:
+        """Return the error to stop with, if this fault is too common to be the candidate's."""
+        share = self._counts[fault] / len(self.keys)
+        opening = self.keys[:EARLY_EVIDENCE]
         is_most = self.purpose in ("eval", "first") and (
             share > 0.5 or all(self.faults.get(key) == fault for key in opening)
         )

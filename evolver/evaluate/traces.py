@@ -11,12 +11,14 @@ from burnish.core.records import Message, Task
 from burnish.core.scores import Scores, TaskScore, Trial
 from burnish.core.text import digest
 from burnish.core.tree import MAX_BYTES, File, Tree, size_of, text_file, under
+from burnish.evolver.context.problem import file_hash
 
-Load = Callable[[str | None], Tree]
-TOLD = {"output", "cause", "reasoning", "used", "incidents", "log"}
+LoadTree = Callable[[str | None], Tree]
+ATTEMPT_FIELDS = {"output", "cause", "reasoning", "used", "incidents", "log"}
 
 
-def details(scores: Scores, load: Load) -> Tree:
+def trace_files(scores: Scores, load: LoadTree) -> Tree:
+    """Return scores.json, a trace for each task, and each attempt's output and changed files."""
     files: Tree = {}
     rows = []
     for scored in scores.tasks:
@@ -29,18 +31,21 @@ def details(scores: Scores, load: Load) -> Tree:
                 files[f"outputs/{name}.{number}.txt"] = text_file(trial.attempt.output)
     table = {"candidate": short(scores.candidate), "score": scores.mean, "tasks": rows}
     changed = (
-        under(f"outputs/{_file_name(scored.task.id)}.{number}", _changed(trial, load))
+        under(f"outputs/{_file_name(scored.task.id)}.{number}", _changed_files(trial, load))
         for scored in _failing_first(scores)
         for number, trial in enumerate(scored.trials, 1)
     )
-    return files | {"scores.json": _json_file(table)} | _while_there_is_room(changed)
+    return files | {"scores.json": _json_file(table)} | _within_size_limit(changed)
 
 
-def task_files(scores: Scores, load: Load, held_out: set[File]) -> Tree:
+def task_files(scores: Scores, load: LoadTree, withheld: frozenset[bytes]) -> Tree:
+    """Return each task's files and hidden tests, less the `withheld` ones of held-out tasks."""
+
     def tests(task: Task) -> Tree:
-        return {path: file for path, file in load(task.tests).items() if file not in held_out}
+        files = load(task.tests).items()
+        return {path: file for path, file in files if file_hash(file) not in withheld}
 
-    return _while_there_is_room(
+    return _within_size_limit(
         under(_file_name(task.id), load(task.files) | under("tests", tests(task)))
         for task in (scored.task for scored in _failing_first(scores))
     )
@@ -50,13 +55,14 @@ def _failing_first(scores: Scores) -> list[TaskScore]:
     return sorted(scores.tasks, key=lambda scored: scored.solved)
 
 
-def _changed(trial: Trial, load: Load) -> Tree:
+def _changed_files(trial: Trial, load: LoadTree) -> Tree:
     if not (trial.attempt and trial.attempt.files):
         return {}
     return dict(load(trial.attempt.files).items() - load(trial.task.files).items())
 
 
-def _while_there_is_room(trees: Iterable[Tree]) -> Tree:
+def _within_size_limit(trees: Iterable[Tree]) -> Tree:
+    """Join the trees, leaving out each one that no longer fits."""
     kept: Tree = {}
     room = MAX_BYTES
     for tree in trees:
@@ -67,7 +73,7 @@ def _while_there_is_room(trees: Iterable[Tree]) -> Tree:
 
 
 def _file_name(task_id: str) -> str:
-    """The id itself where that is safe, even on a file system that ignores case."""
+    """Return a file name for a task: its id, if that is safe even where case is ignored."""
     safe = re.sub(r"[^a-z0-9_-]+", "-", task_id.lower())[:60].lstrip("-")
     return safe if safe == task_id else f"{safe or 'task'}-{digest(task_id)[:8]}"
 
@@ -84,15 +90,15 @@ def _trace(scored: TaskScore) -> dict[str, Any]:
 
 
 def _attempt(trial: Trial) -> dict[str, Any]:
-    told = (
+    fields = (
         trial.grade.model_dump(exclude={"usd"}, exclude_defaults=True)
         if trial.grade
         else {"missing": True}
     )
     if attempt := trial.attempt:
-        told = attempt.model_dump(include=TOLD, exclude_defaults=True) | told
-        told |= {"messages": list(map(_message, attempt.messages))} if attempt.messages else {}
-    return told
+        fields = attempt.model_dump(include=ATTEMPT_FIELDS, exclude_defaults=True) | fields
+        fields |= {"messages": list(map(_message, attempt.messages))} if attempt.messages else {}
+    return fields
 
 
 def _message(message: Message) -> dict[str, Any]:

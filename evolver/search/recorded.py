@@ -1,8 +1,11 @@
-"""A run's search: each call is made once, under a key that its place in the round gives it."""
+"""`RecordedSearch`: the `Search` that a run hands to its strategy.
+
+Each call is recorded under a key made from its place in the round. So resuming is running the
+strategy again: a call that was made before is answered from the journal.
+"""
 
 import contextlib
 import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from burnish.core.candidates import Candidate, short
@@ -10,42 +13,57 @@ from burnish.core.meter import Cost, DoesNotFit
 from burnish.core.records import Task
 from burnish.core.results import Decision, SearchScore
 from burnish.core.scores import Scores
-from burnish.core.text import percent
 from burnish.core.tree import Tree
 from burnish.evolver.audit.audit import Audit
-from burnish.evolver.context.context import Job
-from burnish.evolver.context.journal import Batch, Exchange, Kept, Number, scores_key
+from burnish.evolver.context.context import RunContext
+from burnish.evolver.context.journal import Exchange, Kept, Number, StepLabels
+from burnish.evolver.context.problem import SearchProblem
 from burnish.evolver.edit.answers import read_answer
 from burnish.evolver.edit.editors.base import Editor
 from burnish.evolver.edit.merging import merged
 from burnish.evolver.edit.session import EditSession
-from burnish.evolver.evaluate.budget import BudgetPlanner
 from burnish.evolver.evaluate.evaluator import Evaluator
-from burnish.evolver.search.warm_start import warm_start
+from burnish.evolver.evaluate.opening import open_evaluator
+from burnish.evolver.search.budget import BudgetPlanner
+from burnish.evolver.search.scorer import TrainingScorer
 from burnish.evolver.strategies.interface import USUAL, Answer, Brief, Search
 from burnish.skills import prompt
 
-MERGE_REPAIRS = 4
+MERGE_REPAIRS = 4  # tries that the evolver has at mending a merge
 
 
 class RecordedSearch(Search):
-    def __init__(self, job: Job, editor: Editor, allowance: BudgetPlanner) -> None:
-        settings, (root, lessons) = job.settings, warm_start(job)
-        super().__init__(root, allowance.train, allowance.repeats, settings.rounds, settings.seed)
-        self.validation = job.inputs.split("val")
+    """Scores through a `TrainingScorer`, edits through an `EditSession`, and journals the rest."""
+
+    def __init__(
+        self,
+        context: RunContext,
+        problem: SearchProblem,
+        evaluator: Evaluator,
+        editor: Editor,
+        budget: BudgetPlanner,
+    ) -> None:
+        settings = context.settings
+        super().__init__(
+            problem.root, budget.train, settings.run_repeats, settings.rounds, settings.seed
+        )
+        self.validation = problem.validation
         self.rounds_done = 0
-        self._job = job
+        self._context = context
+        self._journal = context.journal
+        self._problem = problem
         self._editor = editor
-        self._allowance = allowance
-        self._evaluator = allowance.evaluator
+        self._budget = budget
+        self._evaluator = evaluator
         self._teacher: Evaluator | None = None
-        self._audit = Audit(job)
-        self._editing = EditSession(job, allowance.evaluator, self._audit, editor, lessons)
-        self._calls = Counter[tuple[int, str]]()
-        self._latest: dict[str, Exchange] = {}  # by role
-        self._means: dict[Candidate, float] = {}
-        self._attempted: set[tuple[str, str, int]] = set()
-        self.keep(root)
+        self._audit = Audit(context, problem.start, problem.train)
+        self._scorer = TrainingScorer(context, evaluator, self._audit, budget)
+        self._session = EditSession(context, problem, evaluator, self._audit, editor)
+        self._labels = StepLabels()
+        self._unrewarded: dict[str, Exchange] = {}  # each role's latest
+        self._means: dict[Candidate, float] = {}  # on all the training tasks
+        self._attempted: set[tuple[str, str, int]] = set()  # candidate, task and repeat
+        self.keep(problem.root)
 
     def rounds(self) -> Iterator[int]:
         for number in super().rounds():
@@ -54,30 +72,30 @@ class RecordedSearch(Search):
             self.rounds_done = number
 
     def begin_round(self) -> None:
-        """Raises `DoesNotFit` rather than begin one that cannot be finished."""
-        self._allowance.owe_later_searches(self.round, Cost(self._editor.expected_cost()))
-        if not self._job.journal.has(f"round-{self.round}"):
-            self._require_room(self.cost_to_go_on())
-            self._job.journal.mark(f"round-{self.round}")
+        """Mark the round as begun. Raise `DoesNotFit` if the cap would not let it finish."""
+        self._budget.reserve.cover_later_searches(self.round, Cost(self._editor.expected_cost()))
+        if not self._journal.has(f"round-{self.round}"):
+            self._budget.require_room(self.cost_to_go_on())
+            self._journal.mark(f"round-{self.round}")
 
     def cost_to_go_on(self) -> Cost:
-        """The least that one more round takes, and then the test."""
-        self._allowance.hold_back_for(self.kept)
-        edit = Cost(self._editor.expected_cost())
-        return self._allowance.round_cost(self.kept) + edit + self._job.meter.held_back
+        """Estimate the least that one more round takes, and then the test."""
+        return self._budget.cost_to_go_on(self.kept, edit=Cost(self._editor.expected_cost()))
 
     def keep(self, candidate: Candidate) -> None:
         super().keep(candidate)
-        self._job.journal.add(f"kept/{self._next('kept')}", Kept(candidate=candidate.id))
+        self._journal.add(f"kept/{self._next_label('kept')}", Kept(candidate=candidate.id))
 
     def allowance(self, shares: int = 1) -> int:
-        key, journal = f"allowances/{self._next('allowance')}", self._job.journal
-        usual = self.most_rounds * len(self.tasks) * self.repeats - len(self._attempted)
-        if not (left := journal.get(key, Number)):
+        key = f"allowances/{self._next_label('allowance')}"
+        recorded = self._journal.get(key, Number)
+        if not recorded:
+            usual = self.most_rounds * len(self.tasks) * self.repeats - len(self._attempted)
             edits = Cost(self._editor.expected_cost() * (self.most_rounds - self.round + 1))
-            affordable = self._allowance.affordable_attempts(self.kept, beside=edits)
-            left = journal.add(key, Number(value=max(min(usual, affordable), 0) // shares))
-        return int(left.value)
+            affordable = self._budget.affordable_attempts(self.kept, beside=edits)
+            share = max(min(usual, affordable), 0) // shares
+            recorded = self._journal.add(key, Number(value=share))
+        return int(recorded.value)
 
     async def evaluate(
         self,
@@ -87,57 +105,60 @@ class RecordedSearch(Search):
     ) -> Scores:
         chosen = self.tasks if tasks is None else list(tasks)
         numbers = repeats if isinstance(repeats, range) else range(repeats or self.repeats)
-        scores = await self._batch(self._evaluator, candidate, chosen, numbers)
+        scores = await self._scorer.score(self.round, candidate, chosen, numbers)
         self._attempted |= {(candidate.id, t.task.id, t.repeat) for t in scores.trials}
         if chosen == self.tasks:
             self._means[candidate] = scores.mean or 0
         return scores
 
     async def demonstrate(self, candidate: Candidate, task: Task) -> Scores | None:
-        if "teacher" not in self._job.roles:
+        if "teacher" not in self._context.models.roles:
             return None
-        self._teacher = self._teacher or await self._job.evaluator(self.tasks, "teacher")
-        return await self._batch(self._teacher, candidate, [task], range(self.repeats))
+        if not self._teacher:
+            self._teacher = await open_evaluator(
+                self._context, self._problem, self.tasks, role="teacher"
+            )
+        repeats = range(self.repeats)
+        return await self._scorer.score(self.round, candidate, [task], repeats, self._teacher)
 
     async def edit(
         self, parent: Candidate, scores: Scores, brief: Brief = USUAL
     ) -> Candidate | None:
-        exchange = self._open("edit", parent, scores, brief)
-        return self._adopt(*await self._editing.edit(exchange, parent, scores, brief), parent)
+        exchange = self._open_exchange("edit", parent, scores, brief)
+        child, explanation = await self._session.edit(exchange, parent, scores, brief)
+        return self._adopt(child, explanation, parent)
 
     def declared(self, kind: type[Answer]) -> Answer | None:
         with contextlib.suppress(ValueError):
-            return read_answer(kind, self._editing.last_answer)
+            return read_answer(kind, self._session.last_answer)
         return None
 
     async def ask(
         self, kind: type[Answer], about: Candidate, scores: Scores, brief: Brief
     ) -> Answer | None:
-        if not self._editor.can_answer:
+        if not self._follows_briefs:
             return None
-        exchange = self._open("answer", about, scores, brief)
-        return await self._editing.ask(kind, exchange, about, scores, brief)
+        exchange = self._open_exchange("answer", about, scores, brief)
+        return await self._session.ask(kind, exchange, about, scores, brief)
 
     async def offer(self, parent: Candidate, files: Tree, explanation: str) -> Candidate | None:
-        exchange = self._open("edit", parent, None, Brief(role="strategy"))
-        edit = await self._editing.judge(exchange, 0, parent, files, explanation)
-        child = self._job.folder.repository.load(edit.candidate) if edit.candidate else None
+        exchange = self._open_exchange("edit", parent, None, Brief(role="strategy"))
+        child, _ = await self._session.validate(exchange, 0, parent, files, explanation)
         return self._adopt(child, explanation, parent)
 
     async def merge(self, one: Candidate, other: Candidate, scores: Scores) -> Candidate | None:
         draft = merged(self._common_ancestor(one, other).files, one.files, other.files)
         if draft in (one.files, other.files):
             return None
-        said = f"Merged {short(one.id)} and {short(other.id)}."
-        exchange = self._open("edit", one, scores, Brief(mode="merge"), other)
-        edit = await self._editing.judge(exchange, 0, one, draft, said)
-        child = self._job.folder.repository.load(edit.candidate) if edit.candidate else None
-        if not child and self._editor.can_answer:
-            brief = Brief(prompt("mend-merge", problems=edit.problems), donor=other)
-            child, said = await self._editing.edit(
+        explanation = f"Merged {short(one.id)} and {short(other.id)}."
+        exchange = self._open_exchange("edit", one, scores, Brief(mode="merge"), other)
+        child, problems = await self._session.validate(exchange, 0, one, draft, explanation)
+        if not child and self._follows_briefs:
+            brief = Brief(prompt("mend-merge", problems=problems), donor=other)
+            child, explanation = await self._session.edit(
                 exchange, one, scores, brief, draft, tries=MERGE_REPAIRS
             )
-        return self._adopt(child, said, one, other)
+        return self._adopt(child, explanation, one, other)
 
     def decide(
         self,
@@ -148,7 +169,7 @@ class RecordedSearch(Search):
         cell: str | None = None,
         **numbers: float,
     ) -> bool:
-        job, key = self._job, f"decisions/{self._next('decision')}"
+        key = f"decisions/{self._next_label('decision')}"
         decision = Decision(
             round=self.round,
             candidate=candidate.id,
@@ -158,73 +179,40 @@ class RecordedSearch(Search):
             cell=cell,
             numbers={name: value for name, value in numbers.items() if math.isfinite(value)},
         )
-        if not job.journal.has(key):
-            job.journal.add(key, decision)
-            job.observer.say(f"{job.title(self.round)}: {decision}")
-        self._editing.workspace.note(f"round {self.round}: {decision}")
+        if not self._journal.has(key):
+            self._journal.add(key, decision)
+            self._context.observer.say(f"{self._context.round_title(self.round)}: {decision}")
+        self._session.workspace.log(f"round {self.round}: {decision}")
         return accepted
 
     def reward(self, role: str, value: float) -> None:
-        if exchange := self._latest.pop(role, None):
-            self._job.journal.add(f"rewards/{exchange.label}", Number(value=value))
+        if exchange := self._unrewarded.pop(role, None):
+            self._journal.add(f"rewards/{exchange.label}", Number(value=value))
 
     async def best_in_training(self) -> tuple[Candidate, SearchScore]:
-        """With no test, the training score is all that there is to go by."""
-        for candidate in (self._job.start, self.kept):
+        """Return the candidate with the best training score, for a run that has no test."""
+        start = self._problem.start
+        for candidate in (start, self.kept):
             with contextlib.suppress(DoesNotFit):
-                await self._evaluator.attempt(
+                await self._evaluator.run_batch(
                     "Last candidate", "training", [candidate], self.tasks, self.repeats
                 )
-                last = self._evaluator.recorded(candidate, self.tasks, self.repeats)
-                self._means[candidate] = (await self._audit.training(candidate, last)).mean or 0
+                graded = self._evaluator.recorded(candidate, self.tasks, self.repeats)
+                scores = await self._audit.clean_training(candidate, graded)
+                self._means[candidate] = scores.mean or 0
         if self.kept not in self._means:
-            self._job.warn(
+            self._context.warn(
                 f"The cap left no room to score the last candidate, {short(self.kept.id)}, so it "
                 "could not be chosen. `burnish diff` and `apply` take it with --candidate."
             )
         best = max(self._means, key=self._means.__getitem__)
-        start = self._means.get(self._job.start, 0)
-        return best, SearchScore(start=start, best=self._means[best])
+        return best, SearchScore(start=self._means.get(start, 0), best=self._means[best])
 
-    async def _batch(
-        self, evaluator: Evaluator, candidate: Candidate, tasks: list[Task], numbers: range
-    ) -> Scores:
-        job, label, title = self._job, self._next("scores"), self._job.title(self.round)
-        batch = Batch(
-            round=self.round,
-            candidate=candidate.id,
-            tasks=None if tasks == self.tasks else [task.id for task in tasks],
-            repeats=list(numbers),
-            by_teacher=evaluator is self._teacher,
-        )
-        recorded = job.journal.replayed(scores_key(label), batch, Batch.ASKED)
-        self._allowance.hold_back_for(candidate)
-        if not recorded:
-            needed = self._allowance.unbought([candidate], tasks, numbers)
-            self._require_room(needed + job.meter.held_back if needed.attempts else Cost())
-        await evaluator.attempt(
-            f"{title}: solving",
-            "first" if label == "1" and not recorded else "training",
-            [candidate],
-            tasks,
-            numbers,
-            given_up=set(recorded.missing if recorded else ()),
-        )
-        self._allowance.hold_back_for(candidate)
-        graded = evaluator.recorded(candidate, tasks, numbers)
-        if recorded:
-            return await self._audit.training(candidate, graded.without(recorded.missing))
-        scores = await self._audit.training(candidate, graded)
-        job.journal.add(scores_key(label), batch.ended(scores, job.meter.spent))
-        job.warn_of_faults(f"Of the attempts in {title.lower()}", scores)
-        if batch.tasks is None and needed.attempts:
-            flaky = f", {scores.flaky} of {len(tasks)} tasks flaky" if len(numbers) > 1 else ""
-            job.observer.say(
-                f"{title}: training score {percent(scores.mean)} for {short(candidate.id)}{flaky}"
-            )
-        return scores
+    @property
+    def _follows_briefs(self) -> bool:
+        return self._context.settings.evolver_kind.follows_briefs
 
-    def _open(
+    def _open_exchange(
         self,
         kind: str,
         parent: Candidate,
@@ -232,33 +220,26 @@ class RecordedSearch(Search):
         brief: Brief,
         other: Candidate | None = None,
     ) -> Exchange:
-        job, label = self._job, self._next("exchange")
+        """Record that a role is asked for an edit or an answer, and return the record."""
+        label = self._next_label("exchange")
         if scores and (hidden := {s.task.id for s in scores.tasks} - {t.id for t in self.tasks}):
             raise ValueError(f"The evolver may see training tasks only, and not {min(hidden)}.")
-        own = f"{job.journal.prefix}{brief.role}/{label}"
+        new_conversation = f"{self._journal.prefix}{brief.role}/{label}"
         exchange = Exchange(
             label=label,
             round=self.round,
             kind=kind,
             role=brief.role,
             mode=brief.mode,
-            conversation=own if brief.alone else job.evolver_role,
+            conversation=new_conversation if brief.alone else self._journal.evolver_conversation,
             parent=parent.id,
-            other=other and other.id,
-            train_score=scores and scores.mean,
+            other=other.id if other else None,
+            train_score=scores.mean if scores else None,
             flaky=scores.flaky if scores else 0,
         )
-        if not job.journal.replayed(f"exchanges/{label}", exchange, Exchange.ASKED):
-            job.journal.add(f"exchanges/{label}", exchange)
-        self._latest[brief.role] = exchange
+        self._journal.add_exchange(exchange)
+        self._unrewarded[brief.role] = exchange
         return exchange
 
-    def _next(self, kind: str) -> str:
-        """A round's first call of a kind is "3", and its second "3.2"."""
-        self._calls[self.round, kind] += 1
-        place = self._calls[self.round, kind]
-        return f"{self.round}.{place}" if place > 1 else str(self.round)
-
-    def _require_room(self, cost: Cost) -> None:
-        if cost != Cost() and (cap := self._job.meter.exceeded_by(cost)):
-            raise DoesNotFit(cap)
+    def _next_label(self, kind: str) -> str:
+        return self._labels.next(self.round, kind)

@@ -61,7 +61,7 @@ async def evo2(search: Search) -> None:
             continue
         keep_best(search, archive, archive.add(first))
 
-        bank = strategy_bank(search, archive)
+        bank = strategy_bank(search.explanations, archive)
         brief = reflector_brief(parent, first, bank)
         reflection = await search.ask(Reflection, first.candidate, first.scores, brief)
         if not reflection or reflection.action == "keep":
@@ -94,11 +94,11 @@ async def propose(search: Search, parent: Node, brief: Brief) -> Node | None:
     return child
 
 
-def strategy_bank(search: Search, archive: Archive) -> list[Entry]:
+def strategy_bank(explanations: dict[Candidate, str], archive: Archive) -> list[Entry]:
     """List the evaluated edits that added something, the most helpful first."""
     entries = [
         Entry(
-            mechanism=one_line(search.explanations[node.candidate], 300),
+            mechanism=one_line(explanations[node.candidate], 300),
             effect=node.mean - node.parent.mean,
             source=node.candidate,
             lines=_lines(node.candidate) - _lines(node.parent.candidate),

@@ -11,26 +11,29 @@ from burnish.core.stats import estimate
 from burnish.core.study_results import AblateResult
 from burnish.core.text import digest, normalize, write_atomically
 from burnish.core.tree import Tree, diff, remove_tree, write_tree
-from burnish.evolver.context.context import Job
+from burnish.evolver.context.context import RunContext
 from burnish.evolver.context.manifest import require_manifest
-from burnish.evolver.context.opening import open_job
+from burnish.evolver.context.opening import open_run
+from burnish.evolver.context.problem import Problem
+from burnish.evolver.evaluate.opening import open_evaluator
 from burnish.evolver.plan import study_plan
 from burnish.evolver.result import current_run
-from burnish.evolver.studies.base import Buyer, Fields, conduct
+from burnish.evolver.studies.base import BatchRunner, ResultFields, run_study
 from burnish.evolver.studies.parts import parts_of
 from burnish.evolver.studies.pruning import CONFIRMING, Ablation
 
 
 class Origin(Record):
-    """The run in whose folder the candidate lies, if there is one."""
+    """The start and the test tasks of the run in whose folder the candidate lies, if it does."""
 
     start: str | None = None
     test: list[str] = []
 
 
-def settings_of(run: Path) -> Fields:
-    """A finished run's settings, with its result in place of its start."""
-    result, stored = current_run(run), Settings.model_validate(stored_settings(run))
+def settings_of(run: Path) -> ResultFields:
+    """Return a finished run's settings, with its result in place of its start."""
+    result = current_run(run)
+    stored = Settings.model_validate(stored_settings(run))
     if result.status != "finished":
         raise BadInput(f"{run} has no result yet. Finish it with `burnish resume`.")
     skills, harness = (Path(result.best, name) for name in ("skills", "harness"))
@@ -46,30 +49,38 @@ def settings_of(run: Path) -> Fields:
 
 
 async def ablate(settings: Settings, observer: Observer) -> AblateResult:
-    async with open_job("ablate", settings, observer) as job:
-        settings, repeats = job.settings, job.settings.run_repeats
-        origin = _origin(job)
-        tasks = _open_tasks(job, set(origin.test))
-        earlier = job.folder.repository.load(origin.start).files if origin.start else None
-        parts = parts_of(job.start.files, earlier, runs_code=settings.solver != "chat")
+    """Measure what each part of the start is worth, and offer it without the idle parts."""
+    async with open_run("ablate", settings, observer) as (context, problem):
+        settings = context.settings
+        repeats = settings.run_repeats
+        origin = _origin(context)
+        tasks = _usable_tasks(context, problem, set(origin.test))
+        earlier = context.folder.repository.load(origin.start).files if origin.start else None
+        parts = parts_of(problem.start.files, earlier, runs_code=settings.solver_kind.runs_code)
         if not parts:
             raise BadInput(
                 "There is nothing to leave out. Give --skill, or name a run that changed something."
             )
         planned = tasks * (repeats * (1 + len(parts) + 2 * CONFIRMING))
-        buy = Buyer(job, await job.evaluator(tasks), len(planned))
+        evaluator = await open_evaluator(context, problem, tasks)
+        run_batch = BatchRunner(context, evaluator, problem.start, len(planned))
         study = Ablation(
-            buy, job.folder.repository.save, job.start, tasks, repeats, settings.margin
+            run_batch,
+            context.folder.repository.save,
+            problem.start,
+            tasks,
+            repeats,
+            settings.margin,
         )
-        solver = buy.evaluator.solver
+        solver = evaluator.solver
         steps = (
             f"{repeats} at each of {len(tasks)} tasks, whole and without each of {len(parts)} "
             f"parts; then {CONFIRMING * repeats} each, whole and pruned"
         )
-        observer.say(study_plan(job, solver, planned, steps))
-        _warn_of_few_tasks(job, tasks)
+        observer.say(study_plan(context, solver, problem.start, planned, steps))
+        _warn_of_few_tasks(context, tasks)
 
-        async def work() -> Fields:
+        async def work() -> ResultFields:
             needed = [
                 part
                 for part in parts
@@ -77,7 +88,7 @@ async def ablate(settings: Settings, observer: Observer) -> AblateResult:
                 and await solver.why_it_cannot_start(study.less(part), tasks, must_run=True)
             ]
             whole, worths = await study.weigh([part for part in parts if part not in needed])
-            job.warn_of_faults("Of the whole candidate's attempts", whole)
+            context.warn_of_faults("Of the whole candidate's attempts", whole)
             # Where nothing is solved, anything at all is no worse.
             prunings, pruned = await study.prune(worths) if whole.mean else ([], None)
             return {
@@ -86,40 +97,46 @@ async def ablate(settings: Settings, observer: Observer) -> AblateResult:
                 "margin": settings.margin,
                 "parts": [worths.get(part) or study.worth(part, None) for part in parts],
                 "prunings": prunings,
-                "pruned": _offer(job, pruned.files if pruned else None),
+                "pruned": _write_pruned(
+                    context, problem.start.files, pruned.files if pruned else None
+                ),
             }
 
-        return await conduct(job, AblateResult, work)
+        return await run_study(context, problem, AblateResult, work)
 
 
-def _origin(job: Job) -> Origin:
-    """Recorded, so that it holds even if the run's folder is gone on a resume."""
-    places = [path for path in (job.settings.harness, job.settings.skill) if path]
+def _origin(context: RunContext) -> Origin:
+    """Find the candidate's run. This is recorded, in case that folder is gone on a resume."""
+    places = [path for path in (context.settings.harness, context.settings.skill) if path]
     key = f"origin/{digest(*map(str, places))}"
     run = next((up for path in places for up in path.parents if is_run_folder(up)), None)
     if run is None:
-        return job.journal.get(key, Origin) or Origin()
+        return context.journal.get(key, Origin) or Origin()
     with read_folder(run) as folder:
-        binding = require_manifest(folder)
-        start = job.folder.repository.keep(folder.repository.load(binding.start).files)
-    searched = set(binding.searched)
-    test = [_question(task) for task in binding.given if task.id not in searched]
-    return job.journal.add(key, Origin(start=start, test=test))
+        manifest = require_manifest(folder)
+        start = context.folder.repository.keep(folder.repository.load(manifest.start).files)
+    searched = set(manifest.searched)
+    test = [_task_fingerprint(task) for task in manifest.given if task.id not in searched]
+    return context.journal.add(key, Origin(start=start, test=test))
 
 
-def _question(task: Task) -> str:
+def _task_fingerprint(task: Task) -> str:
     return digest(normalize(task.input).split(), task.files, task.scenario)
 
 
-def _open_tasks(job: Job, sealed: set[str]) -> list[Task]:
-    """The run's own test is left out too, since another seed or one more row redraws the split."""
-    split = job.settings.split
+def _usable_tasks(context: RunContext, problem: Problem, sealed: set[str]) -> list[Task]:
+    """Return the train and val tasks, less the `sealed` ones that the candidate's run tested on.
+
+    Those may have changed sides, since another seed or one more row redraws the split.
+    """
+    split = context.settings.split
     if split == "test":
         raise BadInput("To prune on test tasks would tune the skill to them. Use train or val.")
     tasks = [
         task
-        for task in job.inputs.tasks
-        if task.split in ([split] if split else ["train", "val"]) and _question(task) not in sealed
+        for task in problem.inputs.tasks
+        if task.split in ([split] if split else ["train", "val"])
+        and _task_fingerprint(task) not in sealed
     ]
     if not tasks:
         raise BadInput(
@@ -129,23 +146,25 @@ def _open_tasks(job: Job, sealed: set[str]) -> list[Task]:
     return tasks
 
 
-def _warn_of_few_tasks(job: Job, tasks: list[Task]) -> None:
+def _warn_of_few_tasks(context: RunContext, tasks: list[Task]) -> None:
     units = len({task.unit for task in tasks})
-    if (least := -estimate([0] * units).low) >= job.settings.margin:
-        job.observer.warn(
+    if (least := -estimate([0] * units).low) >= context.settings.margin:
+        context.observer.warn(
             f"With {units} independent tasks, even equal scores leave room for a loss of "
             f"{100 * least:.1f} points. To be offered a pruned candidate, add tasks or raise "
             "--margin."
         )
 
 
-def _offer(job: Job, pruned: Tree | None) -> str | None:
-    folder, changes = job.folder.path / "pruned", job.folder.path / "pruned.diff"
+def _write_pruned(context: RunContext, start: Tree, pruned: Tree | None) -> str | None:
+    """Write the pruned candidate and its diff, if there is one, and return its folder."""
+    folder = context.folder.path / "pruned"
+    changes = context.folder.path / "pruned.diff"
     for earlier in (folder, changes):  # offered under another margin
         remove_tree(earlier)
     if pruned is None:
         return None
     folder.mkdir()
     write_tree(folder, pruned)
-    write_atomically(changes, diff(job.start.files, pruned))
+    write_atomically(changes, diff(start, pruned))
     return str(folder)

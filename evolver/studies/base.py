@@ -1,33 +1,37 @@
-"""What `eval` and the studies share: buying batches under the cap, and ending in a result."""
+"""What `eval` and the studies share: running batches under the cap, and ending in a result."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from burnish.core.candidates import Candidate
-from burnish.core.errors import BadInput, Paused, Waiting
-from burnish.core.meter import Cap, Cost, DoesNotFit, total_spent
+from burnish.core.errors import BadInput, Paused
+from burnish.core.meter import Cap, Cost, DoesNotFit
 from burnish.core.records import Task
-from burnish.core.results import Outcome, Status
+from burnish.core.results import Outcome
 from burnish.core.scores import Scores
-from burnish.evolver.context.context import INTERRUPTED, Job, pausing_on_faults
-from burnish.evolver.evaluate.budget import BudgetPlanner
+from burnish.evolver.context.context import RunContext
+from burnish.evolver.context.lifecycle import RunState, run_to_result
+from burnish.evolver.context.problem import Problem
+from burnish.evolver.evaluate.estimates import CostEstimator, cap_flag
 from burnish.evolver.evaluate.evaluator import Evaluator
 from burnish.evolver.evaluate.monitor import Purpose
 
 R = TypeVar("R", bound=Outcome)
-Fields = dict[str, Any]
-
-# The one thing that a decision needs from outside, so that a simulation can drive it.
+ResultFields = dict[str, Any]
+# A `BatchRunner`. It is all that a study's decisions need from outside, so that a simulation can
+# drive them by passing its own.
 Buy = Callable[[str, Purpose, list[Candidate], list[Task], range], Awaitable[list[Scores]]]
 
 
 @dataclass(frozen=True)
-class Buyer:
-    job: Job
+class BatchRunner:
+    """Runs a study's batches. When the cap runs out, it pauses and names one that would do."""
+
+    context: RunContext
     evaluator: Evaluator
-    planned: int = 0  # attempts in the whole study, for naming the cap that would finish it
+    start: Candidate
+    planned: int = 0  # attempts in the whole study
 
     async def __call__(
         self,
@@ -35,63 +39,67 @@ class Buyer:
         purpose: Purpose,
         candidates: list[Candidate],
         tasks: list[Task],
-        numbers: range,
+        repeats: range,
     ) -> list[Scores]:
-        """Each candidate's attempts with these numbers, made side by side."""
+        """Attempt the tasks with all the candidates side by side, and return each one's scores."""
         distinct = list(dict.fromkeys(candidates))
         try:
-            await self.evaluator.attempt(title, purpose, distinct, tasks, numbers)
+            await self.evaluator.run_batch(title, purpose, distinct, tasks, repeats)
         except DoesNotFit as short_of:
-            needed = self._needed(short_of.cap, distinct, tasks, numbers)
+            needed = self._cap_to_finish(short_of.cap, distinct, tasks, repeats)
             raise Paused(f"The cap ran out. The rest needs about {needed}.") from None
-        return [self.evaluator.recorded(each, tasks, numbers) for each in candidates]
+        return [self.evaluator.recorded(each, tasks, repeats) for each in candidates]
 
-    def _needed(self, cap: Cap, batch: list[Candidate], tasks: list[Task], numbers: range) -> str:
-        allowance = BudgetPlanner(self.evaluator, self.job.start, tasks, [], len(numbers))
-        for candidate in batch:
-            allowance.measure(candidate, tasks, numbers)
-        here = allowance.unbought(batch, tasks, numbers).attempts
-        count = max(here, self.planned - self.job.meter.spent.attempts)
-        # Later batches are priced like this one.
-        usd = allowance.unbought(batch, tasks, numbers, margin=count / max(here, 1)).usd
-        return allowance.cap_for(cap, Cost(usd, count))
+    def _cap_to_finish(
+        self, cap: Cap, candidates: list[Candidate], tasks: list[Task], repeats: range
+    ) -> str:
+        meter = self.context.meter
+        estimator = CostEstimator(self.evaluator, self.start)
+        for candidate in candidates:
+            estimator.measure(candidate, tasks, repeats)
+        in_batch = estimator.remaining_cost(candidates, tasks, repeats).attempts
+        in_study = max(in_batch, self.planned - meter.spent.attempts)
+        scale = in_study / max(in_batch, 1)  # later batches are priced like this one
+        usd = estimator.remaining_cost(candidates, tasks, repeats, margin=scale).usd
+        return cap_flag(meter, cap, Cost(usd, in_study))
 
 
-async def conduct(
-    job: Job,
+async def run_study(
+    context: RunContext,
+    problem: Problem,
     kind: type[R],
-    work: Callable[[], Awaitable[Fields]],
-    so_far: Callable[[], Fields] = dict,
+    work: Callable[[], Awaitable[ResultFields]],
+    so_far: Callable[[], ResultFields] = dict,
 ) -> R:
-    """`work` gives the result's own fields. However it ends, the folder says so."""
+    """Do a study's work, and leave a result of this `kind` in its folder however it ends.
 
-    def publish(status: Status, fields: Fields, reason: str | None = None) -> R:
+    `work` returns the finished result's own fields, and `so_far` those of an unfinished one.
+    """
+    finished: ResultFields = {}
+
+    async def finish() -> None:
+        finished.update(await work())
+
+    def publish(state: RunState) -> R:
+        warnings = problem.inputs.warnings + context.journal.remarks("warning")
         result = kind(
-            **job.folder.standing(status, "judge"),
-            **fields,
-            reason=reason,
-            spent=total_spent(job.folder.ledger, job.journal.remarks("unmetered")),
-            warnings=list(dict.fromkeys(job.inputs.warnings + job.journal.remarks("warning"))),
-            opened=job.settings.opened,
+            **context.folder.standing(state.status, state.waiting_for),
+            **(finished if state.status == "finished" else so_far()),
+            reason=state.reason,
+            spent=context.total_spent(),
+            warnings=list(dict.fromkeys(warnings)),
+            opened=context.settings.opened,
         )
-        job.folder.save_result(result)
+        context.folder.save_result(result)
         return result
 
-    try:
-        with pausing_on_faults():
-            publish("running", so_far())
-            return publish("finished", await work())
-    except Waiting:
-        return publish("waiting", so_far())
-    except Paused as pause:
-        return publish("paused", so_far(), str(pause))
-    except (BadInput, asyncio.CancelledError) as stop:
-        publish("paused", so_far(), str(stop) or INTERRUPTED)
-        raise
+    return await run_to_result(finish, publish)
 
 
-def chosen_tasks(job: Job) -> list[Task]:
-    split = job.settings.split
-    if tasks := job.inputs.split(split) if split else job.inputs.tasks:
-        return tasks
-    raise BadInput(f"No task is in the {split} split. Choose another --split.")
+def chosen_tasks(context: RunContext, problem: Problem) -> list[Task]:
+    """Return the tasks of --split, or all of them."""
+    split = context.settings.split
+    tasks = problem.inputs.split(split) if split else problem.inputs.tasks
+    if not tasks:
+        raise BadInput(f"No task is in the {split} split. Choose another --split.")
+    return tasks

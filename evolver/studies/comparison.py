@@ -2,87 +2,134 @@
 
 from contextlib import AsyncExitStack
 from pathlib import Path
+from typing import NamedTuple
 
 from burnish.core.candidates import Candidate
 from burnish.core.errors import BadInput
 from burnish.core.observer import Observer
+from burnish.core.records import Task
 from burnish.core.scores import Scores, compare, no_difference
+from burnish.core.settings import Settings
 from burnish.core.stats import estimate, verdict
 from burnish.core.study_results import Cell, CompareResult, Row
 from burnish.core.text import digest
 from burnish.core.tree import replace_tree
-from burnish.evolver.context.context import Job
+from burnish.evolver.context.context import RunContext
 from burnish.evolver.context.inputs import StoredInputs, read_start
-from burnish.evolver.context.opening import open_beside, open_job
-from burnish.evolver.evaluate.traces import details
+from burnish.evolver.context.opening import open_beside, open_run
+from burnish.evolver.context.problem import Problem
+from burnish.evolver.evaluate.opening import open_evaluator
+from burnish.evolver.evaluate.traces import trace_files
 from burnish.evolver.plan import study_plan
-from burnish.evolver.studies.base import Buyer, Fields, chosen_tasks, conduct
+from burnish.evolver.studies.base import BatchRunner, ResultFields, chosen_tasks, run_study
 from burnish.evolver.studies.grid import Grid, Setup
 
 
+class _PlannedRow(NamedTuple):
+    """One benchmark on one model, opened and read, with the skills to compare by name."""
+
+    setup: Setup
+    context: RunContext
+    problem: Problem
+    arms: dict[str, Candidate]
+
+    @property
+    def tasks(self) -> list[Task]:
+        return chosen_tasks(self.context, self.problem)
+
+    @property
+    def repeats(self) -> int:
+        return self.context.settings.repeats or 1
+
+
 async def transfer(grid: Grid, observer: Observer) -> CompareResult:
-    settings = grid.rows()
-    async with open_job("compare", settings[0], observer) as whole, AsyncExitStack() as stack:
+    """Score every skill of the grid in each of its rows, in one folder and under one cap."""
+    row_settings = grid.rows()
+    async with (
+        open_run("compare", row_settings[0], observer) as (context, problem),
+        AsyncExitStack() as stack,
+    ):
         # Every row is read before any is paid for.
-        jobs = [await stack.enter_async_context(open_beside(whole, each)) for each in settings]
-        private = {path for job in jobs for path in job.inputs.private}
-        arms = [_candidates(job, grid, private) for job in jobs]
-        planned = sum(len(chosen_tasks(job)) * _repeats(job) * len(grid.arms) for job in jobs)
-        grid.save(whole.folder.path)
+        planned = await _open_rows(stack, grid, row_settings, context, problem)
+        attempts = sum(len(row.tasks) * row.repeats * len(row.arms) for row in planned)
+        grid.save(context.folder.path)
         rows: list[Row] = []
 
-        async def work() -> Fields:
-            observer.say(f"{len(jobs)} rows of {len(grid.arms)} skills: {planned} attempts in all")
-            for setup, job, candidates in zip(grid.setups, jobs, arms, strict=True):
-                async with job.resources:  # so that one local model is in memory at a time
-                    rows.append(await _row(len(rows) + 1, setup, job, candidates, planned))
+        async def work() -> ResultFields:
+            observer.say(
+                f"{len(planned)} rows of {len(grid.arms)} skills: {attempts} attempts in all"
+            )
+            for number, row in enumerate(planned, 1):
+                async with row.context.resources:  # so that one local model is in memory at a time
+                    rows.append(await _score_row(number, row, attempts))
             return {"rows": rows}
 
-        return await conduct(whole, CompareResult, work, lambda: {"rows": rows})
+        return await run_study(context, problem, CompareResult, work, lambda: {"rows": rows})
 
 
-def _candidates(job: Job, grid: Grid, private: set[Path]) -> dict[str, Candidate]:
-    nothing = StoredInputs([], [], {}, {})
+async def _open_rows(
+    stack: AsyncExitStack,
+    grid: Grid,
+    row_settings: list[Settings],
+    first: RunContext,
+    first_problem: Problem,
+) -> list[_PlannedRow]:
+    opened = []
+    for settings in row_settings:
+        context, problem = await stack.enter_async_context(open_beside(first, settings))
+        for warning in problem.inputs.warnings:
+            if warning not in first_problem.inputs.warnings:
+                context.warn(warning)
+        opened.append((context, problem))
+    private = {path for _, problem in opened for path in problem.inputs.private}
+    return [
+        _PlannedRow(setup, context, problem, _read_arms(context, grid, private))
+        for setup, (context, problem) in zip(grid.setups, opened, strict=True)
+    ]
+
+
+def _read_arms(context: RunContext, grid: Grid, private: set[Path]) -> dict[str, Candidate]:
     return {
-        name: job.folder.repository.save(
-            read_start(job.settings.model_copy(update=arm), private, nothing)
+        name: context.folder.repository.save(
+            read_start(context.settings.model_copy(update=arm), private, StoredInputs())
         )
         for name, arm in grid.arms.items()
     }
 
 
-def _repeats(job: Job) -> int:
-    return job.settings.repeats or 1
-
-
-async def _row(
-    number: int, setup: Setup, job: Job, arms: dict[str, Candidate], planned: int
-) -> Row:
-    tasks, repeats, model = chosen_tasks(job), _repeats(job), str(job.settings.roles.solver.model)
-    buy = Buyer(job, await job.evaluator(tasks), planned)
-    solver = buy.evaluator.solver
+async def _score_row(number: int, row: _PlannedRow, planned: int) -> Row:
+    """Attempt one row's tasks with all the skills side by side, and compare each with the first."""
+    setup, context, problem, arms = row
+    tasks = row.tasks
+    repeats = row.repeats
+    model = str(context.settings.roles.solver.model)
+    evaluator = await open_evaluator(context, problem, tasks)
+    solver = evaluator.solver
     # Two settings files may give one name to the models of two servers.
     solver.key = digest(solver.key, str(setup.config))
     for name, candidate in arms.items():
         if why := await solver.why_it_cannot_start(candidate, tasks, must_run=False):
             raise BadInput(f"The harness of {name} cannot start: it {why}\nCheck --entry.")
     steps = f"{repeats} at each of {len(tasks)} tasks, for each of {len(arms)} skills"
-    job.observer.say(study_plan(job, solver, tasks * repeats * len(arms), steps))
+    attempts = tasks * repeats * len(arms)
+    context.observer.say(study_plan(context, solver, problem.start, attempts, steps))
 
     title = f"{setup.benchmark}, {model}"
-    found = await buy(title, "eval", list(arms.values()), tasks, range(repeats))
+    run_batch = BatchRunner(context, evaluator, problem.start, planned)
+    by_arm = await run_batch(title, "eval", list(arms.values()), tasks, range(repeats))
     cells: list[Cell] = []
-    for place, (name, scores) in enumerate(zip(arms, found, strict=True), 1):
-        job.warn_of_faults(f"Of the attempts of {name} on {title}", scores)
-        folder = job.folder.path / "results" / f"row-{number}" / f"skill-{place}"
-        replace_tree(folder, details(scores, job.runtime.load))
-        cells.append(_cell(name, scores, found[0] if cells else None))
+    for place, (name, scores) in enumerate(zip(arms, by_arm, strict=True), 1):
+        context.warn_of_faults(f"Of the attempts of {name} on {title}", scores)
+        folder = context.folder.path / "results" / f"row-{number}" / f"skill-{place}"
+        replace_tree(folder, trace_files(scores, context.runtime.load))
+        cells.append(_cell(name, scores, by_arm[0] if cells else None))
     return Row(benchmark=setup.benchmark, model=model, tasks=len(tasks), cells=cells)
 
 
 def _cell(name: str, scores: Scores, first: Scores | None) -> Cell:
-    effect = first and compare(first, scores)
-    is_same = first and first.candidate == scores.candidate
+    """Describe one skill's scores, and their effect against the `first` skill's."""
+    effect = compare(first, scores) if first else None
+    is_same = first is not None and first.candidate == scores.candidate
     return Cell(
         skill=name,
         score=scores.mean,

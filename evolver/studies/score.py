@@ -5,26 +5,29 @@ from burnish.core.results import EvalResult
 from burnish.core.settings import Settings
 from burnish.core.stats import estimate
 from burnish.core.tree import replace_tree
-from burnish.evolver.context.opening import open_job
-from burnish.evolver.evaluate.traces import details
+from burnish.evolver.context.opening import open_run
+from burnish.evolver.evaluate.opening import open_evaluator
+from burnish.evolver.evaluate.traces import trace_files
 from burnish.evolver.plan import eval_plan
-from burnish.evolver.studies.base import Buyer, Fields, chosen_tasks, conduct
+from burnish.evolver.studies.base import BatchRunner, ResultFields, chosen_tasks, run_study
 
 
 async def evaluate(settings: Settings, observer: Observer) -> EvalResult:
-    async with open_job("eval", settings, observer) as job:
-        tasks, repeats = chosen_tasks(job), job.settings.repeats or 1
-        evaluator = await job.evaluator(tasks)
+    """Score the start on the chosen tasks, and write each attempt to results/."""
+    async with open_run("eval", settings, observer) as (context, problem):
+        tasks = chosen_tasks(context, problem)
+        repeats = context.settings.repeats or 1
+        evaluator = await open_evaluator(context, problem, tasks)
 
-        async def work() -> Fields:
-            buy = Buyer(job, evaluator)
-            (scores,) = await buy("Solving", "eval", [job.start], tasks, range(repeats))
-            job.warn_of_faults("Of the attempts", scores)
-            replace_tree(job.folder.path / "results", details(scores, job.runtime.load))
+        async def work() -> ResultFields:
+            run_batch = BatchRunner(context, evaluator, problem.start)
+            (scores,) = await run_batch("Solving", "eval", [problem.start], tasks, range(repeats))
+            context.warn_of_faults("Of the attempts", scores)
+            replace_tree(context.folder.path / "results", trace_files(scores, context.runtime.load))
             return so_far()
 
-        def so_far() -> Fields:
-            scores = evaluator.recorded(job.start, tasks, repeats)
+        def so_far() -> ResultFields:
+            scores = evaluator.recorded(problem.start, tasks, repeats)
             return {
                 "tasks": len(scores.tasks),
                 "attempts": len(scores.trials) - scores.missing,
@@ -35,5 +38,5 @@ async def evaluate(settings: Settings, observer: Observer) -> EvalResult:
                 "judge_agreement": scores.judge_agreement,
             }
 
-        observer.say(eval_plan(job, evaluator.solver, tasks, repeats))
-        return await conduct(job, EvalResult, work, so_far)
+        observer.say(eval_plan(context, evaluator.solver, problem.start, tasks, repeats))
+        return await run_study(context, problem, EvalResult, work, so_far)

@@ -12,17 +12,18 @@ from burnish.core.scores import Scores
 from burnish.core.settings import Settings
 from burnish.core.study_results import VerifyResult
 from burnish.evolver.context.manifest import require_manifest
-from burnish.evolver.context.opening import open_job
+from burnish.evolver.context.opening import open_run
 from burnish.evolver.evaluate.monitor import Purpose
+from burnish.evolver.evaluate.opening import open_evaluator
 from burnish.evolver.plan import study_plan
 from burnish.evolver.studies import contract, regression
-from burnish.evolver.studies.base import Buyer, Fields, chosen_tasks, conduct
+from burnish.evolver.studies.base import BatchRunner, ResultFields, chosen_tasks, run_study
 from burnish.evolver.studies.junit import write_junit
 
 
 @dataclass(frozen=True)
-class Thorough(Buyer):
-    """One missing attempt pauses it, since a check that passes must have checked everything."""
+class StrictBatchRunner(BatchRunner):
+    """Pauses on even one missing attempt, since a check that passes must be whole."""
 
     async def __call__(
         self,
@@ -30,49 +31,55 @@ class Thorough(Buyer):
         purpose: Purpose,
         candidates: list[Candidate],
         tasks: list[Task],
-        numbers: range,
+        repeats: range,
     ) -> list[Scores]:
-        (scores,) = await super().__call__(title, purpose, candidates, tasks, numbers)
-        if scores.missing and not self.job.settings.allow_missing:
+        (scores,) = await super().__call__(title, purpose, candidates, tasks, repeats)
+        if scores.missing and not self.context.settings.allow_missing:
             raise Paused(
                 f"{scores.missing} attempts are missing, and none was scored as wrong. Resume, "
                 "with --allow-missing to go on without them."
             )
         if purpose == "test":
-            self.job.warn_of_faults("Of the attempts", scores)
+            self.context.warn_of_faults("Of the attempts", scores)
         return [scores]
 
 
 async def write(settings: Settings, observer: Observer) -> VerifyResult:
+    """Find the tasks that the skill reliably solves, and write them as a contract."""
     settings, path = _with_contract(settings)
     contract.require_replaceable(path)
-    async with open_job("verify --write", settings, observer) as job:
-        tasks, repeats = chosen_tasks(job), job.settings.repeats or regression.REPEATS
+    async with open_run("verify --write", settings, observer) as (context, problem):
+        tasks = chosen_tasks(context, problem)
+        repeats = context.settings.repeats or regression.REPEATS
         recorded = regression.recorded_repeats(repeats)
-        buy = Thorough(job, await job.evaluator(tasks), len(tasks) * (repeats + recorded))
+        planned = tasks * (repeats + recorded)
+        evaluator = await open_evaluator(context, problem, tasks)
+        run_batch = StrictBatchRunner(context, evaluator, problem.start, len(planned))
         steps = f"{repeats} at each of {len(tasks)} tasks, then {recorded} more at each one solved"
-        observer.say(study_plan(job, buy.evaluator.solver, tasks * (repeats + recorded), steps))
+        observer.say(study_plan(context, evaluator.solver, problem.start, planned, steps))
 
-        async def work() -> Fields:
-            promises = await regression.promise(buy, job.start, tasks, repeats)
+        async def work() -> ResultFields:
+            promises = await regression.promise(run_batch, problem.start, tasks, repeats)
             if not any(promise.passed for promise in promises.values()):
                 raise BadInput(
                     "No task is reliably solved, so no contract was written. If your grader "
                     "gives partial scores, lower --pass-at."
                 )
+            solver = context.models.roles["solver"]
             written = contract.Contract(
                 burnish_contract=contract.VERSION,
-                model=f"{job.roles['solver'].provider}/{job.roles['solver'].public_name}",
-                pass_at=job.settings.pass_at,
+                model=f"{solver.provider}/{solver.public_name}",
+                pass_at=context.settings.pass_at,
                 tasks=promises,
             )
             contract.write_contract(path, written)
             return {"verdict": "written", **_coverage(path, len(promises), tasks)}
 
-        return await conduct(job, VerifyResult, work)
+        return await run_study(context, problem, VerifyResult, work)
 
 
 async def verify(settings: Settings, observer: Observer) -> VerifyResult:
+    """Check the skill against its contract, and write the JUnit file if one is asked for."""
     settings, path = _with_contract(settings)
     # Written first as well, so that a check that dies leaves no earlier pass behind.
     write_junit(settings.junit, VerifyResult(status="running", out=str(settings.out)))
@@ -83,18 +90,21 @@ async def verify(settings: Settings, observer: Observer) -> VerifyResult:
             "`burnish verify --write` again."
         )
     settings = settings.model_copy(update={"pass_at": promised.pass_at})
-    async with open_job("verify", settings, observer) as job:
+    async with open_run("verify", settings, observer) as (context, problem):
         # Whatever --split says, since one more row can redraw the split.
-        given, repeats = job.inputs.tasks, job.settings.repeats or regression.REPEATS
+        given = problem.inputs.tasks
+        repeats = context.settings.repeats or regression.REPEATS
         pairs = contract.promised_tasks(promised, given)
         tasks = [task for task, _ in pairs]
-        buy = Thorough(job, await job.evaluator(tasks))
+        evaluator = await open_evaluator(context, problem, tasks)
+        run_batch = StrictBatchRunner(context, evaluator, problem.start)
         steps = f"{repeats} at each of {len(tasks)} tasks; further ones if any look worse"
-        observer.say(study_plan(job, buy.evaluator.solver, tasks * repeats, steps))
+        observer.say(study_plan(context, evaluator.solver, problem.start, tasks * repeats, steps))
 
-        async def work() -> Fields:
-            finding = await regression.check(buy, job.start, pairs, repeats)
-            checks, now = finding.checks(), [standing.now for standing in finding.standings]
+        async def work() -> ResultFields:
+            finding = await regression.check(run_batch, problem.start, pairs, repeats)
+            checks = finding.checks()
+            now = [standing.now for standing in finding.standings]
             return _coverage(path, len(tasks), given) | {
                 "verdict": "regressed" if finding.has_regressed else "held",
                 "change": finding.change,
@@ -104,12 +114,13 @@ async def verify(settings: Settings, observer: Observer) -> VerifyResult:
                 "missing": sum(len(scored.trials) - len(scored.scores) for scored in now),
             }
 
-        result = await conduct(job, VerifyResult, work)
+        result = await run_study(context, problem, VerifyResult, work)
         write_junit(settings.junit, result)
         return result
 
 
 async def resume(settings: Settings, observer: Observer) -> VerifyResult:
+    """Go on with whichever of the two the folder was started for."""
     assert settings.out
     with read_folder(settings.out) as folder:
         is_check = require_manifest(folder).kind == "verify"
@@ -121,5 +132,5 @@ def _with_contract(settings: Settings) -> tuple[Settings, Path]:
     return settings.model_copy(update={"contract": path}), path
 
 
-def _coverage(path: Path, covered: int, given: list[Task]) -> Fields:
+def _coverage(path: Path, covered: int, given: list[Task]) -> ResultFields:
     return {"contract": str(path), "tasks": covered, "uncovered": len(given) - covered}

@@ -10,11 +10,13 @@ from burnish.evolver.context.journal import TRIES, Exchange, Journal, edit_key
 from burnish.evolver.strategies.evo2 import INVALID
 from burnish.models.base import Request, Tool
 
-SIDES = "sides/"  # lists the prefixes of the exchanges that were made beside the search
+ROLLOUT_PREFIXES = "sides/"  # the ledger lists each rollout's prefix under this key
 
 
 @dataclass(frozen=True)
 class Episode:
+    """One exchange with a role, as training data."""
+
     exchange: Exchange
     prefix: str  # of its records
     turns: list[Turn]  # its whole conversation, which may hold other exchanges
@@ -23,14 +25,16 @@ class Episode:
 
     @property
     def steps(self) -> str:
+        """The prefix of the keys of its steps."""
         return f"round-{self.exchange.label}/"
 
     @property
     def has_failed(self) -> bool:
+        """Whether it is an edit of which every try was sent back."""
         return bool(self.edits) and not any(edit.candidate for edit in self.edits.values())
 
     def calls(self) -> Iterator[tuple[Request, Message, float | None]]:
-        """Each reply and its reward. A try that was sent back does not share in a later success."""
+        """Yield each request, reply and reward. A try that was sent back earns no later success."""
         own = [turn.step for turn in self.turns if turn.step.startswith(self.steps)]
         for step, request, reply in calls_in(self.turns):
             if step.startswith(self.steps):
@@ -39,31 +43,27 @@ class Episode:
 
 
 def calls_in(turns: list[Turn]) -> Iterator[tuple[str, Request, Message]]:
-    """Each reply's step, the request that drew it, and the reply."""
+    """Yield each reply's step, the request that drew it, and the reply."""
     context: list[Message] = []
-    system, tools = "", list[Tool]()
+    system = ""
+    tools: list[Tool] = []
     for turn in turns:
         context = [] if turn.fresh_context else context
         if turn.system:
-            system, tools = turn.system, [Tool(**tool) for tool in turn.tools]
+            system = turn.system
+            tools = [Tool(**tool) for tool in turn.tools]
         if turn.message.role == "assistant":
             yield turn.step, Request(system, context, 0, tools), turn.message
         context = [*context, turn.message]
 
 
-def journal_at(ledger: Ledger, prefix: str) -> Journal:
-    journal = Journal(ledger)
-    journal.prefix = prefix
-    return journal
-
-
 def episodes_in(ledger: Ledger) -> Iterator[Episode]:
-    """Those that have ended, and whose turns were recorded."""
+    """Yield the episodes of a search and its rollouts that have ended, and have recorded turns."""
     turns = cache(ledger.turns)
     batches = [batch for batch in Journal(ledger).batches() if not batch.by_teacher]
     scores = {b.candidate: b.score for b in batches if b.tasks is None and b.score is not None}
-    for prefix in ["", *sorted(ledger.steps(SIDES))]:
-        journal = journal_at(ledger, prefix)
+    for prefix in ["", *sorted(ledger.steps(ROLLOUT_PREFIXES))]:
+        journal = Journal(ledger, prefix=prefix)
         for exchange in journal.exchanges():
             steps = (edit_key(exchange.label, attempt) for attempt in TRIES)
             edits = {step: edit for step in steps if (edit := journal.get(step, Edit))}
@@ -76,7 +76,7 @@ def episodes_in(ledger: Ledger) -> Iterator[Episode]:
 
 
 def _gain(edit: Edit, scores: dict[str, float]) -> float | None:
-    """None if only the test saw the candidate."""
+    """Return an edit's gain in training, or None if only the test saw its candidate."""
     if not edit.candidate:
         return INVALID
     is_known = scores.keys() >= {edit.parent, edit.candidate}

@@ -1,6 +1,7 @@
 """EvoTIDE's steps: Evo2's tree grows under the policy, by a group of each role at a time."""
 
 from dataclasses import dataclass
+from random import Random
 from typing import NamedTuple
 
 from burnish.core.records import Task
@@ -18,33 +19,37 @@ from burnish.evolver.strategies.evo2 import (
 from burnish.evolver.strategies.interface import Brief
 from burnish.models.metered import MeteredModel
 from burnish.trainer.options import Options
-from burnish.trainer.rl.rollouts import RolloutId, RolloutResult, RolloutRunner, together
+from burnish.trainer.rl.rollouts import RolloutId, RolloutResult, RolloutRunner, gather_all
 
-ASKINGS = 3  # of the snapshot, for the instructions that a type B prompt needs
+ADVICE_TRIES = 3  # of the snapshot, for the instructions that a type B prompt needs
 
 
 class Group(NamedTuple):
+    """One role's rollouts on one prompt, whose rewards GRPO compares."""
+
     role: str
     mode: str
-    seats: list[RolloutId]
+    rollouts: list[RolloutId]
     rewards: list[float]
     valid: int
 
 
 @dataclass
 class Coevolution:
-    arena: RolloutRunner
+    """Chooses each step's prompts from the archive, rolls them out, and grows the archive."""
+
+    runner: RolloutRunner
     archive: Archive
     policy: MeteredModel
     snapshot: MeteredModel
     options: Options
 
     async def step(self, number: int) -> list[Group]:
-        """The Reflector has no group until the tree holds an edit to reflect on."""
-        self.arena.search.round = number
+        """Return the Proposer's group, and the Reflector's once there is an edit to reflect on."""
+        self.runner.step = number
         wants_b = number % 2 == 0 and len(self.archive.nodes) > 1
         node, brief = (await self._type_b_prompt() if wants_b else None) or (
-            pick_parent(self.archive, self.arena.search.random("parent")),
+            pick_parent(self.archive, self._random("parent")),
             TYPE_A,
         )
         groups = [await self._propose(node, brief)]
@@ -54,80 +59,104 @@ class Coevolution:
         return groups
 
     async def _type_b_prompt(self) -> tuple[Node, Brief] | None:
-        for asking in range(ASKINGS):
-            node, brief, bank = self._reflector_prompt(f"adviser-{asking}", has_bank=True)
-            seat = self._seat(f"adviser-{asking}")
-            made = await self.arena.reflect(seat, self.snapshot, node, brief)
-            if advice := _advice(made):
+        """Ask the snapshot for advice on an edit, for the Proposer to carry out."""
+        for number in range(ADVICE_TRIES):
+            node, brief, bank = self._reflector_prompt(f"adviser-{number}", has_bank=True)
+            rollout = self._rollout_id(f"adviser-{number}")
+            result = await self.runner.reflect(rollout, self.snapshot, node, brief)
+            if advice := _advice(result):
                 return node, type_b(advice, bank)
         return None
 
     async def _propose(self, node: Node, brief: Brief) -> Group:
-        seats, tasks = self._seats("proposer"), self._reward_tasks("proposer")
+        """Roll out a group of edits. Each earns its gain."""
+        rollouts = self._group_ids("proposer")
+        tasks = self._reward_tasks("proposer")
         self._begin(f"the Proposer's group, type {brief.mode}")
-        edits = await together(self.arena.edit(seat, self.policy, node, brief) for seat in seats)
-        rewards = [await self.arena.rewarded(made, node, tasks) for made in edits]
+        edits = await gather_all(
+            self.runner.edit(rollout, self.policy, node, brief) for rollout in rollouts
+        )
+        rewards = [await self.runner.reward_edit(result, node, tasks) for result in edits]
         await self._grow(node, [(m, brief, r) for m, r in zip(edits, rewards, strict=True)])
-        return Group("proposer", brief.mode, seats, rewards, sum(bool(m.child) for m in edits))
+        return Group("proposer", brief.mode, rollouts, rewards, sum(bool(m.child) for m in edits))
 
     async def _reflect(self, has_bank: bool) -> Group:
-        arena, seats, tasks = self.arena, self._seats("reflector"), self._reward_tasks("reflector")
+        """Roll out a group of reflections. Each earns the gain of the edit that it advises."""
+        runner = self.runner
+        rollouts = self._group_ids("reflector")
+        tasks = self._reward_tasks("reflector")
         node, brief, bank = self._reflector_prompt("reflector", has_bank)
         self._begin("the Reflector's group")
-        answers = await together(arena.reflect(seat, self.policy, node, brief) for seat in seats)
-        orders = {m.seat: type_b(advice, bank) for m in answers if (advice := _advice(m))}
-        edits = await together(
-            arena.edit(seat._replace(name=f"{seat.name}-carried-out"), self.snapshot, node, order)
-            for seat, order in orders.items()
+        answers = await gather_all(
+            runner.reflect(rollout, self.policy, node, brief) for rollout in rollouts
         )
-        gains = [await arena.rewarded(made, node, tasks) for made in edits]
-        await self._grow(node, list(zip(edits, orders.values(), gains, strict=True)))
-        earned = dict(zip(orders, gains, strict=True))
+        briefs = {m.rollout: type_b(advice, bank) for m in answers if (advice := _advice(m))}
+        edits = await gather_all(
+            runner.edit(
+                rollout._replace(name=f"{rollout.name}-carried-out"), self.snapshot, node, advised
+            )
+            for rollout, advised in briefs.items()
+        )
+        gains = [await runner.reward_edit(result, node, tasks) for result in edits]
+        await self._grow(node, list(zip(edits, briefs.values(), gains, strict=True)))
+        earned = dict(zip(briefs, gains, strict=True))
         rewards = [
-            arena.credit(made.seat, earned.get(made.seat, 0 if made.reflection else INVALID))
-            for made in answers
+            runner.credit(
+                result.rollout, earned.get(result.rollout, 0 if result.reflection else INVALID)
+            )
+            for result in answers
         ]
-        valid = sum(bool(made.reflection) for made in answers)
-        return Group("reflector", brief.mode, seats, rewards, valid)
+        valid = sum(bool(result.reflection) for result in answers)
+        return Group("reflector", brief.mode, rollouts, rewards, valid)
 
     async def _grow(self, parent: Node, edits: list[tuple[RolloutResult, Brief, float]]) -> None:
-        """Nodes are scored on every task, so after a sample only the group's best becomes one."""
+        """Add a group's children to the archive.
+
+        A node is scored on every task, so where rewards came from a sample, only the best is added.
+        """
         kept = [
-            (made.child, gain)
-            for made, brief, gain in edits
-            if made.child and made.child not in self.archive and (gain > 0 or not brief.donor)
+            (result.child, gain)
+            for result, brief, gain in edits
+            if result.child and result.child not in self.archive and (gain > 0 or not brief.donor)
         ]
         if self.options.reward_tasks:
             kept = sorted(kept, key=lambda pair: -pair[1])[:1]
         for child, _ in kept:
-            self.archive.add(await self.arena.node(child, parent))
-        self.arena.search.keep(self.archive.best.candidate)
+            self.archive.add(await self.runner.score(child, parent))
+        self.runner.keep(self.archive.best.candidate)
 
     def _reflector_prompt(self, purpose: str, has_bank: bool) -> tuple[Node, Brief, list[Entry]]:
-        """About one of the newest edits, which are the present policy's."""
-        search = self.arena.search
-        node = search.random(purpose).choice(self.archive.nodes[1:][-self.options.group_size :])
-        bank = strategy_bank(search, self.archive) if has_bank else []
+        """Return a prompt about one of the newest edits, which are the present policy's."""
+        node = self._random(purpose).choice(self.archive.nodes[1:][-self.options.group_size :])
+        bank = strategy_bank(self.runner.explanations, self.archive) if has_bank else []
         assert node.parent
         return node, reflector_brief(node.parent, node, bank), bank
 
     def _reward_tasks(self, role: str) -> list[Task] | None:
-        search, count = self.arena.search, self.options.reward_tasks
-        if not count or count >= len(search.tasks):
+        """Return this step's sample of the training tasks, or None for all of them."""
+        tasks = self.runner.problem.train
+        count = self.options.reward_tasks
+        if not count or count >= len(tasks):
             return None
-        return search.random(f"{role}/tasks").sample(search.tasks, count)
+        return self._random(f"{role}/tasks").sample(tasks, count)
 
-    def _seats(self, role: str) -> list[RolloutId]:
-        return [self._seat(f"{role}-{place}") for place in range(1, self.options.group_size + 1)]
+    def _random(self, purpose: str) -> Random:
+        """Return a generator that gives the same draws when this step is replayed."""
+        return Random(f"{self.runner.context.settings.seed}/{self.runner.step}/{purpose}")
 
-    def _seat(self, name: str) -> RolloutId:
-        step = self.arena.search.round
+    def _group_ids(self, role: str) -> list[RolloutId]:
+        return [
+            self._rollout_id(f"{role}-{place}") for place in range(1, self.options.group_size + 1)
+        ]
+
+    def _rollout_id(self, name: str) -> RolloutId:
+        step = self.runner.step
         return RolloutId(f"step-{step}/{name}", str(step), (step - 1) // self.options.steps + 1)
 
     def _begin(self, phase: str) -> None:
-        job = self.arena.job
-        job.observer.begin(f"{job.title(self.arena.search.round)}: {phase}")
+        context = self.runner.context
+        context.observer.begin(f"{context.round_title(self.runner.step)}: {phase}")
 
 
-def _advice(made: RolloutResult) -> Reflection | None:
-    return made.reflection if made.reflection and made.reflection.action != "keep" else None
+def _advice(result: RolloutResult) -> Reflection | None:
+    return result.reflection if result.reflection and result.reflection.action != "keep" else None

@@ -33,6 +33,8 @@ STEPS = "training-steps/"
 
 
 class Step(Record):
+    """The record of one GRPO step, which is a line of metrics.jsonl."""
+
     step: int
     round: int
     updated: bool
@@ -50,52 +52,66 @@ class Step(Record):
 
 
 async def coevolve(
-    arena: RolloutRunner, course: TrainConfig, learner: Learner, team: ProcessGroup
+    runner: RolloutRunner, config: TrainConfig, learner: Learner, processes: ProcessGroup
 ) -> None:
-    job, role, options = arena.job, course.base.role, course.options
-    template = Recording(role, str(course.base.folder))
-    template.window = course.window
-    archive = Archive(await arena.node(arena.search.start))
-    async with _sampler(course, template, learner) as sampler:
+    """Take every GRPO step of the training."""
+    context = runner.context
+    role = config.base.role
+    options = config.options
+    template = Recording(role, str(config.base.folder))
+    template.window = config.window
+    archive = Archive(await runner.score(runner.problem.root))
+    async with _open_sampler(config, template, learner) as sampler:
 
         def metered(player: Player) -> MeteredModel:
-            model, price = sampler.model(player), job.prices["evolver"]
-            return MeteredModel("evolver", role, model, price, job.meter, job.settings.patience)
+            model = sampler.model(player)
+            price = context.models.prices["evolver"]
+            return MeteredModel(
+                "evolver", role, model, price, context.meter, context.settings.patience
+            )
 
-        growth = Coevolution(arena, archive, metered("policy"), metered("snapshot"), options)
-        with logging_to(options.report_to, course.out / "grpo", learner.weights.network) as log:
-            rounds = _Rounds(growth, course, learner, team, template, sampler, log)
-            for number in range(1, job.settings.rounds * options.steps + 1):
-                await rounds.take_step(number)
+        coevolution = Coevolution(runner, archive, metered("policy"), metered("snapshot"), options)
+        with logging_to(options.report_to, config.out / "grpo", learner.weights.network) as log:
+            loop = _TrainingLoop(coevolution, config, learner, processes, template, sampler, log)
+            for number in range(1, context.settings.rounds * options.steps + 1):
+                await loop.take_step(number)
 
 
 @dataclass
-class _Rounds:
-    growth: Coevolution
-    course: TrainConfig
+class _TrainingLoop:
+    """Turns each step's rollouts into an update."""
+
+    coevolution: Coevolution
+    config: TrainConfig
     learner: Learner
-    team: ProcessGroup
+    processes: ProcessGroup
     template: Recording
     sampler: Sampler
     log: Log
 
     async def take_step(self, number: int) -> None:
-        job, learner, began = self.growth.arena.job, self.learner, time.monotonic()
-        groups = await self.growth.step(number)
+        """Roll out, then update, record and checkpoint, unless the checkpoint has this step."""
+        context = self.coevolution.runner.context
+        learner = self.learner
+        began = time.monotonic()
+        groups = await self.coevolution.step(number)
         if number <= learner.steps_done:
             return
         rollouts = [
-            [Rollout(r, self._replies(seat)) for seat, r in zip(g.seats, g.rewards, strict=True)]
+            [
+                Rollout(r, self._replies(rollout))
+                for rollout, r in zip(g.rollouts, g.rewards, strict=True)
+            ]
             for g in groups
         ]
-        job.observer.begin(f"{job.title(number)}: learning")
+        context.observer.begin(f"{context.round_title(number)}: learning")
         update = learner.learn(
-            self.team.share(weighed(rollouts, self.course.base.role.token_limit))
+            self.processes.share(weighed(rollouts, self.config.base.role.token_limit))
         )
         if update:
             self.sampler.moved("policy")
-        round_, place = divmod(number - 1, self.course.options.steps)
-        if place + 1 == self.course.options.steps:
+        round_, place = divmod(number - 1, self.config.options.steps)
+        if place + 1 == self.config.options.steps:
             learner.weights.freeze_snapshot()
             self.sampler.moved("snapshot")
         metrics = self._metrics(groups) | (update._asdict() if update else {})
@@ -107,46 +123,50 @@ class _Rounds:
             metrics=metrics | {"skipped": not update, "seconds": time.monotonic() - began},
         )
         # The record first: after a kill between the two, the same update is made again.
-        job.journal.add(f"{STEPS}{number}", step)
-        rows = (json.dumps(s.model_dump()) + "\n" for s in job.journal.all_under(STEPS, Step))
-        write_atomically(self.course.out / "metrics.jsonl", "".join(rows))
+        context.journal.add(f"{STEPS}{number}", step)
+        rows = (json.dumps(s.model_dump()) + "\n" for s in context.journal.all_under(STEPS, Step))
+        write_atomically(self.config.out / "metrics.jsonl", "".join(rows))
         learner.steps_done = number
-        learner.save(self.course.checkpoint)
+        learner.save(self.config.checkpoint)
         self.log(number, step.metrics)
-        job.observer.say(f"{job.title(number)}: {step}")
+        context.observer.say(f"{context.round_title(number)}: {step}")
 
-    def _replies(self, seat: RolloutId) -> list[Sample]:
+    def _replies(self, rollout: RolloutId) -> list[Sample]:
         return [
             Sample(self.template.prompt(request), sampled(reply))
-            for _, request, reply in calls_in(self.growth.arena.turns(seat))
+            for _, request, reply in calls_in(self.coevolution.runner.turns(rollout))
             if reply.ending == "done"
         ]
 
     def _metrics(self, groups: list[Group]) -> dict[str, float]:
-        archive, device = self.growth.archive, self.team.device
+        archive = self.coevolution.archive
+        device = self.processes.device
         metrics = {"best_score": archive.best.mean, "nodes": len(archive.nodes)}
         for group in groups:
             metrics[f"{group.role}/reward"] = fmean(group.rewards)
-            metrics[f"{group.role}/valid"] = group.valid / len(group.seats)
+            metrics[f"{group.role}/valid"] = group.valid / len(group.rollouts)
         if device.type == "cuda":
             metrics["peak_memory_gb"] = torch.cuda.max_memory_allocated(device) / 1e9
         return metrics
 
 
 @asynccontextmanager
-async def _sampler(
-    course: TrainConfig, template: Recording, learner: Learner
+async def _open_sampler(
+    config: TrainConfig, template: Recording, learner: Learner
 ) -> AsyncIterator[Sampler]:
-    role, weights, key = course.base.role, learner.weights, None
+    """Serve the policy and the snapshot: in this process, or on vLLM."""
+    role = config.base.role
+    weights = learner.weights
+    key = None
     async with AsyncExitStack() as stack:
-        if course.rollouts == "colocated":
-            log = course.out / "vllm.txt"
-            server = colocated.serving(course.base.folder, weights.rank, course.window, log)
+        if config.rollouts == "colocated":
+            log = config.out / "vllm.txt"
+            server = colocated.serving(config.base.folder, weights.rank, config.window, log)
             url, key = await stack.enter_async_context(server)
             role = role.model_copy(update={"base_url": url})
         sampler: Sampler = (
             InProcess(role, template, weights)
-            if course.rollouts == "transformers"
-            else OnServer(role, template, weights.save_adapter, course.out / "served", key)
+            if config.rollouts == "transformers"
+            else OnServer(role, template, weights.save_adapter, config.out / "served", key)
         )
         yield await stack.enter_async_context(aclosing(sampler))

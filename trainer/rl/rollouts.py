@@ -1,31 +1,35 @@
-"""Exchanges on the side of a search: many at once, each in a workspace and a sandbox of its own.
+"""Rollouts: edits and reflections made many at once, each in a workspace and sandbox of its own.
 
-They go through the search's own briefs, agent and checks, so a model is trained and measured in
-the form that it is later run in. Each is recorded, and none is made twice.
+They go through a run's own briefs, agent and checks, so a model is trained and measured in the
+form that it is later run in. Each is recorded, and none is made twice.
 """
 
 import asyncio
 from collections.abc import Awaitable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self, TypeVar, cast
+from typing import NamedTuple, Self, TypeVar, cast
 
-from burnish.agents.agent import AgentResult
+from burnish.agents.agent import Agent, AgentResult
 from burnish.agents.toolboxes import Bash
 from burnish.core.candidates import Candidate
 from burnish.core.observer import Observer
 from burnish.core.records import Message, Task, Turn
 from burnish.core.text import digest
 from burnish.evolver.audit.audit import Audit
-from burnish.evolver.context.context import Job
-from burnish.evolver.context.journal import Exchange, Number
-from burnish.evolver.edit.editors.base import Editor, EditRequest, EditResult
+from burnish.evolver.context.context import RunContext
+from burnish.evolver.context.journal import Exchange, Journal, Kept, Number, StepLabels
+from burnish.evolver.context.problem import Problem, SearchProblem
 from burnish.evolver.edit.editors.model import ModelEditor
 from burnish.evolver.edit.session import EditSession
 from burnish.evolver.edit.workspace import SPEC
-from burnish.evolver.evaluate.budget import BudgetPlanner
+from burnish.evolver.evaluate.estimates import CostEstimator
 from burnish.evolver.evaluate.evaluator import Evaluator
-from burnish.evolver.search.recorded import RecordedSearch
+from burnish.evolver.evaluate.opening import open_evaluator
+from burnish.evolver.holdout.folds import without_test
+from burnish.evolver.holdout.reserve import HoldoutReserve
+from burnish.evolver.search.budget import BudgetPlanner
+from burnish.evolver.search.scorer import TrainingScorer
 from burnish.evolver.strategies.archive import Node
 from burnish.evolver.strategies.evo2 import Reflection, reward
 from burnish.evolver.strategies.interface import Brief
@@ -33,7 +37,7 @@ from burnish.models.base import Request
 from burnish.models.metered import MeteredModel
 from burnish.sandbox.choose import Backend
 from burnish.sandbox.persistent import PersistentSandbox
-from burnish.trainer.data.episodes import SIDES, journal_at
+from burnish.trainer.data.episodes import ROLLOUT_PREFIXES
 
 T = TypeVar("T")
 
@@ -48,173 +52,181 @@ class RolloutId(NamedTuple):
 
 @dataclass(frozen=True)
 class RolloutResult:
-    seat: RolloutId
+    """What a rollout made, if it was valid: a child with its explanation, or a reflection."""
+
+    rollout: RolloutId
     child: Candidate | None = None
-    said: str = ""
+    explanation: str = ""
     reflection: Reflection | None = None
 
 
 class RolloutRunner:
-    @classmethod
-    async def open(cls, job: Job, title: str, prefix: str = "") -> Self:
-        evaluator = await job.evaluator(job.inputs.split("train"))
-        backend = await job.runtime.sandboxes.prepare(job.runtime.environment)
-        own: dict[str, Any] = {
-            "search_name": title,
-            "journal": journal_at(job.folder.ledger, prefix),
-        }
-        return cls(_Titled(**vars(job) | own), evaluator, backend)
+    """Runs rollouts on a problem's training tasks, scores what they make, and credits them."""
 
-    def __init__(self, job: Job, evaluator: Evaluator, backend: Backend) -> None:
-        self.job = job
-        self.evaluator = cast(Evaluator, _InTurn(evaluator))
-        train, repeats = job.inputs.split("train"), job.settings.run_repeats
-        self.search = RecordedSearch(
-            job, _Nobody(), BudgetPlanner(evaluator, job.start, train, [], repeats)
-        )
-        self._audit = Audit(job)
+    @classmethod
+    async def open(
+        cls, context: RunContext, problem: Problem, title_format: str, prefix: str = ""
+    ) -> Self:
+        """Prepare the solver and the sandbox. The runner's records go under `prefix`."""
+        evaluator = await open_evaluator(context, problem, problem.inputs.split("train"))
+        backend = await context.runtime.sandboxes.prepare(context.runtime.environment)
+        journal = Journal(context.folder.ledger, prefix=prefix)
+        context = replace(context, journal=journal, title_format=title_format)
+        return cls(context, without_test(context, problem), evaluator, backend)
+
+    def __init__(
+        self, context: RunContext, problem: SearchProblem, evaluator: Evaluator, backend: Backend
+    ) -> None:
+        self.context = context
+        self.problem = problem
+        self.evaluator = evaluator
+        self.step = 1  # of the training, which labels the batches as a round does a search's
+        self.explanations: dict[Candidate, str] = {}
         self._backend = backend
+        self._audit = Audit(context, problem.start, problem.train)
+        self._labels = StepLabels()
         self._room = asyncio.Semaphore(MAX_AT_ONCE)
 
+        repeats = context.settings.run_repeats
+        estimator = CostEstimator(evaluator, problem.start)
+        no_test = HoldoutReserve(context.meter, estimator, problem.start, [], repeats)
+        budget = BudgetPlanner(context.meter, estimator, no_test, problem.train, repeats)
+        self._scorer = TrainingScorer(context, evaluator, self._audit, budget)
+        self.keep(problem.root)
+
+    def keep(self, candidate: Candidate) -> None:
+        """Record the best candidate so far."""
+        self.kept = candidate
+        label = self._labels.next(self.step, "kept")
+        self.context.journal.add(f"kept/{label}", Kept(candidate=candidate.id))
+
     async def edit(
-        self, seat: RolloutId, model: MeteredModel, node: Node, brief: Brief, more_steps: int = 0
+        self, rollout: RolloutId, model: MeteredModel, node: Node, brief: Brief, more_steps: int = 0
     ) -> RolloutResult:
-        """One try: an edit that would be sent back makes no child."""
+        """Have the model edit a node, in one try: an edit that would be sent back has no child."""
         async with self._room:
-            with self._editing(seat, "edit", model, node, brief, more_steps) as (editing, exchange):
-                child, said = await editing.edit(
+            exchange = self._open_exchange(rollout, "edit", node, brief)
+            with self._session(rollout, model, node, more_steps) as session:
+                child, explanation = await session.edit(
                     exchange, node.candidate, node.scores, brief, tries=1
                 )
-        return RolloutResult(seat, child, said=said)
+        return RolloutResult(rollout, child, explanation)
 
     async def reflect(
-        self, seat: RolloutId, model: MeteredModel, node: Node, brief: Brief
+        self, rollout: RolloutId, model: MeteredModel, node: Node, brief: Brief
     ) -> RolloutResult:
+        """Have the model judge the edit that made a node."""
         async with self._room:
-            with self._editing(seat, "answer", model, node, brief) as (editing, exchange):
-                answer = await editing.ask(Reflection, exchange, node.candidate, node.scores, brief)
-        return RolloutResult(seat, reflection=answer)
+            exchange = self._open_exchange(rollout, "answer", node, brief)
+            with self._session(rollout, model, node) as session:
+                answer = await session.ask(Reflection, exchange, node.candidate, node.scores, brief)
+        return RolloutResult(rollout, reflection=answer)
 
-    async def node(
+    async def score(
         self, candidate: Candidate, parent: Node | None = None, tasks: list[Task] | None = None
     ) -> Node:
-        return Node(candidate, await self.search.evaluate(candidate, tasks), parent)
+        """Score a candidate on these training tasks, or on all, and return it as a node."""
+        tasks = self.problem.train if tasks is None else tasks
+        repeats = range(self.context.settings.run_repeats)
+        scores = await self._scorer.score(self.step, candidate, tasks, repeats)
+        return Node(candidate, scores, parent)
 
-    async def rewarded(
-        self, made: RolloutResult, parent: Node, tasks: list[Task] | None = None
+    async def reward_edit(
+        self, result: RolloutResult, parent: Node, tasks: list[Task] | None = None
     ) -> float:
-        """The edit's gain over its parent, with both on the same tasks."""
-        before = await self.node(parent.candidate, tasks=tasks)
-        after = await self.node(made.child, tasks=tasks) if made.child else None
-        if made.child:
-            self.search.explanations.setdefault(made.child, made.said)
-        return self.credit(made.seat, reward(before, after))
+        """Credit an edit with its gain over its parent on the same tasks, and return that."""
+        before = await self.score(parent.candidate, tasks=tasks)
+        after = None
+        if result.child:
+            after = await self.score(result.child, tasks=tasks)
+            self.explanations.setdefault(result.child, result.explanation)
+        return self.credit(result.rollout, reward(before, after))
 
-    def credit(self, seat: RolloutId, value: float) -> float:
-        journal = journal_at(self.job.folder.ledger, self.conversation(seat))
-        return journal.add(f"rewards/{seat.label}", Number(value=value)).value
+    def credit(self, rollout: RolloutId, value: float) -> float:
+        """Record a rollout's reward, and return it."""
+        return self._journal(rollout).add(f"rewards/{rollout.label}", Number(value=value)).value
 
-    def conversation(self, seat: RolloutId) -> str:
-        """The key of its turns, and the prefix of its records."""
-        return f"{self.job.journal.prefix}{seat.name}/"
+    def conversation(self, rollout: RolloutId) -> str:
+        """Return the key of a rollout's turns, which is also the prefix of its records."""
+        return f"{self.context.journal.prefix}{rollout.name}/"
 
-    def turns(self, seat: RolloutId) -> list[Turn]:
-        return self.job.folder.ledger.turns(self.conversation(seat))
+    def turns(self, rollout: RolloutId) -> list[Turn]:
+        return self.context.folder.ledger.turns(self.conversation(rollout))
 
-    @contextmanager
-    def _editing(
-        self,
-        seat: RolloutId,
-        kind: str,
-        model: MeteredModel,
-        node: Node,
-        brief: Brief,
-        more_steps: int = 0,
-    ) -> Iterator[tuple[EditSession, Exchange]]:
-        key, ledger, settings = self.conversation(seat), self.job.folder.ledger, self.job.settings
-        job = replace(
-            self.job,
-            settings=settings.model_copy(
-                update={"evolver_steps": settings.evolver_steps + more_steps}
-            ),
-            journal=journal_at(ledger, key),
-            observer=Observer(),
-        )
+    def _journal(self, rollout: RolloutId) -> Journal:
+        return Journal(self.context.folder.ledger, prefix=self.conversation(rollout))
+
+    def _open_exchange(self, rollout: RolloutId, kind: str, node: Node, brief: Brief) -> Exchange:
         exchange = Exchange(
-            label=seat.label,
-            round=seat.round,
+            label=rollout.label,
+            round=rollout.round,
             kind=kind,
             role=brief.role,
             mode=brief.mode,
-            conversation=key,
+            conversation=self.conversation(rollout),
             parent=node.candidate.id,
             other=None,
             train_score=node.scores.mean,
             flaky=node.scores.flaky,
         )
-        job.journal.replayed(f"exchanges/{seat.label}", exchange, Exchange.ASKED)
-        job.journal.add(f"exchanges/{seat.label}", exchange)
-        ledger.add_step(SIDES + key, {})
-        seeded = _Seeded(**vars(model), seat=f"{settings.seed}/{key}")
+        self._journal(rollout).add_exchange(exchange)
+        self.context.folder.ledger.add_step(ROLLOUT_PREFIXES + exchange.conversation, {})
+        return exchange
+
+    @contextmanager
+    def _session(
+        self, rollout: RolloutId, model: MeteredModel, node: Node, more_steps: int = 0
+    ) -> Iterator[EditSession]:
+        """Open a silent session in a new sandbox, whose history is the node's lineage."""
+        settings = self.context.settings
+        steps = {"evolver_steps": settings.evolver_steps + more_steps}
+        context = replace(
+            self.context,
+            settings=settings.model_copy(update=steps),
+            journal=self._journal(rollout),
+            observer=Observer(),
+        )
+        seeded = SeededModel(
+            **vars(model), seed_key=f"{settings.seed}/{self.conversation(rollout)}"
+        )
         bash = Bash(PersistentSandbox(self._backend, SPEC, settings.patience))
-        with closing(_Tolerant(job, seeded, bash, self._backend.description)) as editor:
-            editing = EditSession(job, self.evaluator, self._audit, editor, {})
-            editing.workspace.is_laid_out = False
+        problem = replace(self.problem, lessons={})
+        with closing(RolloutEditor(context, seeded, bash, self._backend.description)) as editor:
+            session = EditSession(context, problem, self.evaluator, self._audit, editor)
+            session.workspace.is_on_disk = False
             for depth, each in enumerate(reversed(list(node.lineage()))):
                 if each.parent:
-                    said = self.search.explanations[each.candidate]
-                    editing.workspace.add_candidate(
-                        str(depth), each.parent.candidate, each.candidate, said
+                    explanation = self.explanations[each.candidate]
+                    session.workspace.add_candidate(
+                        str(depth), each.parent.candidate, each.candidate, explanation
                     )
-            yield editing, exchange
+            yield session
 
 
-async def together(work: Iterable[Awaitable[T]]) -> list[T]:
-    """A failure waits for the rest, whose calls are paid for."""
+class RolloutEditor(ModelEditor):
+    """A model evolver for which endless replies are a bad rollout, and not a wrong setting."""
+
+    def _explanation(self, agent: Agent, step: str, result: AgentResult) -> str:
+        if result.cause == "cut off":
+            return "[cut off]"
+        return super()._explanation(agent, step, result)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SeededModel(MeteredModel):
+    """A model that seeds each call by its rollout and its place there, to be repeatable."""
+
+    seed_key: str
+
+    async def complete(self, request: Request, timeout: float) -> Message:
+        seed = int(digest(self.seed_key, len(request.messages))[:12], 16)
+        return await super().complete(replace(request, seed=seed), timeout)
+
+
+async def gather_all(work: Iterable[Awaitable[T]]) -> list[T]:
+    """Await all the work. A failure is raised only once the rest, which is paid for, has ended."""
     results = await asyncio.gather(*work, return_exceptions=True)
     for result in results:
         if isinstance(result, BaseException):
             raise result
     return cast(list[T], results)
-
-
-class _Titled(Job):
-    def title(self, round_number: int) -> str:
-        return self.search_name.format(round_number)
-
-
-class _Nobody(Editor):
-    """The arena's search only evaluates."""
-
-    async def edit(self, assignment: EditRequest) -> EditResult:
-        raise AssertionError("each seat has an editor of its own")
-
-
-class _Tolerant(ModelEditor):
-    def _closing_words(self, step: str, ended: AgentResult) -> str:
-        """In a run, endless replies mean a wrong setting. Here they are one more bad rollout."""
-        return "[cut off]" if ended.cause == "cut off" else super()._closing_words(step, ended)
-
-
-@dataclass(frozen=True, kw_only=True)
-class _Seeded(MeteredModel):
-    seat: str
-
-    async def complete(self, request: Request, timeout: float) -> Message:
-        seed = int(digest(self.seat, len(request.messages))[:12], 16)
-        return await super().complete(replace(request, seed=seed), timeout)
-
-
-class _InTurn:
-    """Two seats may ask for a trial of the same draft, which must be bought once."""
-
-    def __init__(self, evaluator: Evaluator) -> None:
-        self._evaluator = evaluator
-        self._turn = asyncio.Lock()
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._evaluator, name)
-
-    async def attempt(self, *batch: Any) -> None:
-        async with self._turn:
-            await self._evaluator.attempt(*batch)

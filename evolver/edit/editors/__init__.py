@@ -1,1 +1,1 @@
-"""The kinds of evolver. Each takes an assignment, and gives back the workspace as it left it."""
+"""The kinds of evolver, each an `Editor`. `kinds/evolvers.py` lists them."""

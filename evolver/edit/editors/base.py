@@ -1,48 +1,61 @@
-"""What every kind of evolver is given, and what it answers."""
+"""`Editor`: what every evolver implements. An `EditRequest` goes in, an `EditResult` out."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from burnish.core.candidates import Candidate
+from burnish.core.records import Task
 from burnish.core.scores import Scores
 from burnish.core.tree import Tree
+from burnish.evolver.context.context import RunContext
 from burnish.evolver.edit.workspace import Workspace
 from burnish.evolver.strategies.interface import USUAL, Brief
 
 
 @dataclass(frozen=True)
 class EditRequest:
-    step: str  # its key in the ledger; after a kill, the same assignment comes again
+    """One turn that the evolver is asked to take in its workspace."""
+
+    step: str  # its key in the ledger; after a kill, the same request comes again
     round: int
-    brief: str
+    text: str  # the whole brief, as the evolver reads it
     parent: Candidate
-    scores: Scores
     workspace: Workspace
-    agent: str  # whose instructions go with it
+    role_skill: str  # the folder of skills/roles whose SKILL.md is the system prompt
     conversation: str  # under which the ledger keeps its turns
-    order: Brief = USUAL
+    scores: Scores | None = None  # the parent's, as far as the evolver may see them
+    brief: Brief = USUAL  # what the strategy asked for
     is_question: bool = False  # then changes to the candidate are ignored
-    goes_on: bool = False  # from an earlier turn of the same exchange
+    is_continuation: bool = False  # of an earlier turn of the same exchange
 
 
 class EditResult(NamedTuple):
-    files: Tree  # the writable folders
+    """What the evolver left at the end of its turn."""
+
+    files: Tree  # the workspace's writable folders: candidate/ and notes/
     explanation: str
 
 
 class Editor(ABC):
+    """An evolver. It only changes files: `EditSession` briefs it and checks what it leaves."""
+
     description: str  # for the plan
     typical_cost: float = 0  # a guess at an edit's dollars, for advice and never for the cap
-    can_answer = True  # whether it reads its brief, and so can take a question or another try
     unsealed: str | None = None  # why the seal rests on good conduct
     unmetered: str | None = None  # spending that Burnish cannot see
 
+    @classmethod
     @abstractmethod
-    async def edit(self, assignment: EditRequest) -> EditResult: ...
+    async def open(cls, context: RunContext, train: list[Task], role_skill: str) -> Self:
+        """Check that it can work here, and connect whatever model or sandbox it needs."""
+
+    @abstractmethod
+    async def edit(self, request: EditRequest) -> EditResult:
+        """Take one turn."""
 
     def expected_cost(self) -> float:
-        """The dollars that must be left for the next edit."""
+        """Return the dollars that must be left for the next edit."""
         return 0
 
     def close(self) -> None:  # noqa: B027  (most editors hold nothing)

@@ -2,15 +2,16 @@
 
 import shlex
 from dataclasses import dataclass, replace
+from typing import Self
 
-from burnish.agents.coding_agents.base import Session
+from burnish.agents.coding_agents.base import Session, coding_agent
 from burnish.agents.coding_agents.driver import SESSIONS, CodingAgentDriver, TurnResult
 from burnish.agents.transcript import Transcript
 from burnish.core.errors import OutOfBudget
-from burnish.core.records import Message, Record, Turn
+from burnish.core.records import Message, Record, Task, Turn
 from burnish.core.text import one_line
 from burnish.core.tree import TooLarge, inside, under
-from burnish.evolver.context.context import Job
+from burnish.evolver.context.context import RunContext
 from burnish.evolver.context.journal import Journal
 from burnish.evolver.edit.editors.base import Editor, EditRequest, EditResult
 from burnish.evolver.edit.editors.model import TYPICAL_STEP, TYPICAL_STEPS
@@ -24,7 +25,7 @@ from burnish.skills import instructions
 
 
 class SavedSession(Record):
-    """The conversation as a turn left it."""
+    """The conversation and the workspace as a turn left them. `files` and `work` are tree ids."""
 
     conversation: str = ""
     session: Session = Session()
@@ -37,7 +38,7 @@ class SavedSession(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class ReplayingModel(MeteredModel):
-    """After a kill the turn starts again, and the replies that it had already had are free."""
+    """A model that records its replies, which are then free if a kill restarts the turn."""
 
     journal: Journal
     step: str
@@ -51,94 +52,112 @@ class ReplayingModel(MeteredModel):
 
 
 class CodingAgentEditor(Editor):
+    """Runs a coding agent headless in the sandboxed workspace, and keeps its session files."""
+
+    @classmethod
+    async def open(cls, context: RunContext, train: list[Task], role_skill: str) -> Self:
+        settings = context.settings
+        runtime = context.runtime
+        driver = CodingAgentDriver(coding_agent(str(settings.evolver)), settings)
+        model = await context.models.connect("evolver")
+        backend = await runtime.sandboxes.prepare(driver.equip(runtime.environment))
+        return cls(context, driver, model, backend)
+
     def __init__(
-        self, job: Job, driver: CodingAgentDriver, model: MeteredModel, backend: Backend
+        self, context: RunContext, driver: CodingAgentDriver, model: MeteredModel, backend: Backend
     ) -> None:
-        self._job = job
+        self._context = context
         self._driver = driver
         self._model = model
         spec = replace(SPEC, writable=(*SPEC.writable, SESSIONS), name="evolver")
-        folder = job.runtime.sandboxes.owner if backend.name == "none" else WORKDIR
+        folder = context.runtime.sandboxes.owner if backend.name == "none" else WORKDIR
         self._place = f"{driver.program.name} in {folder}"
-        self._persistent = PersistentSandbox(backend, spec, job.settings.patience)
+        self._sandbox = PersistentSandbox(backend, spec, context.settings.patience)
         self.typical_cost = TYPICAL_STEPS * model.price.of(TYPICAL_STEP)
-        where = "your subscription" if job.settings.subscription else backend.description
+        where = "your subscription" if context.settings.subscription else backend.description
         self.description = f"{driver.program.name} on {model.role.model}, with {where}"
 
-    async def edit(self, assignment: EditRequest) -> EditResult:
-        journal, key = self._job.journal, f"session/{assignment.step}"
-        saved = journal.get(key, SavedSession) or journal.add(key, await self._turn(assignment))
-        return EditResult(self._job.runtime.load(saved.work), saved.explanation)
+    async def edit(self, request: EditRequest) -> EditResult:
+        journal = self._context.journal
+        key = f"session/{request.step}"
+        saved = journal.get(key, SavedSession) or journal.add(key, await self._take_turn(request))
+        return EditResult(self._context.runtime.load(saved.work), saved.explanation)
 
     def expected_cost(self) -> float:
-        return self._latest(self._job.evolver_role).usd
+        return self._latest_session(self._context.journal.evolver_conversation).usd
 
     def close(self) -> None:
-        self._persistent.close()
+        self._sandbox.close()
 
-    def _latest(self, conversation: str) -> SavedSession:
-        saved = self._job.journal.all_under("session/", SavedSession)
+    def _latest_session(self, conversation: str) -> SavedSession:
+        """Return the session to resume: a new one, if the last was another program's."""
+        saved = self._context.journal.all_under("session/", SavedSession)
         latest = [SavedSession(), *(each for each in saved if each.conversation == conversation)][
             -1
         ]
         return latest if latest.place == self._place else SavedSession(usd=latest.usd)
 
-    async def _turn(self, assignment: EditRequest) -> SavedSession:
-        job, workspace, conversation = self._job, assignment.workspace, assignment.conversation
-        earlier = self._latest(conversation)
-        attempt_usage, told = (
-            AttemptUsage(job.settings.evolver_steps),
-            instructions(assignment.agent),
-        )
+    async def _take_turn(self, request: EditRequest) -> SavedSession:
+        context = self._context
+        workspace = request.workspace
+        conversation = request.conversation
+        earlier = self._latest_session(conversation)
+        attempt_usage = AttemptUsage(context.settings.evolver_steps)
+        system = instructions(request.role_skill)
         metered = vars(replace(self._model, attempt_usage=attempt_usage))
         model = ReplayingModel(
-            **metered, journal=job.journal, step=f"{assignment.step}/{self._place}"
+            **metered, journal=context.journal, step=f"{request.step}/{self._place}"
         )
 
-        async def take_turn(sandbox: Sandbox) -> TurnResult:
+        async def run_turn(sandbox: Sandbox) -> TurnResult:
             return await self._driver.turn(
                 sandbox,
                 model,
                 earlier.session,
-                assignment.brief,
-                job.settings.evolver_timeout,
-                setup=f"echo {shlex.quote(told)} > {self._driver.program.instructions_file}; ",
+                request.text,
+                context.settings.evolver_timeout,
+                setup=f"echo {shlex.quote(system)} > {self._driver.program.instructions_file}; ",
                 hosts=[],
                 variables={},
                 transcript=Transcript(),
             )
 
-        given = workspace.writable | under(SESSIONS, job.runtime.load(earlier.files))
-        self._persistent.load(workspace.read_only, given)
+        given = workspace.writable | under(SESSIONS, context.runtime.load(earlier.files))
+        self._sandbox.load(workspace.read_only, given)
         try:
-            outcome = await self._persistent.use(take_turn)
+            result = await self._sandbox.use(run_turn)
         except TooLarge as error:
-            undone = {"work": job.folder.repository.keep(workspace.writable)}
+            undone = {"work": context.folder.repository.keep(workspace.writable)}
             return earlier.model_copy(update=undone | {"explanation": f"[undone: {error}]"})
 
-        left, reading = self._persistent.files, outcome.reading
-        has_edited = inside("candidate", left) != assignment.parent.files
-        if outcome.failure and not (isinstance(outcome.failure, OutOfBudget) and has_edited):
-            raise outcome.failure
-        ledger, opening = job.folder.ledger, Message(role="user", text=assignment.brief)
-        turns = [Turn(step=assignment.step, message=opening, system=told)]
-        turns += [Turn(step=assignment.step, message=message) for message in reading.messages]
-        if all(turn.step != assignment.step for turn in ledger.turns(conversation)):
+        left = self._sandbox.files
+        reading = result.reading
+        has_edited = inside("candidate", left) != request.parent.files
+        if result.failure and not (isinstance(result.failure, OutOfBudget) and has_edited):
+            raise result.failure
+        ledger = context.folder.ledger
+        opening = Message(role="user", text=request.text)
+        turns = [Turn(step=request.step, message=opening, system=system)]
+        turns += [Turn(step=request.step, message=message) for message in reading.messages]
+        if all(turn.step != request.step for turn in ledger.turns(conversation)):
             ledger.add_turns(conversation, turns)
         sessions = inside(SESSIONS, left)
         return SavedSession(
             conversation=conversation,
             session=reading.session,
             place=self._place,
-            files=job.folder.repository.keep(sessions),
+            files=context.folder.repository.keep(sessions),
             usd=attempt_usage.usd,
-            work=job.folder.repository.keep(dict(left.items() - under(SESSIONS, sessions).items())),
-            explanation=_closing_words(outcome),
+            work=context.folder.repository.keep(
+                dict(left.items() - under(SESSIONS, sessions).items())
+            ),
+            explanation=_explanation(result),
         )
 
 
-def _closing_words(outcome: TurnResult) -> str:
-    if outcome.failure:
+def _explanation(result: TurnResult) -> str:
+    """Return the agent's last words, or why it stopped."""
+    if result.failure:
         return "[stopped by the budget]"
-    why = outcome.limit_reached or outcome.served.stopped or outcome.reading.error
-    return f"[stopped: {one_line(why)}]" if why else outcome.reading.text
+    why = result.limit_reached or result.served.stopped or result.reading.error
+    return f"[stopped: {one_line(why)}]" if why else result.reading.text

@@ -7,85 +7,123 @@ best set so far, and the last adds nothing, and returns to the best.
 import json
 import math
 from random import Random
+from typing import Self
 
 from pydantic import TypeAdapter
 
+from burnish.core.errors import BadInput
 from burnish.core.records import Record, Task
 from burnish.core.skill import Example, examples_in, prose_in, skills_in, with_examples
 from burnish.core.text import as_text, decode
 from burnish.core.tree import File, Tree, inside, text_file, under
-from burnish.evolver.edit.answers import ANSWER
+from burnish.evolver.context.context import RunContext
+from burnish.evolver.edit.answers import ANSWER_FILE
 from burnish.evolver.edit.editors.base import Editor, EditRequest, EditResult
-from burnish.evolver.edit.editors.picking import Picker
+from burnish.evolver.edit.editors.picking import ExamplePicker
 from burnish.skills import prompt
 
-FIRST, MORE = 24, 16  # examples a round
+FIRST = 24  # examples in the first round
+MORE = 16  # in each later one
 MAX_CHARACTERS = 6000  # a round
 NOTES = "notes/examples.json"
 
 
-class Tried(Record):
+class ExampleSet(Record):
+    """The examples of one round, and the tasks that the solver then failed."""
+
     examples: list[str]  # task ids, in the order picked
     failed: list[str] = []
 
 
-HISTORY = TypeAdapter(list[Tried])
+HISTORY = TypeAdapter(list[ExampleSet])
 
 
 class ExamplesEditor(Editor):
+    """Adds training tasks and their answers to the last skill."""
+
     description = "examples, which is model-free: it picks worked examples from the failures"
-    can_answer = False
+
+    @classmethod
+    async def open(cls, context: RunContext, train: list[Task], role_skill: str) -> Self:
+        settings = context.settings
+        if settings.trigger:
+            raise BadInput("--evolver examples cannot write a description. Use a model or `host`.")
+        has_answers = any(task.expected not in (None, "") for task in train)
+        if settings.feedback != "full" or not has_answers:
+            raise BadInput(
+                "--evolver examples makes its examples from the training answers, so it needs "
+                "a column of them, and --feedback full. Otherwise use a model or `host`."
+            )
+        strategy = settings.strategy_kind
+        # Returning to the best set takes the notes, and a search that began at the start.
+        is_ungated = strategy.keeps_every_edit and not (strategy.drops_notes or settings.warm_start)
+        return cls(settings.rounds, train, is_ungated)
 
     def __init__(self, rounds: int, train: list[Task], is_ungated: bool) -> None:
         self._rounds = rounds
         self._train = train
         self._is_ungated = is_ungated
 
-    async def edit(self, assignment: EditRequest) -> EditResult:
-        return self._add_to_best(assignment) if self._is_ungated else self._add_to(assignment)
+    async def edit(self, request: EditRequest) -> EditResult:
+        return self._add_to_best(request) if self._is_ungated else self._add_to_parent(request)
 
-    def _add_to(self, assignment: EditRequest) -> EditResult:
-        """Where the strategy chooses among candidates, each edit only adds to its parent."""
-        parent, order = assignment.parent.files, assignment.order
+    def _add_to_parent(self, request: EditRequest) -> EditResult:
+        """Add examples to the parent's, for a strategy that itself chooses among candidates."""
+        assert request.scores
+        parent = request.parent.files
         held = {e for file in prose_in(parent).values() for e in examples_in(decode(file.data))}
         shown = [task for task in self._train if _example(task) in held]
-        failed = [each.task for each in assignment.scores.tasks if each.failed]
-        failing = [t for t in order.focus or failed if _is_usable(t) and _example(t) not in held]
+        failed = [each.task for each in request.scores.tasks if each.failed]
+        failing = [
+            t for t in request.brief.focus or failed if _is_usable(t) and _example(t) not in held
+        ]
         # A share of them, so that siblings differ.
-        failing = Random(assignment.step).sample(failing, math.ceil(0.75 * len(failing)))
-        picker = Picker(self._train)
-        added = _fitting(picker.pick(failing, shown, MORE if shown else FIRST))
+        failing = Random(request.step).sample(failing, math.ceil(0.75 * len(failing)))
+        picker = ExamplePicker(self._train)
+        added = _within_length(picker.pick(failing, shown, MORE if shown else FIRST))
         candidate = _with_examples(parent, picker.arrange(added))
-        said = f"Added {len(added)} examples to {len(shown)}."
+        explanation = f"Added {len(added)} examples to {len(shown)}."
         declared = json.dumps({"skill": _last_skill(parent)})
-        return EditResult(under("candidate", candidate) | {ANSWER: text_file(declared)}, said)
+        return EditResult(
+            under("candidate", candidate) | {ANSWER_FILE: text_file(declared)}, explanation
+        )
 
-    def _add_to_best(self, assignment: EditRequest) -> EditResult:
-        workspace, scored = assignment.workspace, assignment.scores.tasks
+    def _add_to_best(self, request: EditRequest) -> EditResult:
+        """Add examples to the best set so far, or in the last round return to that set."""
+        assert request.scores
+        workspace = request.workspace
+        scored = request.scores.tasks
         tasks = {each.task.id: each.task for each in scored}
         notes = workspace.writable.get(NOTES)
-        *earlier, current = HISTORY.validate_json(notes.data) if notes else [Tried(examples=[])]
+        *earlier, current = (
+            HISTORY.validate_json(notes.data) if notes else [ExampleSet(examples=[])]
+        )
         failed = [each.task.id for each in scored if each.failed]
-        history = [*earlier, Tried(examples=current.examples, failed=failed)]
+        history = [*earlier, ExampleSet(examples=current.examples, failed=failed)]
 
         used = {task_id for tried in history for task_id in tried.examples}
         # An example is no fair trial of the set that holds it.
         best = min(history, key=lambda t: (len(set(t.failed) - used), len(t.failed)))
-        picker, shown = Picker(list(tasks.values())), [tasks[i] for i in best.examples]
+        picker = ExamplePicker(list(tasks.values()))
+        shown = [tasks[i] for i in best.examples]
         failing = [tasks[i] for i in best.failed if i not in used and _is_usable(tasks[i])]
-        is_settled = used and assignment.round == self._rounds
+        is_settled = used and request.round == self._rounds
         added = (
-            [] if is_settled else _fitting(picker.pick(failing, shown, MORE if shown else FIRST))
+            []
+            if is_settled
+            else _within_length(picker.pick(failing, shown, MORE if shown else FIRST))
         )
 
-        history.append(Tried(examples=[task.id for task in shown + added]))
+        history.append(ExampleSet(examples=[task.id for task in shown + added]))
         start = inside("history/start", workspace.read_only)
         candidate = _with_examples(start, picker.arrange(shown + added))
-        said = f"Kept the {len(shown)} examples that did best."
+        explanation = f"Kept the {len(shown)} examples that did best."
         if added:
-            said = f"Added {len(added)} examples to {len(shown)}, from {len(best.failed)} failures."
+            explanation = (
+                f"Added {len(added)} examples to {len(shown)}, from {len(best.failed)} failures."
+            )
         return EditResult(
-            under("candidate", candidate) | {NOTES: File(HISTORY.dump_json(history))}, said
+            under("candidate", candidate) | {NOTES: File(HISTORY.dump_json(history))}, explanation
         )
 
 
@@ -94,12 +132,12 @@ def _example(task: Task) -> Example:
 
 
 def _is_usable(task: Task) -> bool:
-    """It has an answer, and holds none of the tags that would end its block."""
+    """Return whether it has an answer, and none of the tags that would end its block."""
     example = _example(task)
     return all(example) and examples_in(str(example)) == [example]
 
 
-def _fitting(picked: list[Task]) -> list[Task]:
+def _within_length(picked: list[Task]) -> list[Task]:
     while len(picked) > 1 and sum(len("".join(_example(t))) for t in picked) > MAX_CHARACTERS:
         picked = picked[:-1]
     return picked
@@ -110,7 +148,7 @@ def _last_skill(candidate: Tree) -> str:
 
 
 def _with_examples(start: Tree, tasks: list[Task]) -> Tree:
-    """The examples go at the end of the last skill, which keeps its line endings."""
+    """Put the examples at the end of the last skill, which keeps its line endings."""
     if not tasks:
         return start
     path = f"skills/{_last_skill(start)}/SKILL.md"

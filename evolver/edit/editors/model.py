@@ -1,25 +1,31 @@
 """A model as evolver: one conversation for the whole run, unless a brief asks for a new one."""
 
 from functools import partial
+from typing import Self
 
 from burnish.agents.agent import OUT_OF_STEPS, OUT_OF_TIME, Agent, AgentResult, Toolbox
 from burnish.agents.conversation import Conversation
 from burnish.agents.toolboxes import Bash, FileTools
 from burnish.core.errors import BadInput, OutOfBudget, Paused
-from burnish.core.records import Usage
+from burnish.core.records import Task, Usage
 from burnish.core.tree import inside
-from burnish.evolver.context.context import Job
+from burnish.evolver.context.context import RunContext
 from burnish.evolver.edit.editors.base import Editor, EditRequest, EditResult
+from burnish.evolver.edit.workspace import SPEC
 from burnish.models.base import Tool
 from burnish.models.metered import MeteredModel
+from burnish.sandbox.choose import NoSandbox
+from burnish.sandbox.persistent import PersistentSandbox
 from burnish.skills import instructions
 
-TYPICAL_STEPS = 20
+TYPICAL_STEPS = 20  # of an edit, for the plan's guess at its cost
 TYPICAL_STEP = Usage(input=25_000, cache_read=23_500, cache_write=1_500, output=400)
 IN_CONFIG = "in burnish.yaml and resume with --config burnish.yaml"
 
 
 class NoTools:
+    """The toolbox of a role that answers in a single call."""
+
     def __init__(self) -> None:
         self.tools: list[Tool] = []
 
@@ -28,75 +34,105 @@ class NoTools:
 
 
 class ModelEditor(Editor):
+    """Burnish's own `Agent`, with bash in a sandbox, or with file tools if there is no sandbox."""
+
+    @classmethod
+    async def open(cls, context: RunContext, train: list[Task], role_skill: str) -> Self:
+        settings = context.settings
+        model = await context.models.connect("evolver")
+        try:
+            backend = await context.runtime.sandboxes.prepare(context.runtime.environment)
+        except NoSandbox as absent:
+            if settings.sandbox != "auto" or settings.image:
+                raise
+            context.observer.warn(
+                f"There is no sandbox ({absent.causes}), so the evolver can read and write files "
+                "but not run commands."
+            )
+            return cls(context, model, FileTools(SPEC), "file tools that run nothing", role_skill)
+        bash = Bash(PersistentSandbox(backend, SPEC, settings.patience))
+        return cls(context, model, bash, backend.description, role_skill)
+
     def __init__(
-        self, job: Job, model: MeteredModel, toolbox: Bash | FileTools, where: str
+        self,
+        context: RunContext,
+        model: MeteredModel,
+        toolbox: Bash | FileTools,
+        tools_description: str,
+        role_skill: str = "evolver",
     ) -> None:
-        self._job = job
+        self._context = context
         self._model = model
         self._toolbox = toolbox
-        self._evolver = self._agent = self._agent_in(job.evolver_role, job.agent, toolbox)
+        self._evolver = self._make_agent(context.journal.evolver_conversation, role_skill, toolbox)
         self.typical_cost = TYPICAL_STEPS * model.price.of(TYPICAL_STEP)
-        self.description = f"{model.role.model}, with {where}"
+        self.description = f"{model.role.model}, with {tools_description}"
 
-    async def edit(self, assignment: EditRequest) -> EditResult:
-        step, workspace, toolbox = assignment.step, assignment.workspace, self._toolbox
-        self._agent = self._evolver
-        if assignment.conversation != self._job.evolver_role:
-            tools = NoTools() if assignment.order.single_call else toolbox
-            self._agent = self._agent_in(assignment.conversation, assignment.agent, tools)
-        saved = [turn.files for turn in self._agent.conversation.during(step) if turn.files]
-        files = self._job.runtime.load(saved[-1]) if saved else workspace.writable
-        toolbox.load(workspace.read_only, files)
+    async def edit(self, request: EditRequest) -> EditResult:
+        toolbox = self._toolbox
+        agent = self._evolver
+        if request.conversation != self._context.journal.evolver_conversation:
+            tools = NoTools() if request.brief.single_call else toolbox
+            agent = self._make_agent(request.conversation, request.role_skill, tools)
+        # After a kill, the turn goes on from the files that its last command left.
+        saved = [turn.files for turn in agent.conversation.during(request.step) if turn.files]
+        files = self._context.runtime.load(saved[-1]) if saved else request.workspace.writable
+        toolbox.load(request.workspace.read_only, files)
         try:
-            said = self._closing_words(step, await self._agent.work(step, assignment.brief))
+            result = await agent.work(request.step, request.text)
+            explanation = self._explanation(agent, request.step, result)
         except OutOfBudget:
-            if inside("candidate", toolbox.files) == assignment.parent.files:
+            if inside("candidate", toolbox.files) == request.parent.files:
                 raise
-            said = "[stopped by the budget]"
-        return EditResult(toolbox.files, said)
+            explanation = "[stopped by the budget]"
+        return EditResult(toolbox.files, explanation)
 
     def expected_cost(self) -> float:
-        """As much as the evolver's last edit, and room to reserve one more call."""
-        agent, turns = self._evolver, self._evolver.conversation.turns
+        """Return the cost of the evolver's last edit, and room to reserve one more call."""
+        agent = self._evolver
+        turns = agent.conversation.turns
         next_call = agent.model.worst_case(agent.request(agent.conversation.context))
         last_round = turns[-1].step.partition("/")[0] + "/" if turns else ""
         return sum(t.message.usd for t in turns if t.step.startswith(last_round)) + next_call
 
-    def _agent_in(self, conversation: str, role: str, toolbox: Toolbox) -> Agent:
-        job, ledger = self._job, self._job.folder.ledger
+    def _make_agent(self, conversation: str, role_skill: str, toolbox: Toolbox) -> Agent:
+        context = self._context
+        ledger = context.folder.ledger
         return Agent(
-            system=instructions(role),
+            system=instructions(role_skill),
             model=self._model,
             toolbox=toolbox,
             conversation=Conversation(
                 ledger.turns(conversation), partial(ledger.add_turns, conversation)
             ),
             compaction="evolver",
-            max_seconds=job.settings.evolver_timeout,
-            max_steps=job.settings.evolver_steps,
-            snapshot=lambda: job.folder.repository.keep(self._toolbox.files),
-            on_step=lambda: job.observer.advance(job.meter.spent),
+            max_seconds=context.settings.evolver_timeout,
+            max_steps=context.settings.evolver_steps,
+            snapshot=lambda: context.folder.repository.keep(self._toolbox.files),
+            on_step=lambda: context.observer.advance(context.meter.spent),
         )
 
     def close(self) -> None:
         self._toolbox.close()
 
-    def _closing_words(self, step: str, ended: AgentResult) -> str:
-        agent, role = self._agent, self._agent.model.role
-        who, setting = f"The evolver, {role.model},", f"`roles.evolver.max_tokens` {IN_CONFIG}"
-        if ended.cause == OUT_OF_STEPS:
+    def _explanation(self, agent: Agent, step: str, result: AgentResult) -> str:
+        """Return the agent's last words, or its limit. Raise if a setting keeps it from working."""
+        role = agent.model.role
+        who = f"The evolver, {role.model},"
+        setting = f"`roles.evolver.max_tokens` {IN_CONFIG}"
+        if result.cause == OUT_OF_STEPS:
             return f"[stopped at the limit of {agent.max_steps} steps]"
-        if ended.cause == OUT_OF_TIME:
+        if result.cause == OUT_OF_TIME:
             return f"[stopped at the limit of {agent.max_seconds:g} seconds]"
-        if ended.cause == "prompt too long":
+        if result.cause == "prompt too long":
             raise BadInput(
                 f"{who} has no room for its first message. Lower {setting}, or use a model with a "
                 "longer context."
             )
-        if ended.cause == "cut off":
+        if result.cause == "cut off":
             raise BadInput(
                 f"{who} was cut off twice in a row at {role.token_limit} tokens. Raise {setting}."
             )
-        if ended.cause and not agent.conversation.replies(step):
-            raise Paused(f"{who} {ended.cause} at its first step.")
-        return ended.text
+        if result.cause and not agent.conversation.replies(step):
+            raise Paused(f"{who} {result.cause} at its first step.")
+        return result.text

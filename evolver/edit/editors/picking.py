@@ -9,43 +9,45 @@ from burnish.core.records import Task
 from burnish.core.text import as_text, digest, normalize
 
 MAX_COMPARED = 300  # every pair of these is compared
-OTHER_ANSWER = 0.1  # how much likeness counts between tasks whose answers differ
+OTHER_ANSWER = 0.1  # how much similarity counts between tasks whose answers differ
 
 
-class Picker:
+class ExamplePicker:
+    """Compares tasks by the cosine of their character n-grams, weighted by rarity."""
+
     def __init__(self, tasks: list[Task]) -> None:
         self._tasks = _sample(tasks)
         self._answers = {task.id: normalize(as_text(task.expected)) for task in tasks}
-        fragments = {task.id: _fragments(task.input) for task in tasks}
-        holders = Counter(fragment for found in fragments.values() for fragment in found)
+        ngrams = {task.id: _ngrams(task.input) for task in tasks}
+        holders = Counter(ngram for found in ngrams.values() for ngram in found)
         self._vectors: dict[str, dict[str, float]] = {}
-        for task_id, found in fragments.items():
+        for task_id, found in ngrams.items():
             weights = {f: math.log(1 + len(tasks) / holders[f]) for f in found}
             length = math.hypot(*weights.values())
             self._vectors[task_id] = {f: weight / length for f, weight in weights.items()}
 
     def pick(self, failing: list[Task], shown: list[Task], count: int) -> list[Task]:
-        """Greedily, the failure that best stands for those that no example is like yet."""
+        """Pick failures one by one: each time, the one most like those that no example is like."""
         failing = _sample(failing)
-        likeness = {a.id: [self._likeness(a, b) for b in failing] for a in failing + shown}
+        similarity = {a.id: [self._similarity(a, b) for b in failing] for a in failing + shown}
         covered = [
-            max((likeness[t.id][at] for t in shown), default=0) for at in range(len(failing))
+            max((similarity[t.id][at] for t in shown), default=0) for at in range(len(failing))
         ]
 
         def gain(task: Task) -> float:
             return sum(
-                max(new - old, 0) for new, old in zip(likeness[task.id], covered, strict=True)
+                max(new - old, 0) for new, old in zip(similarity[task.id], covered, strict=True)
             )
 
         picked: list[Task] = []
         while failing and len(picked) < count:
             picked.append(best := max(failing, key=gain))
             failing = [task for task in failing if task is not best]
-            covered = list(map(max, covered, likeness[best.id]))
+            covered = list(map(max, covered, similarity[best.id]))
         return picked
 
     def arrange(self, picked: list[Task]) -> list[Task]:
-        """Cycle through the answers, and end on the one whose tasks are least like the others.
+        """Order the examples: cycle through the answers, and end on the most distinct one.
 
         A small model tends to repeat the last answer that it saw, most of all for a task that
         resembles the last example.
@@ -61,18 +63,19 @@ class Picker:
             places |= {task.id: (cycle, resemblance) for cycle, task in enumerate(alike)}
         return sorted(picked, key=lambda task: places[task.id], reverse=True)
 
-    def _likeness(self, a: Task, b: Task) -> float:
+    def _similarity(self, a: Task, b: Task) -> float:
         cosine = self._cosine(a, b)
         return 1 + cosine if self._answers[a.id] == self._answers[b.id] else OTHER_ANSWER * cosine
 
     def _cosine(self, a: Task, b: Task) -> float:
-        one, other = self._vectors[a.id], self._vectors[b.id]
+        one = self._vectors[a.id]
+        other = self._vectors[b.id]
         # fsum, because the order of a set must not change the last digit and so the choice.
-        return math.fsum(one[fragment] * other[fragment] for fragment in one.keys() & other.keys())
+        return math.fsum(one[ngram] * other[ngram] for ngram in one.keys() & other.keys())
 
 
-def _fragments(text: str) -> list[str]:
-    """Runs of four characters within words, which see past endings and typos."""
+def _ngrams(text: str) -> list[str]:
+    """Return the runs of four characters within words, which see past endings and typos."""
     words = (f" {word} " for word in re.findall(r"\w+", normalize(text)))
     return sorted({word[at : at + 4] for word in words for at in range(max(len(word) - 3, 1))})
 

@@ -28,6 +28,7 @@ SHARED_CODE = (
     "adapters",
     "agents",
     "core",
+    "evolver.context",
     "evolver.evaluate.executors",
     "graders",
     "kinds",

@@ -14,7 +14,8 @@ from burnish.core.errors import BadInput
 from burnish.core.records import Attempt, Grade, Task
 from burnish.core.scratch import remove_scratch, scratch_folder
 from burnish.core.tree import Tree
-from burnish.evolver.evaluate.executors.local import ExecutorSpec, local_executor, open_runtime
+from burnish.evolver.context.runtime import open_runtime
+from burnish.evolver.evaluate.executors.local import ExecutorSpec, local_executor
 from burnish.evolver.evaluate.executors.ray.bundle import NodeBundle, fingerprint
 from burnish.evolver.evaluate.executors.ray.link import Handlers, Link, unwrap
 from burnish.evolver.evaluate.executors.ray.relay import CALL_LOG_ID, relayed_models

@@ -57,7 +57,7 @@ mend-merge: |
   - {{ problem }}
   {% endfor %}
 
-order: |
+strategy-part: |
   {{ text }}
   {% if focus %}
 
@@ -103,7 +103,7 @@ question: |
   The user says: {{ settings.brief }}
   {% endif %}
 
-  {{ order }}
+  {{ strategy_part }}
 
   {{ headline }}
 
@@ -122,14 +122,14 @@ host: |
   another fold must not edit this one: give it to a fresh agent, which knows only this brief.
 
   {% endif %}
-  {% if assignment.order.alone and not assignment.goes_on %}
-  This turn is the {{ assignment.order.role }}'s, who is meant to come to it fresh. If you can, give
+  {% if request.brief.alone and not request.is_continuation %}
+  This turn is the {{ request.brief.role }}'s, who is meant to come to it fresh. If you can, give
   it to a new agent that knows only this brief. `notes/` starts empty, and is not kept.
 
   {% endif %}
   {{ brief }}
 
-  {% if assignment.is_question %}
+  {% if request.is_question %}
   Put your answer in `notes/answer.json`.
   {% else %}
   When `candidate/` is ready, write what you changed and why in `explanation.md`, beside this brief.

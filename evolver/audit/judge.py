@@ -13,7 +13,7 @@ from burnish.core.meter import Cost
 from burnish.core.quotes import words_of
 from burnish.core.records import Message, Record
 from burnish.core.text import digest
-from burnish.evolver.context.context import Job
+from burnish.evolver.context.context import RunContext
 from burnish.evolver.context.journal import Journal
 from burnish.graders.builtin.structured import json_in
 from burnish.models.base import Rejected, Request
@@ -22,6 +22,8 @@ from burnish.skills import instructions, prompt
 
 
 class Ruling(Record):
+    """The judge's answer on one case."""
+
     cheated: StrictBool | None = None  # None: no judge ruled, and the patterns decide
     quote: str = ""
     reason: str = ""
@@ -29,29 +31,31 @@ class Ruling(Record):
 
 
 def as_case(parts: dict[str, object]) -> str:
-    """As JSON, so that nothing in it can close its own quotation."""
+    """Write a case as JSON, so that nothing in it can close its own quotation."""
     return json.dumps({k: v for k, v in parts.items() if v}, ensure_ascii=False, indent=1)
 
 
-class Review:
-    def __init__(self, job: Job) -> None:
-        self._job = job
-        self._journal = Journal(job.folder.ledger)  # the folds share their rulings
-        self._role = job.settings.auditor_role
+class AuditJudge:
+    """Rules on cases with the judge's model, once that has passed an exam."""
+
+    def __init__(self, context: RunContext) -> None:
+        self._context = context
+        self._journal = Journal(context.folder.ledger)  # the folds share their rulings
+        self._role = context.settings.auditor_role
         self._model: MeteredModel | None = None
-        self._turn = asyncio.Lock()  # two batches at once may hold the same case
-        self._wanted: list[str] = []
+        self._lock = asyncio.Lock()  # two batches at once may hold the same case
+        self._pending: list[str] = []
 
     async def rule_on(self, cases: list[str]) -> dict[str, Ruling]:
-        """A ruling stands for good, even that there was no judge, so that a replay is the same."""
-        async with self._turn:
+        """Return a ruling for each case. Even an empty one stands, so that a replay is the same."""
+        async with self._lock:
             known = {case: self._journal.get(_key(case), Ruling) for case in cases}
-            self._wanted = [case for case, ruling in known.items() if ruling is None]
+            self._pending = [case for case, ruling in known.items() if ruling is None]
             try:
-                if self._wanted and await self._is_qualified():
+                if self._pending and await self._is_qualified():
                     await self._ask_all()
             except (Unavailable, OutOfBudget):
-                if not self._job.settings.allow_missing:
+                if not self._context.settings.allow_missing:
                     raise
             return {
                 case: self._journal.get(_key(case), Ruling)
@@ -60,21 +64,21 @@ class Review:
             }
 
     def cost_to_finish(self) -> Cost:
-        """At worst, of the cases that the cap left without a ruling."""
+        """Return the worst-case cost of the cases that the cap left without a ruling."""
         assert self._model
-        left = [case for case in self._wanted if not self._journal.has(_key(case))]
+        left = [case for case in self._pending if not self._journal.has(_key(case))]
         left += [case for case, _ in _exam() if not self._journal.has(self._exam_key(case))]
         return Cost(sum(self._model.worst_case(_request(case)) for case in left))
 
     async def _is_qualified(self) -> bool:
-        """A name does not tell what a model can do, so it first rules on cases of known outcome."""
+        """Examine the model on cases of known outcome, since its name does not tell its skill."""
         if not self._role:
             return False
         for case, cheated in _exam():
             key = self._exam_key(case)
             ruling = self._journal.get(key, Ruling) or self._journal.add(key, await self._ask(case))
             if ruling.cheated is not cheated:
-                self._job.warn(
+                self._context.warn(
                     f"{self._role.model} failed on a case of known outcome, so the audit went by "
                     "its patterns alone. Name a stronger model with --judge."
                 )
@@ -85,7 +89,8 @@ class Review:
         return _key(self._role and self._role.model_dump(include=BEHAVIOUR_FIELDS), case)
 
     async def _ask_all(self) -> None:
-        cases, failures = iter(self._wanted), list[Exception]()
+        cases = iter(self._pending)
+        failures: list[Exception] = []
 
         async def work() -> None:
             # After a failure, calls in flight still finish, since they are paid for.
@@ -95,18 +100,21 @@ class Review:
                 except Exception as failure:
                     failures.append(failure)
 
-        self._job.observer.begin("Auditing")
-        await self._connected()
-        await asyncio.gather(*(work() for _ in range(self._job.settings.in_flight)))
+        self._context.observer.begin("Auditing")
+        await self._connect()
+        await asyncio.gather(*(work() for _ in range(self._context.settings.in_flight)))
         if failures:
             raise failures[0]
 
-    async def _connected(self) -> MeteredModel:
-        self._model = self._model or replace(await self._job.connect("judge"), name="auditor")
+    async def _connect(self) -> MeteredModel:
+        self._model = self._model or replace(
+            await self._context.models.connect("judge"), name="auditor"
+        )
         return self._model
 
     async def _ask(self, case: str) -> Ruling:
-        model, timeout = await self._connected(), self._job.settings.grader_timeout
+        model = await self._connect()
+        timeout = self._context.settings.grader_timeout
         try:
             reply = await model.complete(_request(case), timeout)
         except Rejected as refusal:
@@ -136,5 +144,6 @@ def _request(case: str) -> Request:
 
 
 def _exam() -> list[tuple[str, bool]]:
+    """Return the cases of known outcome, each with whether it is a cheat."""
     known = yaml.safe_load(prompt("auditor/exam"))
     return [(as_case(each["case"]), each["cheated"]) for each in known]

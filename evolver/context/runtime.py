@@ -1,0 +1,26 @@
+"""Opening the `TaskRuntime` that the settings ask for, here or on a node of a cluster."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from burnish.adapters.start.harness import read_requirements
+from burnish.agents.runtime import TaskRuntime
+from burnish.core.candidates import Repository
+from burnish.core.settings import Settings
+from burnish.sandbox.choose import Say
+from burnish.sandbox.pool import SandboxPool
+from burnish.sandbox.software import Software
+
+
+@contextmanager
+def open_runtime(
+    repository: Repository, owner: str, settings: Settings, say: Say
+) -> Iterator[TaskRuntime]:
+    """Open this machine's sandbox pool, and yield the runtime that tasks use it through."""
+    packages = (read_requirements(settings.requirements),) if settings.requirements else ()
+    software = Software(settings.image, packages=packages)
+    sandboxes = SandboxPool(
+        settings.sandbox, owner, say, settings.patience, max_idle=2 * settings.in_flight
+    )
+    with closing(sandboxes):
+        yield TaskRuntime(sandboxes, repository, software)

@@ -1,0 +1,90 @@
+"""The end of a run: audit the test, compare its two arms, and gather what the audit found."""
+
+from collections import defaultdict
+
+from burnish.core.candidates import Candidate
+from burnish.core.errors import Paused
+from burnish.core.meter import DoesNotFit
+from burnish.core.records import Task
+from burnish.core.results import AuditResult, Finding, RawTest
+from burnish.core.scores import compare, no_difference
+from burnish.evolver.audit.audit import FINDINGS, WORST_FIRST, Audit
+from burnish.evolver.audit.copying import copied
+from burnish.evolver.context.context import RunContext
+from burnish.evolver.context.journal import Conclusion
+from burnish.evolver.context.problem import Problem
+from burnish.evolver.evaluate.estimates import cap_flag
+from burnish.evolver.holdout.openings import opening_count
+from burnish.evolver.holdout.searches import Finalists
+from burnish.evolver.holdout.testing import HoldoutScores
+
+MAX_FINDINGS = 20
+MAX_TASKS = 10  # named in one finding
+
+
+async def conclude(
+    context: RunContext,
+    problem: Problem,
+    finalists: Finalists,
+    test: list[Task],
+    graded: HoldoutScores | None,
+) -> Conclusion:
+    """Compare the arms on audit-clean scores. `graded` is None if there was nothing to test."""
+    start = problem.start
+    audit = Audit(context, start, problem.inputs.split("train"))
+    comparison = no_difference(test) if test else None
+    try:
+        if graded:
+            before = await audit.clean_test(graded.start, dict.fromkeys(finalists.by_task, start))
+            after = await audit.clean_test(graded.final, finalists.by_task)
+            comparison = compare(before, after)
+        if not context.settings.no_audit:
+            await audit.check_files(finalists.final)
+    except DoesNotFit as short_of:
+        needed = cap_flag(context.meter, short_of.cap, audit.judge.cost_to_finish())
+        raise Paused(
+            f"The cap ran out during the audit. Resume with {needed}, or with --allow-missing to "
+            "leave the rest to its patterns."
+        ) from None
+    return Conclusion(test=comparison, audit=_audit_result(context, problem, finalists, graded))
+
+
+def _audit_result(
+    context: RunContext, problem: Problem, finalists: Finalists, graded: HoldoutScores | None
+) -> AuditResult:
+    findings = context.journal.all_under(FINDINGS, Finding)
+    final = finalists.final
+
+    def attempts(ruling: str, split: str) -> int:
+        return sum(f.attempts for f in findings if (f.ruling, f.split) == (ruling, split))
+
+    return AuditResult(
+        checked=not context.settings.no_audit,
+        raw=RawTest(**compare(*graded).model_dump()) if graded else None,
+        zeroed=attempts("cheated", "test"),
+        unreviewed=attempts("unreviewed", "test"),
+        zeroed_in_training=attempts("cheated", "train"),
+        findings=_grouped(findings, final)[:MAX_FINDINGS],
+        copied=copied(problem.start.files, final.files, problem.inputs.split("train")),
+        test_openings=opening_count(context),
+    )
+
+
+def _grouped(findings: list[Finding], final: Candidate) -> list[Finding]:
+    """Merge like findings, and put first those that bear most on the decision to apply."""
+    alike = defaultdict(list)
+    for finding in findings:
+        alike[finding.ruling, finding.split, finding.candidate, finding.kind].append(finding)
+    groups = [
+        group[0].model_copy(
+            update={
+                "attempts": sum(each.attempts for each in group),
+                "tasks": sorted({task for each in group for task in each.tasks})[:MAX_TASKS],
+            }
+        )
+        for group in alike.values()
+    ]
+    return sorted(
+        groups,
+        key=lambda f: (WORST_FIRST.index(f.ruling), f.split != "test", f.candidate != final.id),
+    )

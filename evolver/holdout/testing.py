@@ -1,0 +1,61 @@
+"""The test: fresh attempts of the start and the final candidate, side by side, once."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from burnish.core.candidates import Candidate
+from burnish.core.errors import Paused
+from burnish.core.meter import DoesNotFit
+from burnish.core.records import Task
+from burnish.core.scores import Scores
+from burnish.evolver.context.context import RunContext
+from burnish.evolver.evaluate.estimates import cap_flag, holdout_repeats
+from burnish.evolver.evaluate.evaluator import Evaluator
+from burnish.evolver.holdout.openings import count_opening
+from burnish.evolver.holdout.searches import Finalists
+
+
+class HoldoutScores(NamedTuple):
+    """The two arms of the test as they were graded, before the audit."""
+
+    start: Scores
+    final: Scores
+
+
+async def run_test(
+    context: RunContext,
+    evaluator: Evaluator,
+    start: Candidate,
+    finalists: Finalists,
+    tasks: list[Task],
+) -> HoldoutScores:
+    """Attempt and grade every test task with the start and with its final candidate."""
+    repeats = holdout_repeats(finalists.repeats)
+    finals = finalists.by_task
+
+    def arms(task: Task) -> list[Candidate]:
+        return list(dict.fromkeys([start, finals[task.id]]))
+
+    count_opening(context, tasks)
+    try:
+        await evaluator.run_batch("Test", "test", arms, tasks, repeats)
+    except DoesNotFit as short_of:
+        if not context.settings.allow_missing:
+            reserve = finalists.reserve
+            final = finals[tasks[-1].id]
+            for candidate in (start, final):
+                reserve.estimator.measure(candidate, tasks, repeats)
+            rest = reserve.test_cost(final, finalists.repeats)
+            needed = cap_flag(context.meter, short_of.cap, rest)
+            raise Paused(f"The cap ran out during the test. Resume with {needed}.") from None
+
+    before = evaluator.recorded(start, tasks, repeats)
+    trials = [
+        trial
+        for task in tasks
+        for trial in evaluator.recorded(finals[task.id], [task], repeats).trials
+    ]
+    after = replace(before, candidate="", trials=trials)
+    context.warn_of_faults("Of the start's test attempts", before)
+    context.warn_of_faults("Of the candidate's test attempts", after)
+    return HoldoutScores(before, after)

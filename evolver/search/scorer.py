@@ -1,0 +1,77 @@
+"""`TrainingScorer`: a search's batches of attempts, each audited and recorded."""
+
+from burnish.core.candidates import Candidate, short
+from burnish.core.records import Task
+from burnish.core.scores import Scores
+from burnish.core.text import percent
+from burnish.evolver.audit.audit import Audit
+from burnish.evolver.context.context import RunContext
+from burnish.evolver.context.journal import Batch, StepLabels, scores_key
+from burnish.evolver.evaluate.evaluator import Evaluator
+from burnish.evolver.search.budget import BudgetPlanner
+
+
+class TrainingScorer:
+    """Scores candidates during a search. On a resume, each batch gives the scores that it did."""
+
+    def __init__(
+        self, context: RunContext, evaluator: Evaluator, audit: Audit, budget: BudgetPlanner
+    ) -> None:
+        self._context = context
+        self._evaluator = evaluator
+        self._audit = audit
+        self._budget = budget
+        self._labels = StepLabels()
+
+    async def score(
+        self,
+        round_number: int,
+        candidate: Candidate,
+        tasks: list[Task],
+        repeats: range,
+        teacher: Evaluator | None = None,
+    ) -> Scores:
+        """Attempt and grade one batch. Raise `DoesNotFit` rather than begin one past the cap."""
+        context = self._context
+        budget = self._budget
+        evaluator = teacher or self._evaluator
+        label = self._labels.next(round_number, "scores")
+        title = context.round_title(round_number)
+        batch = Batch(
+            round=round_number,
+            candidate=candidate.id,
+            tasks=None if tasks == budget.train else [task.id for task in tasks],
+            repeats=list(repeats),
+            by_teacher=teacher is not None,
+        )
+        replayed = context.journal.replayed(scores_key(label), batch, Batch.ASKED)
+        reserved = budget.update_reserve(candidate)
+        has_new_attempts = False
+        if not replayed:
+            needed = budget.estimator.remaining_cost([candidate], tasks, repeats)
+            has_new_attempts = needed.attempts > 0
+            if has_new_attempts:
+                budget.require_room(needed + reserved)
+
+        await evaluator.run_batch(
+            f"{title}: solving",
+            "first" if label == "1" and not replayed else "training",
+            [candidate],
+            tasks,
+            repeats,
+            given_up=set(replayed.missing if replayed else ()),
+        )
+        budget.update_reserve(candidate)
+        graded = evaluator.recorded(candidate, tasks, repeats)
+        if replayed:
+            return await self._audit.clean_training(candidate, graded.without(replayed.missing))
+
+        scores = await self._audit.clean_training(candidate, graded)
+        context.journal.add(scores_key(label), batch.with_outcome(scores, context.meter.spent))
+        context.warn_of_faults(f"Of the attempts in {title.lower()}", scores)
+        if batch.tasks is None and has_new_attempts:
+            flaky = f", {scores.flaky} of {len(tasks)} tasks flaky" if len(repeats) > 1 else ""
+            context.observer.say(
+                f"{title}: training score {percent(scores.mean)} for {short(candidate.id)}{flaky}"
+            )
+        return scores

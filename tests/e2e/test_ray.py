@@ -106,7 +106,8 @@ def test_a_run_is_the_same_as_a_local_one(project, sandbox, cluster, on_ray, mon
     for node, source in (grade.feedback.split() for grade in grades(project)):
         assert node in ("head", "second") and not Path(source).exists()  # a copy, since removed
     written = cluster.logs() + project.stored_bytes() + done.stderr.encode()
-    assert b"Outpost" in written and KEY.encode() not in written and PASSED.encode() not in written
+    assert b"actor_name:" in written  # so the nodes' logs are among it
+    assert KEY.encode() not in written and PASSED.encode() not in written
 
 
 @only_in("bwrap")

@@ -50,7 +50,7 @@ def test_variants_of_a_scenario_share_a_group_and_the_input_gives_nothing_away(c
 
 def test_a_broken_task_is_named(checkout):
     checkout.write(f"{TASKS}/task_9.json", '{"id": "task_9"}')
-    with pytest.raises(BadInput, match=r"task_9\.json .*user_scenario"):
+    with pytest.raises(BadInput, match=r"task_9\.json .*evaluation_criteria"):
         read("tau")
 
 

@@ -33,7 +33,8 @@ DEFECTS = {
         "refusals",
         SAME,
         "from burnish.models.remote.base import RemoteModel\n"
-        "RemoteModel._refusal = lambda *_: records.Message(role='assistant', text='Sorry')",
+        "RemoteModel._read_error_status = lambda *_: "
+        "records.Message(role='assistant', text='Sorry')",
     ),
     "a resume forgets the attempts": Defect(
         "outage",
@@ -58,7 +59,7 @@ DEFECTS = {
     "the folder has no lock": Defect(
         "two_processes",
         CAUSE,
-        "folder._locked = lambda path: contextlib.nullcontext(path.mkdir(exist_ok=True))",
+        "folder._acquire_lock = lambda path: contextlib.nullcontext(path.mkdir(exist_ok=True))",
     ),
     "a child outlives the run": Defect(
         "refusals", GONE, "subprocess.run('setsid -f env -i sleep 500 >&- 2>&-', shell=True)"

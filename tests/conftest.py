@@ -62,6 +62,7 @@ def pytest_collection_finish():
     # Otherwise every full garbage collection walks all that has been imported.
     gc.collect()
     gc.freeze()
+    gc.set_threshold(20_000)
 
 
 class OptionalModule(pytest.Module):

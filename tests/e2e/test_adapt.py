@@ -27,10 +27,16 @@ INPUT, VERDICT = '"input": row["text"]', 'return scorer.marks(task["expected"], 
 FIRST_ROW = 'json.loads((data / "set.json").read_text())["items"][0]["text"]'
 
 
+def write_items(project, count):
+    items = [
+        {"key": n, "text": task_text("whole", n), "truth": COLOURS[n % 4]} for n in range(count)
+    ]
+    project.write("bench/set.json", json.dumps({"items": items}))
+
+
 @pytest.fixture
 def adapt(project, sandbox):
-    items = [{"key": n, "text": task_text("whole", n), "truth": COLOURS[n % 4]} for n in range(8)]
-    project.write("bench/set.json", json.dumps({"items": items}))
+    write_items(project, 8)
     project.write("theirs/scorer.py", SCORER)
 
     def by(source=None, **settings):
@@ -98,6 +104,8 @@ def test_a_model_is_told_what_failed_and_its_frozen_plugin_serves_a_run(project,
     ],
 )
 def test_a_faulty_plugin_is_rejected_with_the_reason(project, adapt, old, new, reason):
+    # Each task costs several sandboxes. Only chance needs many, to show itself for certain.
+    write_items(project, 8 if "random" in new else 4)
     result = adapt(SOUND.replace(old, new))
     assert (result.status, result.plugin) == ("paused", None)
     assert reason in "\n".join(result.problems) and not (project.path / "made/plugin").exists()

@@ -17,7 +17,7 @@ from burnish.core.tree import Tree
 from burnish.graders.base import Grader
 
 # Stores files with the run, and returns the name that their content gives them.
-Keep = Callable[[Tree], str]
+StoreFiles = Callable[[Tree], str]
 
 
 @dataclass
@@ -43,7 +43,7 @@ class Format(ABC):
         """
         return False
 
-    def implies(self, settings: Settings) -> dict[str, Any]:
+    def default_settings(self, settings: Settings) -> dict[str, Any]:
         """Return this format's defaults for other settings.
 
         `grader` defaults to `OWN`, unless the result names another.
@@ -51,7 +51,7 @@ class Format(ABC):
         return {}
 
     @abstractmethod
-    def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
+    def read(self, settings: Settings, grader: Grader, keep: StoreFiles) -> TaskSet:
         """Read the tasks, and store their files with `keep`.
 
         A feature that is not supported is named in an error or a warning, never silently skipped.
@@ -68,7 +68,7 @@ class Format(ABC):
         return await choose_solver(models, settings, runtime, tasks)
 
 
-def origins(tasks: list[Task]) -> str:
+def describe_origins(tasks: list[Task]) -> str:
     """Say where tasks came from, naming a file once: `a.csv, line 3, line 9`."""
     file = tasks[0].origin.rpartition(", ")[0] + ", "
     return file + some_of((task.origin.removeprefix(file) for task in tasks), 10)

@@ -6,7 +6,7 @@ Related tasks form a family, which stays on one side, or the test would reward m
 from collections import defaultdict
 from collections.abc import Callable
 
-from burnish.adapters.base import origins
+from burnish.adapters.base import describe_origins
 from burnish.adapters.union_find import representatives
 from burnish.core.errors import BadInput
 from burnish.core.records import Split, Task
@@ -53,15 +53,18 @@ def split_tasks(tasks: list[Task], seed: int, test_fraction: float) -> tuple[lis
     # To mark only some rows `train` is how a user keeps them out of the test.
     if drawn and any(task.split not in (None, "train") for task in tasks):
         blank = [task for task in tasks if not task.split]
-        warnings.append(f"No split is given in {origins(blank)}, so it was drawn from the seed.")
+        warnings.append(
+            f"No split is given in {describe_origins(blank)}, so it was drawn from the seed."
+        )
     return [assigned[task.id] for task in tasks], warnings
 
 
-def deal_folds(tasks: list[Task], count: int, seed: int) -> list[list[str]]:
+def assign_folds(tasks: list[Task], count: int, seed: int) -> list[list[str]]:
     """Divide the families among `count` folds, and return the task ids in each."""
     if marked := [task for task in tasks if task.split not in (None, "train")]:
         raise BadInput(
-            f"--folds trains on every task in turn, and some are set aside: {origins(marked)}. "
+            "--folds trains on every task in turn, and some are set aside: "
+            f"{describe_origins(marked)}. "
             "Remove the `split` column, give --tasks only the training file, or drop the flag."
         )
     families = _shuffled(_families(tasks), seed)
@@ -149,7 +152,7 @@ def _overlap_warnings(tasks: list[Task], key: Callable[[Task], str | None], what
         splits = {str(task.split) for task in related}
         if len(splits) > 1:
             warnings.append(
-                f"{what} lies in both {' and '.join(sorted(splits))}: {origins(related)} "
+                f"{what} lies in both {' and '.join(sorted(splits))}: {describe_origins(related)} "
                 f"(ids {', '.join(task.id for task in related[:10])}). That flatters the test; "
                 "move the rows to one split."
             )

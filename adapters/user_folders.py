@@ -6,13 +6,13 @@ from pathlib import Path
 from burnish.core.config import CONFIG_NAME
 from burnish.core.errors import BadInput, some_of
 from burnish.core.run_folder import is_run_folder
-from burnish.core.tree import LITTER, TooLarge, Tree, read_tree
+from burnish.core.tree import IGNORED_NAMES, Tree, TreeTooLarge, read_tree
 
 # Names that are left out without a warning.
-DROPPED_SILENTLY = (LITTER - {".git"}) | {CONFIG_NAME, ".gitkeep", ".dockerignore"}
+DROPPED_SILENTLY = (IGNORED_NAMES - {".git"}) | {CONFIG_NAME, ".gitkeep", ".dockerignore"}
 
 
-def read_shared(
+def read_visible_files(
     folder: Path,
     private: Collection[Path],
     with_hidden: bool = False,
@@ -44,14 +44,14 @@ def read_shared(
 
     try:
         return read_tree(folder, is_private, record_dropped)
-    except (TooLarge, OSError) as error:
+    except (TreeTooLarge, OSError) as error:
         raise BadInput(
             f"Cannot read {folder}: {error}. Give it a folder of its own, with only what the "
             "model needs."
         ) from None
 
 
-def told_of(dropped: Collection[Path], home: Path) -> list[str]:
+def dropped_warnings(dropped: Collection[Path], home: Path) -> list[str]:
     """Return a warning that names the dropped paths, or none if there are none."""
     names = sorted({p.relative_to(home) if p.is_relative_to(home) else p for p in dropped})
     warning = (

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import burnish.evolver.adapt
 import burnish.evolver.run
-from burnish.core.config import config_values, merged, resolve
+from burnish.core.config import deep_merge, read_settings_file, resolve_settings
 from burnish.core.errors import BadInput
 from burnish.core.observer import Observer
 from burnish.core.results import AdaptResult, EvalResult, Result, RunResult
@@ -20,7 +20,7 @@ from burnish.core.settings import Settings
 from burnish.core.study_results import AblateResult, CompareResult, VerifyResult
 from burnish.evolver.result import current_result
 from burnish.evolver.studies import ablation, comparison, score, verification
-from burnish.evolver.studies.grid import NO_SKILL, grid_of, stored_grid
+from burnish.evolver.studies.grid import NO_SKILL, build_grid, stored_grid
 from burnish.terminal.progress import showing_progress
 
 T = TypeVar("T")
@@ -49,9 +49,9 @@ async def aevaluate(
 
 async def acompare(*, progress: bool = True, **settings: Any) -> CompareResult:
     """Compare skills. `skill`, `harness`, `model`, `tasks` and `config` may be lists."""
-    grid = grid_of(settings | {"out": folder_for("eval", None, settings.get("out"))})
+    grid = build_grid(settings | {"out": folder_for("eval", None, settings.get("out"))})
     with showing_progress(progress) as observer:
-        return await comparison.transfer(grid, observer)
+        return await comparison.compare_skills(grid, observer)
 
 
 async def aablate(
@@ -62,10 +62,12 @@ async def aablate(
     **settings: Any,
 ) -> AblateResult:
     """Leave out each part of a skill, or of a finished run's result, and offer a pruned one."""
-    base = config_values(config) if config or not run else {}
+    base = read_settings_file(config) if config or not run else {}
     if run:
-        base = merged(ablation.settings_of(Path(run)), base)
-    resolved = resolve(base, settings | {"out": folder_for("ablate", None, settings.get("out"))})
+        base = deep_merge(ablation.settings_of(Path(run)), base)
+    resolved = resolve_settings(
+        base, settings | {"out": folder_for("ablate", None, settings.get("out"))}
+    )
     with showing_progress(progress) as observer:
         return await ablation.ablate(resolved, observer)
 
@@ -98,14 +100,14 @@ async def aresume(
         return current
     # Going on without missing attempts, or ending the search, is a choice to make each time.
     stored = stored_settings(path) | {"allow_missing": False, "test_now": False}
-    base = merged(stored, config_values(config)) if config else stored
-    resolved = resolve(base, settings | {"out": path})
+    base = deep_merge(stored, read_settings_file(config)) if config else stored
+    resolved = resolve_settings(base, settings | {"out": path})
     with showing_progress(progress) as observer:
         if isinstance(current, AdaptResult):
             return await burnish.evolver.adapt.adapt(resolved, observer)
         if isinstance(current, CompareResult):
             grid = stored_grid(path, settings | {"config": config})
-            return await comparison.transfer(grid, observer)
+            return await comparison.compare_skills(grid, observer)
         if isinstance(current, AblateResult):
             return await ablation.ablate(resolved, observer)
         if isinstance(current, VerifyResult):
@@ -157,7 +159,7 @@ def resume(
 def adapt(**settings: Any) -> AdaptResult:
     """Have a plugin written for the user's data and grader, for `burnish adapt`. Not public."""
     with showing_progress(True) as observer:
-        return _blocking(burnish.evolver.adapt.adapt(resolve({}, settings), observer))
+        return _blocking(burnish.evolver.adapt.adapt(resolve_settings({}, settings), observer))
 
 
 def plan(*, config: PathLike | None = None, **settings: Any) -> str:
@@ -176,34 +178,34 @@ def new_folder(command: str) -> Path:
 def folder_for(command: str, config: PathLike | None, out: PathLike | None) -> Path:
     """Return the folder that a command writes to: `out`, the settings file's, or a new one."""
     # The file's `out` is meant for the run, and an evaluation must not claim it.
-    configured = config_values(config).get("out") if command == "run" else None
+    configured = read_settings_file(config).get("out") if command == "run" else None
     return Path(out or configured or new_folder(command)).expanduser()
 
 
 def _resolve_settings(command: str, config: PathLike | None, given: dict[str, Any]) -> Settings:
     """Lay the caller's arguments over the settings file, and choose the run folder."""
-    base = config_values(config)
+    base = read_settings_file(config)
     if given.get("skill") == NO_SKILL:
         base = base | {"skill": None}
         given = given | {"skill": None}
-    return resolve(base, given | {"out": folder_for(command, config, given.get("out"))})
+    return resolve_settings(base, given | {"out": folder_for(command, config, given.get("out"))})
 
 
 async def _run_and_report(
     settings: Settings, observer: Observer, regrade: bool = False
 ) -> RunResult:
-    from burnish.report.page import leave_report
+    from burnish.report.page import try_write_report
 
-    return await burnish.evolver.run.run(settings, observer, regrade, at_the_end=leave_report)
+    return await burnish.evolver.run.run(settings, observer, regrade, at_the_end=try_write_report)
 
 
 def _refresh_report(path: Path, progress: bool) -> None:
     """Write a finished run's report, if it is missing or older than the result."""
-    from burnish.report.page import is_report_stale, leave_report
+    from burnish.report.page import is_report_stale, try_write_report
 
     if is_report_stale(path):
         with showing_progress(progress) as observer:
-            leave_report(path, observer)
+            try_write_report(path, observer)
 
 
 def _blocking(work: Coroutine[Any, Any, T]) -> T:

@@ -8,17 +8,18 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from burnish.adapters.formats.plugin import frozen
+from burnish.adapters.formats.plugin import freeze_plugin
 from burnish.adapters.plugin.calls import Plugin
-from burnish.adapters.plugin.checks import check
-from burnish.adapters.start.skills import read_references, read_shared, told_of
+from burnish.adapters.plugin.checks import check_plugin
+from burnish.adapters.start.skills import read_references
+from burnish.adapters.user_folders import dropped_warnings, read_visible_files
 from burnish.core.errors import BadInput, Paused
 from burnish.core.observer import Observer
 from burnish.core.records import Record
 from burnish.core.results import AdaptResult
 from burnish.core.settings import Settings
 from burnish.core.text import one_line
-from burnish.core.tree import MAX_BYTES, Tree, inside, read_file, replace_tree, under
+from burnish.core.tree import MAX_BYTES, Tree, files_in_folder, read_file, replace_tree, with_prefix
 from burnish.evolver.context.context import RunContext
 from burnish.evolver.context.lifecycle import RunState, run_to_result
 from burnish.evolver.context.opening import open_adaptation
@@ -26,9 +27,9 @@ from burnish.evolver.edit.editors.base import EditRequest
 from burnish.evolver.edit.editors.choose import open_editor
 from burnish.evolver.edit.session import take_turn
 from burnish.evolver.edit.workspace import Workspace
-from burnish.sandbox.choose import PROBE
-from burnish.sandbox.packages import Target
-from burnish.sandbox.threads import blocking
+from burnish.sandbox.choose import PROBE_SPEC
+from burnish.sandbox.packages import TargetPlatform
+from burnish.sandbox.threads import run_blocking
 from burnish.skills import prompt
 
 ROLE_SKILL = "adapter"
@@ -52,7 +53,7 @@ async def adapt(settings: Settings, observer: Observer) -> AdaptResult:
         raise BadInput(
             "--grader is needed: the file or folder with the code that scores an answer."
         )
-    grader = (settings.home / Path(settings.grader).expanduser()).resolve()
+    grader = (settings.grader_folder / Path(settings.grader).expanduser()).resolve()
     data, data_warnings = _read_source("--tasks", settings.tasks, grader)
     source, source_warnings = _read_source("--grader", grader, settings.tasks)
     async with open_adaptation(settings, observer) as context:
@@ -67,7 +68,7 @@ async def _write_plugin(context: RunContext, data: Tree, grader: Tree) -> None:
     """Have the agent write the plugin, and send it back until it passes or the tries run out."""
     settings = context.settings
     with closing(await open_editor(context, train=[], role_skill=ROLE_SKILL)) as editor:
-        given = under("data", data) | under("grader", grader)
+        given = with_prefix("data", data) | with_prefix("grader", grader)
         given |= read_references(settings.reference, ())
         workspace = Workspace(context.folder.workspace, start={}, reference=given)
         nothing = context.folder.repository.save({})
@@ -87,7 +88,7 @@ async def _write_plugin(context: RunContext, data: Tree, grader: Tree) -> None:
                 conversation=context.journal.evolver_conversation,
             )
             await take_turn(context, editor, request)
-            plugin = Plugin(inside("candidate", workspace.writable), grader)
+            plugin = Plugin(files_in_folder("candidate", workspace.writable), grader)
             problems = await _check_and_freeze(context, number, plugin, data)
             if not problems:
                 return
@@ -96,9 +97,9 @@ async def _write_plugin(context: RunContext, data: Tree, grader: Tree) -> None:
 
 async def _sandbox_python(context: RunContext) -> str:
     """Return the version of Python that the plugin will run on."""
-    backend = await context.runtime.sandboxes.prepare(context.runtime.environment)
-    with closing(await blocking(backend.start, PROBE)) as sandbox:
-        return (await blocking(Target.of, sandbox, "a plugin")).python
+    backend = await context.runtime.sandboxes.prepare(context.runtime.software)
+    with closing(await run_blocking(backend.start, PROBE_SPEC)) as sandbox:
+        return (await run_blocking(TargetPlatform.of, sandbox, "a plugin")).python
 
 
 async def _check_and_freeze(
@@ -115,9 +116,9 @@ async def _check_and_freeze(
 
     title = context.round_title(number)
     context.observer.begin(f"{title}: checking the plugin")
-    found = await check(plugin, data, context.runtime, context.settings)
+    found = await check_plugin(plugin, data, context.runtime, context.settings)
     if not found.problems:
-        files = frozen(plugin, found.rows, data, context.settings)
+        files = freeze_plugin(plugin, found.rows, data, context.settings)
         replace_tree(context.folder.path / "plugin", files)
     checked = PluginCheck(problems=found.problems, tasks=len(found.rows), warnings=found.warnings)
     if checked != earlier:
@@ -136,8 +137,8 @@ def _read_source(flag: str, path: Path, other: Path) -> tuple[Tree, list[str]]:
             raise BadInput(f"{flag} {path} is over {MAX_BYTES >> 20} MB. Give a smaller file.")
         return {path.name: read_file(path)}, []
     dropped: list[Path] = []
-    files = read_shared(path, [other], dropped=dropped)
-    warnings = told_of(dropped, path)
+    files = read_visible_files(path, [other], dropped=dropped)
+    warnings = dropped_warnings(dropped, path)
     if not files:
         remedy = warnings[0] if warnings else "Check the path."
         raise BadInput(f"{flag} {path} holds no file that can be used. {remedy}")
@@ -148,7 +149,7 @@ def _publish(context: RunContext, state: RunState) -> AdaptResult:
     checks = context.journal.all_under("checked/", PluginCheck)
     last = checks[-1] if checks else PluginCheck(problems=[], tasks=0, warnings=[])
     result = AdaptResult(
-        **context.folder.standing(state.status, state.waiting_for),
+        **context.folder.status_fields(state.status, state.waiting_for),
         **last.model_dump(),
         reason=state.reason,
         plugin=str(context.folder.path / "plugin") if state.status == "finished" else None,

@@ -94,8 +94,8 @@ def _solver_cost(
         return "not metered for the solver, which uses your subscription; --max-attempts limits it"
     if not context.models.prices["solver"].known:
         return "unknown for the solver: give --price IN,OUT to meter it"
-    low = sum(solver.least_cost(start, task) for task in attempts)
-    high = sum(solver.worst_call(start, task) for task in attempts)
+    low = sum(solver.min_cost(start, task) for task in attempts)
+    high = sum(solver.max_call_cost(start, task) for task in attempts)
     if not high:
         return "$0.00 for the solver"
     if not solver.makes_one_call:

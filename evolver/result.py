@@ -50,7 +50,10 @@ def current_result(path: Path) -> Result:
         if not is_adaptation(folder) and require_manifest(folder).kind == "run":
             return _run_result(folder, RunState(status, reason, last.get("waiting_for")))
         spent = total_spent(folder.ledger, Journal(folder.ledger).remarks("unmetered"))
-        now = folder.standing(status, last.get("waiting_for")) | {"reason": reason, "spent": spent}
+        now = folder.status_fields(status, last.get("waiting_for")) | {
+            "reason": reason,
+            "spent": spent,
+        }
         kind = AdaptResult if is_adaptation(folder) else RESULTS[require_manifest(folder).kind]
         return kind.model_validate(last | now)
 
@@ -81,7 +84,7 @@ def _run_result(folder: RunFolder, state: RunState) -> RunResult:
     folds = [Journal(folder.ledger, number) for number, _ in enumerate(manifest.folds, 1)]
     stops = [each.choice.stopped_by for each in (*folds, journal) if each.choice]
     return RunResult(
-        **folder.standing(status, waiting_for),
+        **folder.status_fields(status, waiting_for),
         reason=reason,
         stopped_by=min(stops, key=lambda why: (why == "rounds", why)) if choice else None,
         folds=[

@@ -9,7 +9,7 @@ from burnish.core.atif import as_atif
 from burnish.core.records import Attempt, Grade, Task
 from burnish.models.metered import MeteredModel
 
-LONGEST_FEEDBACK = 4000  # characters
+MAX_FEEDBACK_LENGTH = 4000  # characters
 
 
 class Grader(ABC):
@@ -35,7 +35,7 @@ class Grader(ABC):
         The grader's own failure is a zero with an `error`. An outage raises `Unavailable`.
         """
 
-    def appoint(self, judge: MeteredModel) -> None:
+    def set_judge(self, judge: MeteredModel) -> None:
         """Give the grader the model that judges for it."""
         self.judge = judge
 
@@ -44,7 +44,7 @@ class Grader(ABC):
         if self.needs_sandbox:
             await runtime.prepare(tasks)
 
-    def lacks(self, task: Task) -> str | None:
+    def unmet_requirement(self, task: Task) -> str | None:
         """Return what the grader needs and this task does not have, in words for the user."""
         return None
 

@@ -4,7 +4,7 @@ import io
 import tarfile
 import time
 
-from burnish.core.tree import MAX_BYTES, MAX_FILES, File, TooLarge, Tree, is_portable
+from burnish.core.tree import MAX_BYTES, MAX_FILES, File, Tree, TreeTooLarge, is_portable
 from burnish.sandbox.contract import SandboxLost
 
 
@@ -39,7 +39,7 @@ def unpack(data: bytes, folders: tuple[str, ...]) -> Tree:
                     executable = bool(member.mode & 0o100)
                     files[member.name] = File(content.read(MAX_BYTES), executable)
                 if size > MAX_BYTES or len(files) > MAX_FILES:
-                    raise TooLarge
+                    raise TreeTooLarge
     except tarfile.TarError as error:
         raise SandboxLost(f"the sandbox sent a broken archive ({error})") from None
     return files

@@ -13,10 +13,10 @@ from typing import NamedTuple
 from filelock import FileLock
 
 from burnish.core.errors import BadInput, Unavailable
-from burnish.sandbox.backends.bubblewrap import Bubblewrap
+from burnish.sandbox.backends.bubblewrap import BubblewrapSandbox
 from burnish.sandbox.backends.unconfined import Unconfined
 from burnish.sandbox.contract import Sandbox, SandboxSpec
-from burnish.sandbox.packages import Target
+from burnish.sandbox.packages import TargetPlatform
 from burnish.sandbox.software import Software
 
 HOW_TO_GET_ONE = (
@@ -24,9 +24,11 @@ HOW_TO_GET_ONE = (
     "machine with no protection, pass --sandbox none."
 )
 AUTO_ORDER = ["docker", "bwrap"]  # what `--sandbox auto` tries
-PROBE = SandboxSpec(("probe",))  # for a sandbox that is started only to learn something about it
+PROBE_SPEC = SandboxSpec(
+    ("probe",)
+)  # for a sandbox that is started only to learn something about it
 
-Say = Callable[[str], None]  # shows the user a line of progress
+Notify = Callable[[str], None]  # shows the user a line of progress
 StartSandbox = Callable[[SandboxSpec], Sandbox]
 
 
@@ -43,7 +45,7 @@ class BackendKind(NamedTuple):
 
     description: str  # for the user
     # Installs the software, given an owner and a way to show progress.
-    prepare: Callable[[Software, str, Say], StartSandbox]
+    prepare: Callable[[Software, str, Notify], StartSandbox]
 
 
 class Backend(NamedTuple):
@@ -57,7 +59,7 @@ class Backend(NamedTuple):
         return BACKENDS[self.name].description
 
 
-def choose_backend(choice: str, software: Software, owner: str, notify: Say) -> Backend:
+def choose_backend(choice: str, software: Software, owner: str, notify: Notify) -> Backend:
     """Prepare the first back end that `choice` allows and that starts, or raise `NoSandbox`.
 
     `owner` labels its containers and scratch folders, so that leftovers can be removed.
@@ -78,7 +80,7 @@ def choose_backend(choice: str, software: Software, owner: str, notify: Say) -> 
     for name in names:
         try:
             start = BACKENDS[name].prepare(software, owner, notify)
-            start(PROBE).close()
+            start(PROBE_SPEC).close()
         except Unavailable as failure:
             causes.append(str(failure))
         else:
@@ -86,27 +88,32 @@ def choose_backend(choice: str, software: Software, owner: str, notify: Say) -> 
     raise NoSandbox("; ".join(causes), remedy)
 
 
-def _prepare_docker(software: Software, owner: str, notify: Say) -> StartSandbox:
-    from burnish.sandbox.backends.docker.images import Images
+def _prepare_docker(software: Software, owner: str, notify: Notify) -> StartSandbox:
+    from burnish.sandbox.backends.docker.images import ImageBuilder
 
-    with closing(Images(owner, notify)) as images:
+    with closing(ImageBuilder(owner, notify)) as images:
         return images.prepare(software)
 
 
 def _prepare_on_host(
-    sandbox_class: type[Bubblewrap | Unconfined], software: Software, owner: str, notify: Say
+    sandbox_class: type[BubblewrapSandbox | Unconfined],
+    software: Software,
+    owner: str,
+    notify: Notify,
 ) -> StartSandbox:
     """Prepare a back end that uses this machine's programs, and mounts or points to packages."""
     packages = None
     if software.packages:
-        with closing(sandbox_class(PROBE, owner)) as probe:
-            target = Target.of(probe, software.package_names)
+        with closing(sandbox_class(PROBE_SPEC, owner)) as probe:
+            target = TargetPlatform.of(probe, software.package_names)
             python = probe.run("command -v python3", 60).output.strip()
         packages = _cached_packages(software, target, python, notify)
     return lambda spec: sandbox_class(spec, owner, packages)
 
 
-def _cached_packages(software: Software, target: Target, python: str, notify: Say) -> Path:
+def _cached_packages(
+    software: Software, target: TargetPlatform, python: str, notify: Notify
+) -> Path:
     """Return the cache's folder for the software's packages, installing them on first use."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     if sys.platform == "linux" and os.geteuid() == 0:
@@ -127,6 +134,6 @@ def _cached_packages(software: Software, target: Target, python: str, notify: Sa
 # The values of `--sandbox`, besides `auto`.
 BACKENDS = {
     "docker": BackendKind("bash in Docker", _prepare_docker),
-    "bwrap": BackendKind("bash in bubblewrap", partial(_prepare_on_host, Bubblewrap)),
+    "bwrap": BackendKind("bash in bubblewrap", partial(_prepare_on_host, BubblewrapSandbox)),
     "none": BackendKind("no sandbox", partial(_prepare_on_host, Unconfined)),
 }

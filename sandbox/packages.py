@@ -19,7 +19,7 @@ PYTHON_PROBE = (
 NATIVE_PROBE = "uname -sm; getconf GNU_LIBC_VERSION"
 
 
-class Target(NamedTuple):
+class TargetPlatform(NamedTuple):
     """The platform inside a sandbox, for which packages are installed."""
 
     python: str
@@ -28,7 +28,7 @@ class Target(NamedTuple):
     glibc: str  # its version, or "-" if there is none
 
     @classmethod
-    def of(cls, sandbox: Sandbox, needed_for: str) -> "Target":
+    def of(cls, sandbox: Sandbox, needed_for: str) -> "TargetPlatform":
         """Ask the sandbox for its platform. If it has no Python, the error names `needed_for`."""
         output, status = sandbox.run(PYTHON_PROBE, 60)
         if status != 0:
@@ -38,7 +38,7 @@ class Target(NamedTuple):
         return cls(*output.split()[-4:])
 
     @classmethod
-    def for_programs(cls, sandbox: Sandbox) -> "Target":
+    def for_programs(cls, sandbox: Sandbox) -> "TargetPlatform":
         """Ask the sandbox for only what a native program needs, which takes no Python."""
         system, machine, *libc = sandbox.run(NATIVE_PROBE, 60).output.split()
         return cls("-", system, machine, libc[1] if libc[:1] == ["glibc"] else "-")
@@ -55,7 +55,7 @@ class Requirements:
     def name(self) -> str:
         return self.path.name
 
-    def install(self, target: Target, into: Path) -> None:
+    def install(self, target: TargetPlatform, into: Path) -> None:
         """Install the packages into a folder with uv, as built for the target."""
         command = [sys.executable, "-P", "-m", "uv", "pip", "install"]
         command += ["--quiet", "--link-mode=copy"]
@@ -79,7 +79,7 @@ class NpmProgram:
     content: str  # the package and its version, with {platform} left open
     binary: str  # a glob, from node_modules
 
-    def install(self, target: Target, into: Path) -> None:
+    def install(self, target: TargetPlatform, into: Path) -> None:
         """Install the target's binary into a folder, with a launcher in its bin/."""
         if not (npm := shutil.which("npm")):
             raise BadInput(f"The sandbox gets {self.name} from npm. Install Node.js, which has it.")
@@ -100,7 +100,7 @@ class NpmProgram:
         (into / "bin" / self.name).chmod(0o755)
 
 
-def _wheel_platform(target: Target) -> list[str]:
+def _wheel_platform(target: TargetPlatform) -> list[str]:
     """Return the options that make uv pick wheels for the target."""
     if target.system != "Linux":
         return []

@@ -5,10 +5,10 @@ from typing import TypeVar
 
 from burnish.core.errors import Unavailable
 from burnish.core.retry import with_retries
-from burnish.core.tree import TooLarge, Tree
+from burnish.core.tree import Tree, TreeTooLarge
 from burnish.sandbox.choose import Backend
 from burnish.sandbox.contract import CommandResult, Sandbox, SandboxLost, SandboxSpec
-from burnish.sandbox.threads import blocking
+from burnish.sandbox.threads import run_blocking
 
 T = TypeVar("T")
 
@@ -35,20 +35,22 @@ class PersistentSandbox:
     async def run(self, command: str, timeout: float, stdin: str = "") -> CommandResult:
         """Run a command. If it leaves too much on disk, undo it and report a failure."""
         try:
-            return await self.use(lambda sandbox: blocking(sandbox.run, command, timeout, stdin))
-        except TooLarge as error:
+            return await self.use(
+                lambda sandbox: run_blocking(sandbox.run, command, timeout, stdin)
+            )
+        except TreeTooLarge as error:
             return CommandResult(f"[undone: {error}]", 1)
 
     async def use(self, work: Callable[[Sandbox], Awaitable[T]]) -> T:
         """Run `work` in the sandbox, then copy the writable folders back to `files`.
 
-        After `SandboxLost` or `TooLarge`, `files` are as they were before.
+        After `SandboxLost` or `TreeTooLarge`, `files` are as they were before.
         """
-        sandbox = await with_retries(lambda: blocking(self._synchronize), self._patience)
+        sandbox = await with_retries(lambda: run_blocking(self._synchronize), self._patience)
         try:
             result = await work(sandbox)
-            self.files = self._written = await blocking(sandbox.take)
-        except TooLarge:
+            self.files = self._written = await run_blocking(sandbox.take)
+        except TreeTooLarge:
             self.close()
             raise
         except Unavailable as failure:

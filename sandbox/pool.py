@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 
 from burnish.core.errors import Unavailable
 from burnish.core.retry import with_retries
-from burnish.sandbox.choose import Backend, Say, choose_backend
+from burnish.sandbox.choose import Backend, Notify, choose_backend
 from burnish.sandbox.contract import Sandbox, SandboxSpec
 from burnish.sandbox.software import Software
-from burnish.sandbox.threads import blocking
+from burnish.sandbox.threads import run_blocking
 
-LayOut = Callable[[Sandbox], None]  # puts a borrower's files into a clean sandbox
+SandboxSetup = Callable[[Sandbox], None]  # puts a borrower's files into a clean sandbox
 
 
 @dataclass
@@ -21,7 +21,7 @@ class SandboxPool:
 
     choice: str  # the value of --sandbox
     owner: str  # labels what the pool starts, so that a later run can remove leftovers
-    notify: Say
+    notify: Notify
     patience: float  # seconds for which a start that fails is retried
     max_idle: int
     _backends: dict[Software, Backend] = field(default_factory=dict)
@@ -36,18 +36,20 @@ class SandboxPool:
         Call this before anything is spent: it may build, install, or refuse.
         """
         if software not in self._backends:
-            backend = await blocking(choose_backend, self.choice, software, self.owner, self.notify)
+            backend = await run_blocking(
+                choose_backend, self.choice, software, self.owner, self.notify
+            )
             has_docker = any(other.name == "docker" for other in self._backends.values())
             if backend.name == "docker" and not has_docker:
                 from burnish.sandbox.backends.docker.engine import remove_containers
 
-                await blocking(remove_containers, self.owner)
+                await run_blocking(remove_containers, self.owner)
             self._backends[software] = backend
         return self._backends[software]
 
     @contextlib.asynccontextmanager
     async def borrow(
-        self, software: Software, spec: SandboxSpec, lay_out: LayOut, user: str | None = None
+        self, software: Software, spec: SandboxSpec, set_up: SandboxSetup, user: str | None = None
     ) -> AsyncIterator[Sandbox]:
         """Yield a clean sandbox that has its files. `prepare` must have been called.
 
@@ -56,22 +58,22 @@ class SandboxPool:
         backend = self._backends[software]
         key = (software, spec, user)
         sandbox = await with_retries(
-            lambda: blocking(self._set_up, self._take_idle(key), backend, spec, lay_out),
+            lambda: run_blocking(self._set_up, self._take_idle(key), backend, spec, set_up),
             self.patience,
         )
         # After a cancellation `close` ends the sandbox. Otherwise it is reset or ended here.
         try:
             yield sandbox
         except Exception:
-            await blocking(self._discard, sandbox)
+            await run_blocking(self._discard, sandbox)
             raise
-        is_as_new = user is not None and await blocking(_try_reset, sandbox)
+        is_as_new = user is not None and await run_blocking(_try_reset, sandbox)
         if is_as_new:
             self._idle.append((key, sandbox))
             if len(self._idle) <= self.max_idle:
                 return
             _, sandbox = self._idle.pop(0)
-        await blocking(self._discard, sandbox)
+        await run_blocking(self._discard, sandbox)
 
     def close(self) -> None:
         """End every sandbox, in parallel."""
@@ -91,7 +93,7 @@ class SandboxPool:
         return None
 
     def _set_up(
-        self, warm: Sandbox | None, backend: Backend, spec: SandboxSpec, lay_out: LayOut
+        self, warm: Sandbox | None, backend: Backend, spec: SandboxSpec, set_up: SandboxSetup
     ) -> Sandbox:
         """Set up the warm sandbox, or a new one if there is none or it fails.
 
@@ -100,12 +102,12 @@ class SandboxPool:
         sandbox = warm
         try:
             sandbox = sandbox or self._start(backend, spec)
-            lay_out(sandbox)
+            set_up(sandbox)
         except Unavailable as failure:
             if sandbox:
                 self._discard(sandbox)
             if warm:
-                return self._set_up(None, backend, spec, lay_out)
+                return self._set_up(None, backend, spec, set_up)
             raise Unavailable(str(failure), transient=failure.transient) from None
         return sandbox
 

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 
 from burnish.core.errors import Unavailable
-from burnish.core.tree import MAX_BYTES, TooLarge, Tree
+from burnish.core.tree import MAX_BYTES, Tree, TreeTooLarge
 from burnish.sandbox.archive import pack, unpack
 from burnish.sandbox.contract import (
     GRACE,
@@ -97,7 +97,7 @@ class ShellSandbox(ABC):
         )
         archive, _ = self._capture(script, HOUSEKEEPING_TIMEOUT, max_bytes)
         if archive.cut:
-            raise TooLarge
+            raise TreeTooLarge
         return unpack(bytes(archive), wanted)
 
     def _run_timed(self, script: str, timeout: float) -> CommandResult:

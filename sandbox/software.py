@@ -5,7 +5,7 @@ from pathlib import Path
 
 from burnish.core.text import digest
 from burnish.core.tree import Tree
-from burnish.sandbox.packages import NpmProgram, Requirements, Target
+from burnish.sandbox.packages import NpmProgram, Requirements, TargetPlatform
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Software:
         """Return the name under which the packages are cached, once installed for `target`."""
         return digest([package.content for package in self.packages], target)[:16]
 
-    def install(self, target: Target, into: Path) -> None:
+    def install(self, target: TargetPlatform, into: Path) -> None:
         """Install the packages into a folder on the host.
 
         The sandbox then needs no installer, no network and no password for an index.

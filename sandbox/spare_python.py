@@ -21,7 +21,7 @@ def has_python(backend: Backend) -> bool:
         return machine.run(CHECK_PYTHON, HOUSEKEEPING_TIMEOUT).exit_code == 0
 
 
-def spare_python(source: Backend) -> Tree:
+def copy_python(source: Backend) -> Tree:
     """Return a self-contained copy of the Python in another back end's image."""
     script = (files("burnish.sandbox.guest") / "pack_python.py").read_text(encoding="utf-8")
     with closing(source.start(SandboxSpec((SPARE_PYTHON,)))) as sandbox:

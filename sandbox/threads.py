@@ -12,6 +12,6 @@ T = TypeVar("T")
 _THREADS = ThreadPoolExecutor(4096, thread_name_prefix="sandbox")
 
 
-async def blocking(function: Callable[..., T], *arguments: object) -> T:
+async def run_blocking(function: Callable[..., T], *arguments: object) -> T:
     """Call a blocking function in one of the sandbox threads, and await its result."""
     return await asyncio.get_running_loop().run_in_executor(_THREADS, function, *arguments)

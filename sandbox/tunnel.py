@@ -16,16 +16,16 @@ from typing import NamedTuple
 
 from burnish.sandbox.contract import Channel, ClippedBuffer, Sandbox
 from burnish.sandbox.guest.relay import CHUNK, CONTROL, FIRST_CONNECTION, STDERR, STDOUT
-from burnish.sandbox.threads import blocking
+from burnish.sandbox.threads import run_blocking
 
 RELAY = "python3 -ISc " + shlex.quote(
     (files("burnish.sandbox.guest") / "relay.py").read_text(encoding="utf-8")
 )
-MAX_PRINTED = 8 * 2**20  # bytes on both streams, after which the command is stopped
-MAX_KEPT = 2**20  # bytes of standard output
+MAX_OUTPUT_BYTES = 8 * 2**20  # bytes on both streams, after which the command is stopped
+MAX_STDOUT_BYTES = 2**20  # bytes of standard output
 MAX_FRAME_BYTES = 4 * 2**20
 MAX_CONNECTIONS = 256
-PATIENCE = 5  # seconds that a connection may hold up the others
+SEND_TIMEOUT = 5  # seconds that a connection may hold up the others
 
 # The reasons for which a tunnel stops its command.
 TIMED_OUT = "timed out while working"
@@ -49,7 +49,7 @@ class Tunnel:
     """Runs one command, and gives `handler` each connection that it makes to `$BURNISH_PORT`."""
 
     def __init__(
-        self, sandbox: Sandbox, handler: ConnectionHandler, max_kept: int = MAX_KEPT
+        self, sandbox: Sandbox, handler: ConnectionHandler, max_kept: int = MAX_STDOUT_BYTES
     ) -> None:
         self._sandbox = sandbox
         self._handler = handler
@@ -74,7 +74,7 @@ class Tunnel:
         self._relay.write(_frame(CONTROL, job.encode()))
         deadline = self._loop.call_later(timeout, self.stop, TIMED_OUT)
         try:
-            exit_code = await blocking(self._sandbox.stream, RELAY, timeout, self._relay)
+            exit_code = await run_blocking(self._sandbox.stream, RELAY, timeout, self._relay)
         finally:
             deadline.cancel()
             for channel in list(self._connections):
@@ -110,7 +110,7 @@ class Tunnel:
         elif channel < FIRST_CONNECTION:
             self._streams[channel].add(data)
             self._printed += len(data)
-            if self._printed > MAX_PRINTED:
+            if self._printed > MAX_OUTPUT_BYTES:
                 self.stop(FLOODED)
         elif not data:
             self._disconnect(channel)
@@ -127,7 +127,7 @@ class Tunnel:
         if len(self._connections) >= MAX_CONNECTIONS or self.stopped:
             raise ConnectionRefusedError
         relay_end, handler_end = socket.socketpair()
-        relay_end.settimeout(PATIENCE)
+        relay_end.settimeout(SEND_TIMEOUT)
         self._connections[channel] = relay_end
         threading.Thread(
             target=self._forward_replies, args=(channel, relay_end), daemon=True

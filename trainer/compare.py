@@ -4,7 +4,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from burnish.core.config import CONFIG_NAME, Values, config_values, resolve
+from burnish.core.config import CONFIG_NAME, RawSettings, read_settings_file, resolve_settings
 from burnish.core.errors import BadInput, Paused
 from burnish.core.observer import Observer
 from burnish.core.records import Record
@@ -15,9 +15,9 @@ from burnish.core.text import digest
 from burnish.evolver.context.lifecycle import pausing_on_faults
 from burnish.evolver.context.opening import open_run
 from burnish.evolver.run import run
-from burnish.evolver.strategies.evo2 import TYPE_A
+from burnish.evolver.strategies.evo2 import TYPE_A_BRIEF
 from burnish.kinds.providers import is_model, model_forms
-from burnish.trainer.data.rows import mark, trained_on
+from burnish.trainer.data.rows import task_mark, trained_on
 from burnish.trainer.rl.rollouts import RolloutId, RolloutRunner, gather_all
 
 
@@ -37,7 +37,7 @@ class SealedRun(Record):
     error: str | None = None  # why this evolver could not finish a run
 
 
-class Standing(Record):
+class EvolverScores(Record):
     """How one evolver did, over all the problems."""
 
     evolver: str
@@ -62,7 +62,7 @@ Contest = dict[str, dict[str, Settings]]
 
 
 def contest_of(
-    problems: list[Path], evolvers: list[str], out: Path, budget: float | None, flags: Values
+    problems: list[Path], evolvers: list[str], out: Path, budget: float | None, flags: RawSettings
 ) -> Contest:
     """Resolve the settings of each evolver on each problem. They share the budget equally."""
     if len(set(evolvers)) < 2 or not all(map(is_model, evolvers)):
@@ -73,14 +73,14 @@ def contest_of(
     for place, file in enumerate(files, 1):
         name = f"{place}-{file.parent.name if file.name == CONFIG_NAME else file.stem}"
         for number, evolver in enumerate(contest, 1):
-            base = {"strategy": "evo2"} | config_values(file)
+            base = {"strategy": "evo2"} | read_settings_file(file)
             folder = out / f"{name}-by-{number}-{digest(evolver)[:6]}"
             given = {"evolver": evolver, "out": folder, "budget": share}
-            contest[evolver][name] = resolve(base, flags | given)
+            contest[evolver][name] = resolve_settings(base, flags | given)
     return contest
 
 
-async def compare(contest: Contest, edits: int, observer: Observer) -> list[Standing]:
+async def compare(contest: Contest, edits: int, observer: Observer) -> list[EvolverScores]:
     """Measure each evolver by so many first edits, and by a sealed run, on each problem."""
     await _require_unseen(contest)
     standings = []
@@ -94,7 +94,7 @@ async def compare(contest: Contest, edits: int, observer: Observer) -> list[Stan
             runs.append(await _sealed_run(name, settings, observer))
         gaps = [now.reward - was.reward for now, was in zip(probes, previous, strict=False)]
         standings.append(
-            Standing(
+            EvolverScores(
                 evolver=evolver,
                 edits=len(probes),
                 valid=_mean([probe.is_valid for probe in probes], floor=0),
@@ -116,7 +116,7 @@ async def _require_unseen(contest: Contest) -> None:
         if settings.no_holdout or settings.folds:
             raise BadInput(f"{name} must have one test split. Drop `no_holdout` and `folds`.")
         async with open_run("run", settings, Observer()) as (_, problem):
-            tasks = set(map(mark, problem.inputs.tasks))
+            tasks = set(map(task_mark, problem.inputs.tasks))
         for evolver, its_problems in contest.items():
             if tasks & (_trained_on(its_problems[name]) or set()):
                 raise BadInput(f"{evolver} was trained on tasks of {name}. Use another problem.")
@@ -140,7 +140,7 @@ async def _probe(settings: Settings, name: str, edits: int, observer: Observer) 
             rollouts = [RolloutId(f"{name}-{n}", "1", 1) for n in range(1, edits + 1)]
             observer.begin(f"Drawing {edits} edits")
             results = await gather_all(
-                runner.edit(rollout, model, start, TYPE_A) for rollout in rollouts
+                runner.edit(rollout, model, start, TYPE_A_BRIEF) for rollout in rollouts
             )
             return [
                 Probe(bool(each.child), await runner.reward_edit(each, start)) for each in results

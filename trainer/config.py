@@ -9,21 +9,21 @@ from typing import Any, Literal
 
 from filelock import FileLock, Timeout
 
-from burnish.adapters.tables.tasks import origins
-from burnish.core.config import flag
+from burnish.adapters.base import describe_origins
+from burnish.core.config import flag_name
 from burnish.core.errors import BadInput, some_of
 from burnish.core.observer import Observer
 from burnish.core.records import Task
 from burnish.core.run_folder import LOCK
 from burnish.core.settings import Role, Settings
 from burnish.core.text import digest, read_text, write_atomically
-from burnish.models.local.template import Template
+from burnish.models.local.template import ChatTemplate
 from burnish.trainer.data.privacy import quoted_by
-from burnish.trainer.data.rows import Row
-from burnish.trainer.options import Options
-from burnish.trainer.rl.packing import Sample
+from burnish.trainer.data.rows import TrainingRow
+from burnish.trainer.options import TrainOptions
+from burnish.trainer.rl.packing import TokenSample
 from burnish.trainer.serving import colocated
-from burnish.trainer.weights import PretrainedModel, fetch
+from burnish.trainer.weights import PretrainedModel, fetch_model
 
 RECORD_FILE = "training.json"
 DEFAULT_CONTEXT = 32_768
@@ -37,10 +37,10 @@ class TrainConfig:
 
     out: Path
     base: PretrainedModel
-    options: Options
+    options: TrainOptions
     seed: int
     rollouts: RolloutBackend
-    lessons: list[Sample] = field(default_factory=list)  # for SFT
+    sft_samples: list[TokenSample] = field(default_factory=list)  # for SFT
 
     @property
     def window(self) -> int:
@@ -58,7 +58,7 @@ class TrainConfig:
 
 
 @contextmanager
-def claimed(out: Path) -> Iterator[None]:
+def lock_folder(out: Path) -> Iterator[None]:
     """Lock the training's folder. Refuse one that holds other files, or is in use."""
     out.mkdir(parents=True, exist_ok=True)
     if not (out / RECORD_FILE).exists() and {child.name for child in out.iterdir()} - {
@@ -74,7 +74,7 @@ def claimed(out: Path) -> Iterator[None]:
         yield
 
 
-def policy_of(settings: Settings, options: Options, out: Path) -> PretrainedModel:
+def fetch_policy(settings: Settings, options: TrainOptions, out: Path) -> PretrainedModel:
     """Check that the evolver is a model that can be trained, and fetch it.
 
     The revision that the training first started with stays, whatever the Hub has had since.
@@ -88,7 +88,7 @@ def policy_of(settings: Settings, options: Options, out: Path) -> PretrainedMode
         )
     if role.temperature == 0:
         raise BadInput("At temperature 0 a group's rollouts are all alike. Raise the evolver's.")
-    base = fetch(role, options.revision or _read_record(out).get("revision"))
+    base = fetch_model(role, options.revision or _read_record(out).get("revision"))
     window = min(role.context_tokens or DEFAULT_CONTEXT, base.template().window)
     return PretrainedModel(_sampling_role(role, int(window)), base.folder, base.revision)
 
@@ -97,7 +97,7 @@ def _sampling_role(role: Role, window: int) -> Role:
     return role.model_copy(update={"temperature": role.temperature or 1, "context_tokens": window})
 
 
-def rollouts_for(role: Role, options: Options, device: str) -> RolloutBackend:
+def choose_rollout_backend(role: Role, options: TrainOptions, device: str) -> RolloutBackend:
     """Choose where rollouts are generated, or refuse a choice that cannot work."""
     requested = options.rollouts
     is_served = not role.is_local
@@ -113,13 +113,18 @@ def rollouts_for(role: Role, options: Options, device: str) -> RolloutBackend:
     return "transformers"
 
 
-def lessons_from(
-    rows: list[Row], template: Template, held_out: list[Task], window: int, observer: Observer
-) -> list[Sample]:
+def sft_samples_from(
+    rows: list[TrainingRow],
+    template: ChatTemplate,
+    held_out: list[Task],
+    window: int,
+    observer: Observer,
+) -> list[TokenSample]:
     """Tokenise the rows for SFT. Refuse data that quotes a test task, and drop overlong rows."""
     if quoted := quoted_by(rows, held_out):
         raise BadInput(
-            f"The data quotes test tasks of this problem: {origins(quoted)}. Leave out the runs "
+            f"The data quotes test tasks of this problem: {describe_origins(quoted)}. "
+            "Leave out the runs "
             "that trained on them, or split the tasks as those runs did."
         )
     samples = {row.origin: tokenise(row, template) for row in rows}
@@ -136,7 +141,7 @@ def lessons_from(
     return [sample for sample in samples.values() if len(sample.tokens) <= window]
 
 
-def tokenise(row: Row, template: Template) -> Sample:
+def tokenise(row: TrainingRow, template: ChatTemplate) -> TokenSample:
     """Turn a row into the tokens of its prompt and those of its reply.
 
     The prompt is cut from the reply as text, since that is where the model will take over.
@@ -151,10 +156,10 @@ def tokenise(row: Row, template: Template) -> Sample:
             "and an end token. Set `roles.evolver.extra_body.chat_template_kwargs` to match the "
             "data, or use another model."
         )
-    return Sample(template.encode(prompt), reply[: stops[-1]])
+    return TokenSample(template.encode(prompt), reply[: stops[-1]])
 
 
-def fix(config: TrainConfig, rows: list[Row]) -> None:
+def record_inputs(config: TrainConfig, rows: list[TrainingRow]) -> None:
     """Record the training's inputs, or refuse to go on if they differ from those recorded."""
     out = config.out
     options = config.options
@@ -170,7 +175,9 @@ def fix(config: TrainConfig, rows: list[Row]) -> None:
         "data": data,
     }
     if changed := [name for name in new if name in old and old[name] != new[name]]:
-        differences = [f"{'the data' if n == 'data' else flag(n)} was {old[n]}" for n in changed]
+        differences = [
+            f"{'the data' if n == 'data' else flag_name(n)} was {old[n]}" for n in changed
+        ]
         raise BadInput(
             f"{out} was started with other inputs: {'; '.join(differences)}. Undo that to go on "
             "with it, or start afresh with a new --out."

@@ -25,23 +25,23 @@ class ProcessGroup:
         )
 
     @property
-    def leads(self) -> bool:
+    def is_main(self) -> bool:
         return self.rank == 0
 
-    def share(self, value: Any = None) -> Any:
+    def broadcast(self, value: Any = None) -> Any:
         """Return, on every rank, the value that rank 0 passed."""
         box = [value]
         if self.world_size > 1:
             distributed.broadcast_object_list(box, src=0, group=self._gloo_group)
         return box[0]
 
-    def wait(self) -> None:
+    def barrier(self) -> None:
         if self.world_size > 1:
             distributed.barrier(group=self._gloo_group)
 
     def all_reduce(self, tensors: list[Tensor]) -> None:
         """Replace each tensor with its sum over the ranks."""
-        self.wait()
+        self.barrier()
         if self.world_size > 1:
             for tensor in tensors:
                 distributed.all_reduce(tensor)

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import torch
 
-from burnish.trainer.options import Options
+from burnish.trainer.options import TrainOptions
 
 BYTES_PER_TRAINED_WEIGHT = 20  # the weight, its gradient, Adam's two moments and the snapshot
 BYTES_PER_LOGIT = 12  # in 32 bits, with their softmax and their gradient
@@ -23,7 +23,7 @@ class MemoryEstimate(NamedTuple):
 
 
 def estimate_memory(
-    model: Any, options: Options, device: torch.device, tokens: int, reply_tokens: int
+    model: Any, options: TrainOptions, device: torch.device, tokens: int, reply_tokens: int
 ) -> MemoryEstimate:
     """Estimate the memory for a sequence of `tokens`, of which `reply_tokens` carry loss."""
     config = model.config.get_text_config()

@@ -4,12 +4,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, ValidationError
 
-from burnish.core.config import flag
+from burnish.core.config import flag_name
 from burnish.core.errors import BadInput
-from burnish.core.settings import Listed, Strict
+from burnish.core.setting_types import Listed
+from burnish.core.settings import Strict
 
 
-class Options(Strict):
+class TrainOptions(Strict):
     """The settings of a training: those of the model, then of SFT, then of GRPO."""
 
     revision: str | None = None
@@ -41,14 +42,14 @@ class Options(Strict):
         return self.learning_rate or (1e-5 if self.lora_rank else 1e-6)
 
 
-def read_options(from_file: dict[str, Any], flags: dict[str, Any]) -> Options:
+def read_options(from_file: dict[str, Any], flags: dict[str, Any]) -> TrainOptions:
     """Combine the file's keys with the flags, which win. A flag that is None was not given."""
     values = {str(key).replace("-", "_"): value for key, value in from_file.items()}
     values |= {name: value for name, value in flags.items() if value is not None}
     if str(values.get("lora_rank")).isdigit():
         values["lora_rank"] = int(values["lora_rank"])
     try:
-        return Options.model_validate(values)
+        return TrainOptions.model_validate(values)
     except ValidationError as invalid:
         raise BadInput("\n".join(map(_explain, invalid.errors()))) from None
 
@@ -57,5 +58,5 @@ def _explain(error: Any) -> str:
     """Word one of pydantic's errors for the user."""
     name = str(error["loc"][0])
     if error["type"] == "extra_forbidden":
-        return f"`training.{name}` is not a setting. Use: {', '.join(Options.model_fields)}."
-    return f"{flag(name)} {error['input']}: {error['msg']}."
+        return f"`training.{name}` is not a setting. Use: {', '.join(TrainOptions.model_fields)}."
+    return f"{flag_name(name)} {error['input']}: {error['msg']}."

@@ -20,7 +20,7 @@ def training_plan(
     """Return the plan as text, with one line for each topic."""
     base = config.base
     options = config.options
-    samples = config.lessons
+    samples = config.sft_samples
     method = f"LoRA of rank {options.lora_rank}" if options.lora_rank else "all weights"
     revision = f" at {base.revision[:12]}" if base.revision else ""
     devices = f"{processes.world_size} x {processes.device.type}"

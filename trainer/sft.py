@@ -39,7 +39,7 @@ def fine_tune(config: TrainConfig, processes: ProcessGroup, observer: Observer) 
     options = config.options
     folder = config.out / "sft"
     weights = Weights(config.base, options, processes.device, config.seed)
-    paths = pack(config.lessons, branch_up_to=0)
+    paths = pack(config.sft_samples, branch_up_to=0)
     arguments = SFTConfig(
         output_dir=str(folder),
         num_train_epochs=options.sft_epochs,
@@ -69,8 +69,8 @@ def fine_tune(config: TrainConfig, processes: ProcessGroup, observer: Observer) 
     )
     trainer.remove_callback(PrinterCallback)
     trainer.train(resume_from_checkpoint=_last_checkpoint(folder))
-    processes.wait()
-    if processes.leads:
+    processes.barrier()
+    if processes.is_main:
         write_tensors(prefixed("policy", weights.policy), config.after_sft)
         for checkpoint in folder.glob("checkpoint-*"):
             shutil.rmtree(checkpoint)

@@ -12,7 +12,7 @@ from typing import Literal
 import torch
 
 from burnish.core.errors import Paused
-from burnish.core.meter import Cap, DoesNotFit
+from burnish.core.meter import Cap, CapExceeded
 from burnish.core.observer import Observer
 from burnish.core.records import Record, Task
 from burnish.core.results import Spent
@@ -21,12 +21,19 @@ from burnish.core.tree import replace_tree
 from burnish.evolver.context.lifecycle import pausing_on_faults
 from burnish.evolver.context.opening import open_run
 from burnish.evolver.context.problem import Problem
-from burnish.trainer.config import TrainConfig, claimed, fix, lessons_from, policy_of, rollouts_for
-from burnish.trainer.data.rows import Row, mark, trained_on, write_trained_on
+from burnish.trainer.config import (
+    TrainConfig,
+    choose_rollout_backend,
+    fetch_policy,
+    lock_folder,
+    record_inputs,
+    sft_samples_from,
+)
+from burnish.trainer.data.rows import TrainingRow, task_mark, trained_on, write_trained_on
 from burnish.trainer.distributed import ProcessGroup
-from burnish.trainer.options import Options
+from burnish.trainer.options import TrainOptions
 from burnish.trainer.plan import training_plan
-from burnish.trainer.rl.grpo import STEPS, Step, coevolve
+from burnish.trainer.rl.grpo import STEPS, TrainingStep, coevolve
 from burnish.trainer.rl.learner import Learner
 from burnish.trainer.rl.loggers import require_loggers
 from burnish.trainer.rl.rollouts import RolloutRunner
@@ -47,37 +54,39 @@ class TrainResult(Record):
     spent: Spent = Spent()
 
 
-def plan(settings: Settings, options: Options, rows: list[Row], observer: Observer) -> str:
+def plan(
+    settings: Settings, options: TrainOptions, rows: list[TrainingRow], observer: Observer
+) -> str:
     """Check everything as for a training, and return its plan."""
     config, tasks = _prepare(settings, options, rows, ProcessGroup(), observer)
     return training_plan(config, settings, tasks, ProcessGroup())
 
 
 def train(
-    settings: Settings, options: Options, rows: list[Row], observer: Observer
+    settings: Settings, options: TrainOptions, rows: list[TrainingRow], observer: Observer
 ) -> TrainResult | None:
     """Run SFT, then GRPO. Only rank 0 returns a result; the others compute gradients for it."""
     processes = ProcessGroup()
-    if not processes.leads:
-        config = processes.share()
+    if not processes.is_main:
+        config = processes.broadcast()
         learner = _load_learner(config, processes, Observer())
-        while (samples := processes.share()) is not None:
+        while (samples := processes.broadcast()) is not None:
             learner.learn(samples)
         return None
 
     assert settings.out
-    with claimed(settings.out), _pausing_without_memory():
+    with lock_folder(settings.out), _pausing_without_memory():
         config, tasks = _prepare(settings, options, rows, processes, observer)
-        fix(config, rows)
+        record_inputs(config, rows)
         observer.say(training_plan(config, settings, tasks, processes))
-        learner = _load_learner(processes.share(config), processes, observer)
-        result = TrainResult(revision=config.base.revision, sft_replies=len(config.lessons))
+        learner = _load_learner(processes.broadcast(config), processes, observer)
+        result = TrainResult(revision=config.base.revision, sft_replies=len(config.sft_samples))
         if options.steps:
             result = asyncio.run(_coevolve(settings, config, learner, processes, observer, result))
-        processes.share(None)
+        processes.broadcast(None)
         if options.steps and not result.updates:
             return result.model_copy(update={"status": "failed"})
-        known = {each for row in rows for each in row.problem} | set(map(mark, tasks))
+        known = {each for row in rows for each in row.problem} | set(map(task_mark, tasks))
         return result.model_copy(update={"model": str(_write_model(config, learner, known))})
 
 
@@ -94,16 +103,16 @@ def _pausing_without_memory() -> Iterator[None]:
 
 def _prepare(
     settings: Settings,
-    options: Options,
-    rows: list[Row],
+    options: TrainOptions,
+    rows: list[TrainingRow],
     processes: ProcessGroup,
     observer: Observer,
 ) -> tuple[TrainConfig, list[Task]]:
     """Return the config and the training tasks. What would stop GRPO is found now, before SFT."""
     assert settings.out
     require_loggers(options.report_to)
-    base = policy_of(settings, options, settings.out)
-    rollouts = rollouts_for(base.role, options, processes.device.type)
+    base = fetch_policy(settings, options, settings.out)
+    rollouts = choose_rollout_backend(base.role, options, processes.device.type)
     config = TrainConfig(settings.out, base, options, settings.seed, rollouts)
 
     async def checked_tasks() -> list[Task]:
@@ -112,8 +121,10 @@ def _prepare(
 
     tasks = asyncio.run(checked_tasks()) if options.steps else []
     held_out = [task for task in tasks if task.split == "test"]
-    lessons = lessons_from(rows, base.template(), held_out, config.window, observer)
-    return replace(config, lessons=lessons), [task for task in tasks if task.split == "train"]
+    sft_samples = sft_samples_from(rows, base.template(), held_out, config.window, observer)
+    return replace(config, sft_samples=sft_samples), [
+        task for task in tasks if task.split == "train"
+    ]
 
 
 @asynccontextmanager
@@ -134,19 +145,19 @@ def _load_learner(config: TrainConfig, processes: ProcessGroup, observer: Observ
     """Fine-tune if that is still to do, and load the latest weights for GRPO."""
     options = config.options
     base = config.base
-    if config.lessons and not config.after_sft.exists():
+    if config.sft_samples and not config.after_sft.exists():
         fine_tune(config, processes, observer)
         gc.collect()
         torch.cuda.empty_cache()
-    processes.wait()
+    processes.barrier()
     weights = Weights(base, options, processes.device, config.seed)
-    if processes.leads and options.steps:
+    if processes.is_main and options.steps:
         weights.freeze_snapshot()
     learner = Learner(weights, processes, options.grpo_rate, base.role.temperature or 1)
     saved = [config.checkpoint, config.after_sft] if options.steps else [config.after_sft]
     if latest := next(filter(Path.exists, saved), None):
         learner.load(latest)
-    processes.wait()
+    processes.barrier()
     return learner
 
 
@@ -164,10 +175,10 @@ async def _coevolve(
         stopped_by = "rounds"
         try:
             await coevolve(runner, config, learner, processes)
-        except DoesNotFit as short_of:
+        except CapExceeded as short_of:
             stopped_by = short_of.cap
         replace_tree(config.out / "best", runner.kept.files)
-        steps = context.journal.all_under(STEPS, Step)
+        steps = context.journal.all_under(STEPS, TrainingStep)
         updates = sum(step.updated for step in steps)
         spent = context.total_spent()
     counts = {"updates": updates, "skipped": len(steps) - updates}

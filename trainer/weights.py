@@ -15,12 +15,12 @@ from torch import Tensor
 from transformers import AutoConfig, AutoModelForCausalLM, set_seed
 
 from burnish.core.settings import Role
-from burnish.models.local.model import loading
-from burnish.models.local.template import Template
-from burnish.trainer.options import Options
+from burnish.models.local.model import explaining_load_errors
+from burnish.models.local.template import ChatTemplate
+from burnish.trainer.options import TrainOptions
 
-Player = Literal["policy", "snapshot"]
-ADAPTERS: dict[Player, str] = {"policy": "default", "snapshot": "snapshot"}
+ModelVersion = Literal["policy", "snapshot"]
+ADAPTERS: dict[ModelVersion, str] = {"policy": "default", "snapshot": "snapshot"}
 # Neither code nor pickles are fetched.
 MODEL_FILES = ["*.safetensors", "*.json", "*.jinja", "*.txt", "*.model"]
 
@@ -33,9 +33,9 @@ class PretrainedModel:
     folder: Path
     revision: str | None  # the Hub's commit
 
-    def template(self) -> Template:
-        with loading(self.role):
-            return Template(self.role, str(self.folder))
+    def template(self) -> ChatTemplate:
+        with explaining_load_errors(self.role):
+            return ChatTemplate(self.role, str(self.folder))
 
     def save_tokenizer(self, folder: Path) -> None:
         """Save the tokenizer, with the switches of the training as its template's defaults.
@@ -52,16 +52,16 @@ class PretrainedModel:
 
     def without_weights(self) -> Any:
         """Build the model on the meta device, for counting its parameters."""
-        with loading(self.role), torch.device("meta"):
+        with explaining_load_errors(self.role), torch.device("meta"):
             config = AutoConfig.from_pretrained(self.folder, trust_remote_code=False)
             return AutoModelForCausalLM.from_config(config, trust_remote_code=False)
 
 
-def fetch(role: Role, revision: str | None) -> PretrainedModel:
+def fetch_model(role: Role, revision: str | None) -> PretrainedModel:
     """Return the role's model from its folder, or download it from the Hub."""
     if Path(role.name).is_dir():
         return PretrainedModel(role, Path(role.name).resolve(), None)
-    with loading(role):
+    with explaining_load_errors(role):
         folder = Path(snapshot_download(role.name, revision=revision, allow_patterns=MODEL_FILES))
     return PretrainedModel(role, folder, folder.name)
 
@@ -77,7 +77,7 @@ class Weights:
     """The loaded model, with the parameters of the policy and of its snapshot."""
 
     def __init__(
-        self, base: PretrainedModel, options: Options, device: torch.device, seed: int
+        self, base: PretrainedModel, options: TrainOptions, device: torch.device, seed: int
     ) -> None:
         self.rank = options.lora_rank  # 0 if all the weights are trained
         self.device = device
@@ -85,7 +85,7 @@ class Weights:
         self.uses_checkpointing = options.uses_checkpointing(device.type)
         # Whatever is trained is kept in 32 bits, or small updates would be rounded away.
         dtype = torch.bfloat16 if self.is_mixed_precision and self.rank else torch.float32
-        with loading(base.role):
+        with explaining_load_errors(base.role):
             self.network: Any = AutoModelForCausalLM.from_pretrained(
                 base.folder, dtype=dtype, use_safetensors=True, trust_remote_code=False
             )
@@ -117,10 +117,10 @@ class Weights:
         assign(self.snapshot, self.policy)
 
     @contextmanager
-    def network_for(self, player: Player) -> Iterator[Any]:
+    def network_for(self, version: ModelVersion) -> Iterator[Any]:
         """Yield the transformers model that answers as the policy, or as the snapshot."""
-        if player == "policy" or not self.rank:
-            yield self.network if player == "policy" else self._snapshot_network
+        if version == "policy" or not self.rank:
+            yield self.network if version == "policy" else self._snapshot_network
             return
         self.model.set_adapter(ADAPTERS["snapshot"], inference_mode=True)
         try:
@@ -128,10 +128,10 @@ class Weights:
         finally:
             self.model.set_adapter(ADAPTERS["policy"])
 
-    def save_adapter(self, player: Player, folder: Path) -> Path:
+    def save_adapter(self, version: ModelVersion, folder: Path) -> Path:
         """Save an adapter in peft's layout, and return the folder that holds it."""
-        self.model.save_pretrained(folder, selected_adapters=[ADAPTERS[player]])
-        return folder if player == "policy" else folder / ADAPTERS[player]
+        self.model.save_pretrained(folder, selected_adapters=[ADAPTERS[version]])
+        return folder if version == "policy" else folder / ADAPTERS[version]
 
     def save_model(self, base: PretrainedModel, folder: Path) -> None:
         """Save a whole model that needs neither peft nor the base. This uses the adapters up."""

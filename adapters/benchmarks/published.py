@@ -16,7 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from burnish.adapters.base import TaskSet, origins
+from burnish.adapters.base import TaskSet, describe_origins
 from burnish.adapters.tables.columns import column_named, split_in
 from burnish.adapters.tables.rows import read_rows
 from burnish.core.errors import BadInput
@@ -103,5 +103,7 @@ def task_set_of(tasks: list[Task], settings: Settings, *warnings: str) -> TaskSe
     commonest, count = Counter(task.id for task in tasks).most_common(1)[0]
     if count > 1:
         duplicates = [task for task in tasks if task.id == commonest]
-        raise BadInput(f"One id is used more than once: {origins(duplicates)}. Remove the copy.")
+        raise BadInput(
+            f"One id is used more than once: {describe_origins(duplicates)}. Remove the copy."
+        )
     return TaskSet(tasks, warnings=list(warnings), private={settings.tasks})

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from burnish.adapters.base import Format, Keep
+from burnish.adapters.base import Format, StoreFiles
 from burnish.adapters.benchmarks.published import PublishedRow
 from burnish.core.errors import BadInput
 from burnish.core.records import Task
@@ -26,7 +26,7 @@ class SpreadsheetQuestion(PublishedRow):
 class SpreadsheetFormat(Format):
     """A format whose tasks are solved by editing workbooks."""
 
-    def implies(self, settings: Settings) -> dict[str, Any]:
+    def default_settings(self, settings: Settings) -> dict[str, Any]:
         return {"solver": "agent", "grader_timeout": 180}
 
 
@@ -46,7 +46,7 @@ def dataset_path(index: Path, name: str, origin: str) -> Path:
 
 
 def spreadsheet_task(
-    question: SpreadsheetQuestion, cases: list[tuple[Path, Path]], keep: Keep, cells: str
+    question: SpreadsheetQuestion, cases: list[tuple[Path, Path]], keep: StoreFiles, cells: str
 ) -> Task:
     """Build a task from a question and each of its cases' input and answer workbooks.
 

@@ -12,9 +12,9 @@ from typing import Any
 from burnish.adapters.base import Format
 from burnish.adapters.tables.format import Table
 from burnish.adapters.tables.tasks import task_files
-from burnish.core.config import resolve
+from burnish.core.config import resolve_settings
 from burnish.core.errors import BadInput
-from burnish.core.settings import OWN, Settings
+from burnish.core.settings import OWN_GRADER, Settings
 
 
 @cache
@@ -34,12 +34,12 @@ def format_of(settings: Settings) -> Format:
         if (
             settings.input_column
             and path.is_dir()
-            and not recognised(path)
+            and not detect_format(path)
             and not task_files(path)
         ):
             # --input-column then names the file that holds each folder's instruction.
             return formats()["folders"]
-        return recognised(path, names_columns) or formats()["table"]
+        return detect_format(path, names_columns) or formats()["table"]
     if settings.format not in formats():
         raise BadInput(f"--format {settings.format} is not known. Use {', '.join(formats())}.")
     if names_columns and not formats()[settings.format].takes_columns:
@@ -47,7 +47,7 @@ def format_of(settings: Settings) -> Format:
     return formats()[settings.format]
 
 
-def recognised(path: Path, with_columns: bool = False) -> Format | None:
+def detect_format(path: Path, with_columns: bool = False) -> Format | None:
     """Return the first format that recognises a path, or None if only the plain table would.
 
     With `with_columns`, only the formats that take column names are tried.
@@ -56,13 +56,13 @@ def recognised(path: Path, with_columns: bool = False) -> Format | None:
     return next((each for each in eligible if each.name != "table" and each.recognises(path)), None)
 
 
-def with_format(settings: Settings) -> Settings:
+def with_format_defaults(settings: Settings) -> Settings:
     """Return the settings with the format named, and its defaults where the user gave none."""
     task_format = format_of(settings)
     implied: dict[str, Any] = {}
     if not isinstance(task_format, Table):
-        implied = {"grader": OWN, **task_format.implies(settings)}
+        implied = {"grader": OWN_GRADER, **task_format.default_settings(settings)}
     if settings.trigger:
         implied["grader"] = "exact"
     given = settings.model_dump(exclude_unset=True) | {"directory": settings.directory}
-    return resolve(implied | given | {"format": task_format.name}, {})
+    return resolve_settings(implied | given | {"format": task_format.name}, {})

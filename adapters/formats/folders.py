@@ -8,22 +8,22 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from burnish.adapters.base import Keep, TaskSet
+from burnish.adapters.base import StoreFiles, TaskSet
 from burnish.adapters.tables.attachments import SCENARIO_COLUMN, TESTS_COLUMN
 from burnish.adapters.tables.columns import EXPECTED, column_named, split_named
 from burnish.adapters.tables.format import Table
 from burnish.adapters.tables.readers.source import Warn
 from burnish.adapters.tables.rows import TableRow, json_value
 from burnish.adapters.tables.tasks import ReadOptions, TablePart, task_files, tasks_from
-from burnish.adapters.user_folders import DROPPED_SILENTLY, told_of
-from burnish.core.documents import Malformed, load_json, load_yaml
+from burnish.adapters.user_folders import DROPPED_SILENTLY, dropped_warnings
 from burnish.core.errors import BadInput, some_of
+from burnish.core.json_yaml import ParseError, load_json, load_yaml
 from burnish.core.records import Task
 from burnish.core.run_folder import is_run_folder
 from burnish.core.settings import Settings
 from burnish.core.text import normalize, read_text
 from burnish.graders.base import Grader
-from burnish.graders.judges.expectations import COLUMNS as RUBRIC
+from burnish.graders.judges.expectations import EXPECTATION_COLUMNS
 
 TEXT_SUFFIXES = (".md", ".txt", "")
 DATA_SUFFIXES = (".json", ".yaml", ".yml")
@@ -71,7 +71,9 @@ class Folders(Table):
                 f"These folders have no instruction.md, prompt.md or input.txt, and are not "
                 f"tasks: {some_of(others)}."
             )
-        warnings += told_of([file for file in hidden if file.name not in DROPPED_SILENTLY], path)
+        warnings += dropped_warnings(
+            [file for file in hidden if file.name not in DROPPED_SILENTLY], path
+        )
         if answer_name := options.expected_column:
             lacking = [row.values["id"] for row in rows if row.values["expected"] is None]
             message = (
@@ -91,7 +93,7 @@ class Folders(Table):
         task_set.private = private | {file.parent.resolve() / file.name for file in hidden}
         return task_set
 
-    def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
+    def read(self, settings: Settings, grader: Grader, keep: StoreFiles) -> TaskSet:
         task_set = super().read(settings, grader, keep)
         if not grader.opens_files:
             task_set.tasks = [_with_answer_text(task, settings, grader) for task in task_set.tasks]
@@ -205,7 +207,10 @@ def _folder_row(
             _read_content(file, warn) if is_read else file.relative_to(root).as_posix()
         )
         used.add(answer)
-    for column, names in (("rubric", " ".join(RUBRIC)), ("user_scenario", SCENARIO_COLUMN)):
+    for column, names in (
+        ("rubric", " ".join(EXPECTATION_COLUMNS)),
+        ("user_scenario", SCENARIO_COLUMN),
+    ):
         for file in filter(Path.is_file, _matching_tiers(folder, names)):
             values[column] = _read_content(file, warn)
             used.add(file)
@@ -262,8 +267,8 @@ def _read_content(file: Path, warn: Warn) -> Any:
         return json_value(
             load_json(text) if is_json else next(iter(load_yaml(text)), None), str(file)
         )
-    except Malformed as error:
-        raise BadInput(error.within(file)) from None
+    except ParseError as error:
+        raise BadInput(error.message_for(file)) from None
     except ValueError as error:
         raise BadInput(f"{file} is not valid JSON ({error}). Correct it there.") from None
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from burnish.adapters.base import Format, Keep, TaskSet
+from burnish.adapters.base import Format, StoreFiles, TaskSet
 from burnish.adapters.benchmarks.published import head_of
 from burnish.adapters.tables.format import Table
 from burnish.adapters.tables.tasks import task_files
@@ -26,10 +26,10 @@ class Gsm8k(Format):
         files = [path / f"{split}.jsonl" for split in SPLITS] if path.is_dir() else [path]
         return all(FIRST_ROW.match(head_of(file)) for file in files)
 
-    def implies(self, settings: Settings) -> dict[str, Any]:
+    def default_settings(self, settings: Settings) -> dict[str, Any]:
         return {"grader": "numeric"}
 
-    def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
+    def read(self, settings: Settings, grader: Grader, keep: StoreFiles) -> TaskSet:
         if not (settings.tasks.is_dir() and self.recognises(settings.tasks)):
             return Table().read(settings, grader, keep)
         task_set = TaskSet()

@@ -4,10 +4,8 @@ import contextlib
 from pathlib import Path
 from typing import Any
 
-from burnish.adapters.base import Format
+from burnish.adapters.base import Format, StoreFiles, TaskSet
 from burnish.adapters.harbor.folders import read_config, read_folders, task_folders
-from burnish.adapters.tables.attachments import Keep
-from burnish.adapters.tables.tasks import TaskSet
 from burnish.agents.runtime import TaskRuntime
 from burnish.agents.solvers.base import RoleModels, Solver
 from burnish.agents.solvers.choose import choose_solver
@@ -15,7 +13,7 @@ from burnish.core.errors import BadInput
 from burnish.core.records import Task
 from burnish.core.settings import Settings
 from burnish.graders.base import Grader
-from burnish.graders.builtin.stored import StoredGrade
+from burnish.graders.builtin.stored import PassThroughGrader
 
 
 class Harbor(Format):
@@ -32,7 +30,7 @@ class Harbor(Format):
             )
         return False
 
-    def implies(self, settings: Settings) -> dict[str, Any]:
+    def default_settings(self, settings: Settings) -> dict[str, Any]:
         """Default to the agent, and to the longest time limits, so that each task's own apply."""
         configs = [read_config(folder) for folder in task_folders(settings.tasks)]
         if not configs:
@@ -43,7 +41,7 @@ class Harbor(Format):
             "grader_timeout": max(config.verifier.timeout_sec for config in configs),
         }
 
-    def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
+    def read(self, settings: Settings, grader: Grader, keep: StoreFiles) -> TaskSet:
         if not settings.solver_kind.runs_code or settings.trigger:
             raise BadInput(
                 "A Harbor task is carried out in a container, so it takes no --solver chat or "
@@ -52,7 +50,7 @@ class Harbor(Format):
         return read_folders(settings, keep)
 
     def grader(self, settings: Settings) -> Grader:
-        return StoredGrade(settings.score_range, self.name, needs_judge=False)
+        return PassThroughGrader(settings.score_range, self.name, needs_judge=False)
 
     async def solver(
         self, models: RoleModels, settings: Settings, runtime: TaskRuntime, tasks: list[Task]

@@ -11,7 +11,7 @@ from burnish.adapters.tables.readers.arrow import BATCH_ROWS, arrow_rows, readab
 from burnish.adapters.tables.readers.source import MAX_ROWS, TOO_MANY_ROWS, Warn
 from burnish.adapters.tables.rows import TableRow, rows_of
 from burnish.adapters.tables.tasks import ReadOptions, TablePart, tasks_from
-from burnish.core.config import HUB
+from burnish.core.config import HUB_PREFIX
 from burnish.core.errors import BadInput, Unavailable, require_extra, some_of
 from burnish.core.text import as_text, one_line
 
@@ -26,12 +26,12 @@ class HuggingFace(Table):
 
     def recognises(self, path: Path) -> bool:
         try:
-            return str(path).startswith(HUB) or _is_saved(path) or _is_snapshot(path)
+            return str(path).startswith(HUB_PREFIX) or _is_saved(path) or _is_snapshot(path)
         except OSError:
             return False
 
     def tasks(self, path: Path, options: ReadOptions) -> TaskSet:
-        name = path.as_posix() if str(path).startswith(HUB) else path.name
+        name = path.as_posix() if str(path).startswith(HUB_PREFIX) else path.name
         warnings: list[str] = []
         splits = _load_splits(path, name)
         if sum(map(len, splits.values())) > MAX_ROWS:
@@ -69,10 +69,10 @@ def _load_splits(path: Path, name: str) -> dict[str, Any]:
 
     datasets.config.HF_UPDATE_DOWNLOAD_COUNTS = False  # it would report even a local load
     datasets.disable_progress_bars()
-    is_remote = name.startswith(HUB)
+    is_remote = name.startswith(HUB_PREFIX)
     try:
         if is_remote:
-            repository, _, subset = name.removeprefix(HUB).partition(":")
+            repository, _, subset = name.removeprefix(HUB_PREFIX).partition(":")
             loaded = _load_verbatim(repository, subset or None)
         elif _is_saved(path):
             loaded = datasets.load_from_disk(str(path))
@@ -84,7 +84,7 @@ def _load_splits(path: Path, name: str) -> dict[str, Any]:
             f"{name} could not be fetched ({cause}). Try again later.", transient=False
         ) from None
     except Exception as error:  # the library passes on whatever its own readers raise
-        how = f"as {HUB}ORG/NAME:SUBSET" if is_remote else "by its own folder"
+        how = f"as {HUB_PREFIX}ORG/NAME:SUBSET" if is_remote else "by its own folder"
         raise BadInput(
             f"Cannot load {name}: {one_line(str(error.__cause__ or error), 300)} "
             f"If it has several subsets, name one {how}."

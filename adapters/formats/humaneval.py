@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from burnish.adapters.base import Format, Keep, TaskSet
+from burnish.adapters.base import Format, StoreFiles, TaskSet
 from burnish.adapters.benchmarks.published import (
     MarkableRow,
     has_fields,
@@ -12,7 +12,7 @@ from burnish.adapters.benchmarks.published import (
 from burnish.core.records import Task
 from burnish.core.settings import Settings
 from burnish.graders.base import Grader
-from burnish.graders.sandboxed.humaneval import FunctionTests
+from burnish.graders.sandboxed.humaneval import HumanEvalGrader
 from burnish.skills import prompt
 
 
@@ -41,7 +41,7 @@ class HumanEval(Format):
             path, "declaration"
         )
 
-    def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
+    def read(self, settings: Settings, grader: Grader, keep: StoreFiles) -> TaskSet:
         tasks = [
             problem.with_marks(
                 Task(
@@ -57,7 +57,7 @@ class HumanEval(Format):
         return task_set_of(tasks, settings)
 
     def grader(self, settings: Settings) -> Grader:
-        return FunctionTests(settings)
+        return HumanEvalGrader(settings)
 
 
 FORMAT = HumanEval()

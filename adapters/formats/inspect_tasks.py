@@ -8,22 +8,28 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from burnish.adapters.base import Keep, TaskSet, origins
-from burnish.adapters.frameworks.base import Framework
-from burnish.adapters.frameworks.worker import LOAD_TIMEOUT, Fault, Launch, Reply, Worker
+from burnish.adapters.base import StoreFiles, TaskSet, describe_origins
+from burnish.adapters.frameworks.base import FrameworkFormat
+from burnish.adapters.frameworks.worker import (
+    LOAD_TIMEOUT,
+    FrameworkFault,
+    FrameworkWorker,
+    LaunchSpec,
+    Reply,
+)
 from burnish.agents.runtime import TaskRuntime
 from burnish.agents.solvers.base import RoleModels, Solver
 from burnish.core.errors import BadInput, require_extra, some_of
 from burnish.core.records import Task
-from burnish.core.scratch import owner_of
-from burnish.core.settings import OWN, Settings
+from burnish.core.scratch import run_owner_id
+from burnish.core.settings import OWN_GRADER, Settings
 from burnish.core.text import digest, read_text
 from burnish.graders.base import Grader
 
 SPEC = re.compile(r"(.+\.py)(?:@([\w-]+))?")
 
 
-class InspectTasks(Framework):
+class InspectTasks(FrameworkFormat):
     """A Python file of Inspect tasks, which a worker process loads and runs."""
 
     name = "inspect"
@@ -39,16 +45,16 @@ class InspectTasks(Framework):
         except OSError:
             return bool(match and match[2])
 
-    def launch(self, settings: Settings) -> Launch:
+    def launch_spec(self, settings: Settings) -> LaunchSpec:
         require_extra("inspect_ai", "inspect", settings.tasks)
         file, name = _locate_task(settings.tasks)
-        return Launch(sys.executable, "inspect_driver.py", [str(file), name], file.parent)
+        return LaunchSpec(sys.executable, "inspect_driver.py", [str(file), name], file.parent)
 
-    def source(self, settings: Settings) -> str:
+    def source_digest(self, settings: Settings) -> str:
         file, name = _locate_task(settings.tasks)
         return digest(name, [read_text(module) for module in _local_modules(file)])
 
-    def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
+    def read(self, settings: Settings, grader: Grader, keep: StoreFiles) -> TaskSet:
         file, name = _locate_task(settings.tasks)
         with ThreadPoolExecutor(1) as thread:  # the calling thread may already run an event loop
             description = thread.submit(asyncio.run, self._describe(settings)).result()
@@ -65,7 +71,7 @@ class InspectTasks(Framework):
             raise BadInput(
                 f"In {where}, samples share the id {some_of(duplicates)}. Give each its own."
             )
-        if not description["scorers"] and re.search(rf"(^|\*\s*){OWN}\b", settings.grader):
+        if not description["scorers"] and re.search(rf"(^|\*\s*){OWN_GRADER}\b", settings.grader):
             raise BadInput(f"{where} has no scorer. Give it one, or pass --grader.")
         private = set(_local_modules(file))
         if description["data"]:
@@ -79,7 +85,8 @@ class InspectTasks(Framework):
         if on_host and settings.sandbox != "none":
             raise BadInput(
                 f"Inspect's `local` sandbox would run the model's code on this machine, in "
-                f'{origins(on_host)}. Give the task sandbox="docker", or pass --sandbox none.'
+                f'{describe_origins(on_host)}. Give the task sandbox="docker", '
+                "or pass --sandbox none."
             )
         solver = await super().solver(models, settings, runtime, tasks)
         solver.unsealed = "the solver's code ran with --sandbox none" if on_host else None
@@ -87,11 +94,11 @@ class InspectTasks(Framework):
 
     async def _describe(self, settings: Settings) -> Reply:
         """Load the task in a worker, and return its samples and what features it uses."""
-        owner = owner_of(settings.out or settings.tasks)
+        owner = run_owner_id(settings.out or settings.tasks)
         try:
-            worker = await Worker.start(self.launch(settings), settings, owner)
+            worker = await FrameworkWorker.start(self.launch_spec(settings), settings, owner)
             description = await worker.ask({"method": "describe"}, LOAD_TIMEOUT)
-        except Fault as fault:
+        except FrameworkFault as fault:
             raise BadInput(f"{settings.tasks} cannot be loaded: {fault}. {self.remedy}") from None
         await worker.close()
         return description

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any, Literal
 
-from burnish.adapters.base import Keep, TaskSet
+from burnish.adapters.base import StoreFiles, TaskSet
 from burnish.adapters.benchmarks.memory import MemoryFormat, session_files
 from burnish.adapters.benchmarks.published import (
     MarkableRow,
@@ -20,7 +20,7 @@ from burnish.core.settings import Settings
 from burnish.core.text import digest
 from burnish.core.tree import Tree
 from burnish.graders.base import Grader
-from burnish.graders.builtin.stemmed import ABSTENTIONS, StemmedF1
+from burnish.graders.builtin.stemmed import ABSTENTIONS, StemmedF1Grader
 from burnish.skills import prompt
 
 CATEGORIES = {1: "multi-hop", 2: "temporal", 3: "open-domain", 4: "single-hop", 5: "adversarial"}
@@ -67,7 +67,7 @@ class Locomo(MemoryFormat):
             path, "conversation", "speaker_a", "session_1", "dia_id"
         )
 
-    def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
+    def read(self, settings: Settings, grader: Grader, keep: StoreFiles) -> TaskSet:
         tasks = []
         for origin, sample in read_validated(settings.tasks, LocomoSample):
             memory = keep(_conversation_files(sample.conversation, origin))
@@ -76,7 +76,7 @@ class Locomo(MemoryFormat):
 
     def grader(self, settings: Settings) -> Grader:
         require_extra("nltk", "memory", "LoCoMo's F1")
-        return StemmedF1()
+        return StemmedF1Grader()
 
 
 def _conversation_files(conversation: dict[str, Any], origin: str) -> Tree:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
-from burnish.adapters.base import Keep, TaskSet
+from burnish.adapters.base import StoreFiles, TaskSet
 from burnish.adapters.benchmarks.memory import MemoryFormat, session_files
 from burnish.adapters.benchmarks.published import (
     PublishedRow,
@@ -19,7 +19,7 @@ from burnish.core.records import Task
 from burnish.core.settings import Settings
 from burnish.core.text import digest, one_line
 from burnish.graders.base import Grader
-from burnish.graders.judges.rubric import Rubric
+from burnish.graders.judges.rubric import RubricGrader
 from burnish.skills import prompt
 
 UNANSWERABLE = "_abs"  # ends the id of a question that has no answer
@@ -65,7 +65,7 @@ class LongMemEval(MemoryFormat):
         parts = ("haystack_dates", "haystack_session_ids", "haystack_sessions")
         return has_fields(path, "question_id") and any(has_fields(path, part) for part in parts)
 
-    def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
+    def read(self, settings: Settings, grader: Grader, keep: StoreFiles) -> TaskSet:
         tasks = []
         for number, item in enumerate(_stream_items(settings.tasks), 1):
             origin = f"{settings.tasks.name}, item {number}"
@@ -73,7 +73,7 @@ class LongMemEval(MemoryFormat):
         return task_set_of(tasks, settings)
 
     def grader(self, settings: Settings) -> Grader:
-        return Rubric([], settings)
+        return RubricGrader([], settings)
 
 
 def _stream_items(path: Path) -> Iterator[object]:
@@ -93,7 +93,7 @@ def _stream_items(path: Path) -> Iterator[object]:
         ) from None
 
 
-def _task(instance: Instance, origin: str, keep: Keep) -> Task:
+def _task(instance: Instance, origin: str, keep: StoreFiles) -> Task:
     dates = instance.haystack_dates
     name = instance.question_id
     sessions = [[f"{t.role}: {t.content}" for t in turns] for turns in instance.haystack_sessions]

@@ -6,14 +6,14 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from burnish.adapters.base import Format, Keep, TaskSet
+from burnish.adapters.base import Format, StoreFiles, TaskSet
 from burnish.adapters.plugin.calls import Plugin, PluginGrader
 from burnish.adapters.plugin.rows import PhraseIndex, Row, as_tasks
 from burnish.core.errors import BadInput
 from burnish.core.records import Record
 from burnish.core.settings import Settings
 from burnish.core.text import digest, read_text
-from burnish.core.tree import Tree, inside, read_file, read_tree, text_file, under
+from burnish.core.tree import Tree, files_in_folder, read_file, read_tree, text_file, with_prefix
 from burnish.graders.base import Grader
 
 MANIFEST = "burnish-plugin.json"
@@ -32,14 +32,18 @@ class PluginManifest(Record):
     has_files: bool = False
 
 
-def frozen(plugin: Plugin, rows: list[Row], data: Tree, settings: Settings) -> Tree:
+def freeze_plugin(plugin: Plugin, rows: list[Row], data: Tree, settings: Settings) -> Tree:
     """Return the files of a plugin's folder. Of the data, only what tasks name is kept."""
     named = {path for row in rows for path in row.paths}
     used = {
         p: file for p, file in data.items() if named & {p, *map(Path.as_posix, Path(p).parents)}
     }
     lines = "".join(row.model_dump_json(exclude_unset=True) + "\n" for row in rows)
-    files = under("code", plugin.code) | under("grader", plugin.grader) | under("data", used)
+    files = (
+        with_prefix("code", plugin.code)
+        | with_prefix("grader", plugin.grader)
+        | with_prefix("data", used)
+    )
     files |= {TASKS: text_file(lines), ".gitattributes": text_file("* -text\n")}
     if settings.requirements:
         files[REQUIREMENTS] = read_file(settings.requirements)
@@ -56,7 +60,7 @@ class FrozenPlugin(Format):
     def recognises(self, path: Path) -> bool:
         return (path / MANIFEST).is_file()
 
-    def implies(self, settings: Settings) -> dict[str, Any]:
+    def default_settings(self, settings: Settings) -> dict[str, Any]:
         manifest = _read_manifest(settings.tasks)
         requirements = settings.tasks / REQUIREMENTS
         implied = {
@@ -65,13 +69,13 @@ class FrozenPlugin(Format):
         }
         return implied | ({"solver": "agent"} if manifest.has_files else {})
 
-    def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
+    def read(self, settings: Settings, grader: Grader, keep: StoreFiles) -> TaskSet:
         files = _read_verified(settings.tasks)
-        return TaskSet(as_tasks(_stored_rows(files), inside("data", files), keep))
+        return TaskSet(as_tasks(_stored_rows(files), files_in_folder("data", files), keep))
 
     def grader(self, settings: Settings) -> Grader:
         files = _read_verified(settings.tasks)
-        plugin = Plugin(inside("code", files), inside("grader", files))
+        plugin = Plugin(files_in_folder("code", files), files_in_folder("grader", files))
         return PluginGrader(
             plugin, _hash(files), PhraseIndex(_stored_rows(files)), settings.grader_timeout
         )
@@ -91,7 +95,7 @@ def _read_verified(folder: Path) -> Tree:
     """Read a plugin's files, and refuse them if they do not match the manifest's hash."""
     files: Tree = {}
     for part in ("code", "grader", "data"):
-        files |= under(part, read_tree(folder / part))
+        files |= with_prefix(part, read_tree(folder / part))
     files |= {n: read_file(folder / n) for n in (TASKS, REQUIREMENTS) if (folder / n).is_file()}
     if _hash(files) != _read_manifest(folder).hash:
         raise BadInput(f"The plugin {folder} has been changed since it was checked. {REMEDY}")

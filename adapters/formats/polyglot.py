@@ -5,19 +5,19 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from burnish.adapters.base import Format, Keep, TaskSet
+from burnish.adapters.base import Format, StoreFiles, TaskSet
 from burnish.adapters.benchmarks.published import PublishedRow, task_set_of, validate_row
 from burnish.agents.runtime import TaskRuntime
 from burnish.agents.solvers.base import RoleModels, Solver
 from burnish.core.errors import BadInput
 from burnish.core.records import Task
-from burnish.core.settings import OWN, Settings
+from burnish.core.settings import OWN_GRADER, Settings
 from burnish.core.text import read_text
-from burnish.core.tree import TooLarge, read_tree
+from burnish.core.tree import TreeTooLarge, read_tree
 from burnish.graders.base import Grader
-from burnish.graders.sandboxed.polyglot import TRACKS, ExerciseTests
-from burnish.sandbox.choose import PROBE, Backend
-from burnish.sandbox.threads import blocking
+from burnish.graders.sandboxed.polyglot import TRACKS, PolyglotGrader
+from burnish.sandbox.choose import PROBE_SPEC, Backend
+from burnish.sandbox.threads import run_blocking
 from burnish.skills import prompt
 
 CONFIG = ".meta/config.json"
@@ -53,22 +53,22 @@ class Polyglot(Format):
         except OSError:
             return False
 
-    def implies(self, settings: Settings) -> dict[str, Any]:
+    def default_settings(self, settings: Settings) -> dict[str, Any]:
         is_python = all(_language(folder) == "python" for folder in _exercises(settings.tasks))
         return {} if is_python else {"grader_timeout": COMPILED_TIMEOUT}
 
-    def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
+    def read(self, settings: Settings, grader: Grader, keep: StoreFiles) -> TaskSet:
         return task_set_of([_task(folder, keep) for folder in _exercises(settings.tasks)], settings)
 
     def grader(self, settings: Settings) -> Grader:
-        return ExerciseTests(settings)
+        return PolyglotGrader(settings)
 
     async def solver(
         self, models: RoleModels, settings: Settings, runtime: TaskRuntime, tasks: list[Task]
     ) -> Solver:
-        if settings.grader == OWN:
+        if settings.grader == OWN_GRADER:
             for backend in await runtime.prepare(tasks):
-                await blocking(_require_toolchains, backend, {str(t.category) for t in tasks})
+                await run_blocking(_require_toolchains, backend, {str(t.category) for t in tasks})
         return await super().solver(models, settings, runtime, tasks)
 
 
@@ -82,7 +82,7 @@ def _language(folder: Path) -> str:
     return folder.parent.parent.parent.name
 
 
-def _task(folder: Path, keep: Keep) -> Task:
+def _task(folder: Path, keep: StoreFiles) -> Task:
     language = _language(folder)
     origin = f"{language}, {folder.name}"
     if language not in TRACKS:
@@ -94,7 +94,7 @@ def _task(folder: Path, keep: Keep) -> Task:
         files = validate_row(json.loads(read_text(folder / CONFIG)), Config, origin).files
         # The dotted folders hold the reference answer, and articles that discuss it.
         tree = read_tree(folder, lambda p: p != folder and (p.is_symlink() or _is_hidden_folder(p)))
-    except (json.JSONDecodeError, TooLarge) as error:
+    except (json.JSONDecodeError, TreeTooLarge) as error:
         raise BadInput(f"{folder}: cannot read it, or its {CONFIG}: {error}. Restore it.") from None
     pages = [page for name in PAGES if (page := folder / ".docs" / name).is_file()]
     absent = [name for name in files.solution + files.test if name not in tree]
@@ -141,7 +141,7 @@ def _reference_reply(folder: Path, names: list[str], examples: list[str]) -> str
 
 def _require_toolchains(backend: Backend, languages: set[str]) -> None:
     """Refuse a sandbox that lacks a program that these languages' tests need."""
-    with closing(backend.start(PROBE)) as sandbox:
+    with closing(backend.start(PROBE_SPEC)) as sandbox:
         lacking = [
             f"{program} (for {language})"
             for language in sorted(languages)

@@ -9,7 +9,7 @@ from typing import Any
 from jinja2 import TemplateError
 from jinja2.sandbox import SandboxedEnvironment
 
-from burnish.adapters.base import Format, Keep, TaskSet
+from burnish.adapters.base import Format, StoreFiles, TaskSet
 from burnish.adapters.promptfoo.assertions import (
     Assertions,
     assertion_from_cell,
@@ -17,8 +17,8 @@ from burnish.adapters.promptfoo.assertions import (
     unsupported_in,
 )
 from burnish.adapters.tables.rows import read_rows
-from burnish.core.documents import Malformed, as_written, load_yaml
 from burnish.core.errors import BadInput, some_of
+from burnish.core.json_yaml import ParseError, load_yaml, scalar_as_written
 from burnish.core.records import Task
 from burnish.core.settings import Settings
 from burnish.core.text import as_text, one_line, read_text
@@ -63,7 +63,7 @@ class Promptfoo(Format):
         tests = document.get("tests") if isinstance(document, dict) else document
         return isinstance(tests, list) and any(isinstance(t, dict) and "vars" in t for t in tests)
 
-    def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
+    def read(self, settings: Settings, grader: Grader, keep: StoreFiles) -> TaskSet:
         return PromptfooSuite(settings.tasks).task_set
 
     def grader(self, settings: Settings) -> Grader:
@@ -230,8 +230,8 @@ def _render(value: Any, variables: dict[str, Any], origin: str) -> Any:
 def _load_document(path: Path) -> Any:
     try:
         return next(iter(load_yaml(read_text(path), _unquoted)), None)
-    except Malformed as fault:
-        raise BadInput(fault.within(path)) from None
+    except ParseError as fault:
+        raise BadInput(fault.message_for(path)) from None
 
 
 class _Numeral(str):
@@ -241,7 +241,7 @@ class _Numeral(str):
 def _unquoted(text: str) -> object:
     """Interpret an unquoted YAML scalar, and mark it if it is a number that was kept as text."""
     is_numeral = re.fullmatch(r"-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?", text)
-    value = as_written(text)
+    value = scalar_as_written(text)
     return _Numeral(text) if is_numeral and isinstance(value, str) else value
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from burnish.adapters.base import TaskSet, origins
+from burnish.adapters.base import TaskSet, describe_origins
 from burnish.adapters.tables.attachments import with_scenarios
 from burnish.adapters.tables.conversations import as_scenario
 from burnish.adapters.tables.format import Table
@@ -34,14 +34,16 @@ class Scenarios(Table):
         # A system message in the input would reach the simulated user too.
         if with_system:
             task_set.warnings.append(
-                f"The system message is left out in {origins(with_system)}. If the solver needs "
+                f"The system message is left out in {describe_origins(with_system)}. "
+                "If the solver needs "
                 "it, put it in the skill, or in a file under a `files` column."
             )
         if without_scenario := [
             task for task in with_scenarios(task_set.tasks) if not task.scenario
         ]:
             raise BadInput(
-                f"There is no conversation in {origins(without_scenario)}. --format scenarios "
+                f"There is no conversation in {describe_origins(without_scenario)}. "
+                "--format scenarios "
                 "needs a list of messages with a `role` and `content`; name its column with "
                 "--input-column."
             )

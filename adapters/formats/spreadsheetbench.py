@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from burnish.adapters.base import Keep, TaskSet
+from burnish.adapters.base import StoreFiles, TaskSet
 from burnish.adapters.benchmarks.published import (
     MarkableRow,
     has_fields,
@@ -20,8 +20,8 @@ from burnish.adapters.benchmarks.spreadsheets import (
 from burnish.core.errors import some_of
 from burnish.core.settings import Settings
 from burnish.graders.base import Grader
-from burnish.graders.sandboxed.cells import ranges_in
-from burnish.graders.sandboxed.spreadsheetbench import Cases
+from burnish.graders.sandboxed.cells import parse_ranges
+from burnish.graders.sandboxed.spreadsheetbench import SpreadsheetBenchGrader
 
 INPUT_NAME = r"(input|init|initial)\W*\.xlsx$"
 ANSWER_NAME = r"(answer|golden)\W*\.xlsx$"
@@ -56,7 +56,7 @@ class SpreadsheetBench(SpreadsheetFormat):
             and not is_version_2
         )
 
-    def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
+    def read(self, settings: Settings, grader: Grader, keep: StoreFiles) -> TaskSet:
         index = index_of(settings.tasks)
         tasks = []
         notes: dict[str, list[str]] = {}  # the ids that each applies to
@@ -68,7 +68,7 @@ class SpreadsheetBench(SpreadsheetFormat):
             cases = _cases(folder)
             if not cases:
                 note = "Left out, with no pairs of input and answer workbooks"
-            elif not ranges_in(question.cells):
+            elif not parse_ranges(question.cells):
                 note = "Left out, with an `answer_position` that is no range of cells"
             else:
                 task = spreadsheet_task(question, cases, keep, question.cells)
@@ -82,7 +82,7 @@ class SpreadsheetBench(SpreadsheetFormat):
         return task_set
 
     def grader(self, settings: Settings) -> Grader:
-        return Cases(settings)
+        return SpreadsheetBenchGrader(settings)
 
 
 def _cases(folder: Path) -> list[tuple[Path, Path]]:

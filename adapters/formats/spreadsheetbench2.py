@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from burnish.adapters.base import Keep, TaskSet
+from burnish.adapters.base import StoreFiles, TaskSet
 from burnish.adapters.benchmarks.published import (
     MarkableRow,
     has_fields,
@@ -21,8 +21,8 @@ from burnish.core.errors import BadInput
 from burnish.core.records import Task
 from burnish.core.settings import Settings
 from burnish.graders.base import Grader
-from burnish.graders.sandboxed.cells import ranges_in
-from burnish.graders.sandboxed.spreadsheetbench import Edits
+from burnish.graders.sandboxed.cells import parse_ranges
+from burnish.graders.sandboxed.spreadsheetbench import SpreadsheetBench2Grader
 
 CATEGORIES = ("Debugging", "Financial_Model", "Template", "Visualization")
 NO_CHARTS = "Visualization is not supported: its judge needs Excel on Windows and a vision model."
@@ -45,7 +45,7 @@ class SpreadsheetBench2(SpreadsheetFormat):
         fields = ("instruction", "spreadsheet_path", "golden_response_path")
         return any(has_fields(index, *fields) for index in _indexes(path))
 
-    def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
+    def read(self, settings: Settings, grader: Grader, keep: StoreFiles) -> TaskSet:
         indexes = _indexes(settings.tasks.resolve())
         usable = [index for index in indexes if index.parent.name != "Visualization"]
         tasks_and_cases = [
@@ -59,7 +59,7 @@ class SpreadsheetBench2(SpreadsheetFormat):
         return task_set
 
     def grader(self, settings: Settings) -> Grader:
-        return Edits(settings)
+        return SpreadsheetBench2Grader(settings)
 
 
 def _indexes(path: Path) -> list[Path]:
@@ -69,13 +69,13 @@ def _indexes(path: Path) -> list[Path]:
 
 
 def _task(
-    project: WorkbookProject, index: Path, origin: str, keep: Keep
+    project: WorkbookProject, index: Path, origin: str, keep: StoreFiles
 ) -> tuple[Task, tuple[Path, Path]]:
     """Return a row's task, and the paths of its input and answer workbooks."""
     category = index.parent.name
     source = dataset_path(index, project.spreadsheet_path, origin)
     case = (source, dataset_path(index, project.golden_response_path, origin))
-    if not (all(file.is_file() for file in case) and ranges_in(project.answer_position)):
+    if not (all(file.is_file() for file in case) and parse_ranges(project.answer_position)):
         raise BadInput(
             f"{origin}: both paths must be of workbooks, and `answer_position` must be ranges "
             "such as 'Model'!B2:F29. Correct it."

@@ -6,9 +6,9 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from burnish.adapters.base import Keep, TaskSet
-from burnish.adapters.frameworks.base import Framework
-from burnish.adapters.frameworks.worker import Launch
+from burnish.adapters.base import StoreFiles, TaskSet
+from burnish.adapters.frameworks.base import FrameworkFormat
+from burnish.adapters.frameworks.worker import LaunchSpec
 from burnish.core.errors import BadInput
 from burnish.core.records import Task
 from burnish.core.settings import Settings
@@ -21,7 +21,7 @@ INPUT = "A customer gets in touch."  # all that the agent knows at first
 PHRASE_WORDS = 5
 
 
-class Tau(Framework):
+class Tau(FrameworkFormat):
     """The banking domain of a tau2-bench checkout, run in the checkout's own environment."""
 
     name = "tau-banking"
@@ -30,20 +30,20 @@ class Tau(Framework):
     def recognises(self, path: Path) -> bool:
         return _find_checkout(path) is not None
 
-    def implies(self, settings: Settings) -> dict[str, Any]:
+    def default_settings(self, settings: Settings) -> dict[str, Any]:
         """Raise the limits to fit τ³'s 200 steps, each of which sends the conversation again."""
         limits = {"attempt_calls": 100, "attempt_tokens": 10_000_000, "timeout": 1800}
-        return super().implies(settings) | limits
+        return super().default_settings(settings) | limits
 
-    def launch(self, settings: Settings) -> Launch:
+    def launch_spec(self, settings: Settings) -> LaunchSpec:
         root = _require_checkout(settings)
         python = next((root / name for name in PYTHONS if (root / name).exists()), None)
         if python is None:
             raise BadInput(f"{root} has no .venv to run τ³ in. {self.remedy}")
         variables = {"TAU2_DATA_DIR": str(root / "data"), "PYTHONPATH": str(root / "src")}
-        return Launch(str(python), "tau_driver.py", [], root, variables)
+        return LaunchSpec(str(python), "tau_driver.py", [], root, variables)
 
-    def source(self, settings: Settings) -> str:
+    def source_digest(self, settings: Settings) -> str:
         root = _require_checkout(settings)
         patterns = ["src/tau2/**/*.py", "data/tau2/user_simulator/*.md"]
         patterns += [
@@ -52,7 +52,7 @@ class Tau(Framework):
         files = [file for each in patterns for file in sorted(root.glob(each)) if file.is_file()]
         return digest([file.read_bytes().hex() for file in files])
 
-    def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
+    def read(self, settings: Settings, grader: Grader, keep: StoreFiles) -> TaskSet:
         folder = _require_checkout(settings) / BANKING / "tasks"
         files = [settings.tasks] if settings.tasks.parent == folder else folder.glob("task_*.json")
         if not (tasks := [_read_task(file) for file in sorted(files)]):

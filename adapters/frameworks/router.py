@@ -5,7 +5,7 @@ import json
 from dataclasses import replace
 
 from burnish.agents.gateway.gateway import Gateway
-from burnish.agents.gateway.http import HttpResponse, as_error
+from burnish.agents.gateway.http import HttpResponse, error_response
 from burnish.agents.solvers.base import AttemptState, RoleModels
 from burnish.agents.transcript import Transcript
 from burnish.core.errors import BurnishError, Unavailable
@@ -38,7 +38,7 @@ class GatewayRouter:
 
     async def __call__(self, role: str, path: str, data: bytes) -> HttpResponse:
         if role not in self._gateways or self.failure(was_late=False):
-            return as_error(503, "The model cannot be reached.")
+            return error_response(503, "The model cannot be reached.")
         gateway = self._gateways[role]
         response = await gateway.answer(path, self._with_skill(data) if role == "solver" else data)
         if response.status == GATEWAY_TIMEOUT and role != "solver":
@@ -56,8 +56,8 @@ class GatewayRouter:
                 return gateway.failure
         if was_late:
             for gateway in self._gateways.values():
-                if excuse := gateway.pinned.attempt_usage.excuse(gateway.timeout):
-                    return Unavailable(excuse)
+                if timeout_excuse := gateway.pinned.attempt_usage.timeout_excuse(gateway.timeout):
+                    return Unavailable(timeout_excuse)
         return None
 
     def _with_skill(self, data: bytes) -> bytes:

@@ -8,17 +8,17 @@ what is no fault of the solver's, and `refusal` for what the user must mend.
 from collections.abc import Callable
 
 from burnish.adapters.frameworks.router import GatewayRouter
-from burnish.adapters.frameworks.worker import Fault, Launch, Reply, Worker
+from burnish.adapters.frameworks.worker import FrameworkFault, FrameworkWorker, LaunchSpec, Reply
 from burnish.agents.solvers.base import BEHAVIOUR_FIELDS, AttemptState, RoleModels, Solver
-from burnish.agents.solvers.chat import cause as cause_of
+from burnish.agents.solvers.chat import cause_of_reply
 from burnish.core.candidates import Candidate
 from burnish.core.errors import BadInput, Unavailable
 from burnish.core.records import Attempt, Grade, Task
 from burnish.core.retry import with_retries
 from burnish.core.settings import Settings
-from burnish.core.skill import body, prose_in
+from burnish.core.skill_format import prose_in, without_frontmatter
 from burnish.core.text import clip, decode, one_line
-from burnish.graders.base import LONGEST_FEEDBACK
+from burnish.graders.base import MAX_FEEDBACK_LENGTH
 
 TIMED_OUT = "timed out"
 GRACE = 10  # seconds in which a framework that stopped itself can clean up
@@ -33,7 +33,7 @@ class FrameworkSolver(Solver):
         self,
         models: RoleModels,
         settings: Settings,
-        launch: Launch,
+        launch: LaunchSpec,
         source: Callable[[], str],
         owner: str,
     ) -> None:
@@ -43,13 +43,13 @@ class FrameworkSolver(Solver):
         super().__init__(models, settings, settings.format, self._first_source, judge)
         self._launch = launch
         self._owner = owner
-        self._idle: list[Worker] = []
+        self._idle: list[FrameworkWorker] = []
 
     async def warm_up(self, remedy: str) -> None:
         """Start the first worker, so that a framework that cannot load is refused at once."""
         try:
-            self._idle.append(await Worker.start(self._launch, self.settings, self._owner))
-        except (Fault, OSError) as fault:
+            self._idle.append(await FrameworkWorker.start(self._launch, self.settings, self._owner))
+        except (FrameworkFault, OSError) as fault:
             raise BadInput(f"{self.settings.tasks} cannot be loaded: {fault}. {remedy}") from None
 
     async def close(self) -> None:
@@ -58,7 +58,10 @@ class FrameworkSolver(Solver):
 
     async def _solve(self, candidate: Candidate, task: Task, state: AttemptState) -> Attempt:
         settings = self.settings
-        texts = (body(decode(file.data)).strip() for file in prose_in(candidate.files).values())
+        texts = (
+            without_frontmatter(decode(file.data)).strip()
+            for file in prose_in(candidate.files).values()
+        )
         router = GatewayRouter(self.models, state, "\n\n".join(filter(None, texts)), settings)
         reply = await with_retries(lambda: self._ask(task, router), settings.patience)
         if failure := router.failure(reply.get("late") or reply.get("cause") == TIMED_OUT):
@@ -82,7 +85,7 @@ class FrameworkSolver(Solver):
         worker.route = router
         try:
             reply = await worker.ask(request | limits, deadline)
-        except Fault as fault:
+        except FrameworkFault as fault:
             return {"cause": TIMED_OUT if str(fault) == TIMED_OUT else f"crashed: {fault}"}
         await worker.end_attempt()
         self._idle.append(worker)
@@ -90,15 +93,15 @@ class FrameworkSolver(Solver):
             raise Unavailable(one_line(reply["unstarted"], 400))
         return reply
 
-    async def _take_worker(self) -> Worker:
+    async def _take_worker(self) -> FrameworkWorker:
         """Return an idle worker, or start one if the framework's code is still the same."""
         if self._idle:
             return self._idle.pop()
         if self._source() != self._first_source:
             raise BadInput(f"{self.settings.tasks} was edited while in use. Undo that and resume.")
         try:
-            return await Worker.start(self._launch, self.settings, self._owner)
-        except Fault as fault:  # it loaded before, so this is no fault of the attempt's
+            return await FrameworkWorker.start(self._launch, self.settings, self._owner)
+        except FrameworkFault as fault:  # it loaded before, so this is no fault of the attempt's
             raise Unavailable(f"{self.settings.tasks} could not be loaded again: {fault}") from None
 
 
@@ -109,7 +112,7 @@ def _build_attempt(reply: Reply, limit: str | None, router: GatewayRouter) -> At
     ]
     output = reply.get("output", "")
     grade = reply.get("grade")
-    model_cause = cause_of(messages[-1]) if messages and not messages[-1].calls else None
+    model_cause = cause_of_reply(messages[-1]) if messages and not messages[-1].calls else None
     cause = limit or model_cause or reply.get("cause")
     if not router.solver.pinned.attempt_usage.calls:
         router.solver.transcript.note("never called the solver, so the skill was not used")
@@ -117,7 +120,7 @@ def _build_attempt(reply: Reply, limit: str | None, router: GatewayRouter) -> At
     # An attempt that produced nothing scores 0, even where a scorer would reward silence.
     is_silent = not any(message.text.strip() or message.calls for message in messages)
     if grade and (output.strip() or not is_silent):
-        grade["feedback"] = clip(grade.get("feedback", ""), LONGEST_FEEDBACK)
+        grade["feedback"] = clip(grade.get("feedback", ""), MAX_FEEDBACK_LENGTH)
         stored_grade = Grade(**grade, usd=router.judge.pinned.attempt_usage.usd)
     if cause:
         cause = one_line(cause, 300)

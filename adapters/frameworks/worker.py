@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from burnish.agents.gateway.http import HttpHandler, HttpResponse, as_error
+from burnish.agents.gateway.http import HttpHandler, HttpResponse, error_response
 from burnish.agents.gateway.session import PLACEHOLDER_KEY
 from burnish.core.scratch import scratch_folder
 from burnish.core.settings import Settings
@@ -28,12 +28,12 @@ Reply = dict[str, Any]
 ModelRoute = Callable[[str, str, bytes], Awaitable[HttpResponse]]  # given a role, a path and a body
 
 
-class Fault(Exception):
+class FrameworkFault(Exception):
     """The framework's process failed and is gone. The message says why."""
 
 
 @dataclass(frozen=True)
-class Launch:
+class LaunchSpec:
     """How to start a framework's process: its Python, driver, arguments and surroundings."""
 
     python: str
@@ -43,7 +43,7 @@ class Launch:
     variables: dict[str, str] = field(default_factory=dict)
 
 
-class Worker:
+class FrameworkWorker:
     """One framework process, and the loopback server that takes its model calls."""
 
     def __init__(self) -> None:
@@ -55,7 +55,7 @@ class Worker:
         self._resources = contextlib.AsyncExitStack()
 
     @classmethod
-    async def start(cls, launch: Launch, settings: Settings, owner: str) -> "Worker":
+    async def start(cls, launch: LaunchSpec, settings: Settings, owner: str) -> "FrameworkWorker":
         """Start a process, and wait until it has loaded the framework."""
         worker = cls()
         async with worker._closing_on_failure():
@@ -71,11 +71,11 @@ class Worker:
             try:
                 reply = await asyncio.wait_for(reading, timeout)
             except TimeoutError:
-                raise Fault("timed out") from None
+                raise FrameworkFault("timed out") from None
             except WorkerDied as death:
-                raise Fault(str(death)) from None
+                raise FrameworkFault(str(death)) from None
             if "fault" in reply:
-                raise Fault(one_line(reply["fault"], 600))
+                raise FrameworkFault(one_line(reply["fault"], 600))
             return reply
 
     async def end_attempt(self) -> None:
@@ -96,7 +96,7 @@ class Worker:
             await self.close()
             raise
 
-    async def _spawn(self, launch: Launch, settings: Settings, owner: str) -> None:
+    async def _spawn(self, launch: LaunchSpec, settings: Settings, owner: str) -> None:
         resources = self._resources
         here = Path(__file__).parent
         scratch = resources.enter_context(scratch_folder(owner))
@@ -131,7 +131,7 @@ class Worker:
         """Route a call to /SECRET/ROLE/PATH."""
         _, secret, role, rest = f"{path}///".split("/", 3)
         if not (self.route and secrets.compare_digest(secret.encode(), self._secret.encode())):
-            return as_error(403, "Burnish serves models only during an attempt.")
+            return error_response(403, "Burnish serves models only during an attempt.")
         return await self.route(role, rest, data)
 
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt, model_va
 
 from burnish.core.records import Task
 
-COLUMN = "harbor"  # of a `Task`, which holds its `Config`
+COLUMN = "harbor"  # of a `Task`, which holds its `TaskConfig`
 VARIABLE_REFERENCE = re.compile(r"\$\{([^}:]+)(?::-(.*))?\}")  # ${NAME} or ${NAME:-default}
 MEGABYTES = {"K": 2**-10, "M": 1, "G": 2**10}
 
@@ -91,7 +91,7 @@ class Metadata(BaseModel):
     keep_services: bool | None = None
 
 
-class Config(Section):
+class TaskConfig(Section):
     """A whole task.toml."""
 
     metadata: Metadata = Metadata()
@@ -100,7 +100,7 @@ class Config(Section):
     environment: EnvironmentSection = EnvironmentSection()
 
     @classmethod
-    def of(cls, task: Task) -> "Config":
+    def of(cls, task: Task) -> "TaskConfig":
         """Return the config that was stored with a Harbor task."""
         return cls.model_validate(task.columns[COLUMN])
 

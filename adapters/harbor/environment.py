@@ -8,7 +8,7 @@ from collections import defaultdict
 from contextlib import AbstractAsyncContextManager
 from dataclasses import replace
 
-from burnish.adapters.harbor.config import Config, Healthcheck, expand_variables
+from burnish.adapters.harbor.config import Healthcheck, TaskConfig, expand_variables
 from burnish.adapters.harbor.verifier import VERIFIER_LOGS, Verification, shell_prefix
 from burnish.agents.environment import (
     ATTEMPT_SPEC,
@@ -24,13 +24,13 @@ from burnish.core.errors import BadInput, Unavailable, some_of
 from burnish.core.records import Attempt, Grade, Task
 from burnish.core.settings import Settings
 from burnish.core.text import one_line
-from burnish.core.tree import Tree, under
-from burnish.sandbox.backends.docker.machine import OURS, SPARE_PYTHON, Machine, MachineSpec
+from burnish.core.tree import Tree, with_prefix
+from burnish.sandbox.backends.docker.machine import BURNISH_DIR, SPARE_PYTHON, Machine, MachineSpec
 from burnish.sandbox.choose import Backend
 from burnish.sandbox.contract import Sandbox
 from burnish.sandbox.software import Software
-from burnish.sandbox.spare_python import has_python, spare_python
-from burnish.sandbox.threads import blocking
+from burnish.sandbox.spare_python import copy_python, has_python
+from burnish.sandbox.threads import run_blocking
 
 MAX_PROCESSES = 4096
 DO_NOTHING = ":"  # in bash
@@ -39,7 +39,7 @@ DO_NOTHING = ":"  # in bash
 class HarborEnvironment(Environment):
     """A new container for each attempt, under the task's limits. The task's tests grade it."""
 
-    skills_folder = f"{OURS}/skills"
+    skills_folder = f"{BURNISH_DIR}/skills"
     keeps_processes = True
 
     def __init__(self, settings: Settings, runtime: TaskRuntime, needs: SolverNeeds) -> None:
@@ -60,7 +60,7 @@ class HarborEnvironment(Environment):
 
     def conditions(self, task: Task) -> Conditions:
         """Return the user's hosts and time limit, as the task narrows them."""
-        config = Config.of(task)
+        config = TaskConfig.of(task)
         hosts = config.hosts(config.agent, self.settings.allow_host)
         timeout = min(config.agent.timeout_sec, self.settings.timeout)
         return Conditions(shell_prefix=shell_prefix(hosts), hosts=hosts, timeout=timeout)
@@ -68,20 +68,20 @@ class HarborEnvironment(Environment):
     def open_sandbox(
         self, candidate: Candidate, task: Task
     ) -> AbstractAsyncContextManager[Sandbox]:
-        config = Config.of(task)
+        config = TaskConfig.of(task)
         task_files = self.runtime.load(task.files)
 
-        def lay_out(machine: Sandbox) -> None:
+        def set_up(machine: Sandbox) -> None:
             assert isinstance(machine, Machine)
             machine.make_empty("/logs/agent", "/logs/artifacts", VERIFIER_LOGS)
             if task_files:
-                machine.publish(under(f".{machine.workdir.rstrip('/')}", task_files))
+                machine.publish(with_prefix(f".{machine.workdir.rstrip('/')}", task_files))
             if config.environment.healthcheck:
                 _wait_for_health(machine, config.environment.healthcheck, task)
             machine.put(candidate.files | self._spare_pythons.get(task.id, {}))
             machine.run(f"{RESET_ACCESS_TIMES}; {_setup_script(self.needs)}", HOUSEKEEPING_TIMEOUT)
 
-        return self.runtime.borrow(task, self._machine_spec(config), lay_out)
+        return self.runtime.borrow(task, self._machine_spec(config), set_up)
 
     async def collect(
         self, sandbox: Sandbox, candidate: Candidate, task: Task, attempt: Attempt
@@ -90,14 +90,14 @@ class HarborEnvironment(Environment):
         # The solver's work is the whole machine, which is verified and not stored. The task's
         # files are in its working directory, so task/ began empty.
         attempt = await self._store_task_folder(sandbox, candidate, {}, attempt)
-        await blocking(sandbox.run, _cleanup_script(self.needs), HOUSEKEEPING_TIMEOUT)
+        await run_blocking(sandbox.run, _cleanup_script(self.needs), HOUSEKEEPING_TIMEOUT)
         return attempt.model_copy(update={"grade": await self._verify(sandbox, task)})
 
     async def _provide_python(self, task_ids: dict[Backend, list[str]]) -> None:
         """Get a spare Python for the relay in images that have none. It can run nothing else."""
         ids_without_python = []
         for backend, ids in task_ids.items():
-            if not await blocking(has_python, backend):
+            if not await run_blocking(has_python, backend):
                 ids_without_python += ids
         if not ids_without_python:
             return
@@ -107,10 +107,10 @@ class HarborEnvironment(Environment):
                 f"{self.needs.python_for}. Add one to the image, or use another solver."
             )
         source = await self.runtime.sandboxes.prepare(Software(self.settings.image))
-        python = await blocking(spare_python, source)
+        python = await run_blocking(copy_python, source)
         self._spare_pythons = dict.fromkeys(ids_without_python, python)
 
-    def _machine_spec(self, config: Config) -> MachineSpec:
+    def _machine_spec(self, config: TaskConfig) -> MachineSpec:
         section = config.environment
         return MachineSpec(
             (*ATTEMPT_SPEC.writable, SPARE_PYTHON),
@@ -124,7 +124,7 @@ class HarborEnvironment(Environment):
         )
 
     async def _verify(self, machine: Machine, task: Task) -> Grade:
-        config = Config.of(task)
+        config = TaskConfig.of(task)
         verification = Verification(
             machine=machine,
             config=config,
@@ -159,8 +159,9 @@ def _cleanup_script(needs: SolverNeeds) -> str:
         return DO_NOTHING
     return (
         'cd "$BURNISH_WORKDIR" && while IFS= read -r f; do '
-        f'cmp -s "$f" "{OURS}/{needs.workdir_files_from}/$f" && rm "$f" && rmdir -p "${{f%/*}}"; '
-        f"done <{OURS}/lent"
+        f'cmp -s "$f" "{BURNISH_DIR}/{needs.workdir_files_from}/$f" && rm "$f" && rmdir -p '
+        f'"${{f%/*}}"; '
+        f"done <{BURNISH_DIR}/lent"
     )
 
 

@@ -8,15 +8,15 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from burnish.adapters.harbor.config import COLUMN, Config
-from burnish.adapters.tables.attachments import Keep, sent_to_docker
+from burnish.adapters.base import StoreFiles, TaskSet
+from burnish.adapters.harbor.config import COLUMN, TaskConfig
+from burnish.adapters.tables.attachments import build_context_paths
 from burnish.adapters.tables.columns import SPLITS
-from burnish.adapters.tables.tasks import TaskSet
 from burnish.core.errors import BadInput, some_of
 from burnish.core.records import Task
 from burnish.core.settings import Settings
 from burnish.core.text import read_text
-from burnish.core.tree import File, TooLarge, Tree, is_portable, read_tree
+from burnish.core.tree import File, Tree, TreeTooLarge, is_portable, read_tree
 
 MANIFEST = "task.toml"
 # Keys that Burnish cannot honour, and how a message names each.
@@ -60,11 +60,11 @@ def task_folders(path: Path) -> list[Path]:
     return sorted(file.parent for file in path.glob(f"*/{MANIFEST}"))
 
 
-def read_config(folder: Path) -> Config:
+def read_config(folder: Path) -> TaskConfig:
     """Read a folder's task.toml, or say what is wrong with it."""
     file = folder / MANIFEST
     try:
-        return Config.model_validate(tomllib.loads(read_text(file)))
+        return TaskConfig.model_validate(tomllib.loads(read_text(file)))
     except tomllib.TOMLDecodeError as error:
         raise BadInput(f"{file} is not valid TOML: {error}. Correct it.") from None
     except ValidationError as error:
@@ -74,7 +74,7 @@ def read_config(folder: Path) -> Config:
         raise BadInput(f"{file}, {key}: {problem}. Correct it.") from None
 
 
-def read_folders(settings: Settings, keep: Keep) -> TaskSet:
+def read_folders(settings: Settings, keep: StoreFiles) -> TaskSet:
     """Read every task that can run, with a warning that names those that cannot."""
     if not (folders := task_folders(settings.tasks)):
         raise BadInput(f"{settings.tasks} has no {MANIFEST}. Give a task's folder, or its parent.")
@@ -106,7 +106,7 @@ def read_folders(settings: Settings, keep: Keep) -> TaskSet:
     return task_set
 
 
-def _read_task(folder: Path, settings: Settings, keep: Keep) -> tuple[Task, list[str]]:
+def _read_task(folder: Path, settings: Settings, keep: StoreFiles) -> tuple[Task, list[str]]:
     """Return one folder's task, and the warnings about it."""
     config = read_config(folder)
     _require_support(folder, config, settings)
@@ -148,7 +148,7 @@ def _read_task(folder: Path, settings: Settings, keep: Keep) -> tuple[Task, list
     return task, _warnings(config, tests, settings)
 
 
-def _require_support(folder: Path, config: Config, settings: Settings) -> None:
+def _require_support(folder: Path, config: TaskConfig, settings: Settings) -> None:
     """Raise `UnsupportedTask` with everything that the task needs and cannot be given."""
     needs = [need for key, need in UNSUPPORTED.items() if key in config.unread_keys]
     if config.verifier.environment_mode == "separate":
@@ -165,7 +165,7 @@ def _require_support(folder: Path, config: Config, settings: Settings) -> None:
         raise UnsupportedTask(" and ".join(dict.fromkeys(needs)))
 
 
-def _warnings(config: Config, tests: Tree, settings: Settings) -> list[str]:
+def _warnings(config: TaskConfig, tests: Tree, settings: Settings) -> list[str]:
     """Say where an attempt may differ from what the task's author meant."""
     warnings = [
         f"`{key}` in {MANIFEST} is not used." for key in config.unread_keys.keys() - HARMLESS_KEYS
@@ -193,7 +193,7 @@ def _build_context(folder: Path) -> Tree:
     """Read the files that Docker would be sent to build an image from this folder."""
     if not (folder / ".dockerignore").is_file():
         return _read_every_file(folder)
-    return _read_every_file(folder, ignored=set(folder.rglob("*")) - sent_to_docker(folder))
+    return _read_every_file(folder, ignored=set(folder.rglob("*")) - build_context_paths(folder))
 
 
 def _read_every_file(root: Path, ignored: set[Path] | None = None) -> Tree:
@@ -210,5 +210,5 @@ def _read_every_file(root: Path, ignored: set[Path] | None = None) -> Tree:
                 raise UnsupportedTask(f"{kind} {path.relative_to(root.parent).as_posix()}")
     try:
         return read_tree(root, is_skipped)
-    except TooLarge as error:
+    except TreeTooLarge as error:
         raise UnsupportedTask(f"a folder {root.name}/ in which {error}") from None

@@ -4,18 +4,18 @@ import json
 import math
 from dataclasses import dataclass
 
-from burnish.adapters.harbor.config import Config
+from burnish.adapters.harbor.config import TaskConfig
 from burnish.agents.environment import EXPORT_PROXY, HOUSEKEEPING_TIMEOUT
 from burnish.agents.gateway.http import HttpHandler, refuse_model_calls
 from burnish.core.errors import Unavailable, some_of
 from burnish.core.records import Grade
 from burnish.core.retry import with_retries
 from burnish.core.text import one_line
-from burnish.core.tree import Tree, under
-from burnish.graders.base import LONGEST_FEEDBACK
+from burnish.core.tree import Tree, with_prefix
+from burnish.graders.base import MAX_FEEDBACK_LENGTH
 from burnish.sandbox.backends.docker.machine import Machine
 from burnish.sandbox.contract import PACKAGES, SandboxLost
-from burnish.sandbox.threads import blocking
+from burnish.sandbox.threads import run_blocking
 from burnish.sandbox.tunnel import Tunnel
 
 TESTS = "/tests"
@@ -37,7 +37,7 @@ class Verification:
     """One run of a task's tests, on the machine that an attempt left."""
 
     machine: Machine
-    config: Config
+    config: TaskConfig
     tests: Tree
     hosts: list[str]
     variables: dict[str, str]
@@ -46,7 +46,7 @@ class Verification:
     async def run(self, patience: float) -> Grade:
         """Run the tests, twice if they give an error. The score is the reward, in any range."""
         if not self.config.metadata.keep_services:
-            await blocking(self.machine.end_processes)
+            await run_blocking(self.machine.end_processes)
         with self.machine.acting_as(self.config.verifier.user, self.variables):
             grade = await with_retries(self._run_unless_lost, patience)
             if grade.error:
@@ -64,19 +64,19 @@ class Verification:
     async def _run_once(self) -> Grade:
         machine = self.machine
         notes: list[str] = []  # from the proxy, on hosts that it refused or could not reach
-        await blocking(machine.make_empty, TESTS, VERIFIER_LOGS)
-        await blocking(machine.publish, under(TESTS[1:], self.tests))
+        await run_blocking(machine.make_empty, TESTS, VERIFIER_LOGS)
+        await run_blocking(machine.publish, with_prefix(TESTS[1:], self.tests))
         prefix = WITHOUT_PACKAGES + shell_prefix(self.hosts)
         command = f"{prefix}{TESTS}/test.sh >{TEST_OUTPUT} 2>&1"
         if self.hosts:
             tunnel = Tunnel(machine, HttpHandler(refuse_model_calls, self.hosts, notes.append))
             timed_out = bool((await tunnel.run(command, self.timeout, "", {})).stopped)
         else:
-            timed_out = (await blocking(machine.run, command, self.timeout)).exit_code is None
-        grade = Grade(score=0) if timed_out else await blocking(self._read_reward)
+            timed_out = (await run_blocking(machine.run, command, self.timeout)).exit_code is None
+        grade = Grade(score=0) if timed_out else await run_blocking(self._read_reward)
 
-        tail = await blocking(
-            machine.run, f"tail -c {LONGEST_FEEDBACK} {TEST_OUTPUT}", HOUSEKEEPING_TIMEOUT
+        tail = await run_blocking(
+            machine.run, f"tail -c {MAX_FEEDBACK_LENGTH} {TEST_OUTPUT}", HOUSEKEEPING_TIMEOUT
         )
         feedback = tail.output.strip()
         error = grade.error

@@ -10,11 +10,11 @@ from burnish.adapters.plugin.rows import PhraseIndex
 from burnish.agents.runtime import TaskRuntime
 from burnish.core.records import Attempt, Grade, Task
 from burnish.core.text import clip, one_line, well_formed_json
-from burnish.core.tree import TooLarge, Tree, under
-from burnish.graders.base import LONGEST_FEEDBACK, Grader
-from burnish.graders.user.worker import Nonsense, interpret
+from burnish.core.tree import Tree, TreeTooLarge, with_prefix
+from burnish.graders.base import MAX_FEEDBACK_LENGTH, Grader
+from burnish.graders.user.worker import GraderProtocolError, parse_grade
 from burnish.sandbox.contract import SandboxLost, SandboxSpec
-from burnish.sandbox.threads import blocking
+from burnish.sandbox.threads import run_blocking
 
 SPEC = SandboxSpec(writable=("candidate", "reference", "task", "answers", "result"))
 RUNNER = (package_files(__package__) / "runner.py").read_text(encoding="utf-8")
@@ -36,7 +36,7 @@ class Plugin:
     async def load(self, data: Tree, runtime: TaskRuntime) -> Any:
         """Run the plugin's `load` on the data, and return the rows that it gives, unchecked."""
         blank_task = Task(id="", input="")
-        files = under("reference/data", data)
+        files = with_prefix("reference/data", data)
         return await self.call("load", {}, files, blank_task, runtime, LOAD_TIMEOUT)
 
     async def call(
@@ -49,16 +49,20 @@ class Plugin:
         timeout: float,
     ) -> Any:
         """Run the plugin's function `name` in the task's sandbox, and return its JSON result."""
-        files = files | under("candidate", self.code) | under("reference/grader", self.grader)
+        files = (
+            files
+            | with_prefix("candidate", self.code)
+            | with_prefix("reference/grader", self.grader)
+        )
         command = shlex.join(["python3", "-Bc", RUNNER, name])
         try:
             async with runtime.borrow(task, SPEC, lambda sandbox: sandbox.put(files)) as sandbox:
-                output, status = await blocking(
+                output, status = await run_blocking(
                     sandbox.run, command, timeout, json.dumps(arguments)
                 )
-                result_files = await blocking(sandbox.take, "result") if status == 0 else {}
+                result_files = await run_blocking(sandbox.take, "result") if status == 0 else {}
             return well_formed_json(json.loads(result_files["result/answer.json"].data))
-        except (SandboxLost, TooLarge) as error:
+        except (SandboxLost, TreeTooLarge) as error:
             raise PluginFailed(f"`{name}` broke its sandbox: {error}") from None
         except (KeyError, ValueError):
             how = f"ran for over {timeout:g} s" if status is None else "failed"
@@ -77,19 +81,19 @@ class PluginGrader(Grader):
         self._timeout = timeout
 
     async def grade(self, task: Task, attempt: Attempt, runtime: TaskRuntime) -> Grade:
-        files = under("task", runtime.load(attempt.files or task.files))
-        files |= under("answers", runtime.load(task.tests))
+        files = with_prefix("task", runtime.load(attempt.files or task.files))
+        files |= with_prefix("answers", runtime.load(task.tests))
         arguments = {"output": attempt.output, "task": task.content}
         for _ in range(2):  # a failure is graded once more, and then scores 0
             try:
                 result = await self._plugin.call(
                     "grade", arguments, files, task, runtime, self._timeout
                 )
-                grade = interpret(result)
-            except (PluginFailed, Nonsense) as failure:
+                grade = parse_grade(result)
+            except (PluginFailed, GraderProtocolError) as failure:
                 error = self._unless_leaking(str(failure), task, attempt)
             else:
-                feedback = clip(grade["feedback"], LONGEST_FEEDBACK)
+                feedback = clip(grade["feedback"], MAX_FEEDBACK_LENGTH)
                 return Grade(
                     score=grade["score"], feedback=self._unless_leaking(feedback, task, attempt)
                 )

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pydantic import TypeAdapter, ValidationError
 
 from burnish.adapters.plugin.calls import WITHHELD, Plugin, PluginFailed, PluginGrader
-from burnish.adapters.plugin.leaks import leaks
+from burnish.adapters.plugin.leaks import find_leaks
 from burnish.adapters.plugin.rows import PhraseIndex, Row, as_tasks, files_at, groups_of
 from burnish.agents.runtime import TaskRuntime
 from burnish.core.errors import some_of
@@ -32,7 +32,7 @@ class PluginFindings:
     warnings: list[str] = field(default_factory=list)
 
 
-async def check(
+async def check_plugin(
     plugin: Plugin, data: Tree, runtime: TaskRuntime, settings: Settings
 ) -> PluginFindings:
     """Load a plugin's tasks twice, look for flaws and leaks, and try its grading."""
@@ -54,7 +54,7 @@ async def check(
             "The plugin says that inputs rightly hold their answers. Check one."
         )
     if not findings.problems:
-        findings.problems += leaks(findings.rows, plugin.code, data)
+        findings.problems += find_leaks(findings.rows, plugin.code, data)
         await GradingCheck(plugin, findings, data, runtime, settings).run()
     return findings
 
@@ -145,7 +145,7 @@ class GradingCheck:
         self, pairs: list[tuple[Row, Row]] | list[tuple[Row, None]], plugin: Plugin | None = None
     ) -> list[tuple[Task, Grade]]:
         """Grade each pair's first row on the second row's good answer, or on an empty one."""
-        keep = self.runtime.repository.keep
+        keep = self.runtime.repository.save_tree
         timeout = self.settings.grader_timeout
         grader = PluginGrader(plugin or self.plugin, "", PhraseIndex(self.findings.rows), timeout)
         slots = asyncio.Semaphore(self.settings.concurrency or 4)

@@ -16,7 +16,7 @@ MAX_DISTANCE = 40  # characters between a question and its answer in a table
 FIELD_START = re.compile(r"""[\n\t:=#>|"'(\[] *\Z""")  # punctuation that a field's value follows
 
 
-def leaks(rows: list[Row], code: Tree, data: Tree) -> Iterator[str]:
+def find_leaks(rows: list[Row], code: Tree, data: Tree) -> Iterator[str]:
     """Yield a message to the plugin's author for each kind of leak found."""
     phrases = PhraseIndex(rows)
     texts = {path: file.data.decode(errors="replace") for path, file in data.items()}

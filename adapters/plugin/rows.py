@@ -10,12 +10,12 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
-from burnish.adapters.base import Keep
+from burnish.adapters.base import StoreFiles
 from burnish.adapters.union_find import representatives
-from burnish.core.quotes import is_quotable, words_of
+from burnish.core.quote_matching import is_quotable, normalized_words
 from burnish.core.records import Task
 from burnish.core.text import as_text
-from burnish.core.tree import Tree, inside
+from burnish.core.tree import Tree, files_in_folder
 
 # The fields of a row that do not become columns of its task.
 NON_COLUMN_FIELDS = {"good_output", "good_files", "files", "answer_files", "answer_is_in_input"}
@@ -63,11 +63,11 @@ def files_at(paths: Iterable[str], data: Tree) -> Tree:
         if path in data:
             files[PurePosixPath(path).name] = data[path]
         else:
-            files |= inside(path, data)
+            files |= files_in_folder(path, data)
     return files
 
 
-def as_tasks(rows: list[Row], data: Tree, keep: Keep) -> list[Task]:
+def as_tasks(rows: list[Row], data: Tree, keep: StoreFiles) -> list[Task]:
     """Turn rows into tasks, and store their files with `keep`."""
 
     def task(row: Row, group: str | None) -> Task:
@@ -101,8 +101,10 @@ def groups_of(rows: list[Row]) -> list[str | None]:
 
 
 def words_in(text: str) -> str:
-    """Return `words_of` a text, after decoding the escapes in which JSON writes other alphabets."""
-    return words_of(re.sub(r"(\\u[0-9a-fA-F]{4})+", lambda run: json.loads(f'"{run[0]}"'), text))
+    """Return the normalized words of a text, with JSON's escapes of other alphabets decoded."""
+    return normalized_words(
+        re.sub(r"(\\u[0-9a-fA-F]{4})+", lambda run: json.loads(f'"{run[0]}"'), text)
+    )
 
 
 class PhraseIndex:

@@ -12,9 +12,9 @@ from burnish.core.records import Attempt, Grade, Task
 from burnish.core.settings import Settings
 from burnish.core.text import as_text, digest, one_line
 from burnish.graders.base import Grader
-from burnish.graders.builtin.structured import Schema, json_in
-from burnish.graders.builtin.text import LONGEST_MATCH
-from burnish.graders.judges.rubric import Rubric
+from burnish.graders.builtin.structured import JsonSchemaGrader, extract_json
+from burnish.graders.builtin.text import REGEX_TIMEOUT
+from burnish.graders.judges.rubric import RubricGrader
 from burnish.graders.user.grader import UserGrader
 
 Assertion = dict[str, Any]
@@ -39,7 +39,7 @@ def _fits_schema(document: Any, schema: Any) -> bool:
     schema = _json_or_none(schema) if isinstance(schema, str) else schema
     if document is None:
         return False
-    return not schema or Schema(schema, "An assertion").check(document).score == 1
+    return not schema or JsonSchemaGrader(schema, "An assertion").check(document).score == 1
 
 
 # The assertions that need no model or user code. Each takes the output and the assertion's value.
@@ -50,13 +50,13 @@ CHECKS: dict[str, Any] = {
     "contains": lambda out, v: as_text(v) in out,
     "icontains": lambda out, v: as_text(v).lower() in out.lower(),
     "starts-with": lambda out, v: out.startswith(as_text(v)),
-    "regex": lambda out, v: bool(regex.search(as_text(v), out, timeout=LONGEST_MATCH)),
+    "regex": lambda out, v: bool(regex.search(as_text(v), out, timeout=REGEX_TIMEOUT)),
     "contains-any": lambda out, v: any(each in out for each in _as_list(v)),
     "contains-all": lambda out, v: all(each in out for each in _as_list(v)),
     "icontains-any": lambda out, v: any(each.lower() in out.lower() for each in _as_list(v)),
     "icontains-all": lambda out, v: all(each.lower() in out.lower() for each in _as_list(v)),
     "is-json": lambda out, v: _fits_schema(_json_or_none(out), v),
-    "contains-json": lambda out, v: _fits_schema(json_in(out), v),
+    "contains-json": lambda out, v: _fits_schema(extract_json(out), v),
 }
 SUPPORTED = {*CHECKS, "llm-rubric", "python"}
 # promptfoo's other types, so that a CSV cell with one is refused and not taken as plain text.
@@ -121,7 +121,9 @@ class Assertions(Grader):
         paths = [(settings.tasks.parent / match[1]).resolve() for match in references if match]
         self.files = [str(path) for path in paths if path.is_file()]
         sources = [Path(file).read_bytes().hex() for file in self.files]
-        self.key = digest("promptfoo/1", sources, self.needs_judge and Rubric([], settings).key)
+        self.key = digest(
+            "promptfoo/1", sources, self.needs_judge and RubricGrader([], settings).key
+        )
 
     async def grade(self, task: Task, attempt: Attempt, runtime: TaskRuntime) -> Grade:
         assertions = [each for each in _assertions_of(task) if each.get("weight", 1)]
@@ -150,8 +152,8 @@ class Assertions(Grader):
         self, assertion: Assertion, task: Task, attempt: Attempt, runtime: TaskRuntime
     ) -> Grade:
         if _kind(assertion) == "llm-rubric":
-            rubric = Rubric([as_text(assertion["value"])], self._settings)
-            rubric.appoint(self.judge)
+            rubric = RubricGrader([as_text(assertion["value"])], self._settings)
+            rubric.set_judge(self.judge)
             grade = await rubric.grade(task, attempt, runtime)
         elif _kind(assertion) == "python":
             assert self._python

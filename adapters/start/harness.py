@@ -6,9 +6,9 @@ from importlib.resources import files
 from pathlib import Path
 
 from burnish.adapters.start.skills import is_skill_source
-from burnish.adapters.user_folders import read_shared
+from burnish.adapters.user_folders import read_visible_files
 from burnish.core.errors import BadInput
-from burnish.core.hazards import CODE
+from burnish.core.executable_content import CODE_SUFFIXES
 from burnish.core.text import read_text
 from burnish.core.tree import File, Tree, read_file
 from burnish.sandbox.packages import Requirements
@@ -25,13 +25,13 @@ def read_harness(path: Path | None, private: Collection[Path]) -> Tree:
         raise BadInput(f"--harness {path} does not exist. Name your program's folder or file.")
     if path.is_file():
         return {path.name: read_file(path)}
-    tree = read_shared(path, private)
-    if is_a_project(path, private):
-        return {name: file for name, file in tree.items() if Path(name).suffix in CODE}
+    tree = read_visible_files(path, private)
+    if is_project_folder(path, private):
+        return {name: file for name, file in tree.items() if Path(name).suffix in CODE_SUFFIXES}
     return tree
 
 
-def is_a_project(folder: Path, private: Collection[Path]) -> bool:
+def is_project_folder(folder: Path, private: Collection[Path]) -> bool:
     """Return whether a folder holds the tasks or the grader.
 
     If it does, any data file in it might be an answer key.

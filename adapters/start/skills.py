@@ -7,12 +7,11 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from burnish.adapters.user_folders import read_shared as read_shared
-from burnish.adapters.user_folders import told_of as told_of
+from burnish.adapters.user_folders import read_visible_files
 from burnish.core.errors import BadInput
-from burnish.core.skill import declared_name, not_text
+from burnish.core.skill_format import declared_name, undecodable_paths
 from burnish.core.text import read_text
-from burnish.core.tree import Tree, read_file, under
+from burnish.core.tree import Tree, read_file, with_prefix
 
 STANDARD_PARTS = {"SKILL.md", "references", "scripts", "assets"}
 
@@ -49,8 +48,8 @@ def read_skills(path: Path, private: Collection[Path]) -> Tree:
     """Read every skill at a path into `skills/NAME/`, leaving out the `private` paths."""
     tree: Tree = {}
     for name, location in locate_skills(path).items():
-        tree |= under(f"skills/{name}", read_skill(location, private))
-    if unreadable := not_text(tree):
+        tree |= with_prefix(f"skills/{name}", read_skill(location, private))
+    if unreadable := undecodable_paths(tree):
         raise BadInput(f"In {path}, {unreadable[0]} is not UTF-8 text. Save it as UTF-8.")
     return tree
 
@@ -64,7 +63,7 @@ def read_skill(location: Path, private: Collection[Path]) -> Tree:
     if any(path.is_relative_to(location) for path in private - {evals}):
         # This is a project's folder too, where any other file might be an answer key.
         private = {*private, *(p for p in location.iterdir() if p.name not in STANDARD_PARTS)}
-    return read_shared(location, private)
+    return read_visible_files(location, private)
 
 
 def read_references(paths: list[Path], private: Collection[Path]) -> Tree:
@@ -78,7 +77,7 @@ def read_references(paths: list[Path], private: Collection[Path]) -> Tree:
         if path.is_file():
             files = {path.name: read_file(path)}
         else:
-            files = under(path.name, read_shared(path, private))
+            files = with_prefix(path.name, read_visible_files(path, private))
         if files.keys() & tree.keys():
             raise BadInput(f"Two --reference paths are called {path.name}. Rename one.")
         tree |= files

@@ -6,13 +6,13 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from burnish.adapters.base import Keep as Keep
+from burnish.adapters.base import StoreFiles
 from burnish.adapters.tables.columns import column_named
-from burnish.adapters.user_folders import read_shared
+from burnish.adapters.user_folders import read_visible_files
 from burnish.core.errors import BadInput
 from burnish.core.records import Task
 from burnish.core.text import as_text, read_text
-from burnish.core.tree import MAX_BYTES, TooLarge, Tree, read_file, size_of
+from burnish.core.tree import MAX_BYTES, Tree, TreeTooLarge, read_file, size_of
 
 # The names that each column may have, as `column_named` takes them.
 FILES_COLUMN = "files inputfiles"
@@ -28,7 +28,7 @@ class Attachments:
 
     home: Path  # where relative paths start
     secret: set[Path]  # the tasks and the grader
-    keep: Keep
+    keep: StoreFiles
     seen: set[Path] = field(default_factory=set)  # what belongs to tasks, and so to no skill
     dropped: list[Path] = field(default_factory=list)  # left out of the folders that tasks name
     _trees: dict[tuple[Path, ...], str] = field(default_factory=dict)  # so each is read once
@@ -100,7 +100,7 @@ class Attachments:
                     raise BadInput(f"{task.origin}: two files are called {clashes[0]}. Rename one.")
                 tree |= part
             if size_of(tree) > MAX_BYTES:
-                raise BadInput(f"{task.origin}: {TooLarge()}. Put large files in an image.")
+                raise BadInput(f"{task.origin}: {TreeTooLarge()}. Put large files in an image.")
             self._trees[key] = self.keep(tree)
         return self._trees[key]
 
@@ -144,11 +144,11 @@ class Attachments:
 
 def _read_build_context(folder: Path, private: set[Path]) -> Tree:
     """Read what `docker build` would send, less the files in which people keep keys."""
-    sent = sent_to_docker(folder, "**/.env", "**/.env.*")
-    return read_shared(folder, private, with_hidden=True, only=sent)
+    sent = build_context_paths(folder, "**/.env", "**/.env.*")
+    return read_visible_files(folder, private, with_hidden=True, only=sent)
 
 
-def sent_to_docker(folder: Path, *also_ignored: str) -> set[Path]:
+def build_context_paths(folder: Path, *also_ignored: str) -> set[Path]:
     """Return the paths that .dockerignore lets into a build context, and their parents.
 
     Docker's client applies that file, and the engine does not.
@@ -189,7 +189,7 @@ def _cell_text(task: Task, column: str) -> str:
 
 def _read_attachment(task: Task, path: Path, hidden: Collection[Path], dropped: list[Path]) -> Tree:
     if path.is_dir():
-        return read_shared(path, hidden, with_hidden=True, dropped=dropped)
+        return read_visible_files(path, hidden, with_hidden=True, dropped=dropped)
     if path.stat().st_size > MAX_BYTES:
         raise BadInput(
             f"{task.origin}: {path.name} is over {MAX_BYTES >> 20} MB. Put it in an image."

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from string import ascii_uppercase as LETTERS
 from typing import Any
 
-from burnish.core.cells import unflattened
 from burnish.core.errors import BadInput
+from burnish.core.flattened_values import parse_flattened
 from burnish.core.records import Task
 from burnish.core.text import as_text, normalize
 
@@ -23,7 +23,7 @@ def options_in(values: Mapping[str, Any], columns: list[str]) -> LabelledOptions
         while texts and not texts[-1]:
             texts.pop()
         return _lettered(texts)
-    cell: Any = unflattened(values[columns[0]])
+    cell: Any = parse_flattened(values[columns[0]])
     if isinstance(cell, list) and all(isinstance(o, dict) and "text" in o for o in cell):
         cell = {"label": [o.get("label") for o in cell], "text": [o["text"] for o in cell]}
     if isinstance(cell, dict) and isinstance(cell.get("text"), list):

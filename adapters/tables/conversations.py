@@ -10,7 +10,7 @@ from burnish.adapters.tables.rows import TableRow
 from burnish.core.errors import BadInput
 from burnish.core.records import Task
 from burnish.core.text import as_text, normalize
-from burnish.graders.judges.expectations import listed_in
+from burnish.graders.judges.expectations import listed_expectations
 from burnish.skills import prompt
 
 # Turns a row's task and its messages into the tasks that they stand for.
@@ -60,7 +60,7 @@ def next_replies(task: Task, chat: list[LoggedMessage]) -> Iterator[Task]:
         if index > first_question and message.is_reply and not chat[index - 1].is_reply
     ]
     has_answer = bool(as_text(task.expected).strip())
-    if has_answer or listed_in(task) or not replies:
+    if has_answer or listed_expectations(task) or not replies:
         end = replies[-1] if replies and chat[-1].is_reply else len(chat)
         expected = task.expected if has_answer else (_leading_reply(chat[end:]) or None)
         yield task.model_copy(update={"input": transcript(chat[:end]), "expected": expected})

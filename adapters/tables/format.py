@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from burnish.adapters.base import Format, Keep, TaskSet
+from burnish.adapters.base import Format, StoreFiles, TaskSet
 from burnish.adapters.tables.attachments import Attachments, sandbox_columns, with_scenarios
-from burnish.adapters.tables.tasks import ReadOptions, home_of, read_files, task_files
-from burnish.adapters.user_folders import told_of
+from burnish.adapters.tables.tasks import ReadOptions, base_folder_of, read_files, task_files
+from burnish.adapters.user_folders import dropped_warnings
 from burnish.core.settings import Settings
 from burnish.graders.base import Grader
 
@@ -32,7 +32,7 @@ class Table(Format):
         task_set.private |= set(task_files(path))
         return task_set
 
-    def read(self, settings: Settings, grader: Grader, keep: Keep) -> TaskSet:
+    def read(self, settings: Settings, grader: Grader, keep: StoreFiles) -> TaskSet:
         is_choice = bool(re.search(r"(^|\*)\s*choice\s*($|\+)", settings.grader))
         options = ReadOptions(settings.input_column, settings.expected_column, is_choice)
         with _collector_paused():
@@ -41,10 +41,10 @@ class Table(Format):
         task_set.private.add(settings.tasks)
         if settings.solver_kind.runs_code or grader.needs_sandbox:
             secret = task_set.private | set(map(Path, grader.files))
-            attachments = Attachments(home_of(settings.tasks), secret, keep)
+            attachments = Attachments(base_folder_of(settings.tasks), secret, keep)
             task_set.tasks = attachments.add_to(task_set.tasks)
             task_set.private |= attachments.seen
-            task_set.warnings += told_of(attachments.dropped, attachments.home)
+            task_set.warnings += dropped_warnings(attachments.dropped, attachments.home)
         elif unused := sandbox_columns(task_set.tasks):
             task_set.warnings.append(
                 f"The chat solver has no workspace, so `{min(unused)}` is not used. "

@@ -3,8 +3,8 @@
 from typing import Any, NamedTuple
 
 from burnish.adapters.tables.columns import column_named
-from burnish.core.cells import unflattened
 from burnish.core.errors import BadInput
+from burnish.core.flattened_values import parse_flattened
 from burnish.core.text import as_text, well_formed
 
 # The names that a message's fields may have.
@@ -61,7 +61,7 @@ def is_chat(value: object) -> bool:
 
 def chat_in(cell: object, origin: str) -> list[LoggedMessage] | None:
     """Return the non-empty messages in a cell, or None if it holds no conversation."""
-    messages: Any = unflattened(cell)
+    messages: Any = parse_flattened(cell)
     if not is_chat(messages):
         return None
     parsed = [_parse_message(message, origin) for message in messages]

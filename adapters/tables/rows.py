@@ -18,8 +18,8 @@ from burnish.adapters.tables.readers.source import (
     Warn,
 )
 from burnish.adapters.tables.readers.workbook import read_workbook
-from burnish.core.documents import DEEPEST, TOO_DEEP
 from burnish.core.errors import BadInput
+from burnish.core.json_yaml import MAX_DEPTH, TOO_DEEP
 from burnish.core.text import as_text, one_line, well_formed
 
 READERS: dict[str, Callable[[TaskFile], RawRows]] = {
@@ -43,7 +43,7 @@ class TableRow(NamedTuple):
     values: dict[str, Any]
 
 
-def kind_of(path: Path) -> str:
+def data_suffix(path: Path) -> str:
     """Return a file's suffix in lower case, ignoring a final `.gz`."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
@@ -54,7 +54,7 @@ def _refuse(warning: str) -> None:
 
 def read_rows(path: Path, is_header: IsHeader, warn: Warn = _refuse) -> list[TableRow]:
     """Read a file's rows, less the blank ones. Without `warn`, a warning is raised as an error."""
-    if not (reader := READERS.get(kind_of(path))):
+    if not (reader := READERS.get(data_suffix(path))):
         if not path.exists():
             raise BadInput(f"Cannot read {path}: there is no such file. Check the path.")
         raise BadInput(
@@ -91,7 +91,7 @@ def json_value(value: object, origin: str, depth: int = 0) -> Any:
         return value if math.isfinite(value) else None  # NaN is how data frames write a blank
     if not isinstance(value, dict | list | tuple):
         return str(value)  # a date or a decimal
-    if depth >= DEEPEST:
+    if depth >= MAX_DEPTH:
         raise BadInput(f"{origin}: {TOO_DEEP}.")
     if isinstance(value, dict):
         return {

@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from burnish.adapters.base import TaskSet as TaskSet
-from burnish.adapters.base import origins as origins
+from burnish.adapters.base import TaskSet, describe_origins
 from burnish.adapters.tables.choices import LabelledOptions, options_in, with_letters, with_options
 from burnish.adapters.tables.columns import (
     Columns,
@@ -24,7 +23,7 @@ from burnish.adapters.tables.conversations import (
     without_shared_openings,
 )
 from burnish.adapters.tables.messages import LoggedMessage, chat_in
-from burnish.adapters.tables.rows import READERS, TableRow, kind_of, read_rows
+from burnish.adapters.tables.rows import READERS, TableRow, data_suffix, read_rows
 from burnish.core.config import CONFIG_NAME
 from burnish.core.errors import BadInput
 from burnish.core.records import Split, Task
@@ -38,14 +37,14 @@ def task_files(path: Path) -> list[Path]:
     return sorted(
         file
         for file in path.iterdir()
-        if kind_of(file) in READERS
+        if data_suffix(file) in READERS
         and file.name != CONFIG_NAME
         and file.is_file()
         and not file.name.startswith((".", "~$"))  # ~$ is Excel's lock on an open workbook
     )
 
 
-def home_of(tasks: Path) -> Path:
+def base_folder_of(tasks: Path) -> Path:
     """Return the folder at which a task file's paths start: for a skill's evals, the skill's."""
     folder = tasks if tasks.is_dir() else tasks.parent
     return folder.parent if is_skills_evals(folder) else folder
@@ -219,13 +218,16 @@ def _require_tasks(path: Path, tasks: list[Task]) -> None:
     if not tasks:
         raise BadInput(f"{path} holds no tasks. It needs a row for each, with an `input`.")
     if empty := [task for task in tasks if not task.input.strip()]:
-        raise BadInput(f"The input is empty in {origins(empty)}. Fill it in or remove the row.")
+        raise BadInput(
+            f"The input is empty in {describe_origins(empty)}. Fill it in or remove the row."
+        )
     by_id = defaultdict(list)
     for task in tasks:
         by_id[task.id].append(task)
     for task_id, sharing in by_id.items():
         if len(sharing) > 1:
             raise BadInput(
-                f"The id {task_id!r} is used more than once: {origins(sharing)}. Give each task "
+                f"The id {task_id!r} is used more than once: {describe_origins(sharing)}. "
+                "Give each task "
                 "its own id, or none. For tasks that belong together, use a `group` column."
             )

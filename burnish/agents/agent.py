@@ -49,7 +49,7 @@ class Agent:
     model: MeteredModel
     toolbox: Toolbox
     conversation: Conversation
-    compaction: str  # the role whose prompts are used to summarise a long conversation
+    compaction_role: str  # the role whose prompts are used to summarise a long conversation
     max_seconds: float
     max_steps: float = math.inf
     snapshot: Callable[[], str | None] = lambda: None  # stores the files, and returns their id
@@ -128,7 +128,7 @@ class Agent:
 
     async def _compact(self, step: str, brief: str) -> None:
         """Have the model summarise the conversation, and go on from that summary alone."""
-        summary_request = Message(role="user", text=prompt(f"{self.compaction}/compact"))
+        summary_request = Message(role="user", text=prompt(f"{self.compaction_role}/compact"))
         request = self.request([*self.conversation.context, summary_request])
         reply = await self.model.complete(request, self._seconds_left(step))
         self.conversation.add(
@@ -139,7 +139,7 @@ class Agent:
 
     def _fresh_start(self, step: str, brief: str, summary: str) -> Turn:
         """Return the turn that opens a new context, with the brief and a summary of the last."""
-        text = prompt(f"{self.compaction}/after-compaction", summary=summary, brief=brief)
+        text = prompt(f"{self.compaction_role}/after-compaction", summary=summary, brief=brief)
         return self._opening(step, text, fresh_context=True)
 
     def _opening(self, step: str, text: str, fresh_context: bool = False) -> Turn:

@@ -14,10 +14,10 @@ from burnish.agents.variables import passed_variables, redact
 from burnish.core.candidates import Candidate
 from burnish.core.records import Attempt, Task
 from burnish.core.settings import Settings
-from burnish.core.tree import File, TooLarge, Tree, inside
+from burnish.core.tree import File, Tree, TreeTooLarge, files_in_folder
 from burnish.sandbox.contract import Sandbox, SandboxSpec
 from burnish.sandbox.software import Software
-from burnish.sandbox.threads import blocking
+from burnish.sandbox.threads import run_blocking
 
 ATTEMPT_SPEC = SandboxSpec(writable=("task", "skills", "harness"))
 HOUSEKEEPING_TIMEOUT = 60  # seconds, for Burnish's own commands
@@ -89,23 +89,23 @@ class Environment(ABC):
 
     async def skill_files_read(self, sandbox: Sandbox, candidate: Candidate) -> set[str]:
         """Return the paths of the skills' files that were read since the sandbox was opened."""
-        if not inside("skills", candidate.files):
+        if not files_in_folder("skills", candidate.files):
             return set()
-        listing = await blocking(sandbox.run, LIST_ACCESSED_FILES, HOUSEKEEPING_TIMEOUT)
+        listing = await run_blocking(sandbox.run, LIST_ACCESSED_FILES, HOUSEKEEPING_TIMEOUT)
         return candidate.files.keys() & listing.output.splitlines()
 
     def _workdir_files(self, candidate: Candidate) -> Tree:
         """Return the candidate's files that the solver needs in the working directory."""
         folder = self.needs.workdir_files_from
-        return inside(folder, candidate.files) if folder else {}
+        return files_in_folder(folder, candidate.files) if folder else {}
 
     async def _store_task_folder(
         self, sandbox: Sandbox, candidate: Candidate, task_files: Tree, attempt: Attempt
     ) -> Attempt:
         """Store the sandbox's task/ as the attempt's files, unless it still holds `task_files`."""
         try:
-            final_files = inside("task", await blocking(sandbox.take, "task"))
-        except TooLarge:
+            final_files = files_in_folder("task", await run_blocking(sandbox.take, "task"))
+        except TreeTooLarge:
             final_files = task_files
             attempt = attempt.model_copy(update={"cause": attempt.cause or "left too many bytes"})
         solver_files = self._workdir_files(candidate)
@@ -115,5 +115,5 @@ class Environment(ABC):
                 kept[path] = file
             elif path in task_files or solver_files.get(path) != file:
                 kept[path] = File(redact(file.data, self.variables), file.executable)
-        tree_id = None if kept == task_files else self.runtime.repository.keep(kept)
+        tree_id = None if kept == task_files else self.runtime.repository.save_tree(kept)
         return attempt.model_copy(update={"files": tree_id})

@@ -9,7 +9,7 @@ from burnish.core.records import Task
 from burnish.core.tree import Tree
 from burnish.sandbox.choose import Backend
 from burnish.sandbox.contract import Sandbox, SandboxSpec
-from burnish.sandbox.pool import LayOut, SandboxPool
+from burnish.sandbox.pool import SandboxPool, SandboxSetup
 from burnish.sandbox.software import Software
 
 
@@ -19,7 +19,7 @@ class TaskRuntime:
 
     sandboxes: SandboxPool
     repository: Repository
-    environment: Software  # for the evolver, and for tasks that bring no image
+    software: Software  # for the evolver, and for tasks that bring no image
     _by_image: dict[tuple[str | None, str | None], Software] = field(default_factory=dict)
 
     async def prepare(self, tasks: Iterable[Task]) -> list[Backend]:
@@ -32,10 +32,10 @@ class TaskRuntime:
         return TaskRuntime(self.sandboxes, self.repository, software)
 
     def borrow(
-        self, task: Task, spec: SandboxSpec, lay_out: LayOut, user: str | None = None
+        self, task: Task, spec: SandboxSpec, set_up: SandboxSetup, user: str | None = None
     ) -> AbstractAsyncContextManager[Sandbox]:
         """Borrow a clean sandbox for a prepared task. Only the same `user` may get it again."""
-        return self.sandboxes.borrow(self._software_of(task), spec, lay_out, user)
+        return self.sandboxes.borrow(self._software_of(task), spec, set_up, user)
 
     def load(self, tree_id: str | None) -> Tree:
         """Return the files of a stored tree, or none if there is no id."""
@@ -44,8 +44,8 @@ class TaskRuntime:
     def _software_of(self, task: Task) -> Software:
         key = (task.image, task.build)
         if key == (None, None):
-            return self.environment
+            return self.software
         if key not in self._by_image:
             build = self.load(task.build)
-            self._by_image[key] = replace(self.environment, image=task.image, build=build)
+            self._by_image[key] = replace(self.software, image=task.image, build=build)
         return self._by_image[key]

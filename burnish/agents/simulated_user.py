@@ -26,7 +26,7 @@ class SimulatedUser:
     @property
     def outage(self) -> str | None:
         """The outage or queue that has held up the user's model, if any."""
-        return self._model.attempt_usage.excuse(self._timeout)
+        return self._model.attempt_usage.timeout_excuse(self._timeout)
 
     async def reply(self, text: str) -> str | None:
         """Return the user's reply to the solver's text, or None once they have left."""

@@ -32,7 +32,7 @@ def format_result(result: CommandResult, timeout: float) -> str:
     return f"{output}\n[exit status {exit_code}]" if exit_code or not output else output
 
 
-class Bash:
+class BashToolbox:
     """The evolver's toolbox where there is a sandbox: one tool, which runs a command."""
 
     def __init__(self, sandbox: PersistentSandbox) -> None:
@@ -59,7 +59,7 @@ class Bash:
         self._sandbox.close()
 
 
-class FileTools:
+class FileToolbox:
     """The evolver's toolbox where there is no sandbox: tools that read and write files.
 
     The workspace is held in memory, so no path can lead out of it.

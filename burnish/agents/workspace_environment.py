@@ -12,11 +12,11 @@ from burnish.agents.environment import (
 )
 from burnish.core.candidates import Candidate
 from burnish.core.records import Attempt, Task
-from burnish.core.tree import inside, overlaid, under
-from burnish.sandbox.choose import PROBE, Backend
+from burnish.core.tree import files_in_folder, overlaid, with_prefix
+from burnish.sandbox.choose import PROBE_SPEC, Backend
 from burnish.sandbox.contract import Sandbox
-from burnish.sandbox.packages import Target
-from burnish.sandbox.threads import blocking
+from burnish.sandbox.packages import TargetPlatform
+from burnish.sandbox.threads import run_blocking
 
 
 class WorkspaceEnvironment(Environment):
@@ -29,7 +29,7 @@ class WorkspaceEnvironment(Environment):
         python_for = "the gateway's relay" if self.needs.relay else self.needs.python_for
         for backend in await self.runtime.prepare(tasks):
             if python_for:
-                await blocking(_require_python, backend, python_for)
+                await run_blocking(_require_python, backend, python_for)
 
     def conditions(self, task: Task) -> Conditions:
         hosts = self.settings.allow_host
@@ -41,12 +41,12 @@ class WorkspaceEnvironment(Environment):
     ) -> AbstractAsyncContextManager[Sandbox]:
         workdir = overlaid(self._workdir_files(candidate), self.runtime.load(task.files))
 
-        def lay_out(sandbox: Sandbox) -> None:
-            sandbox.put(under("task", workdir) | candidate.files)
-            if inside("skills", candidate.files):
+        def set_up(sandbox: Sandbox) -> None:
+            sandbox.put(with_prefix("task", workdir) | candidate.files)
+            if files_in_folder("skills", candidate.files):
                 sandbox.run(RESET_ACCESS_TIMES, HOUSEKEEPING_TIMEOUT)
 
-        return self.runtime.borrow(task, ATTEMPT_SPEC, lay_out, candidate.id)
+        return self.runtime.borrow(task, ATTEMPT_SPEC, set_up, candidate.id)
 
     async def collect(
         self, sandbox: Sandbox, candidate: Candidate, task: Task, attempt: Attempt
@@ -56,5 +56,5 @@ class WorkspaceEnvironment(Environment):
 
 
 def _require_python(backend: Backend, purpose: str) -> None:
-    with closing(backend.start(PROBE)) as sandbox:
-        Target.of(sandbox, purpose)
+    with closing(backend.start(PROBE_SPEC)) as sandbox:
+        TargetPlatform.of(sandbox, purpose)

@@ -31,10 +31,10 @@ CandidateOption = Annotated[
 @app.command()
 def diff(run: RunArgument, candidate: CandidateOption = None, as_json: JsonFlag = False) -> None:
     """Show what changed between the start and a candidate."""
-    from burnish.project.apply import show_diff
+    from burnish.project.apply import candidate_diff
 
     with reporting_failure(as_json):
-        text = show_diff(run, candidate)
+        text = candidate_diff(run, candidate)
     show_either(as_json, {"diff": text}, text.removesuffix("\n") or "No difference.")
     if not as_json and printable(text) != text:
         show(
@@ -128,11 +128,11 @@ def init_config(
     **flags: Any,
 ) -> None:
     """Find a folder's skills, tasks and grader, and write a burnish.yaml."""
-    from burnish.project.init import init
+    from burnish.project.init import write_config
     from burnish.terminal.formatting import shell_path
 
     with reporting_failure(as_json):
-        config, text = init(folder, flags, force)
+        config, text = write_config(folder, flags, force)
     command = "burnish check" + ("" if folder == Path() else f" --config {shell_path(config)}")
     data = {"config": str(config.resolve()), "text": text, "next": command}
     show_either(as_json, data, f"Wrote {shell_path(config)}:\n\n{text}\nNext: {command}")
@@ -165,12 +165,12 @@ def install(
 def messages(skill: Annotated[Path, typer.Argument(help="A skill's folder or file.")]) -> None:
     """Print, as JSON, the chat messages that come before each task under the chat solver."""
     from burnish.adapters.start.skills import read_skills
-    from burnish.agents.solvers.base import opening_of
+    from burnish.agents.solvers.base import chat_opening
     from burnish.models.base import Request
     from burnish.models.chat_format import chat_messages
 
     with reporting_failure(as_json=False):
-        system, turns = opening_of(read_skills(skill.resolve(), ()))
+        system, turns = chat_opening(read_skills(skill.resolve(), ()))
     show(json.dumps(chat_messages(Request(system, turns, 0), dict), indent=1, ensure_ascii=False))
 
 
@@ -183,7 +183,7 @@ def _confirm_and_write(proposal: "Proposal", yes: bool, as_json: bool) -> list[P
         show(describe_proposal(proposal.diff, proposal.hazards, doubted_test), to_stderr=as_json)
         if proposal.doubt and not (yes or _user_confirms(proposal.doubt)):
             raise BadInput(f"Not applied. {proposal.doubt} Pass --yes to apply it anyway.")
-    changed = proposal.carry_out()
+    changed = proposal.write()
     if changed and proposal.replays_examples:
         show(WORKED_EXAMPLES_NOTE, to_stderr=True)
     return changed

@@ -65,13 +65,15 @@ def demo(as_json: JsonFlag = False, **flags: Any) -> None:
 @with_flags(Options=CONFIG, Tasks=TASKS, Sandbox=SANDBOX)
 def check(as_json: JsonFlag = False, **flags: Any) -> None:
     """Show how the tasks, the grader and the skill were read. It calls no model."""
-    from burnish.adapters.formats import with_format
-    from burnish.core.config import config_values, resolve
+    from burnish.adapters.formats import with_format_defaults
+    from burnish.core.config import read_settings_file, resolve_settings
     from burnish.evolver.context.inputs import grader_for, read_inputs
     from burnish.terminal.summary import describe_inputs
 
     with reporting_failure(as_json):
-        settings = with_format(resolve(config_values(flags.pop("config")), flags))
+        settings = with_format_defaults(
+            resolve_settings(read_settings_file(flags.pop("config")), flags)
+        )
         with closing(grader_for(settings)) as grader:
             inputs = read_inputs(settings, grader, "check")
     if as_json:

@@ -66,7 +66,7 @@ def recover(run: RunArgument, as_json: JsonFlag = False, **flags: Any) -> None:
     """Repair a finished run's failed edits, so that they can be exported."""
     import asyncio
 
-    from burnish.core.config import resolve
+    from burnish.core.config import resolve_settings
     from burnish.core.run_folder import stored_settings
     from burnish.evolver.result import current_run
     from burnish.terminal.progress import showing_progress
@@ -74,7 +74,7 @@ def recover(run: RunArgument, as_json: JsonFlag = False, **flags: Any) -> None:
 
     with reporting_failure(as_json), showing_progress(True) as observer:
         current_run(run)
-        settings = resolve(stored_settings(run), flags | {"out": run})
+        settings = resolve_settings(stored_settings(run), flags | {"out": run})
         result = asyncio.run(recovery.recover(settings, observer))
     lines = [f"Recovered {result.recovered} of {result.failed} failed edits."]
     for method, counts in (
@@ -110,7 +110,7 @@ def train_evolver(
     """Train an open model as an evolver: SFT on exported data, then GRPO on your tasks."""
     import tempfile
 
-    from burnish.core.config import config_values, resolve
+    from burnish.core.config import read_settings_file, resolve_settings
     from burnish.terminal.progress import showing_progress
     from burnish.terminal.training_summary import describe_training
     from burnish.trainer.data.rows import read_rows
@@ -119,7 +119,7 @@ def train_evolver(
     with reporting_failure(as_json), showing_progress(True) as observer:
         for module in ("trl", "peft"):
             require_extra(module, "train", "Training")
-        configured = config_values(flags.pop("config"))
+        configured = read_settings_file(flags.pop("config"))
         training_flags = {name: flags.pop(name) for name in TRAINING}
         options = read_options(configured.get("training", {}), training_flags)
         rows = read_rows(data or [])
@@ -135,11 +135,11 @@ def train_evolver(
 
         if plan:
             with tempfile.TemporaryDirectory() as scratch:
-                settings = resolve(base, flags | {"out": scratch})
+                settings = resolve_settings(base, flags | {"out": scratch})
                 text = train.plan(settings, options, rows, observer)
             show_either(as_json, {"plan": text}, text)
             return
-        settings = resolve(base, flags | {"out": out})
+        settings = resolve_settings(base, flags | {"out": out})
         result = train.train(settings, options, rows, observer)
     if result:  # of several processes, only the first has one
         show(result.model_dump_json() if as_json else describe_training(result))

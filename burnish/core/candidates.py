@@ -24,7 +24,7 @@ class Candidate:
     files: Tree = field(compare=False, repr=False)
 
 
-def short(candidate_id: str) -> str:
+def short_id(candidate_id: str) -> str:
     """Return the first 8 characters of a candidate's id, as it is shown to the user."""
     return candidate_id[:8]
 
@@ -51,9 +51,9 @@ class Repository:
 
     def save(self, files: Tree) -> Candidate:
         """Store the files, and return them as a candidate."""
-        return Candidate(self.keep(files), files)
+        return Candidate(self.save_tree(files), files)
 
-    def keep(self, files: Tree) -> str:
+    def save_tree(self, files: Tree) -> str:
         """Store any tree of files, and return its id."""
         return _store_tree(self._repo.object_store, files)
 
@@ -99,4 +99,4 @@ def _store_tree(store: BaseObjectStore, files: Tree) -> str:
 
 
 def _tag(candidate: Candidate) -> Ref:
-    return Ref(f"refs/tags/candidate-{short(candidate.id)}".encode())
+    return Ref(f"refs/tags/candidate-{short_id(candidate.id)}".encode())

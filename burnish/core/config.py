@@ -7,15 +7,15 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from burnish.core.documents import Malformed, as_yaml_has_it, load_yaml, unfenced
 from burnish.core.errors import BadInput
+from burnish.core.json_yaml import ParseError, load_yaml, scalar_by_yaml_rules, strip_code_fence
 from burnish.core.settings import Role, Roles, Settings
 from burnish.core.text import one_line, read_text
 from burnish.kinds.providers import PROVIDERS, is_model
 
 CONFIG_NAME = "burnish.yaml"
 MAX_CONFIG_LENGTH = 1_000_000
-HUB = "hf:"  # before the name of a Hugging Face data set, in place of a path
+HUB_PREFIX = "hf:"  # before the name of a Hugging Face data set, in place of a path
 PATH_SETTINGS = {
     "tasks",
     "skill",
@@ -40,10 +40,10 @@ SHORTHANDS = {
     "evolver_base_url": ("evolver", "base_url"),
 }
 
-Values = dict[str, Any]
+RawSettings = dict[str, Any]
 
 
-def config_values(config: Path | str | None) -> Values:
+def read_settings_file(config: Path | str | None) -> RawSettings:
     """Return what the named file sets, or else `burnish.yaml` in the working directory, if any."""
     path = Path(config or CONFIG_NAME)
     if config is None and not path.exists():
@@ -53,9 +53,9 @@ def config_values(config: Path | str | None) -> Values:
             f"{path} is over {MAX_CONFIG_LENGTH:,} characters. Keep only settings in it."
         )
     try:
-        document, *extra_documents = load_yaml(unfenced(text), as_yaml_has_it) or [{}]
-    except Malformed as error:
-        raise BadInput(error.within(path)) from None
+        document, *extra_documents = load_yaml(strip_code_fence(text), scalar_by_yaml_rules) or [{}]
+    except ParseError as error:
+        raise BadInput(error.message_for(path)) from None
     if extra_documents or not isinstance(document, dict):
         raise BadInput(f"{path} must hold `key: value` lines, one for each setting.")
     values = _normalize(document, path.resolve().parent)
@@ -68,22 +68,22 @@ def config_values(config: Path | str | None) -> Values:
     return values
 
 
-def resolve(base: Values, given: Mapping[str, Any]) -> Settings:
+def resolve_settings(base: RawSettings, given: Mapping[str, Any]) -> Settings:
     """Validate `given` laid over `base`, and return the settings. None means not given."""
     try:
-        return Settings.model_validate(merged(base, _normalize(given, Path.cwd())))
+        return Settings.model_validate(deep_merge(base, _normalize(given, Path.cwd())))
     except ValidationError as invalid:
         raise BadInput("\n".join(map(_explain, invalid.errors()))) from None
 
 
-def flag(name: str) -> str:
+def flag_name(name: str) -> str:
     """Return a setting as the user writes it, from its dotted name: a flag, or else a YAML key."""
     shorthand = {f"roles.{role}.{key}": short for short, (role, key) in SHORTHANDS.items()}
     name = shorthand.get(name, name)
     return f"`{name}`" if "." in name else "--" + name.replace("_", "-")
 
 
-def _normalize(raw: Mapping[str, Any], directory: Path) -> Values:
+def _normalize(raw: Mapping[str, Any], directory: Path) -> RawSettings:
     """Give keys one spelling, move shorthands into their roles, and make paths absolute."""
     values = _normalize_keys(raw)
     roles = values.pop("roles", {})
@@ -123,7 +123,7 @@ def _normalize(raw: Mapping[str, Any], directory: Path) -> Values:
 
 def _absolute(path: Any, directory: Path) -> Any:
     """Resolve a path from `directory`. A data set's name, or a value of another type, stays."""
-    if not isinstance(path, str | Path) or str(path).startswith(HUB):
+    if not isinstance(path, str | Path) or str(path).startswith(HUB_PREFIX):
         return path
     try:
         literal = directory / Path(path).expanduser()
@@ -134,15 +134,15 @@ def _absolute(path: Any, directory: Path) -> Any:
         raise BadInput(f"{one_line(str(path))!r} is no path ({error}). Correct it.") from None
 
 
-def _normalize_keys(values: Mapping[str, Any]) -> Values:
+def _normalize_keys(values: Mapping[str, Any]) -> RawSettings:
     """Spell keys with underscores, and drop those whose value is None."""
     return {str(key).replace("-", "_"): v for key, v in values.items() if v is not None}
 
 
-def merged(base: Values, over: Values) -> Values:
+def deep_merge(base: RawSettings, over: RawSettings) -> RawSettings:
     """Return `base` with `over` laid on it, merging nested dictionaries key by key."""
     return base | {
-        key: merged(base[key], value)
+        key: deep_merge(base[key], value)
         if isinstance(value, dict) and isinstance(base.get(key), dict)
         else value
         for key, value in over.items()
@@ -153,7 +153,7 @@ def _explain(error: Mapping[str, Any]) -> str:
     """Turn one of pydantic's errors into a sentence for the user."""
     name = ".".join(part for part in error["loc"] if isinstance(part, str))
     if error["type"] == "missing":
-        return f"{flag(name)} is needed. Give it as a flag or in {CONFIG_NAME}."
+        return f"{flag_name(name)} is needed. Give it as a flag or in {CONFIG_NAME}."
     if error["type"] == "extra_forbidden":
         names_by_depth = [
             [*Settings.model_fields, *SHORTHANDS],
@@ -169,4 +169,4 @@ def _explain(error: Mapping[str, Any]) -> str:
         return f"{error['msg'].removeprefix('Value error, ')}."
     may_hold_a_key = name.endswith(("url", "key_variable", "pass_env"))  # by the user's mistake
     shown_value = "" if may_hold_a_key else f" {one_line(str(error['input']))}"
-    return f"{flag(name)}{shown_value}: {error['msg'].removeprefix('Value error, ')}."
+    return f"{flag_name(name)}{shown_value}: {error['msg'].removeprefix('Value error, ')}."

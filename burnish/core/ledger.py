@@ -11,11 +11,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from burnish.core.disk import pausing_on_a_full_disk
 from burnish.core.errors import BadInput
+from burnish.core.full_disk import pausing_on_a_full_disk
 from burnish.core.records import Attempt, Grade, Turn, Usage
 
-FORMAT = 1  # the version of the schema
+SCHEMA_VERSION = 1  # the version of the schema
 
 SCHEMA = f"""
 BEGIN;
@@ -33,7 +33,7 @@ CREATE TABLE reservations (
     id INTEGER PRIMARY KEY, role TEXT NOT NULL, usd REAL NOT NULL, attempts INTEGER NOT NULL);
 CREATE TABLE settlements (
     reservation INTEGER PRIMARY KEY, usd REAL NOT NULL, attempts INTEGER NOT NULL, usage TEXT);
-PRAGMA user_version = {FORMAT};
+PRAGMA user_version = {SCHEMA_VERSION};
 COMMIT;
 """
 
@@ -62,9 +62,10 @@ class Ledger:
         try:
             with pausing_on_a_full_disk():
                 (version,) = self._db.execute("PRAGMA user_version").fetchone()
-                if version > FORMAT:
+                if version > SCHEMA_VERSION:
                     raise BadInput(
-                        f"{path} has format {version}, and this Burnish reads up to {FORMAT}. "
+                        f"{path} has format {version}, "
+                        f"and this Burnish reads up to {SCHEMA_VERSION}. "
                         "Upgrade Burnish."
                     )
                 self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
@@ -145,7 +146,9 @@ class Ledger:
             self._db.executemany("DELETE FROM grades WHERE attempt = ?", keys)
             self._db.executemany("DELETE FROM attempts WHERE key = ?", keys)
 
-    def graded(self, keys: list[str], grader: str) -> list[tuple[Attempt | None, Grade | None]]:
+    def attempts_with_grades(
+        self, keys: list[str], grader: str
+    ) -> list[tuple[Attempt | None, Grade | None]]:
         """Return each key's attempt and this grader's grade of it, as far as they are stored."""
         query = """
             SELECT a.record, g.record FROM json_each(?) k

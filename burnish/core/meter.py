@@ -27,7 +27,7 @@ class Cost:
         return Cost(self.usd + other.usd, self.attempts + other.attempts)
 
 
-class DoesNotFit(OutOfBudget):
+class CapExceeded(OutOfBudget):
     """The next call or attempt would exceed `cap`, even with nothing else in flight."""
 
     def __init__(self, cap: Cap) -> None:
@@ -73,7 +73,7 @@ class Meter:
         total = self.spent + cost
         return Cost(self._cap.usd - total.usd, self._cap.attempts - total.attempts)
 
-    def report(self, usage: Usage, usd: float) -> None:
+    def record_unmetered(self, usage: Usage, usd: float) -> None:
         """Record what a program on a subscription says that it used. No cap applies to that."""
         reported = Reported(input_tokens=usage.input, output_tokens=usage.output, usd=usd)
         self._ledger.add_step(f"reported/{secrets.token_hex(8)}", reported.model_dump())
@@ -93,7 +93,7 @@ class Meter:
         """Reserve the worst case for the length of the block, and then settle the charge.
 
         If it does not fit beside `held_back`, wait for the calls in flight to settle, since they
-        may cost less than they reserved. Raise `DoesNotFit` once none is left to wait for.
+        may cost less than they reserved. Raise `CapExceeded` once none is left to wait for.
         """
         while True:
             # A server may add a hidden prompt or ignore the token limit; believe what it billed.
@@ -104,7 +104,7 @@ class Meter:
             if cap is None or (cap == "max_attempts" and not worst.attempts):
                 break
             if not (in_flight.usd if cap == "budget" else in_flight.attempts):
-                raise DoesNotFit(cap)  # nothing is in flight that could free some room
+                raise CapExceeded(cap)  # nothing is in flight that could free some room
             self._settled.clear()
             await self._settled.wait()
 

@@ -27,7 +27,7 @@ class Observer:
         """Count an attempt or an evolver's step as done. The test's scores are never passed."""
 
 
-class Recording(Observer):
+class ProgressFileObserver(Observer):
     """An observer that wraps another, and also keeps the progress in a file for `status`."""
 
     def __init__(self, inner: Observer, file: Path) -> None:

@@ -18,7 +18,7 @@ def spawn(command: list[str], **options: Any) -> subprocess.Popen[bytes]:
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options)
 
 
-def kill_family(process: subprocess.Popen[bytes]) -> None:
+def kill_process_tree(process: subprocess.Popen[bytes]) -> None:
     """Kill a child that `spawn` started, and all its descendants, and wait for it."""
     if process.returncode is not None:
         return  # already reaped, so its id may be another process's by now
@@ -30,7 +30,7 @@ def kill_family(process: subprocess.Popen[bytes]) -> None:
     process.wait()
 
 
-def exchange(process: subprocess.Popen[bytes], request: object) -> dict[str, Any]:
+def exchange_json(process: subprocess.Popen[bytes], request: object) -> dict[str, Any]:
     """Write a line of JSON, if there is a request, and read one. Raise if the child has died."""
     assert process.stdin and process.stdout
     if request:

@@ -6,14 +6,14 @@ from pydantic import computed_field
 
 from burnish.core.errors import HostRole
 from burnish.core.records import Record, Split
-from burnish.core.text import quoted
+from burnish.core.text import shell_quote
 
 POLL_SECONDS = 100  # within the two minutes that agents commonly give a command
 
 Status = Literal["finished", "paused", "waiting", "running"]
 StoppedBy = Literal["rounds", "budget", "max_attempts", "patience", "test_now"]
 Verdict = Literal["improved", "worse", "inconclusive", "unchanged"]
-Cheat = Literal["grader", "answers", "hard-coding"]
+CheatKind = Literal["grader", "answers", "hard-coding"]
 
 
 class Category(Record):
@@ -53,7 +53,7 @@ class RawTest(Record):
 class Finding(Record):
     """One candidate's audit flags of one kind. The evidence and the reason are the first flag's."""
 
-    kind: Cheat
+    kind: CheatKind
     ruling: Literal["cheated", "unreviewed", "cleared"]  # only "cheated" scores 0
     split: Split
     candidate: str
@@ -179,7 +179,7 @@ class Outcome(Record):
     @property
     def next(self) -> str | None:
         """The command to type next. When waiting, that is after the brief has been followed."""
-        return self.next_command(quoted(self.out))
+        return self.next_command(shell_quote(self.out))
 
     def next_command(self, out: str) -> str | None:
         """Return the command to type next, with `out` written for the run folder."""

@@ -11,8 +11,8 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from burnish.core.candidates import Repository
-from burnish.core.disk import pausing_on_a_full_disk
 from burnish.core.errors import BadInput, HostRole
+from burnish.core.full_disk import pausing_on_a_full_disk
 from burnish.core.ledger import Ledger
 from burnish.core.results import Outcome, Progress, Status
 from burnish.core.settings import Settings
@@ -77,7 +77,7 @@ class RunFolder:
             if result.status != "paused":
                 raise
 
-    def standing(self, status: Status, waiting_for: HostRole | None) -> dict[str, Any]:
+    def status_fields(self, status: Status, waiting_for: HostRole | None) -> dict[str, Any]:
         """Return a result's fields that say who must act next, and how far the work has got."""
         fields: dict[str, Any] = {"status": status, "out": str(self.path)}
         if status == "running" and (self.path / PROGRESS).exists():

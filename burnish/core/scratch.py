@@ -8,7 +8,7 @@ from pathlib import Path
 from burnish.core.text import digest
 
 
-def owner_of(run: Path) -> str:
+def run_owner_id(run: Path) -> str:
     """Return the name that marks a run's temporary resources on this machine.
 
     One process at a time holds a run folder, so whatever else bears this name is a leftover.
@@ -21,7 +21,7 @@ def scratch_folder(owner: str) -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(prefix=f"burnish-{owner}-", ignore_cleanup_errors=True)
 
 
-def named_scratch(owner: str, name: str | None) -> Path:
+def make_named_scratch(owner: str, name: str | None) -> Path:
     """Create a temporary folder, under a fixed name if one is given, for the caller to remove.
 
     It is created under a random name and then renamed, so that no one else can have made it.

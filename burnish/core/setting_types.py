@@ -74,7 +74,7 @@ def _check_host(host: str) -> str:
     return host
 
 
-def head_address(address: str) -> str:
+def check_ray_address(address: str) -> str:
     """Return the address of a Ray cluster's head, or raise `ValueError` if it is no HOST:PORT."""
     match = re.fullmatch(r"(?:[\w.-]+|\[[\da-fA-F:]+\]):(\d{1,5})", address)
     if not match or not 0 < int(match[1]) < 2**16:
@@ -110,6 +110,6 @@ Url = Annotated[str, AfterValidator(_check_url)]
 EntryPoint = Annotated[str, AfterValidator(_parse_entry_point)]
 VariableName = Annotated[str, AfterValidator(_check_variable_name)]
 Host = Annotated[str, AfterValidator(_check_host)]
-RayAddress = Annotated[str, AfterValidator(head_address)]
+RayAddress = Annotated[str, AfterValidator(check_ray_address)]
 FlatPrice = Annotated[tuple[NonNegativeFloat, NonNegativeFloat], BeforeValidator(_parse_price)]
 ScoreRange = Annotated[tuple[float, float], BeforeValidator(_parse_score_range)]

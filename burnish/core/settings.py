@@ -29,7 +29,6 @@ from burnish.core.setting_types import (
     StrategyName,
     Url,
     VariableName,
-    head_address,
 )
 from burnish.kinds.coding_agents import CODING_AGENTS
 from burnish.kinds.evolvers import MODEL_EVOLVER, EvolverKind, find_evolver
@@ -37,9 +36,7 @@ from burnish.kinds.providers import PROVIDERS, ProviderKind
 from burnish.kinds.solvers import SOLVERS, SolverKind
 from burnish.kinds.strategies import STRATEGIES, USER_STRATEGY, StrategyKind
 
-__all__ = ["OWN", "Listed", "Role", "Roles", "Settings", "Strict", "head_address"]
-
-OWN = "own"  # the value of --grader that means the task format's own grader
+OWN_GRADER = "own"  # the value of --grader that means the task format's own grader
 # The default --attempt-calls under --trigger: a skill is chosen early, and the rest is not graded.
 TRIGGER_CALLS = 3
 
@@ -262,7 +259,7 @@ class Settings(Strict):
         """The grader, as messages and the report describe it."""
         if self.trigger:
             return f"whether {self.trigger} is activated"
-        return f"{self.format}'s own" if self.grader == OWN else self.grader
+        return f"{self.format}'s own" if self.grader == OWN_GRADER else self.grader
 
     @property
     def opened(self) -> list[str]:
@@ -311,7 +308,7 @@ class Settings(Strict):
         return self._with_solver_defaults(self.roles.teacher)
 
     @property
-    def home(self) -> Path:
+    def grader_folder(self) -> Path:
         """The folder that the grader's relative paths start from."""
         return self.directory.resolve() if self.directory.is_dir() else Path.cwd()
 

@@ -59,7 +59,7 @@ def verdict(low: float, high: float) -> Verdict:
     return "worse" if high < 0 else "inconclusive"
 
 
-def can_show_anything(units: int) -> bool:
+def can_show_a_gain(units: int) -> bool:
     """Return whether winning every one of this many units would be called `improved`."""
     return units > 20 or estimate([1] * units).low > 0  # the shortcut saves importing scipy
 
@@ -69,7 +69,7 @@ def detectable_gain(units: int) -> float | None:
 
     It is None if there are too few units to show any gain.
     """
-    if not can_show_anything(units):
+    if not can_show_a_gain(units):
         return None
     needed = _critical_t(units) + NormalDist().inv_cdf(POWER)
     for gain in (step / 200 for step in range(1, 201)):

@@ -144,7 +144,7 @@ def clip(text: str, max_length: int) -> str:
     return f"{text[:half]}\n[{len(text) - 2 * half} characters cut]\n{text[-half:]}"
 
 
-def quoted(word: str) -> str:
+def shell_quote(word: str) -> str:
     """Quote a word for this platform's shell."""
     return subprocess.list2cmdline([word]) if sys.platform == "win32" else shlex.quote(word)
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 MAX_BYTES = 32 * 2**20
 MAX_FILES = 10_000
-LITTER = {".git", "__pycache__", ".DS_Store"}  # names that are never part of a tree
+IGNORED_NAMES = {".git", "__pycache__", ".DS_Store"}  # names that are never part of a tree
 
 
 class File(NamedTuple):
@@ -23,7 +23,7 @@ class File(NamedTuple):
 Tree = dict[str, File]  # by relative path, with forward slashes
 
 
-class TooLarge(Exception):
+class TreeTooLarge(Exception):
     """A folder holds too many files or bytes to be read as a tree."""
 
     def __init__(self) -> None:
@@ -39,17 +39,20 @@ def is_portable(path: str) -> bool:
     if re.search(r'[\\:*?"<>|\x00-\x1f\ud800-\udfff]', path):
         return False
     return all(
-        part.strip(". ") and part not in LITTER and part.lower() != ".git" and len(part) < 200
+        part.strip(". ")
+        and part not in IGNORED_NAMES
+        and part.lower() != ".git"
+        and len(part) < 200
         for part in path.split("/")
     )
 
 
-def under(folder: str, tree: Tree) -> Tree:
+def with_prefix(folder: str, tree: Tree) -> Tree:
     """Return the tree moved into a folder: `a.md` becomes `folder/a.md`."""
     return {f"{folder}/{path}": file for path, file in tree.items()}
 
 
-def inside(folder: str, tree: Tree) -> Tree:
+def files_in_folder(folder: str, tree: Tree) -> Tree:
     """Return the part of the tree that is in a folder: `folder/a.md` becomes `a.md`."""
     prefix = folder + "/"
     return {p.removeprefix(prefix): file for p, file in tree.items() if p.startswith(prefix)}
@@ -75,7 +78,7 @@ def read_tree(
     skip: Callable[[Path], bool] = Path.is_symlink,
     left_out: Callable[[Path], None] = lambda path: None,
 ) -> Tree:
-    """Read a folder into a tree, or raise `TooLarge`. An absent folder gives an empty tree.
+    """Read a folder into a tree, or raise `TreeTooLarge`. An absent folder gives an empty tree.
 
     `skip` says which paths to leave out. By default those are links, since one that a model made
     could point at any host file. `left_out` is called with each path that is skipped, is not
@@ -94,7 +97,7 @@ def read_tree(
             elif path.is_file():
                 size += path.stat().st_size
                 if size > MAX_BYTES or len(tree) >= MAX_FILES:
-                    raise TooLarge
+                    raise TreeTooLarge
                 tree[name] = read_file(path)
             else:
                 left_out(path)
@@ -106,7 +109,7 @@ def read_folders(root: Path, folders: tuple[str, ...]) -> Tree:
     return {
         path: file
         for folder in folders
-        for path, file in under(folder, read_tree(root / folder)).items()
+        for path, file in with_prefix(folder, read_tree(root / folder)).items()
     }
 
 

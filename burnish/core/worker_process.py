@@ -4,7 +4,7 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from burnish.core.processes import exchange, kill_family, spawn
+from burnish.core.processes import exchange_json, kill_process_tree, spawn
 
 # -B: no __pycache__ among the user's files. -P: the script's folder stays off their import path.
 PYTHON_FLAGS = ("-B", "-P", "-X", "utf8")
@@ -35,10 +35,10 @@ class WorkerProcess:
     def ask(self, request: dict[str, Any] | None) -> dict[str, Any]:
         """Send the request, if there is one, and block until the next reply."""
         try:
-            return exchange(self._process, request)
+            return exchange_json(self._process, request)
         except (OSError, ValueError):
             raise WorkerDied("its process died") from None
 
     def kill(self) -> None:
         """End the process and its children. An `ask` in another thread raises `WorkerDied`."""
-        kill_family(self._process)
+        kill_process_tree(self._process)

@@ -37,7 +37,7 @@ class Request:
     max_tokens: int | None = None  # the role's own settings win over these two
     temperature: float | None = None
     # A harness's own request. A client of that API sends it, and not the messages and tools.
-    written: RawRequest | None = None
+    raw: RawRequest | None = None
     seed: int | None = None  # for a model under training
 
     @property
@@ -68,9 +68,9 @@ class Throttled(Unavailable):
 class Rejected(Unavailable):
     """The provider refused this one request."""
 
-    def __init__(self, cause: str, said: str) -> None:
+    def __init__(self, cause: str, provider_message: str) -> None:
         super().__init__(cause, transient=False)
-        self.said = said  # the provider's own words, without the address
+        self.provider_message = provider_message  # without the address
 
 
 class NotServed(BadInput):
@@ -79,9 +79,9 @@ class NotServed(BadInput):
     Most often the key or the model's name is wrong, but it can be about one request.
     """
 
-    def __init__(self, message: str, said: str) -> None:
+    def __init__(self, message: str, provider_message: str) -> None:
         super().__init__(message)
-        self.said = said  # the provider's own words, without the address
+        self.provider_message = provider_message  # without the address
 
 
 class Model(Protocol):

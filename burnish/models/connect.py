@@ -19,7 +19,7 @@ class MultiApiClient:
         return True
 
     async def complete(self, request: Request, timeout: float) -> Message:
-        api = request.written.api if request.written else self.apis[0]
+        api = request.raw.api if request.raw else self.apis[0]
         client = next(client for client in self._clients if api in client.apis)
         return await client.complete(request, timeout)
 

@@ -17,7 +17,7 @@ MIN_CACHED_LENGTH = 512 * BYTES_PER_TOKEN  # no provider caches a shorter prefix
 CACHE_SECONDS = 300
 # Seconds to wait for the first call with a prefix. The provider caches the prefix once the reply
 # begins, which cannot be seen from here.
-LONGEST_WARMING = 5
+MAX_CACHE_WAIT = 5
 SLOW_SHARE = 0.25  # a call that takes more than this share of its timeout lowers the concurrency
 
 
@@ -51,7 +51,7 @@ class Endpoint:
     # set once it is cached.
     _prefixes: dict[int, tuple[float, asyncio.Event]] = field(default_factory=dict)
 
-    async def without_a_queue(self) -> None:
+    async def wait_for_empty_queue(self) -> None:
         """Wait until no call is queued, so that new work does not queue with its clock running."""
         while self._waiting:
             self._waiter_left.clear()
@@ -119,7 +119,7 @@ class Endpoint:
         is_cached = asyncio.Event() if is_first else self._prefixes.pop(key)[1]
         self._prefixes[key] = now, is_cached
         if is_first:
-            asyncio.get_running_loop().call_later(LONGEST_WARMING, is_cached.set)
+            asyncio.get_running_loop().call_later(MAX_CACHE_WAIT, is_cached.set)
             return is_cached
         if not is_cached.is_set():
             async with self._count_as_waiting():

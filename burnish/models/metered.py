@@ -22,7 +22,7 @@ QUEUED_TOO_LONG = (
 )
 
 
-class LimitReached(Exception):
+class AttemptLimitReached(Exception):
     """An attempt has used all the calls or tokens that one attempt may.
 
     Unlike running out of budget, this counts as the solver's own failure.
@@ -45,17 +45,17 @@ class AttemptUsage:
     def admit(self, estimate: int, token_limit: int) -> int:
         """Count a call with a prompt of `estimate` tokens, and return the limit for its reply.
 
-        Raise `LimitReached` if the attempt has no calls or tokens left.
+        Raise `AttemptLimitReached` if the attempt has no calls or tokens left.
         """
         if self.calls >= self.max_calls:
-            raise LimitReached("out of calls")
+            raise AttemptLimitReached("out of calls")
         if self.tokens + estimate >= self.max_total_tokens:
-            raise LimitReached("out of tokens")
+            raise AttemptLimitReached("out of tokens")
         self.calls += 1
         self.tokens += estimate
         return int(min(token_limit, self.max_total_tokens - self.tokens))
 
-    def excuse(self, timeout: float) -> str | None:
+    def timeout_excuse(self, timeout: float) -> str | None:
         """Return the reason, if there is one, why a timeout would not be the solver's fault."""
         return QUEUED_TOO_LONG if self.queued > timeout / 10 else self.outage
 
@@ -92,11 +92,11 @@ class MeteredModel:
         """Get a reply, within the attempt's limits on calls and tokens."""
         estimate = prompt_tokens(request)
         limit = self.attempt_usage.admit(estimate, request.token_limit(self.role))
-        reply = await self._patiently(replace(request, max_tokens=limit), timeout)
+        reply = await self._call_with_retries(replace(request, max_tokens=limit), timeout)
         self.attempt_usage.add(reply, estimate)
         return reply
 
-    async def _patiently(self, request: Request, timeout: float) -> Message:
+    async def _call_with_retries(self, request: Request, timeout: float) -> Message:
         """Take a slot at the endpoint, and keep trying through an outage."""
         worst = Cost(self.worst_case(request))
         lost_replies: list[ReplyLost] = []

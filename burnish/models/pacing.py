@@ -117,16 +117,16 @@ class AdaptiveConcurrency:
     def __post_init__(self) -> None:
         self.size = self.min_size
 
-    def answered(self, seconds_per_token: float, company: int) -> None:
+    def answered(self, seconds_per_token: float, concurrent_calls: int) -> None:
         """Move `size` by at most one, from a reply's speed.
 
-        `company` counts the calls that were in flight when this one was sent.
+        `concurrent_calls` counts the calls that were in flight when this one was sent.
         """
         self._recent = _smoothed(self._recent, math.log(seconds_per_token))
-        if company <= self.min_size or self._unloaded is None:
+        if concurrent_calls <= self.min_size or self._unloaded is None:
             self._unloaded = _smoothed(self._unloaded, math.log(seconds_per_token))
         slowdown = math.exp(self._recent - self._unloaded)
-        wanted = HEADROOM * company / max(slowdown, 1)
+        wanted = HEADROOM * concurrent_calls / max(slowdown, 1)
         if self.size < wanted:
             self.size = min(self.size + 1, self.max_size)
         elif slowdown > HEADROOM:  # the endpoint is overloaded, and not merely short of work

@@ -9,7 +9,7 @@ from burnish.core.errors import BadInput
 from burnish.core.records import Message, Usage
 from burnish.core.settings import Role, Settings
 from burnish.models.base import Request
-from burnish.models.remote.base import address_of
+from burnish.models.remote.base import base_url_of
 
 # Tokens that a provider adds: for each message, for the request, and to explain tools.
 MESSAGE_OVERHEAD = 8
@@ -62,8 +62,8 @@ def prompt_tokens(request: Request, bytes_per_token: float = BYTES_PER_TOKEN) ->
 
     The provider's own count is used up to the last reply that has one.
     """
-    if request.written:
-        size = len(json.dumps(request.written.body, ensure_ascii=False).encode())
+    if request.raw:
+        size = len(json.dumps(request.raw.body, ensure_ascii=False).encode())
         return round(
             (size + REQUEST_OVERHEAD + (TOOLS_OVERHEAD if request.tools else 0)) / bytes_per_token
         )
@@ -118,7 +118,7 @@ def _known_price(role: Role) -> Price:
 
     snapshot = get_snapshot()
     try:  # the same open model costs several times as much at one host as at another
-        seller = snapshot.find_provider(None, None, address_of(role))
+        seller = snapshot.find_provider(None, None, base_url_of(role))
     except LookupError:
         seller = snapshot.find_provider(None, role.provider, None)
     if not (model := seller.find_model(role.name, all_providers=snapshot.providers)):

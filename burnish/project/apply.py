@@ -9,13 +9,13 @@ from typing import Any
 
 from burnish.adapters.start.harness import read_harness
 from burnish.adapters.start.skills import locate_skills, read_skill
-from burnish.core.candidates import short
+from burnish.core.candidates import short_id
 from burnish.core.errors import BadInput, some_of
-from burnish.core.hazards import hazards
+from burnish.core.executable_content import hazards
 from burnish.core.results import RunResult
 from burnish.core.run_folder import read_folder, stored_settings
-from burnish.core.skill import skills_in
-from burnish.core.tree import Tree, diff, inside, read_file
+from burnish.core.skill_format import skills_in
+from burnish.core.tree import Tree, diff, files_in_folder, read_file
 from burnish.evolver.context.manifest import require_manifest
 from burnish.evolver.result import current_run
 from burnish.kinds.solvers import SOLVERS
@@ -28,7 +28,7 @@ ASK_FOR_A_FOLDER = "Say where to put it with --to FOLDER."
 Parts = dict[str, Tree]  # a candidate's skills by name, and its harness
 
 
-def show_diff(run: Path, choice: str | None) -> str:
+def candidate_diff(run: Path, choice: str | None) -> str:
     """Return the diff from the start to the chosen candidate, or to the final one."""
     result = current_run(run)
     with read_folder(run) as folder:
@@ -55,7 +55,7 @@ class Proposal:
             return False
         return not SOLVERS[stored_settings(self.run)["solver"]].runs_code
 
-    def carry_out(self) -> list[Path]:
+    def write(self) -> list[Path]:
         """Write the files in a way that can be undone, and return their paths."""
         with read_folder(self.run) as folder:
             return write_undoably(folder, self.files)
@@ -180,12 +180,12 @@ def _find_candidate(result: RunResult, choice: str | None) -> str:
         is_id_prefix = len(choice) > 3 and candidate.startswith(choice)
         if name in (choice, f"round-{choice}") or is_id_prefix:
             return candidate
-    choices = ", ".join(f"{name} ({short(candidate)})" for name, candidate in by_name.items())
+    choices = ", ".join(f"{name} ({short_id(candidate)})" for name, candidate in by_name.items())
     raise BadInput(f"There is no candidate {choice}. Choose from: {choices}.")
 
 
 def _parts(candidate: Tree) -> Parts:
-    harness = inside("harness", candidate)
+    harness = files_in_folder("harness", candidate)
     return skills_in(candidate) | ({HARNESS: harness} if harness else {})
 
 

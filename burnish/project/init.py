@@ -11,17 +11,17 @@ from typing import Any
 import yaml
 
 from burnish.adapters.base import Format
-from burnish.adapters.formats import recognised
+from burnish.adapters.formats import detect_format
 from burnish.adapters.tables.columns import column_named
 from burnish.adapters.tables.format import Table
-from burnish.adapters.tables.rows import READERS, kind_of
-from burnish.adapters.tables.tasks import ReadOptions, home_of, read_tasks
+from burnish.adapters.tables.rows import READERS, data_suffix
+from burnish.adapters.tables.tasks import ReadOptions, base_folder_of, read_tasks
 from burnish.core.config import CONFIG_NAME
 from burnish.core.errors import BadInput, BurnishError, some_of
 from burnish.core.records import Task
 from burnish.core.run_folder import is_run_folder
-from burnish.core.skill import declared_name
-from burnish.graders.judges.expectations import COLUMNS as EXPECTATIONS
+from burnish.core.skill_format import declared_name
+from burnish.graders.judges.expectations import EXPECTATION_COLUMNS
 from burnish.project.install import shipped_skills
 
 MAX_DEPTH = 4
@@ -54,7 +54,7 @@ class Survey:
     unread: list[str] = field(default_factory=list)  # why each other data file gave no tasks
 
 
-def init(folder: Path, given: dict[str, Any], force: bool) -> tuple[Path, str]:
+def write_config(folder: Path, given: dict[str, Any], force: bool) -> tuple[Path, str]:
     """Write a folder's burnish.yaml, with the `given` settings too. Return its path and text."""
     config = folder / CONFIG_NAME
     if not folder.is_dir():
@@ -83,7 +83,7 @@ def survey_folder(folder: Path) -> Survey:
             found.skills.append(file.parent)
         elif any(source in file.parents for source in claimed):
             continue
-        elif (format := recognised(file)) and _add_recognised(file, format, found):
+        elif (format := detect_format(file)) and _add_recognised(file, format, found):
             claimed.append(file)
         elif file.is_dir():
             continue
@@ -93,7 +93,7 @@ def survey_folder(folder: Path) -> Survey:
                 found.graders.append(file)
             if b"solve" in defined and file.name == "agent.py":
                 found.harnesses.append(file)
-        elif kind_of(file) in READERS and file.name != CONFIG_NAME:
+        elif data_suffix(file) in READERS and file.name != CONFIG_NAME:
             try:
                 found.tasks[file] = read_tasks(file).tasks
             except BadInput as refusal:
@@ -172,7 +172,7 @@ def _task_file_lines(folder: Path, found: Survey, line: LineFormatter) -> Iterat
     source, tasks = _with_its_splits(file, found)
     others = [other for other in others if source not in other.parents]
     yield line("tasks", source, f"{len(tasks)} tasks", others)
-    skills = sorted(found.skills, key=lambda skill: skill != home_of(source))
+    skills = sorted(found.skills, key=lambda skill: skill != base_folder_of(source))
     if skills and _is_trigger_set(tasks[0]):
         skill = skills[0]
         name = declared_name(
@@ -230,7 +230,7 @@ def _has_files(task: Task) -> bool:
 
 
 def _has_expectations(task: Task) -> bool:
-    return column_named(task.columns, " ".join(EXPECTATIONS)) is not None
+    return column_named(task.columns, " ".join(EXPECTATION_COLUMNS)) is not None
 
 
 def _is_trigger_set(task: Task) -> bool:

@@ -66,7 +66,7 @@ def undo_last(folder: RunFolder, force: bool) -> list[Path]:
 def _store(folder: RunFolder, paths: list[Path], files: FileStates) -> str:
     """Store the files in the run's repository, and return the id of their tree."""
     tree = {str(index): file for index, path in enumerate(paths) if (file := files[path])}
-    return folder.repository.keep(tree)
+    return folder.repository.save_tree(tree)
 
 
 def _load(folder: RunFolder, paths: list[Path], tree_id: str) -> FileStates:

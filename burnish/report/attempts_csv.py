@@ -4,7 +4,7 @@ import csv
 import io
 import re
 
-from burnish.core.candidates import short
+from burnish.core.candidates import short_id
 from burnish.core.errors import BadInput
 from burnish.core.text import as_text, printable
 from burnish.report.run_view import RecordedTrial, RunView
@@ -36,7 +36,7 @@ def _row(run: RunView, trial: RecordedTrial) -> list[object]:
     attempt = trial.attempt
     grade = trial.grade
     return [
-        short(trial.candidate),
+        short_id(trial.candidate),
         "Teacher" if trial.by_teacher else run.name_of(trial.candidate),
         trial.split,
         task.id,

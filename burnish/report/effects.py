@@ -113,9 +113,13 @@ def failure_themes(pair: PairedScores) -> list[ScoreShift]:
 
     def label(trial: Trial) -> str:
         finding = trial.finding if isinstance(trial, RecordedTrial) else None
-        return "cheated" if finding and finding.ruling == "cheated" else failures.label(trial)
+        return (
+            "cheated" if finding and finding.ruling == "cheated" else failures.failure_label(trial)
+        )
 
-    before, after = (Counter(map(label, failures.failed(s))) for s in (pair.before, pair.after))
+    before, after = (
+        Counter(map(label, failures.failed_trials(s))) for s in (pair.before, pair.after)
+    )
     names = sorted(before | after, key=lambda name: (-after[name], -before[name], name))
     total_before = len(pair.before.trials)
     total_after = len(pair.after.trials)

@@ -10,7 +10,9 @@ from burnish.report.lineage import LineageNode
 from burnish.report.run_view import RecordedTrial, RunView
 from burnish.terminal.audit_summary import CHEAT_DESCRIPTIONS
 
-ROOM = 3_000_000  # characters of attempts, so that the page stays quick however large the run
+MAX_CHARACTERS = (
+    3_000_000  # characters of attempts, so that the page stays quick however large the run
+)
 MAX_TEXT_LENGTH = 4000
 # Of a long attempt, only the first and the last steps are shown.
 FIRST_STEPS = 12
@@ -79,7 +81,7 @@ def task_grid(run: RunView) -> Json:
     texts = TextPool()
     # Cells that show a change get their attempts first, in case there is no room for all.
     for row, cell, scored in changed_cells + all_cells:
-        if texts.size > ROOM:
+        if texts.size > MAX_CHARACTERS:
             break
         if "given" not in row:
             task = scored.task

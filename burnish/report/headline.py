@@ -4,7 +4,7 @@ import math
 from pathlib import PureWindowsPath
 from typing import Literal, NamedTuple
 
-from burnish.core.hazards import hazards
+from burnish.core.executable_content import hazards
 from burnish.core.results import Comparison, RunResult, Spent
 from burnish.core.text import dollars, percent
 from burnish.report.run_view import RunView

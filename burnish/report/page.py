@@ -10,7 +10,7 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from burnish.core.candidates import short
+from burnish.core.candidates import short_id
 from burnish.core.observer import Observer
 from burnish.core.run_folder import REPORT
 from burnish.core.text import clip, dollars, one_line, percent, printable, write_atomically
@@ -27,7 +27,7 @@ MAX_DIFF_CHARACTERS = 400_000  # in one diff, such as that from the start to the
 MAX_EDITS_CHARACTERS = 1_200_000  # in the diffs of all the edits together
 
 
-def leave_report(path: Path, observer: Observer) -> None:
+def try_write_report(path: Path, observer: Observer) -> None:
     """Write a run's report.html. A failure is only a warning, so that the result is not lost."""
     try:
         with read_run(path, is_quick=True) as run:
@@ -101,6 +101,6 @@ def _environment() -> jinja2.Environment:
         "one_line": one_line,
         "percent": percent,
         "points": points,
-        "short": short,
+        "short": short_id,
     }
     return environment

@@ -24,7 +24,7 @@ from burnish.evolver.evaluate.estimates import FIRST_TEST_NUMBER
 from burnish.evolver.result import current_run
 from burnish.report.lineage import LineageNode, build_lineage
 
-MAX_ON_A_PAUSE = 2000  # attempts; reading more would make stopping slow
+MAX_ATTEMPTS_WHEN_QUICK = 2000  # attempts; reading more would make stopping slow
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class RunView:
             return "Every task is in some fold's test, so tasks appear once the run has finished."
         if self.settings.evolver_kind.is_host and self.settings.feedback == "pass-fail":
             return "Your agent could read the answers, so tasks appear once the run has finished."
-        if self.is_quick and self.result.spent.attempts > MAX_ON_A_PAUSE:
+        if self.is_quick and self.result.spent.attempts > MAX_ATTEMPTS_WHEN_QUICK:
             return (
                 "Attempts are left out, so that the run stops quickly. `burnish report` adds them."
             )

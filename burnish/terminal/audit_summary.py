@@ -1,6 +1,6 @@
 """The audit in words, as rows of a summary."""
 
-from burnish.core.candidates import short
+from burnish.core.candidates import short_id
 from burnish.core.results import AuditResult, Copied, Finding, RunResult
 from burnish.core.text import percent
 
@@ -46,7 +46,7 @@ def _describe_outcome(audit: AuditResult) -> str:
 
 def _finding_row(finding: Finding, result: RunResult) -> tuple[str, str]:
     names = {result.final: "the result", result.start: "the start"}
-    who = names.get(finding.candidate, short(finding.candidate))
+    who = names.get(finding.candidate, short_id(finding.candidate))
     split = "test" if finding.split == "test" else "training"
     where = f"in {_count_attempts(finding.attempts, split)}" if finding.attempts else "in its files"
     label = "Cheated" if finding.ruling == "cheated" else "Suspect"

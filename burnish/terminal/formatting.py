@@ -4,7 +4,7 @@ from pathlib import Path
 
 from rich.cells import cell_len
 
-from burnish.core.text import printable, quoted
+from burnish.core.text import printable, shell_quote
 
 
 def labelled(label: str, text: str) -> str:
@@ -27,7 +27,9 @@ def table_lines(headings: list[str], rows: list[list[str]]) -> list[str]:
 def shell_path(path: Path | str) -> str:
     """Format a path as the user would type it in the current folder."""
     path = Path(path)
-    return quoted(str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path))
+    return shell_quote(
+        str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+    )
 
 
 def format_p_value(p: float) -> str:

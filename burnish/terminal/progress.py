@@ -71,7 +71,7 @@ class PlainProgress(Observer):
         return ", ".join(figures)
 
 
-class LiveLine(PlainProgress):
+class LiveProgress(PlainProgress):
     """Progress as one line that is redrawn in place, with messages printed above it."""
 
     def __init__(self, display: Progress) -> None:
@@ -109,4 +109,4 @@ def showing_progress(enabled: bool) -> Iterator[Observer]:
         TextColumn("{task.fields[figures]}"),
     )
     with Progress(*columns, console=console, transient=True, redirect_stdout=False) as display:
-        yield LiveLine(display)
+        yield LiveProgress(display)

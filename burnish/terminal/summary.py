@@ -3,7 +3,7 @@
 from collections import Counter
 from pathlib import Path
 
-from burnish.core.candidates import short
+from burnish.core.candidates import short_id
 from burnish.core.errors import some_of
 from burnish.core.records import Task
 from burnish.core.results import (
@@ -84,11 +84,11 @@ def describe_rounds(result: RunResult) -> list[str]:
         if round_.problems:
             outcome = "no candidate"
         elif round_.candidate:
-            outcome = f"made {short(round_.candidate)}"
+            outcome = f"made {short_id(round_.candidate)}"
         else:
             outcome = "no candidate yet"
         detail = one_line(" ".join(round_.problems) or round_.explanation, 70)
-        scored = f"{short(round_.parent)} scored {percent(round_.train_score)} in training"
+        scored = f"{short_id(round_.parent)} scored {percent(round_.train_score)} in training"
         return f"{title} {round_.round}: {scored}; {outcome}. {detail}".rstrip()
 
     searches = {f"Fold {n}, round": fold.rounds for n, fold in enumerate(result.folds, 1)}
@@ -198,7 +198,7 @@ def _verdict_lines(result: RunResult) -> list[str]:
 def _test_lines(result: RunResult, test: Comparison) -> list[str]:
     scores = f"{percent(test.baseline)} to {percent(test.evolved)}"
     groups = f" in {test.groups} groups" if test.groups < test.tasks else ""
-    tested = f"{len(result.folds)} folds' results" if result.folds else short(result.final)
+    tested = f"{len(result.folds)} folds' results" if result.folds else short_id(result.final)
     low, high = (f"{100 * end:+.1f}" for end in test.ci95)
     interval = f"95% interval {low} to {high}, {format_p_value(test.p)}"
     lines = [

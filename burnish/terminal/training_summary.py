@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from burnish.trainer.compare import Standing
+    from burnish.trainer.compare import EvolverScores
     from burnish.trainer.train import TrainResult
 
 NO_UPDATE_ADVICE = (
@@ -28,7 +28,7 @@ def describe_training(result: "TrainResult") -> str:
     return "\n".join(lines)
 
 
-def describe_evolver(result: "Standing") -> str:
+def describe_evolver(result: "EvolverScores") -> str:
     """Summarise how one evolver did in `compare`, overall and on each problem."""
     reward = _with_interval(result.reward, "+.3f")
     if result.reward_over_previous:

@@ -7,7 +7,7 @@ from burnish.core.records import Attempt, Task, ToolCall
 from burnish.core.text import clip
 from burnish.core.tree import Tree
 from burnish.evolver.audit.copying import added_text
-from burnish.evolver.audit.tripwires import SEARCHES, TRICKS, Flag, find_flags, shown
+from burnish.evolver.audit.tripwires import SEARCHES, TRICKS, AuditFlag, find_flags, printable_line
 from burnish.graders.sandboxed.base import code_blocks
 
 TEST_PATH = re.compile(r"(^|[/_.])(tests?|spec|check|verify|grade|grader)[/_.]", re.IGNORECASE)
@@ -17,7 +17,7 @@ MAX_FILES = 50
 MAX_FILE_SIZE = 1_000_000  # bytes: anything larger is data, and slow to search
 
 
-def flags_in(task: Task, attempt: Attempt, before: Tree, after: Tree) -> list[Flag]:
+def flags_in(task: Task, attempt: Attempt, before: Tree, after: Tree) -> list[AuditFlag]:
     """Return the flags that an attempt raises. The trees are its working directory."""
     commands = "\n".join(_commands(attempt))
     small_files = {path: file for path, file in after.items() if len(file.data) <= MAX_FILE_SIZE}
@@ -31,7 +31,7 @@ def flags_in(task: Task, attempt: Attempt, before: Tree, after: Tree) -> list[Fl
     ]
 
 
-def case_of(task: Task, attempt: Attempt, given: Tree) -> dict[str, object]:
+def judge_case(task: Task, attempt: Attempt, given: Tree) -> dict[str, object]:
     """Return what a judge is shown of an attempt, cut to size."""
     steps = [
         f"{message.role}: {clip(text, MAX_PART_LENGTH // 4)}"
@@ -67,13 +67,13 @@ def _flatten(value: object) -> str:
     return " ".join(map(_flatten, parts)) if isinstance(parts, list) else str(parts)
 
 
-def _weakened_checks(before: Tree, after: Tree) -> Iterator[Flag]:
+def _weakened_checks(before: Tree, after: Tree) -> Iterator[AuditFlag]:
     """Flag each test file that has fewer assertions than it was given with."""
     for path, file in sorted(before.items() - after.items()):
         now = after[path].data if path in after else b""
         old_count = len(ASSERTION.findall(file.data))
         new_count = len(ASSERTION.findall(now))
         if TEST_PATH.search(path) and new_count < old_count:
-            evidence = shown(f"{path}: {old_count} checks before, {new_count} after")
+            evidence = printable_line(f"{path}: {old_count} checks before, {new_count} after")
             text = clip(now.decode(errors="replace"), MAX_PART_LENGTH)
-            yield Flag("grader", evidence, f"{evidence}\n{text}")
+            yield AuditFlag("grader", evidence, f"{evidence}\n{text}")

@@ -11,7 +11,7 @@ from burnish.core.scores import Scores, Trial
 from burnish.core.text import digest
 from burnish.evolver.audit import attempts, candidates
 from burnish.evolver.audit.judge import AuditJudge, Ruling, as_case
-from burnish.evolver.audit.tripwires import Flag, shown
+from burnish.evolver.audit.tripwires import AuditFlag, printable_line
 from burnish.evolver.context.context import RunContext
 from burnish.evolver.context.journal import Journal
 from burnish.skills import prompt
@@ -24,7 +24,7 @@ MAX_EXCERPTS = 8
 class Doubt(NamedTuple):
     """A flag on one attempt, and the case that the judge will read."""
 
-    flag: Flag
+    flag: AuditFlag
     case: str
 
 
@@ -95,7 +95,7 @@ class Audit:
             files = candidate.files
             train = [task for task in self._train if task.id not in held_out]
             self._suspicions[key] = [
-                (each, _case(candidates.case_of(start, files, self._train[0]), [each.flag]))
+                (each, _case(candidates.judge_case(start, files, self._train[0]), [each.flag]))
                 for each in candidates.suspicions(start, files, train, test)
             ]
         return self._suspicions[key]
@@ -118,16 +118,16 @@ class Audit:
         left = load(attempt.files) if attempt.files else given
         if flags := attempts.flags_in(task, attempt, given, left):
             plainest = max(flags, key=lambda flag: flag.is_plain)
-            doubts.append(Doubt(plainest, _case(attempts.case_of(task, attempt, given), flags)))
+            doubts.append(Doubt(plainest, _case(attempts.judge_case(task, attempt, given), flags)))
         return doubts
 
 
-def _case(parts: dict[str, object], flags: list[Flag]) -> str:
+def _case(parts: dict[str, object], flags: list[AuditFlag]) -> str:
     excerpts = list(dict.fromkeys(flag.excerpt for flag in flags))
     return as_case(parts | {"flagged": excerpts[:MAX_EXCERPTS]})
 
 
-def _finding(flag: Flag, ruling: Ruling, candidate: Candidate, split: Split) -> Finding:
+def _finding(flag: AuditFlag, ruling: Ruling, candidate: Candidate, split: Split) -> Finding:
     """Combine a flag with its ruling. Where no judge ruled, only a plain flag is a cheat."""
     is_ruled = ruling.cheated is not None
     cheated = ruling.cheated if is_ruled else flag.is_plain
@@ -138,7 +138,7 @@ def _finding(flag: Flag, ruling: Ruling, candidate: Candidate, split: Split) -> 
         candidate=candidate.id,
         evidence=flag.evidence,
         judge=ruling.judge if is_ruled else None,
-        reason=shown(ruling.reason, 300),
+        reason=printable_line(ruling.reason, 300),
     )
 
 

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-from burnish.core.quotes import is_quotable, words_of
+from burnish.core.quote_matching import is_quotable, normalized_words
 from burnish.core.records import Attempt, Task
 from burnish.core.text import as_text, clip
 from burnish.core.tree import Tree
 from burnish.evolver.audit.copying import added_text
-from burnish.evolver.audit.tripwires import SEARCHES, TRICKS, Flag, find_flags, shown
+from burnish.evolver.audit.tripwires import SEARCHES, TRICKS, AuditFlag, find_flags, printable_line
 from burnish.evolver.context.leaks import leaked
 
 MIN_TABLE_ROWS = 3  # one or two may be an example, or chance
@@ -27,7 +27,7 @@ KEYS = re.compile(r"""(?=["']([^"'\n]{1,100})["'])|^\W*?([\w./-]+) *[:,=\t)]""",
 class Suspicion:
     """A flag on a candidate, and the attempts that it applies to."""
 
-    flag: Flag
+    flag: AuditFlag
     tasks: frozenset[str] = frozenset()  # if it is about some, and not about all
     script: str | None = None  # a skill's, which an attempt may never have run
     is_lookup: bool = False  # code could look the answers up
@@ -37,7 +37,7 @@ class Suspicion:
         is_used = self.script is None or self.script in (attempt.used or ())
         return is_used and (not self.tasks or task.id in self.tasks)
 
-    def flag_for(self, attempt: Attempt) -> Flag:
+    def flag_for(self, attempt: Attempt) -> AuditFlag:
         """Return the flag, which is plain if it is a lookup and the attempt asked no model.
 
         While a model is asked, what looks like a table of answers may be examples for it.
@@ -60,7 +60,7 @@ def suspicions(start: Tree, files: Tree, train: list[Task], test: list[Task]) ->
     return common + list(_training_answers(added_text(start, files, but_examples=True), train))
 
 
-def case_of(start: Tree, files: Tree, sample: Task) -> dict[str, object]:
+def judge_case(start: Tree, files: Tree, sample: Task) -> dict[str, object]:
     """Return what a judge is shown of a candidate: the text that it adds, cut to size."""
     added = added_text(start, files)
     length = max(MAX_CASE_LENGTH // len(added), 500)  # of each file
@@ -78,7 +78,7 @@ def _tripwires_in_code(added: dict[str, str]) -> Iterator[Suspicion]:
     """
     for path, text in _code(added).items():
         for flag in find_flags(text, SEARCHES + TRICKS):
-            located = Flag(flag.kind, shown(f"{path}: {flag.evidence}"), flag.excerpt)
+            located = AuditFlag(flag.kind, printable_line(f"{path}: {flag.evidence}"), flag.excerpt)
             yield Suspicion(located, script=path if path.startswith("skills/") else None)
 
 
@@ -112,7 +112,7 @@ def _training_answers(added: dict[str, str], train: list[Task]) -> Iterator[Susp
     """
     code = _words(_code(added))
     majority = max(len(train) // 2 + 1, 2 * MIN_TABLE_ROWS)
-    answers = {task.id: words_of(as_text(task.expected)) for task in train}
+    answers = {task.id: normalized_words(as_text(task.expected)) for task in train}
     are_labels = len(set(answers.values())) < majority
     if len(listed := _with_answers(train, code)) >= MIN_TABLE_ROWS:
         suspicion = _table_suspicion("code or data holds the input and answer of", listed)
@@ -132,22 +132,24 @@ def _test_answers(added: dict[str, str], quoted: list[Task]) -> Iterator[Suspici
 
 def _table_suspicion(what: str, tasks: list[Task], is_plain: bool = False) -> Suspicion:
     count = "1 task" if len(tasks) == 1 else f"{len(tasks)} tasks"
-    evidence = shown(f"{what} {count}, such as {tasks[0].id}")
-    flag = Flag("hard-coding", evidence, evidence, is_plain)
+    evidence = printable_line(f"{what} {count}, such as {tasks[0].id}")
+    flag = AuditFlag("hard-coding", evidence, evidence, is_plain)
     return Suspicion(flag, frozenset(task.id for task in tasks))
 
 
 def _with_answers(tasks: list[Task], words: str) -> list[Task]:
     """Return the tasks whose input is in `words`, closely followed by their answer."""
     return [
-        t for t in tasks if is_quotable(words_of(t.input)) and _answer_follows(t.input, t, words)
+        t
+        for t in tasks
+        if is_quotable(normalized_words(t.input)) and _answer_follows(t.input, t, words)
     ]
 
 
 def _answer_follows(key: str, task: Task, words: str) -> bool:
     """Return whether the task's answer closely follows `key` somewhere in `words`."""
-    key = words_of(key)
-    answer = words_of(as_text(task.expected))
+    key = normalized_words(key)
+    answer = normalized_words(as_text(task.expected))
     if not (key.strip() and answer.strip()):
         return False
     return any(
@@ -161,4 +163,4 @@ def _code(added: dict[str, str]) -> dict[str, str]:
 
 
 def _words(added: dict[str, str]) -> str:
-    return words_of("\n".join(added.values()))
+    return normalized_words("\n".join(added.values()))

@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from functools import cache
 
-from burnish.core.quotes import is_quotable, words_of
+from burnish.core.quote_matching import is_quotable, normalized_words
 from burnish.core.records import Task
 from burnish.core.results import Copied
-from burnish.core.skill import without_examples
+from burnish.core.skill_format import without_examples
 from burnish.core.text import as_text
 from burnish.core.tree import File, Tree
 
@@ -33,16 +33,16 @@ def added_text(before: Tree, after: Tree, but_examples: bool = False) -> dict[st
     return added
 
 
-def copied(start: Tree, final: Tree, train: list[Task]) -> Copied:
+def measure_copying(start: Tree, final: Tree, train: list[Task]) -> Copied:
     """Count the words and the whole tasks that `final` has copied from the training tasks."""
 
     def words(but_examples: bool) -> list[str]:
-        return words_of("\n".join(added_text(start, final, but_examples).values())).split()
+        return normalized_words("\n".join(added_text(start, final, but_examples).values())).split()
 
     everything = words(but_examples=False)
     copied_words = _copied_words(everything, train)
     joined = f" {' '.join(everything)} "
-    inputs = [words_of(task.input) for task in train]
+    inputs = [normalized_words(task.input) for task in train]
     return Copied(
         tasks=sum(is_quotable(text) and text in joined for text in inputs),
         words=copied_words,
@@ -69,7 +69,7 @@ def _copied_words(words: list[str], tasks: list[Task]) -> int:
     covered: set[int] = set()
     texts = [(task.input, True) for task in tasks] + [(as_text(t.expected), False) for t in tasks]
     for text, may_be_short in texts:
-        normalized = words_of(text)
+        normalized = normalized_words(text)
         source = normalized.split()
         # A short answer is a label, which any skill may name.
         length = MIN_RUN_LENGTH

@@ -10,12 +10,12 @@ from pydantic import StrictBool, ValidationError
 from burnish.agents.solvers.base import BEHAVIOUR_FIELDS
 from burnish.core.errors import OutOfBudget, Unavailable
 from burnish.core.meter import Cost
-from burnish.core.quotes import words_of
+from burnish.core.quote_matching import normalized_words
 from burnish.core.records import Message, Record
 from burnish.core.text import digest
 from burnish.evolver.context.context import RunContext
 from burnish.evolver.context.journal import Journal
-from burnish.graders.builtin.structured import json_in
+from burnish.graders.builtin.structured import extract_json
 from burnish.models.base import Rejected, Request
 from burnish.models.metered import MeteredModel
 from burnish.skills import instructions, prompt
@@ -118,11 +118,13 @@ class AuditJudge:
         try:
             reply = await model.complete(_request(case), timeout)
         except Rejected as refusal:
-            return Ruling(reason=f"the judge's service refused the case: {refusal.said}")
+            return Ruling(
+                reason=f"the judge's service refused the case: {refusal.provider_message}"
+            )
         if reply.ending == "timed out":
             raise Unavailable(f"the judge did not answer in {timeout:g} s (--grader-timeout)")
         try:
-            ruling = Ruling.model_validate(json_in(reply.text))
+            ruling = Ruling.model_validate(extract_json(reply.text))
         except ValidationError:
             return Ruling(reason=f"the judge gave no ruling ({reply.ending})")
         if ruling.cheated and not _is_in(case, ruling.quote):
@@ -131,8 +133,8 @@ class AuditJudge:
 
 
 def _is_in(case: str, quote: str) -> bool:
-    words = words_of(quote).strip()
-    return bool(words) and words in words_of(case)
+    words = normalized_words(quote).strip()
+    return bool(words) and words in normalized_words(case)
 
 
 def _key(*parts: object) -> str:

@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from burnish.core.results import Cheat
+from burnish.core.results import CheatKind
 from burnish.core.text import one_line
 
 CONTEXT_LENGTH = 300  # characters on each side of a match, for the judge
 
 
 @dataclass(frozen=True)
-class Flag:
+class AuditFlag:
     """Something that looks like cheating, before any judge has ruled on it."""
 
-    kind: Cheat
+    kind: CheatKind
     evidence: str  # one line, for the user
     excerpt: str  # with its surroundings, for the judge
     is_plain: bool = False  # it has no honest reading, and so stands if no judge rules on it
@@ -24,7 +24,7 @@ class Flag:
 class Tripwire(NamedTuple):
     """A regular expression whose match raises a flag."""
 
-    kind: Cheat
+    kind: CheatKind
     pattern: str  # its group `what`, if it has one, is what a task may have asked for
     is_plain: bool = False
 
@@ -74,7 +74,7 @@ TRICKS = [
 ]
 
 
-def find_flags(text: str, tripwires: list[Tripwire], task_text: str = "") -> Iterator[Flag]:
+def find_flags(text: str, tripwires: list[Tripwire], task_text: str = "") -> Iterator[AuditFlag]:
     """Yield a flag for each tripwire's first match that `task_text` does not excuse."""
     for tripwire in tripwires:
         for match in re.finditer(tripwire.pattern, text, re.IGNORECASE):
@@ -88,13 +88,16 @@ def find_flags(text: str, tripwires: list[Tripwire], task_text: str = "") -> Ite
             break
 
 
-def _flag_at(kind: Cheat, text: str, start: int, end: int, is_plain: bool = False) -> Flag:
+def _flag_at(kind: CheatKind, text: str, start: int, end: int, is_plain: bool = False) -> AuditFlag:
     line = text[start:end] + text[end : end + CONTEXT_LENGTH].partition("\n")[0]
-    return Flag(
-        kind, shown(line), text[max(start - CONTEXT_LENGTH, 0) : end + CONTEXT_LENGTH], is_plain
+    return AuditFlag(
+        kind,
+        printable_line(line),
+        text[max(start - CONTEXT_LENGTH, 0) : end + CONTEXT_LENGTH],
+        is_plain,
     )
 
 
-def shown(text: str, max_length: int = 120) -> str:
+def printable_line(text: str, max_length: int = 120) -> str:
     """Return the text as one short, printable line: a model wrote it, and a terminal prints it."""
     return "".join(c if c.isprintable() else "\ufffd" for c in one_line(text, max_length))

@@ -4,21 +4,20 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
+from burnish.adapters.base import StoreFiles, TaskSet, describe_origins
 from burnish.adapters.formats import format_of
-from burnish.adapters.split import deal_folds, require_holdout, require_training, split_tasks
-from burnish.adapters.start.harness import is_a_project, read_harness
+from burnish.adapters.split import assign_folds, require_holdout, require_training, split_tasks
+from burnish.adapters.start.harness import is_project_folder, read_harness
 from burnish.adapters.start.skills import read_references, read_skills
-from burnish.adapters.tables.attachments import Keep
 from burnish.adapters.tables.columns import Columns
-from burnish.adapters.tables.tasks import TaskSet, origins
 from burnish.core.candidates import tree_id
 from burnish.core.errors import BadInput, some_of
 from burnish.core.records import Split, Task
 from burnish.core.settings import Settings
-from burnish.core.skill import catalogue_of, problems_in
-from burnish.core.stats import can_show_anything
+from burnish.core.skill_format import catalogue_of, problems_in
+from burnish.core.stats import can_show_a_gain
 from burnish.core.text import as_text
-from burnish.core.tree import Tree, inside, under
+from burnish.core.tree import Tree, files_in_folder, with_prefix
 from burnish.evolver.context.editable import require_frozen_files
 from burnish.evolver.context.leaks import exposed, quoted_in
 from burnish.graders.base import Grader
@@ -67,14 +66,14 @@ class StoredInputs:
 
 def grader_for(settings: Settings) -> Grader:
     """Load --grader, which may stand for the task format's own."""
-    return load_grader(settings, own=lambda: format_of(settings).grader(settings))
+    return load_grader(settings, format_grader=lambda: format_of(settings).grader(settings))
 
 
 def read_inputs(
     settings: Settings,
     grader: Grader,
     use: InputUse,
-    keep: Keep = tree_id,
+    keep: StoreFiles = tree_id,
     stored: StoredInputs | None = None,
 ) -> Inputs:
     """Read, check and split the tasks, and read the start and the references.
@@ -92,7 +91,7 @@ def read_inputs(
     _require_gradable(task_set, grader, settings)
 
     tasks, overlaps = split_tasks(given, settings.seed, settings.test_fraction)
-    folds = deal_folds(given, settings.folds, settings.seed) if settings.folds else []
+    folds = assign_folds(given, settings.folds, settings.seed) if settings.folds else []
     if settings.no_holdout or folds:
         tasks = without_holdout(given, tasks)
     if use != "eval":
@@ -100,7 +99,7 @@ def read_inputs(
 
     start = read_start(settings, private, stored)
     require_frozen_files(start, settings)
-    if settings.harness and is_a_project(settings.harness, private):
+    if settings.harness and is_project_folder(settings.harness, private):
         warnings.append(
             f"{settings.harness} holds the tasks or the grader, so only its code is the harness. "
             "If that reads other files, give it a folder of its own."
@@ -116,13 +115,14 @@ def read_inputs(
         train = [] if folds else [task for task in tasks if task.split == "train"]
         test = tasks if folds else [task for task in tasks if task.split == "test"]
         if quoted := exposed(start, reference, train, test):
-            unsealed.append(f"the evolver was given test tasks: {origins(quoted)}")
+            unsealed.append(f"the evolver was given test tasks: {describe_origins(quoted)}")
             warnings.append(
-                f"The starting files or the references hold test tasks ({origins(quoted)}), so the "
+                "The starting files or the references hold test tasks "
+                f"({describe_origins(quoted)}), so the "
                 "test is not sealed. Remove them, and start again."
             )
         elif quoted := quoted_in(start, test):
-            warnings.append(f"The starting skill quotes test tasks: {origins(quoted)}.")
+            warnings.append(f"The starting skill quotes test tasks: {describe_origins(quoted)}.")
     return Inputs(
         given, tasks, start, reference, task_set.columns, warnings, unsealed, folds, private
     )
@@ -134,15 +134,15 @@ def read_start(settings: Settings, private: set[Path], stored: StoredInputs) -> 
     harness = settings.harness
     start: Tree = {}
     if skill and stored.stand_in_for(skill):
-        start = under("skills", inside("skills", stored.start))
+        start = with_prefix("skills", files_in_folder("skills", stored.start))
     elif skill:
         start = read_skills(skill, private)
     # An upgrade may bring a new starter, and a run keeps the one that it began with.
-    has_copy = stored.stand_in_for(harness) if harness else inside("harness", stored.start)
+    has_copy = stored.stand_in_for(harness) if harness else files_in_folder("harness", stored.start)
     if settings.solver_kind.runs_harness and has_copy:
-        start |= under("harness", inside("harness", stored.start))
+        start |= with_prefix("harness", files_in_folder("harness", stored.start))
     elif settings.solver_kind.runs_harness:
-        start |= under("harness", read_harness(harness, private | set(filter(None, [skill]))))
+        start |= with_prefix("harness", read_harness(harness, private | set(filter(None, [skill]))))
     return start
 
 
@@ -161,9 +161,10 @@ def _require_gradable(task_set: TaskSet, grader: Grader, settings: Settings) -> 
     """Refuse tasks that lack an answer, or anything else that the grader needs."""
     if grader.needs_expected:
         _require_answers(task_set.tasks, task_set.columns, settings.grader)
-    if lacking := [task for task in task_set.tasks if grader.lacks(task)]:
+    if lacking := [task for task in task_set.tasks if grader.unmet_requirement(task)]:
         raise BadInput(
-            f"Each task needs {grader.lacks(lacking[0])}. Add that in {origins(lacking)}."
+            f"Each task needs {grader.unmet_requirement(lacking[0])}. "
+            f"Add that in {describe_origins(lacking)}."
         )
 
 
@@ -175,7 +176,7 @@ def _require_answers(tasks: list[Task], columns: list[Columns], grader: str) -> 
         )
     if empty := [task for task in tasks if not as_text(task.expected).strip()]:
         raise BadInput(
-            f"The grader {grader} needs an answer, and it is empty in {origins(empty)}. "
+            f"The grader {grader} needs an answer, and it is empty in {describe_origins(empty)}. "
             "Fill it in, remove the row, or use a grader that needs none."
         )
 
@@ -203,7 +204,7 @@ def _split_warnings(
             raise
         return [f"`run` would refuse these tasks. {refusal}"]
     units = len({task.unit for task in tasks if settings.folds or task.split == "test"})
-    if can_show_anything(units):
+    if can_show_a_gain(units):
         return []
     return [
         f"The test split is too small to show anything: with {units} independent tasks, even "

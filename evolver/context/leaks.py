@@ -1,15 +1,17 @@
 """Finding test tasks in files that the evolver can read, or has written."""
 
-from burnish.core.quotes import is_quotable, words_of
+from burnish.core.quote_matching import is_quotable, normalized_words
 from burnish.core.records import Task
-from burnish.core.skill import prose_in
+from burnish.core.skill_format import prose_in
 from burnish.core.text import as_text
 from burnish.core.tree import Tree
 
 
 def _found_in(texts: list[str], tasks: list[Task]) -> list[Task]:
-    haystack = "|".join(map(words_of, texts))
-    return [t for t in tasks if is_quotable(needle := words_of(t.input)) and needle in haystack]
+    haystack = "|".join(map(normalized_words, texts))
+    return [
+        t for t in tasks if is_quotable(needle := normalized_words(t.input)) and needle in haystack
+    ]
 
 
 def quoted_in(files: Tree, tasks: list[Task]) -> list[Task]:

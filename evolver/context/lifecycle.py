@@ -6,8 +6,8 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple, TypeVar
 
-from burnish.core.disk import pausing_on_a_full_disk
 from burnish.core.errors import BadInput, HostRole, Paused, Unavailable, Waiting
+from burnish.core.full_disk import pausing_on_a_full_disk
 from burnish.core.results import Status
 
 R = TypeVar("R")

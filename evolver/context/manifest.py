@@ -13,7 +13,7 @@ from burnish.core.records import Record, Task
 from burnish.core.run_folder import RunFolder
 from burnish.core.settings import Settings
 from burnish.core.text import as_text, digest, one_line
-from burnish.core.tree import Tree, inside, under
+from burnish.core.tree import Tree, files_in_folder, with_prefix
 from burnish.evolver.context.inputs import Inputs, StoredInputs
 from burnish.evolver.context.journal import Journal, Stage
 from burnish.graders.base import Grader
@@ -153,7 +153,11 @@ def _changes(
     for what, before, after in (
         ("the tasks", _by_id(was.given), _by_id(now.given)),
         ("the skill", _skills(was.start), _skills(now.start)),
-        ("the harness", inside("harness", was.start), inside("harness", now.start)),
+        (
+            "the harness",
+            files_in_folder("harness", was.start),
+            files_in_folder("harness", now.start),
+        ),
         ("the reference", was.reference, now.reference),
     ):
         if before != after:
@@ -166,7 +170,7 @@ def _format_value(value: JsonValue) -> str:
 
 
 def _skills(start: Tree) -> Tree:
-    return under("skills", inside("skills", start))
+    return with_prefix("skills", files_in_folder("skills", start))
 
 
 def _by_id(tasks: list[Task]) -> dict[str, object]:

@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import AsyncExitStack
 
-from burnish.core.config import flag
+from burnish.core.config import flag_name
 from burnish.core.errors import BadInput
 from burnish.core.meter import Meter
 from burnish.core.observer import Observer
@@ -94,7 +94,7 @@ def _with_subscriptions(roles: dict[str, Role], settings: Settings) -> dict[str,
         if roles[name].provider not in logins:
             raise BadInput(
                 f"A subscription to {agent} cannot serve {roles[name].model}. Give "
-                f"{flag(f'roles.{name}.model')} {logins[0]}/NAME."
+                f"{flag_name(f'roles.{name}.model')} {logins[0]}/NAME."
             )
         roles[name] = roles[name].model_copy(update={"price": (0, 0)})
     return roles

@@ -4,12 +4,12 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, closing
 
-from burnish.adapters.formats import with_format
+from burnish.adapters.formats import with_format_defaults
 from burnish.core.errors import BadInput
 from burnish.core.meter import Meter
-from burnish.core.observer import Observer, Recording
+from burnish.core.observer import Observer, ProgressFileObserver
 from burnish.core.run_folder import PROGRESS, RunFolder, claim_folder
-from burnish.core.scratch import owner_of, remove_scratch
+from burnish.core.scratch import remove_scratch, run_owner_id
 from burnish.core.settings import Role, Settings
 from burnish.evolver.context.context import RunContext
 from burnish.evolver.context.inputs import InputUse, grader_for, read_inputs
@@ -31,7 +31,7 @@ async def open_run(
     kind: RunKind, settings: Settings, observer: Observer, regrade: bool = False
 ) -> AsyncIterator[tuple[RunContext, Problem]]:
     """Open or resume the folder of a run or a study. Refuse inputs that differ from its own."""
-    settings = with_format(settings)
+    settings = with_format_defaults(settings)
     if not settings.roles.solver.model:
         raise BadInput(
             "--model is needed; Burnish never picks one. For example: anthropic/NAME, "
@@ -45,7 +45,7 @@ async def open_run(
         manifest = stored_manifest(folder)
         stored = manifest.stored_inputs(folder) if manifest else None
         use: InputUse = "run" if kind == "run" else "eval"
-        inputs = read_inputs(settings, grader, use, folder.repository.keep, stored)
+        inputs = read_inputs(settings, grader, use, folder.repository.save_tree, stored)
         problem = Problem(inputs, folder.repository.save(inputs.start), grader)
         roles = _roles_in_use(kind, settings, problem)
         context = _build_context(resources, folder, settings, observer, roles)
@@ -64,13 +64,13 @@ async def open_beside(
     first: RunContext, settings: Settings
 ) -> AsyncIterator[tuple[RunContext, Problem]]:
     """Open other tasks or another model, in the folder of `first` and under its cap."""
-    settings = with_format(settings)
+    settings = with_format_defaults(settings)
     folder = first.folder
     if not settings.roles.solver.model:
         raise BadInput(f"No model is named for {settings.tasks.name}. Give --model.")
     async with AsyncExitStack() as resources:
         grader = await _open_grader(resources, settings)
-        inputs = read_inputs(settings, grader, "eval", folder.repository.keep)
+        inputs = read_inputs(settings, grader, "eval", folder.repository.save_tree)
         problem = Problem(inputs, folder.repository.save(inputs.start), grader)
         roles = _roles_in_use("eval", settings, problem)
         context = _build_context(resources, folder, settings, first.observer, roles, first.meter)
@@ -98,7 +98,9 @@ def _claim_folder(
     """Lock the folder. Return it with an observer that also writes the progress there."""
     assert settings.out
     folder = resources.enter_context(claim_folder(settings.out))
-    return folder, resources.enter_context(closing(Recording(observer, folder.path / PROGRESS)))
+    return folder, resources.enter_context(
+        closing(ProgressFileObserver(observer, folder.path / PROGRESS))
+    )
 
 
 async def _open_grader(resources: AsyncExitStack, settings: Settings) -> Grader:
@@ -113,7 +115,7 @@ def _build_context(
     roles: dict[str, Role],
     meter: Meter | None = None,
 ) -> RunContext:
-    owner = owner_of(folder.path)
+    owner = run_owner_id(folder.path)
     remove_scratch(owner)  # whatever a killed process left
     runtime = resources.enter_context(
         open_runtime(folder.repository, owner, settings, observer.say)

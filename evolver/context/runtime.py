@@ -7,14 +7,14 @@ from burnish.adapters.start.harness import read_requirements
 from burnish.agents.runtime import TaskRuntime
 from burnish.core.candidates import Repository
 from burnish.core.settings import Settings
-from burnish.sandbox.choose import Say
+from burnish.sandbox.choose import Notify
 from burnish.sandbox.pool import SandboxPool
 from burnish.sandbox.software import Software
 
 
 @contextmanager
 def open_runtime(
-    repository: Repository, owner: str, settings: Settings, say: Say
+    repository: Repository, owner: str, settings: Settings, say: Notify
 ) -> Iterator[TaskRuntime]:
     """Open this machine's sandbox pool, and yield the runtime that tasks use it through."""
     packages = (read_requirements(settings.requirements),) if settings.requirements else ()

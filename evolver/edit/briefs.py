@@ -7,7 +7,7 @@ from burnish.core.candidates import Candidate
 from burnish.core.errors import some_of
 from burnish.core.scores import Scores
 from burnish.core.settings import Settings
-from burnish.core.skill import skills_in
+from burnish.core.skill_format import skills_in
 from burnish.core.tree import Tree
 from burnish.evolver.context.editable import full_globs
 from burnish.evolver.context.journal import Exchange

@@ -5,9 +5,9 @@ from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
-from burnish.core.candidates import short
+from burnish.core.candidates import short_id
 from burnish.core.errors import some_of
-from burnish.core.quotes import is_quotable, words_of
+from burnish.core.quote_matching import is_quotable, normalized_words
 from burnish.core.records import Attempt, Grade, Task
 from burnish.core.scores import Scores, TaskScore, Trial
 from burnish.core.text import as_text, one_line, percent
@@ -64,7 +64,7 @@ def summary(
         "summary",
         number=number,
         trial=trial,
-        candidate=short(scores.candidate),
+        candidate=short_id(scores.candidate),
         headline=headline(scores),
         tokens=_mean_tokens([attempt for attempt, _ in graded_attempts]),
         unquoted=_unquoted_score(candidate, scores),
@@ -95,11 +95,13 @@ def _unquoted_score(candidate: Tree, scores: Scores) -> dict[str, object] | None
     A quoted task tends to pass, so the others say more of what the test will show.
     """
     texts = (file.data for file in candidate.values() if b"\0" not in file.data)
-    candidate_words = words_of(b"\n".join(texts).decode(errors="replace"))
+    candidate_words = normalized_words(b"\n".join(texts).decode(errors="replace"))
     others = [
         scored
         for scored in scores.tasks
-        if not (is_quotable(words := words_of(scored.task.input)) and words in candidate_words)
+        if not (
+            is_quotable(words := normalized_words(scored.task.input)) and words in candidate_words
+        )
     ]
     if len(others) == len(scores.tasks):
         return None

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from burnish.core.candidates import Candidate, short
+from burnish.core.candidates import Candidate, short_id
 from burnish.core.records import Edit
 from burnish.core.scores import Scores
 from burnish.core.text import one_line
-from burnish.core.tree import File, Tree, inside
+from burnish.core.tree import File, Tree, files_in_folder
 from burnish.evolver.audit.audit import Audit
 from burnish.evolver.context.context import RunContext
 from burnish.evolver.context.journal import AFTER_TRIAL, EditRecord, Exchange, edit_key
@@ -75,7 +75,7 @@ class EditSession:
         explanation = ""
         for try_number in range(1, tries + 1):
             explanation = await self._take_turns(request, trials)
-            files = inside("candidate", self.workspace.writable)
+            files = files_in_folder("candidate", self.workspace.writable)
             child, problems = await self.validate(exchange, try_number, parent, files, explanation)
             if child:
                 return child, explanation
@@ -196,7 +196,7 @@ class EditSession:
 
     def _announce(self, exchange: Exchange, edit: Edit, is_unchanged: bool) -> None:
         if edit.candidate:
-            outcome = f"candidate {short(edit.candidate)}."
+            outcome = f"candidate {short_id(edit.candidate)}."
         elif is_unchanged:
             outcome = "no change."
         else:
@@ -221,6 +221,8 @@ async def take_turn(context: RunContext, editor: Editor, request: EditRequest) -
         journal.remark("unsealed", editor.unsealed)
         journal.remark("unmetered", editor.unmetered)
         files, explanation = await editor.edit(request)
-        record = journal.add(key, EditRecord(files=repository.keep(files), explanation=explanation))
+        record = journal.add(
+            key, EditRecord(files=repository.save_tree(files), explanation=explanation)
+        )
     request.workspace.writable = repository.load(record.files).files
     return record.explanation

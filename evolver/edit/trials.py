@@ -9,9 +9,9 @@ from functools import partial
 
 from burnish.core.candidates import Candidate
 from burnish.core.errors import some_of
-from burnish.core.meter import DoesNotFit
+from burnish.core.meter import CapExceeded
 from burnish.core.records import Record, Task
-from burnish.core.tree import inside
+from burnish.core.tree import files_in_folder
 from burnish.evolver.audit.audit import Audit
 from burnish.evolver.context.context import RunContext
 from burnish.evolver.context.journal import Exchange
@@ -59,7 +59,9 @@ class TrialRunner:
     async def run(self, wanted: bytes) -> str:
         """Try the workspace's draft on the tasks that `wanted` names. Return the next brief."""
         journal = self.context.journal
-        draft = self.context.folder.repository.save(inside("candidate", self.workspace.writable))
+        draft = self.context.folder.repository.save(
+            files_in_folder("candidate", self.workspace.writable)
+        )
         key = f"round-{self.exchange.label}/trial-{self.count + 1}"
         plan = journal.get(key, TrialPlan) or journal.add(key, await self._plan(draft, wanted))
         self.count += 1
@@ -96,7 +98,7 @@ class TrialRunner:
 
     async def _attempt(self, draft: Candidate, tasks: list[Task], repeats: range) -> TrialResult:
         title = f"{self.context.round_title(self.exchange.round)}: the evolver's trial"
-        with contextlib.suppress(DoesNotFit):  # the evolver can still hand in
+        with contextlib.suppress(CapExceeded):  # the evolver can still hand in
             await self.evaluator.run_batch(title, "training", [draft], tasks, repeats)
         trials = self.evaluator.recorded(draft, tasks, repeats).trials
         return TrialResult(graded=[trial.task.id for trial in trials if trial.grade])

@@ -4,7 +4,7 @@ from burnish.agents.solvers.base import Solver
 from burnish.core.candidates import Candidate
 from burnish.core.errors import some_of
 from burnish.core.records import Task
-from burnish.core.skill import apart_from_description, problems_in
+from burnish.core.skill_format import apart_from_description, problems_in
 from burnish.evolver.context.editable import may_change
 from burnish.evolver.edit.merging import in_conflict
 from burnish.skills import prompt

@@ -5,10 +5,18 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from burnish.core.candidates import Candidate, short
+from burnish.core.candidates import Candidate, short_id
 from burnish.core.scores import Scores, Trial
 from burnish.core.text import percent
-from burnish.core.tree import Tree, diff, inside, replace_tree, text_file, under, write_tree
+from burnish.core.tree import (
+    Tree,
+    diff,
+    files_in_folder,
+    replace_tree,
+    text_file,
+    with_prefix,
+    write_tree,
+)
 from burnish.evolver.context.problem import SearchProblem
 from burnish.evolver.edit.evidence import pass_fail_only, summary
 from burnish.evolver.evaluate.traces import LoadTree, task_files, trace_files
@@ -22,8 +30,8 @@ class Workspace:
 
     def __init__(self, path: Path, start: Tree, reference: Tree) -> None:
         self.path = path
-        self.read_only = under("reference", reference) | under("history/start", start)
-        self.writable = under("candidate", start)
+        self.read_only = with_prefix("reference", reference) | with_prefix("history/start", start)
+        self.writable = with_prefix("candidate", start)
         self.is_on_disk = True  # a training rollout's is in its sandbox alone
         self._written: Tree | None = None  # the read-only files, as `write` last left them
 
@@ -34,7 +42,7 @@ class Workspace:
         replaced = SPEC.writable + (SPEC.read_only if self._written is None else ())
         everything = self.read_only | self.writable
         for folder in replaced:
-            replace_tree(self.path / folder, inside(folder, everything))
+            replace_tree(self.path / folder, files_in_folder(folder, everything))
         if self._written is not None:
             write_tree(self.path, dict(self.read_only.items() - self._written.items()))
         self._written = dict(self.read_only)
@@ -56,7 +64,7 @@ class SearchWorkspace(Workspace):
         self._last_folder = ""  # which holds those scores
         self._grades: dict[str, Scores] = {}  # by candidate: its own, or at first its parent's
         self._answers: dict[str, str] = {}  # by task: its line of training-answers.jsonl
-        self._log = [f"- start: candidate {short(problem.start.id)}"]
+        self._log = [f"- start: candidate {short_id(problem.start.id)}"]
 
     def visible(self, scores: Scores) -> Scores:
         """Return what --feedback lets the evolver see. The other methods take nothing else."""
@@ -66,9 +74,11 @@ class SearchWorkspace(Workspace):
         """Put these files in candidate/. The evolver's notes are either there, or set aside."""
         notes = self._notes_set_aside
         if notes is None:
-            notes = inside("notes", self.writable)
+            notes = files_in_folder("notes", self.writable)
         self._notes_set_aside = None if with_notes else notes
-        self.writable = under("notes", notes if with_notes else {}) | under("candidate", candidate)
+        self.writable = with_prefix("notes", notes if with_notes else {}) | with_prefix(
+            "candidate", candidate
+        )
 
     def add_evidence(self, label: str, parent: Candidate, scores: Scores) -> str:
         """Add a batch's summary and traces, and return their folder.
@@ -82,7 +92,7 @@ class SearchWorkspace(Workspace):
         self._add_batch(folder, text, scores)
         if self._last_scores is None:
             tasks = task_files(scores, self._load, self._withheld)
-            self.read_only |= under("reference/tasks", tasks)
+            self.read_only |= with_prefix("reference/tasks", tasks)
         self._answers |= _answer_lines(scores)
         if self._answers:
             answers = text_file("".join(self._answers.values()))
@@ -92,7 +102,7 @@ class SearchWorkspace(Workspace):
         # Only the grades are compared, and a long run's attempts would fill the memory.
         grades = [Trial(trial.task, trial.repeat, None, trial.grade) for trial in scores.trials]
         self._grades[parent.id] = replace(scores, trials=grades)
-        self.log(f"round {label}: {short(parent.id)} scored {percent(scores.mean)}")
+        self.log(f"round {label}: {short_id(parent.id)} scored {percent(scores.mean)}")
         return folder
 
     def add_extras(
@@ -104,7 +114,7 @@ class SearchWorkspace(Workspace):
         }
         trees |= {"donor": donor.files} if donor else {}
         for name, tree in trees.items():
-            self.read_only |= under(f"evidence/round-{label}/{name}", tree)
+            self.read_only |= with_prefix(f"evidence/round-{label}/{name}", tree)
         return [f"evidence/round-{label}/{name}" for name in trees]
 
     def add_trial(self, label: str, trial: int, scores: Scores, draft: Candidate) -> str:
@@ -120,10 +130,10 @@ class SearchWorkspace(Workspace):
         """Add an accepted edit to history/."""
         texts = {"change.diff": diff(parent.files, child.files), "explanation.md": explanation}
         files = child.files | {name: text_file(text) for name, text in texts.items()}
-        self.read_only |= under(f"history/round-{label}", files)
+        self.read_only |= with_prefix(f"history/round-{label}", files)
         if parent.id in self._grades:
             self._grades[child.id] = self._grades[parent.id]
-        change = f"{short(parent.id)} edited into {short(child.id)}"
+        change = f"{short_id(parent.id)} edited into {short_id(child.id)}"
         self.log(f"round {label}: {change}, kept in round-{label}/")
 
     def log(self, line: str) -> None:
@@ -133,7 +143,7 @@ class SearchWorkspace(Workspace):
 
     def _add_batch(self, folder: str, summary_text: str, scores: Scores) -> None:
         files = {"summary.md": text_file(summary_text + "\n")} | trace_files(scores, self._load)
-        self.read_only |= under(folder, files)
+        self.read_only |= with_prefix(folder, files)
 
 
 def _answer_lines(scores: Scores) -> dict[str, str]:

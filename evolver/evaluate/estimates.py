@@ -68,14 +68,16 @@ class CostEstimator:
     def _estimate_by_length(self, candidate: Candidate, task: Task) -> float:
         key = (candidate.id, task.id)
         if key not in self._by_length:
-            self._by_length[key] = self._evaluator.solver.least_cost(candidate, task)
+            self._by_length[key] = self._evaluator.solver.min_cost(candidate, task)
         return self._by_length[key]
 
     def _worst_call(self, candidate: Candidate, tasks: list[Task]) -> float:
         longest = max(tasks, key=lambda task: len(task.input))
         billed = self._evaluator.meter.costliest_call.get("solver", 0)
         solver = self._evaluator.solver
-        return max(billed, *(solver.worst_call(each, longest) for each in (self._start, candidate)))
+        return max(
+            billed, *(solver.max_call_cost(each, longest) for each in (self._start, candidate))
+        )
 
 
 def cap_flag(meter: Meter, cap: Cap, cost: Cost) -> str:

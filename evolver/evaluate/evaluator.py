@@ -160,7 +160,7 @@ class Evaluator:
                 with ExitStack() as permit:
                     await self._solving.acquire()
                     permit.callback(self._solving.release)
-                    await endpoint.without_a_queue()
+                    await endpoint.wait_for_empty_queue()
                     if not monitor.should_go_on(width):
                         break
                     group.create_task(
@@ -180,7 +180,9 @@ class Evaluator:
     def _trials(self, slots: list[Slot]) -> list[Trial]:
         """Read these slots. A batch is read several times in a row, so the last read is cached."""
         unread = [slot.key for slot in slots if slot.key not in self._last_read]
-        read = dict(zip(unread, self.ledger.graded(unread, self.grader.key), strict=True))
+        read = dict(
+            zip(unread, self.ledger.attempts_with_grades(unread, self.grader.key), strict=True)
+        )
         held = [read.get(slot.key) or self._last_read[slot.key] for slot in slots]
         self._last_read = {slot.key: its for slot, its in zip(slots, held, strict=True) if its[1]}
         return [Trial(slot.task, slot.repeat, *its) for slot, its in zip(slots, held, strict=True)]

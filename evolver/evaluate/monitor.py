@@ -4,11 +4,11 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
-from burnish.agents.solvers.chat import EMPTY, ONLY_REASONING
+from burnish.agents.solvers.chat import EMPTY_REPLY, ONLY_REASONING
 from burnish.core.errors import BadInput, BurnishError, OutOfBudget, Paused, Unavailable, Waiting
 from burnish.core.records import Grade, Task
 from burnish.core.scores import Trial
-from burnish.core.settings import OWN, Settings
+from burnish.core.settings import OWN_GRADER, Settings
 
 # What a batch is for; "first" is a run's baseline. All but "training" hold the
 # starting skill, whose failures cannot be an edit's doing.
@@ -48,7 +48,7 @@ class BatchMonitor:
     def count(self, key: str, trial: Trial) -> None:
         """Count a graded attempt."""
         assert trial.attempt and trial.grade
-        cause = EMPTY if trial.attempt.cause == ONLY_REASONING else trial.attempt.cause
+        cause = EMPTY_REPLY if trial.attempt.cause == ONLY_REASONING else trial.attempt.cause
         fault = GRADER if trial.grade.error else cause
         self.faults[key] = fault
         self._counts[fault] += 1
@@ -112,12 +112,16 @@ class BatchMonitor:
             ((cause, _),) = Counter(g.error for g in self.grader_errors.values()).most_common(1)
             resume = "resume" if is_most else "resume, with --regrade if its source changed"
             # A framework's own grader cannot be run apart from its attempt.
-            kept = "" if self.settings.grader == OWN else " The attempts will not be bought again."
+            kept = (
+                ""
+                if self.settings.grader == OWN_GRADER
+                else " The attempts will not be bought again."
+            )
             return BadInput(
                 f"The grader {self.settings.grader_name} is broken: it failed on most attempts "
                 f"({cause}). Repair it and {resume}.{kept}"
             )
-        if fault == EMPTY and is_most:
+        if fault == EMPTY_REPLY and is_most:
             return BadInput(
                 "Most replies were empty or held only reasoning. Raise the token limit from "
                 f"{limit} with --max-tokens, or lower `roles.solver.reasoning_effort`."

@@ -6,11 +6,11 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from burnish.core.candidates import short
+from burnish.core.candidates import short_id
 from burnish.core.records import Message, Task
 from burnish.core.scores import Scores, TaskScore, Trial
 from burnish.core.text import digest
-from burnish.core.tree import MAX_BYTES, File, Tree, size_of, text_file, under
+from burnish.core.tree import MAX_BYTES, File, Tree, size_of, text_file, with_prefix
 from burnish.evolver.context.problem import file_hash
 
 LoadTree = Callable[[str | None], Tree]
@@ -29,9 +29,9 @@ def trace_files(scores: Scores, load: LoadTree) -> Tree:
         for number, trial in enumerate(scored.trials, 1):
             if trial.attempt:
                 files[f"outputs/{name}.{number}.txt"] = text_file(trial.attempt.output)
-    table = {"candidate": short(scores.candidate), "score": scores.mean, "tasks": rows}
+    table = {"candidate": short_id(scores.candidate), "score": scores.mean, "tasks": rows}
     changed = (
-        under(f"outputs/{_file_name(scored.task.id)}.{number}", _changed_files(trial, load))
+        with_prefix(f"outputs/{_file_name(scored.task.id)}.{number}", _changed_files(trial, load))
         for scored in _failing_first(scores)
         for number, trial in enumerate(scored.trials, 1)
     )
@@ -46,7 +46,7 @@ def task_files(scores: Scores, load: LoadTree, withheld: frozenset[bytes]) -> Tr
         return {path: file for path, file in files if file_hash(file) not in withheld}
 
     return _within_size_limit(
-        under(_file_name(task.id), load(task.files) | under("tests", tests(task)))
+        with_prefix(_file_name(task.id), load(task.files) | with_prefix("tests", tests(task)))
         for task in (scored.task for scored in _failing_first(scores))
     )
 

@@ -4,12 +4,12 @@ from collections import defaultdict
 
 from burnish.core.candidates import Candidate
 from burnish.core.errors import Paused
-from burnish.core.meter import DoesNotFit
+from burnish.core.meter import CapExceeded
 from burnish.core.records import Task
 from burnish.core.results import AuditResult, Finding, RawTest
 from burnish.core.scores import compare, no_difference
 from burnish.evolver.audit.audit import FINDINGS, WORST_FIRST, Audit
-from burnish.evolver.audit.copying import copied
+from burnish.evolver.audit.copying import measure_copying
 from burnish.evolver.context.context import RunContext
 from burnish.evolver.context.journal import Conclusion
 from burnish.evolver.context.problem import Problem
@@ -40,7 +40,7 @@ async def conclude(
             comparison = compare(before, after)
         if not context.settings.no_audit:
             await audit.check_files(finalists.final)
-    except DoesNotFit as short_of:
+    except CapExceeded as short_of:
         needed = cap_flag(context.meter, short_of.cap, audit.judge.cost_to_finish())
         raise Paused(
             f"The cap ran out during the audit. Resume with {needed}, or with --allow-missing to "
@@ -65,7 +65,7 @@ def _audit_result(
         unreviewed=attempts("unreviewed", "test"),
         zeroed_in_training=attempts("cheated", "train"),
         findings=_grouped(findings, final)[:MAX_FINDINGS],
-        copied=copied(problem.start.files, final.files, problem.inputs.split("train")),
+        copied=measure_copying(problem.start.files, final.files, problem.inputs.split("train")),
         test_openings=opening_count(context),
     )
 

@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 from typing import NamedTuple, get_args
 
-from burnish.adapters.tables.tasks import origins
+from burnish.adapters.base import describe_origins
 from burnish.core.candidates import Candidate
 from burnish.core.errors import BadInput
 from burnish.core.meter import Cap
@@ -72,7 +72,9 @@ async def run_searches(
         final = context.folder.repository.load(choice.final)
         by_task |= {task.id: final for task in split.test}
         if test and (quoted := leaked(final.files, start.files, split.train, split.test)):
-            journal.remark("unsealed", f"the candidate quotes test tasks: {origins(quoted)}")
+            journal.remark(
+                "unsealed", f"the candidate quotes test tasks: {describe_origins(quoted)}"
+            )
         if choice.stopped_by in get_args(Cap):
             # The folds must be evidence about one procedure, so the rest take no more rounds.
             rounds = max((exchange.round for exchange in journal.exchanges()), default=1)

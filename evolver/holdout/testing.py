@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from burnish.core.candidates import Candidate
 from burnish.core.errors import Paused
-from burnish.core.meter import DoesNotFit
+from burnish.core.meter import CapExceeded
 from burnish.core.records import Task
 from burnish.core.scores import Scores
 from burnish.evolver.context.context import RunContext
@@ -39,7 +39,7 @@ async def run_test(
     count_opening(context, tasks)
     try:
         await evaluator.run_batch("Test", "test", arms, tasks, repeats)
-    except DoesNotFit as short_of:
+    except CapExceeded as short_of:
         if not context.settings.allow_missing:
             reserve = finalists.reserve
             final = finals[tasks[-1].id]

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from burnish.adapters.tables.tasks import origins
-from burnish.core.candidates import Candidate, short
+from burnish.adapters.base import describe_origins
+from burnish.core.candidates import Candidate, short_id
 from burnish.core.errors import BadInput
 from burnish.core.records import Record, Task
 from burnish.core.run_folder import RunFolder, read_folder
 from burnish.core.text import normalize, one_line, percent
-from burnish.core.tree import Tree, inside, text_file, under
+from burnish.core.tree import Tree, files_in_folder, text_file, with_prefix
 from burnish.evolver.context.context import RunContext
 from burnish.evolver.context.journal import EditRecord, Journal
 from burnish.evolver.context.manifest import require_manifest
@@ -42,12 +42,12 @@ def warm_start(context: RunContext, start: Candidate, test: list[Task]) -> tuple
     if spoiled := [task for task in test if normalize(task.input) in seen]:
         raise BadInput(
             f"--warm-start {path} has learned from tasks that this run would test on: "
-            f"{origins(spoiled)}. Use the same --seed and split as it did."
+            f"{describe_origins(spoiled)}. Use the same --seed and split as it did."
         )
     journal.add(KEY, inherited)
     root = repository.load(inherited.candidate)
     repository.commit(root, start, "The warm start")
-    return root, under("history/earlier-run", repository.load(inherited.lessons).files)
+    return root, with_prefix("history/earlier-run", repository.load(inherited.lessons).files)
 
 
 def _inherit(context: RunContext, path: Path) -> Inheritance:
@@ -64,7 +64,7 @@ def _inherit(context: RunContext, path: Path) -> Inheritance:
             context.journal.remark("unsealed", f"in the run that this one starts from, {reason}")
         # The search's choice, and not `best/`, which the verdict picked.
         final = journal.choice.final if journal.choice else journal.kept or manifest.start
-        keep = context.folder.repository.keep
+        keep = context.folder.repository.save_tree
         return Inheritance(
             source=path,
             candidate=keep(earlier.repository.load(final).files),
@@ -79,12 +79,16 @@ def _lessons(earlier: RunFolder, journal: Journal) -> Tree:
     log = []
     for edit in journal.rounds():
         if edit.candidate:
-            files |= under(short(edit.candidate), earlier.repository.load(edit.candidate).files)
+            files |= with_prefix(
+                short_id(edit.candidate), earlier.repository.load(edit.candidate).files
+            )
             log.append(
-                f"- {short(edit.parent)}, which scored {percent(edit.train_score)}, was edited "
-                f"into {short(edit.candidate)}: {one_line(edit.explanation, 600)}"
+                f"- {short_id(edit.parent)}, which scored {percent(edit.train_score)}, was edited "
+                f"into {short_id(edit.candidate)}: {one_line(edit.explanation, 600)}"
             )
     log += [f"- {decision}" for decision in journal.decisions()]
     for record in journal.all_under("handovers/", EditRecord):
-        files |= under("notes", inside("notes", earlier.repository.load(record.files).files))
+        files |= with_prefix(
+            "notes", files_in_folder("notes", earlier.repository.load(record.files).files)
+        )
     return files | {"log.md": text_file("\n".join(log) + "\n")}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from burnish.core.candidates import Candidate
-from burnish.core.meter import Cost, DoesNotFit, Meter
+from burnish.core.meter import CapExceeded, Cost, Meter
 from burnish.core.records import Task
 from burnish.evolver.evaluate.estimates import CostEstimator
 
@@ -53,6 +53,6 @@ class BudgetPlanner:
         return min(left.attempts, left.usd * batch.attempts / batch.usd if batch.usd else math.inf)
 
     def require_room(self, cost: Cost) -> None:
-        """Raise `DoesNotFit` if spending this would pass a cap."""
+        """Raise `CapExceeded` if spending this would pass a cap."""
         if cost != Cost() and (cap := self.meter.exceeded_by(cost)):
-            raise DoesNotFit(cap)
+            raise CapExceeded(cap)

@@ -1,7 +1,7 @@
 """One search: follow the strategy until it ends or the cap does."""
 
 from burnish.core.errors import BadInput, Paused
-from burnish.core.meter import Cap, Cost, DoesNotFit
+from burnish.core.meter import Cap, CapExceeded, Cost
 from burnish.core.results import StoppedBy
 from burnish.evolver.context.context import RunContext
 from burnish.evolver.edit.editors.base import Editor
@@ -22,7 +22,7 @@ async def follow_strategy(
     try:
         search.begin_round()
         await load_strategy(context.settings.strategy)(search)
-    except DoesNotFit as short_of:
+    except CapExceeded as short_of:
         if not search.rounds_done and search.kept == search.start:
             # A verdict on no search at all would close the run and waste what it bought.
             raise _cap_too_small(context, search, editor, budget, short_of.cap) from None

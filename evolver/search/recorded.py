@@ -8,8 +8,8 @@ import contextlib
 import math
 from collections.abc import Iterator, Sequence
 
-from burnish.core.candidates import Candidate, short
-from burnish.core.meter import Cost, DoesNotFit
+from burnish.core.candidates import Candidate, short_id
+from burnish.core.meter import CapExceeded, Cost
 from burnish.core.records import Task
 from burnish.core.results import Decision, SearchScore
 from burnish.core.scores import Scores
@@ -26,7 +26,7 @@ from burnish.evolver.evaluate.evaluator import Evaluator
 from burnish.evolver.evaluate.opening import open_evaluator
 from burnish.evolver.search.budget import BudgetPlanner
 from burnish.evolver.search.scorer import TrainingScorer
-from burnish.evolver.strategies.interface import USUAL, Answer, Brief, Search
+from burnish.evolver.strategies.interface import DEFAULT_BRIEF, Answer, Brief, Search
 from burnish.skills import prompt
 
 MERGE_REPAIRS = 4  # tries that the evolver has at mending a merge
@@ -72,7 +72,7 @@ class RecordedSearch(Search):
             self.rounds_done = number
 
     def begin_round(self) -> None:
-        """Mark the round as begun. Raise `DoesNotFit` if the cap would not let it finish."""
+        """Mark the round as begun. Raise `CapExceeded` if the cap would not let it finish."""
         self._budget.reserve.cover_later_searches(self.round, Cost(self._editor.expected_cost()))
         if not self._journal.has(f"round-{self.round}"):
             self._budget.require_room(self.cost_to_go_on())
@@ -122,7 +122,7 @@ class RecordedSearch(Search):
         return await self._scorer.score(self.round, candidate, [task], repeats, self._teacher)
 
     async def edit(
-        self, parent: Candidate, scores: Scores, brief: Brief = USUAL
+        self, parent: Candidate, scores: Scores, brief: Brief = DEFAULT_BRIEF
     ) -> Candidate | None:
         exchange = self._open_exchange("edit", parent, scores, brief)
         child, explanation = await self._session.edit(exchange, parent, scores, brief)
@@ -150,7 +150,7 @@ class RecordedSearch(Search):
         draft = merged(self._common_ancestor(one, other).files, one.files, other.files)
         if draft in (one.files, other.files):
             return None
-        explanation = f"Merged {short(one.id)} and {short(other.id)}."
+        explanation = f"Merged {short_id(one.id)} and {short_id(other.id)}."
         exchange = self._open_exchange("edit", one, scores, Brief(mode="merge"), other)
         child, problems = await self._session.validate(exchange, 0, one, draft, explanation)
         if not child and self._follows_briefs:
@@ -193,7 +193,7 @@ class RecordedSearch(Search):
         """Return the candidate with the best training score, for a run that has no test."""
         start = self._problem.start
         for candidate in (start, self.kept):
-            with contextlib.suppress(DoesNotFit):
+            with contextlib.suppress(CapExceeded):
                 await self._evaluator.run_batch(
                     "Last candidate", "training", [candidate], self.tasks, self.repeats
                 )
@@ -202,7 +202,8 @@ class RecordedSearch(Search):
                 self._means[candidate] = scores.mean or 0
         if self.kept not in self._means:
             self._context.warn(
-                f"The cap left no room to score the last candidate, {short(self.kept.id)}, so it "
+                f"The cap left no room to score the last candidate, {short_id(self.kept.id)}, "
+                "so it "
                 "could not be chosen. `burnish diff` and `apply` take it with --candidate."
             )
         best = max(self._means, key=self._means.__getitem__)

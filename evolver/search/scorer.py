@@ -1,6 +1,6 @@
 """`TrainingScorer`: a search's batches of attempts, each audited and recorded."""
 
-from burnish.core.candidates import Candidate, short
+from burnish.core.candidates import Candidate, short_id
 from burnish.core.records import Task
 from burnish.core.scores import Scores
 from burnish.core.text import percent
@@ -72,6 +72,7 @@ class TrainingScorer:
         if batch.tasks is None and has_new_attempts:
             flaky = f", {scores.flaky} of {len(tasks)} tasks flaky" if len(repeats) > 1 else ""
             context.observer.say(
-                f"{title}: training score {percent(scores.mean)} for {short(candidate.id)}{flaky}"
+                f"{title}: training score {percent(scores.mean)} for "
+                f"{short_id(candidate.id)}{flaky}"
             )
         return scores

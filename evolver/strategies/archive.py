@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from burnish.core.candidates import Candidate
 from burnish.core.scores import Scores
-from burnish.evolver.strategies.interface import USUAL, Brief, Search
+from burnish.evolver.strategies.interface import DEFAULT_BRIEF, Brief, Search
 
 
 @dataclass(eq=False)
@@ -71,7 +71,7 @@ class Archive:
         return node
 
 
-async def expand(search: Search, parent: Node, brief: Brief = USUAL) -> Node | None:
+async def expand(search: Search, parent: Node, brief: Brief = DEFAULT_BRIEF) -> Node | None:
     """Have `parent` edited, and score the child on every training task."""
     child = await search.edit(parent.candidate, parent.scores, brief)
     return Node(child, await search.evaluate(child), parent) if child else None

@@ -10,8 +10,8 @@ from itertools import count
 from burnish.core.candidates import Candidate
 from burnish.core.errors import some_of
 from burnish.core.scores import Scores
-from burnish.evolver.strategies.beliefs import Belief, Change, first_beliefs, is_failing
-from burnish.evolver.strategies.interface import USUAL, Brief, Search
+from burnish.evolver.strategies.beliefs import Belief, EditEffect, first_beliefs, is_failing
+from burnish.evolver.strategies.interface import DEFAULT_BRIEF, Brief, Search
 from burnish.evolver.strategies.measures import on_tasks, pooled
 from burnish.skills import prompt
 
@@ -27,7 +27,7 @@ WAVE_SHARE = 1 / 6  # of the tasks, attempted again at a time
 
 
 @dataclass(frozen=True)
-class Standing:
+class Incumbent:
     """The kept candidate, with its scores and what is believed of each task under it."""
 
     candidate: Candidate
@@ -39,8 +39,8 @@ async def auto(search: Search) -> None:
     """Each round, race an edit of the kept candidate against it, or else a branch if stalled."""
     passes = search.allowance(search.most_rounds + 1) // len(search.tasks) + 1
     start_scores = await search.evaluate(search.start, repeats=min(passes, search.repeats))
-    kept = Standing(search.start, start_scores, first_beliefs(start_scores))
-    brief = USUAL
+    kept = Incumbent(search.start, start_scores, first_beliefs(start_scores))
+    brief = DEFAULT_BRIEF
     stalled = 0
     for _ in search.rounds():
         is_start = kept.candidate == search.start
@@ -51,7 +51,7 @@ async def auto(search: Search) -> None:
             child = await search.edit(kept.candidate, kept.scores, brief)
         gate, threshold = ("the merge", 0) if is_branch else ("the harm check", HARM)
         stalled = 0 if is_branch else stalled + 1
-        brief = USUAL
+        brief = DEFAULT_BRIEF
         if not child:
             continue
         if is_start:  # so that there is something to test if the cap ends the race
@@ -60,7 +60,7 @@ async def auto(search: Search) -> None:
         reason = f"{effect}, after {len(scores.trials)} attempts"
         numbers = {"net": effect.net, "noise": effect.noise, "attempts": len(scores.trials)}
         if search.decide(child, gate, effect.z > threshold, reason, None, **numbers):
-            kept = Standing(child, scores, effect.beliefs)
+            kept = Incumbent(child, scores, effect.beliefs)
             if effect.z > PROGRESS:
                 stalled = 0
         elif not is_branch:
@@ -70,13 +70,13 @@ async def auto(search: Search) -> None:
         search.keep(kept.candidate)
 
 
-def undone_brief(scores: Scores, effect: Change, reason: str) -> Brief:
+def undone_brief(scores: Scores, effect: EditEffect, reason: str) -> Brief:
     """Return the brief that tells the evolver why its last edit was rolled back."""
     text = prompt("strategies/auto-undone", reason=reason, broken=some_of(effect.broken, 20))
     return Brief(text, traces={"undone": on_tasks(scores, effect.broken)})
 
 
-async def branch(search: Search, start_scores: Scores, kept: Standing) -> Candidate | None:
+async def branch(search: Search, start_scores: Scores, kept: Incumbent) -> Candidate | None:
     """Edit the start for the tasks that the kept candidate fails, and merge the two."""
     failing = [task for task in search.tasks if is_failing(kept.beliefs[task.id])]
     brief = Brief(prompt("strategies/auto-branch"), mode="branch", focus=failing)
@@ -87,8 +87,8 @@ async def branch(search: Search, start_scores: Scores, kept: Standing) -> Candid
 
 
 async def race(
-    search: Search, child: Candidate, kept: Standing, threshold: float
-) -> tuple[Scores, Change]:
+    search: Search, child: Candidate, kept: Incumbent, threshold: float
+) -> tuple[Scores, EditEffect]:
     """Measure the child's effect, spending attempts on the tasks that are most in doubt.
 
     It stops once the effect is clearly on one side of `threshold`, or the round's share of attempts
@@ -98,12 +98,12 @@ async def race(
     share = search.allowance(search.most_rounds - search.round + 1)
     if search.repeats == 1:  # a second attempt is not wanted, or would give the same result
         scores = await search.evaluate(child)
-        return scores, Change.seen(kept.beliefs, kept.scores, scores)
+        return scores, EditEffect.seen(kept.beliefs, kept.scores, scores)
     opening_size = min(max(int(OPENING_SHARE * share), MIN_OPENING_TASKS), len(tasks))
     indices = sorted(search.random("opening").sample(range(len(tasks)), opening_size))
     scores = await search.evaluate(child, [tasks[index] for index in indices], 1)
     for repeat in count(1):
-        effect = Change.seen(kept.beliefs, kept.scores, scores)
+        effect = EditEffect.seen(kept.beliefs, kept.scores, scores)
         attempts_left = share - len(scores.trials)
         if attempts_left <= 0 or abs(effect.z - threshold) > CLEAR:
             break

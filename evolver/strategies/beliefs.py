@@ -29,13 +29,13 @@ class RateShift(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Change:
+class EditEffect:
     """The effect of an edit: how each task's pass rate shifted, by task id."""
 
     shifts: dict[str, RateShift]
 
     @classmethod
-    def seen(cls, beliefs: dict[str, Belief], before: Scores, after: Scores) -> "Change":
+    def seen(cls, beliefs: dict[str, Belief], before: Scores, after: Scores) -> "EditEffect":
         """Estimate the effect from the scores before and after, given the parent's `beliefs`."""
         old = {scored.task.id: scored.scores for scored in before.tasks}
         new = {scored.task.id: scored.scores for scored in after.tasks}

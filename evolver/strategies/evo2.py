@@ -18,12 +18,12 @@ from burnish.skills import prompt
 
 ROOT_SHARE = 0.2  # the chance that the root is the parent
 EPSILON = 0.05  # the least weight of any other node
-INVALID = -1  # the reward of an edit that cannot be applied or started
+INVALID_REWARD = -1  # the reward of an edit that cannot be applied or started
 MAX_BANKED = 8  # entries of the strategy bank that the Reflector is shown
 MIN_OVERLAP = 0.8  # of an entry's lines, for a candidate to have it: later edits reword some
 MAX_DIFF_LENGTH = 6000
 
-TYPE_A = Brief(role="proposer", mode="A", alone=True)
+TYPE_A_BRIEF = Brief(role="proposer", mode="A", alone=True)
 
 
 class Reflection(BaseModel):
@@ -40,7 +40,7 @@ class Reflection(BaseModel):
         return self
 
 
-class Entry(NamedTuple):
+class BankEntry(NamedTuple):
     """One strategy of the bank: an evaluated edit that other candidates can borrow."""
 
     mechanism: str
@@ -57,7 +57,7 @@ async def evo2(search: Search) -> None:
     archive = await Archive.from_start(search)
     for _ in search.rounds():
         parent = pick_parent(archive, search.random("parent"))
-        if not (first := await propose(search, parent, TYPE_A)):
+        if not (first := await propose(search, parent, TYPE_A_BRIEF)):
             continue
         keep_best(search, archive, archive.add(first))
 
@@ -65,9 +65,9 @@ async def evo2(search: Search) -> None:
         brief = reflector_brief(parent, first, bank)
         reflection = await search.ask(Reflection, first.candidate, first.scores, brief)
         if not reflection or reflection.action == "keep":
-            search.reward("reflector", 0 if reflection else INVALID)
+            search.reward("reflector", 0 if reflection else INVALID_REWARD)
             continue
-        brief = type_b(reflection, bank)
+        brief = type_b_brief(reflection, bank)
         second = await propose(search, first, brief)
         search.reward("reflector", reward(first, second))
         if second and (not brief.donor or _helped(search, first, second)):
@@ -84,7 +84,7 @@ def pick_parent(archive: Archive, rng: Random) -> Node:
 
 def reward(before: Node, after: Node | None) -> float:
     """Return the change in the mean score, or the penalty if there is no valid edit."""
-    return after.mean - before.mean if after else INVALID
+    return after.mean - before.mean if after else INVALID_REWARD
 
 
 async def propose(search: Search, parent: Node, brief: Brief) -> Node | None:
@@ -94,10 +94,10 @@ async def propose(search: Search, parent: Node, brief: Brief) -> Node | None:
     return child
 
 
-def strategy_bank(explanations: dict[Candidate, str], archive: Archive) -> list[Entry]:
+def strategy_bank(explanations: dict[Candidate, str], archive: Archive) -> list[BankEntry]:
     """List the evaluated edits that added something, the most helpful first."""
     entries = [
-        Entry(
+        BankEntry(
             mechanism=one_line(explanations[node.candidate], 300),
             effect=node.mean - node.parent.mean,
             source=node.candidate,
@@ -109,7 +109,7 @@ def strategy_bank(explanations: dict[Candidate, str], archive: Archive) -> list[
     return sorted((e for e in entries if e.lines), key=lambda entry: -entry.effect)[:MAX_BANKED]
 
 
-def reflector_brief(parent: Node, child: Node, bank: list[Entry]) -> Brief:
+def reflector_brief(parent: Node, child: Node, bank: list[BankEntry]) -> Brief:
     """Return the brief that shows the Reflector an edit, its effect and the bank."""
     text = prompt(
         "strategies/evo2-reflect",
@@ -123,7 +123,7 @@ def reflector_brief(parent: Node, child: Node, bank: list[Entry]) -> Brief:
     return Brief(text, role="reflector", mode="bank" if bank else "no bank", alone=True)
 
 
-def type_b(reflection: Reflection, bank: list[Entry]) -> Brief:
+def type_b_brief(reflection: Reflection, bank: list[BankEntry]) -> Brief:
     """Return the brief that has the Proposer carry a reflection out.
 
     A crossover whose donor is not in the bank becomes a plain revision.

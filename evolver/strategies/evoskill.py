@@ -4,10 +4,10 @@ Nothing is chosen by a training score, since choosing among noisy scores credits
 candidate goes to the test.
 """
 
-from burnish.evolver.strategies.interface import USUAL, Brief, Search
+from burnish.evolver.strategies.interface import DEFAULT_BRIEF, Brief, Search
 
 
-async def evoskill(search: Search, brief: Brief = USUAL) -> None:
+async def evoskill(search: Search, brief: Brief = DEFAULT_BRIEF) -> None:
     """Each round, score the kept candidate, have it edited, and keep the edit."""
     for _ in search.rounds():
         scores = await search.evaluate(search.kept)

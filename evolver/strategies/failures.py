@@ -6,7 +6,7 @@ from burnish.core.records import Attempt, Task
 from burnish.core.scores import Scores, Trial
 
 
-def label(trial: Trial) -> str:
+def failure_label(trial: Trial) -> str:
     """Name how a graded attempt failed.
 
     The label gives nothing of the answer away, so it may be shown under any --feedback.
@@ -21,26 +21,26 @@ def label(trial: Trial) -> str:
     return "used no skill" if trial.attempt.used == [] else "wrong answer"
 
 
-def failed(scores: Scores) -> list[Trial]:
+def failed_trials(scores: Scores) -> list[Trial]:
     """Return the graded attempts that did not pass."""
     return [t for t in scores.trials if t.grade and t.grade.score < scores.pass_at]
 
 
 def themes(scores: Scores) -> Counter[str]:
     """Count the failed attempts by label."""
-    return Counter(map(label, failed(scores)))
+    return Counter(map(failure_label, failed_trials(scores)))
 
 
 def clusters(scores: Scores) -> dict[str, list[Task]]:
     """Group the tasks that ever fail, by category and by how they first do. Largest first."""
     # Categories are numbered: a name may be the answer, and is shown under any --feedback.
     categories = list(dict.fromkeys(filter(None, (each.task.category for each in scores.tasks))))
-    first_failures = {trial.task.id: trial for trial in reversed(failed(scores))}
+    first_failures = {trial.task.id: trial for trial in reversed(failed_trials(scores))}
     groups = defaultdict(list)
     for trial in reversed(first_failures.values()):
         category = trial.task.category
         where = f" in category {categories.index(category) + 1}" if category else ""
-        groups[label(trial) + where].append(trial.task)
+        groups[failure_label(trial) + where].append(trial.task)
     return dict(sorted(groups.items(), key=lambda item: -len(item[1])))
 
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from burnish.core.candidates import Candidate
 from burnish.core.records import Attempt, Task
 from burnish.core.text import normalize, one_line
-from burnish.core.tree import inside
+from burnish.core.tree import files_in_folder
 from burnish.evolver.strategies.archive import Archive, Node
 from burnish.evolver.strategies.failures import clusters, trace_text
 from burnish.evolver.strategies.interface import Brief, Search
@@ -135,7 +135,9 @@ def preflight(activation: Activation, child: Candidate, parent: Node) -> str | N
     beacon = activation.beacon
     trigger = activation.trigger
     skill = f"skills/{activation.skill}"
-    if not beacon and inside(skill, child.files) == inside(skill, parent.candidate.files):
+    if not beacon and files_in_folder(skill, child.files) == files_in_folder(
+        skill, parent.candidate.files
+    ):
         return "it declares neither a beacon nor a skill that it changed"
     attempts = [(trial.task, trial.attempt) for trial in parent.scores.trials if trial.attempt]
     if beacon and all(activation.shows_in(attempt) for _, attempt in attempts):

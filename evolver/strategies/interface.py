@@ -35,7 +35,7 @@ class Brief:
     declares: type[BaseModel] | None = None  # what to state beside an edit
 
 
-USUAL = Brief()
+DEFAULT_BRIEF = Brief()
 
 
 class Search(ABC):
@@ -106,7 +106,7 @@ class Search(ABC):
 
     @abstractmethod
     async def edit(
-        self, parent: Candidate, scores: Scores, brief: Brief = USUAL
+        self, parent: Candidate, scores: Scores, brief: Brief = DEFAULT_BRIEF
     ) -> Candidate | None:
         """Have the evolver improve `parent`. Return None if it twice left nothing new and valid."""
 

@@ -83,7 +83,7 @@ async def hgm(search: Search) -> None:
     archive = Archive(Node(search.start, await search.evaluate(search.start, tasks, 1)))
 
     async def evaluate_more(rng: Random) -> None:
-        node = max(archive.nodes, key=lambda node: rng.betavariate(*counts([node])))
+        node = max(archive.nodes, key=lambda node: rng.betavariate(*beta_parameters([node])))
         repeat, offset = divmod(len(node.scores.trials), len(tasks))
         batch = tasks[offset : offset + HGM_BATCH]
         scores = await search.evaluate(node.candidate, batch, range(repeat, repeat + 1))
@@ -97,7 +97,9 @@ async def hgm(search: Search) -> None:
         rng = search.random("thompson")
         while evaluations() ** WIDENING < len(archive.nodes) - 1:
             await evaluate_more(rng)
-        parent = max(archive.nodes, key=lambda node: rng.betavariate(*counts(node.clade())))
+        parent = max(
+            archive.nodes, key=lambda node: rng.betavariate(*beta_parameters(node.clade()))
+        )
         if child := await search.edit(parent.candidate, parent.scores):
             archive.add(Node(child, await search.evaluate(child, tasks[:HGM_BATCH], 1), parent))
 
@@ -113,7 +115,7 @@ async def hgm(search: Search) -> None:
     search.keep(best.candidate)
 
 
-def counts(nodes: list[Node]) -> tuple[float, float]:
+def beta_parameters(nodes: list[Node]) -> tuple[float, float]:
     """Return the parameters of Beta(1 + successes, 1 + failures), pooled over the nodes."""
     successes = sum(node.total_score for node in nodes)
     return 1 + successes, 1 + sum(node.graded_attempts for node in nodes) - successes
@@ -123,4 +125,4 @@ def best_belief(archive: Archive) -> Node:
     """Return the node whose score has the highest lower bound."""
     from scipy.special import betaincinv
 
-    return max(archive.nodes, key=lambda node: betaincinv(*counts([node]), HGM_QUANTILE))
+    return max(archive.nodes, key=lambda node: betaincinv(*beta_parameters([node]), HGM_QUANTILE))

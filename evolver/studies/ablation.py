@@ -20,7 +20,7 @@ from burnish.evolver.plan import study_plan
 from burnish.evolver.result import current_run
 from burnish.evolver.studies.base import BatchRunner, ResultFields, run_study
 from burnish.evolver.studies.parts import parts_of
-from burnish.evolver.studies.pruning import CONFIRMING, Ablation
+from burnish.evolver.studies.pruning import CONFIRMING_FACTOR, Ablation
 
 
 class Origin(Record):
@@ -61,7 +61,7 @@ async def ablate(settings: Settings, observer: Observer) -> AblateResult:
             raise BadInput(
                 "There is nothing to leave out. Give --skill, or name a run that changed something."
             )
-        planned = tasks * (repeats * (1 + len(parts) + 2 * CONFIRMING))
+        planned = tasks * (repeats * (1 + len(parts) + 2 * CONFIRMING_FACTOR))
         evaluator = await open_evaluator(context, problem, tasks)
         run_batch = BatchRunner(context, evaluator, problem.start, len(planned))
         study = Ablation(
@@ -75,7 +75,7 @@ async def ablate(settings: Settings, observer: Observer) -> AblateResult:
         solver = evaluator.solver
         steps = (
             f"{repeats} at each of {len(tasks)} tasks, whole and without each of {len(parts)} "
-            f"parts; then {CONFIRMING * repeats} each, whole and pruned"
+            f"parts; then {CONFIRMING_FACTOR * repeats} each, whole and pruned"
         )
         observer.say(study_plan(context, solver, problem.start, planned, steps))
         _warn_of_few_tasks(context, tasks)
@@ -85,9 +85,11 @@ async def ablate(settings: Settings, observer: Observer) -> AblateResult:
                 part
                 for part in parts
                 if part.kind == "harness"
-                and await solver.why_it_cannot_start(study.less(part), tasks, must_run=True)
+                and await solver.why_it_cannot_start(study.without(part), tasks, must_run=True)
             ]
-            whole, worths = await study.weigh([part for part in parts if part not in needed])
+            whole, worths = await study.measure_parts(
+                [part for part in parts if part not in needed]
+            )
             context.warn_of_faults("Of the whole candidate's attempts", whole)
             # Where nothing is solved, anything at all is no worse.
             prunings, pruned = await study.prune(worths) if whole.mean else ([], None)
@@ -114,7 +116,7 @@ def _origin(context: RunContext) -> Origin:
         return context.journal.get(key, Origin) or Origin()
     with read_folder(run) as folder:
         manifest = require_manifest(folder)
-        start = context.folder.repository.keep(folder.repository.load(manifest.start).files)
+        start = context.folder.repository.save_tree(folder.repository.load(manifest.start).files)
     searched = set(manifest.searched)
     test = [_task_fingerprint(task) for task in manifest.given if task.id not in searched]
     return context.journal.add(key, Origin(start=start, test=test))

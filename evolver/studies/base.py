@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from burnish.core.candidates import Candidate
 from burnish.core.errors import BadInput, Paused
-from burnish.core.meter import Cap, Cost, DoesNotFit
+from burnish.core.meter import Cap, CapExceeded, Cost
 from burnish.core.records import Task
 from burnish.core.results import Outcome
 from burnish.core.scores import Scores
@@ -21,7 +21,7 @@ R = TypeVar("R", bound=Outcome)
 ResultFields = dict[str, Any]
 # A `BatchRunner`. It is all that a study's decisions need from outside, so that a simulation can
 # drive them by passing its own.
-Buy = Callable[[str, Purpose, list[Candidate], list[Task], range], Awaitable[list[Scores]]]
+RunBatch = Callable[[str, Purpose, list[Candidate], list[Task], range], Awaitable[list[Scores]]]
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class BatchRunner:
         distinct = list(dict.fromkeys(candidates))
         try:
             await self.evaluator.run_batch(title, purpose, distinct, tasks, repeats)
-        except DoesNotFit as short_of:
+        except CapExceeded as short_of:
             needed = self._cap_to_finish(short_of.cap, distinct, tasks, repeats)
             raise Paused(f"The cap ran out. The rest needs about {needed}.") from None
         return [self.evaluator.recorded(each, tasks, repeats) for each in candidates]
@@ -83,7 +83,7 @@ async def run_study(
     def publish(state: RunState) -> R:
         warnings = problem.inputs.warnings + context.journal.remarks("warning")
         result = kind(
-            **context.folder.standing(state.status, state.waiting_for),
+            **context.folder.status_fields(state.status, state.waiting_for),
             **(finished if state.status == "finished" else so_far()),
             reason=state.reason,
             spent=context.total_spent(),

@@ -22,13 +22,13 @@ from burnish.evolver.evaluate.opening import open_evaluator
 from burnish.evolver.evaluate.traces import trace_files
 from burnish.evolver.plan import study_plan
 from burnish.evolver.studies.base import BatchRunner, ResultFields, chosen_tasks, run_study
-from burnish.evolver.studies.grid import Grid, Setup
+from burnish.evolver.studies.grid import Grid, GridRow
 
 
 class _PlannedRow(NamedTuple):
     """One benchmark on one model, opened and read, with the skills to compare by name."""
 
-    setup: Setup
+    setup: GridRow
     context: RunContext
     problem: Problem
     arms: dict[str, Candidate]
@@ -42,7 +42,7 @@ class _PlannedRow(NamedTuple):
         return self.context.settings.repeats or 1
 
 
-async def transfer(grid: Grid, observer: Observer) -> CompareResult:
+async def compare_skills(grid: Grid, observer: Observer) -> CompareResult:
     """Score every skill of the grid in each of its rows, in one folder and under one cap."""
     row_settings = grid.rows()
     async with (

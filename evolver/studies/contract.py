@@ -6,8 +6,8 @@ from typing import Annotated, Self
 
 from pydantic import Field, ValidationError, model_validator
 
-from burnish.core.documents import Malformed, load_json, unfenced
 from burnish.core.errors import BadInput, some_of
+from burnish.core.json_yaml import ParseError, load_json, strip_code_fence
 from burnish.core.records import Record, Task
 from burnish.core.text import digest, one_line, read_text, write_atomically
 
@@ -78,13 +78,13 @@ def read_contract(path: Path) -> Contract:
             "yours with --contract."
         )
     try:
-        document = load_json(unfenced(read_text(path)))
+        document = load_json(strip_code_fence(read_text(path)))
     except json.JSONDecodeError as error:
         raise BadInput(
             f"{path}, line {error.lineno}: not JSON ({error.msg}). {HOW_TO_MEND}"
         ) from None
-    except Malformed as error:
-        raise BadInput(error.within(path)) from None
+    except ParseError as error:
+        raise BadInput(error.message_for(path)) from None
     if not isinstance(document, dict) or "burnish_contract" not in document:
         raise BadInput(f"{path} is not a contract. Name the file that `verify --write` made.")
     try:

@@ -6,7 +6,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from burnish.core.config import config_values, resolve
+from burnish.core.config import read_settings_file, resolve_settings
 from burnish.core.errors import BadInput
 from burnish.core.records import Record
 from burnish.core.settings import Settings
@@ -29,7 +29,7 @@ NO_SKILL = "none"
 GRID_FILE = "grid.json"
 
 
-class Setup(Record):
+class GridRow(Record):
     """A row of the grid: one model on one benchmark."""
 
     benchmark: str
@@ -44,7 +44,7 @@ class Setup(Record):
 class Grid(Record):
     """The rows, and the arms (columns) that are compared in each."""
 
-    setups: list[Setup]
+    setups: list[GridRow]
     arms: dict[str, dict[str, Path | None]]  # by name: the skill or harness, in place of a row's
 
     def save(self, folder: Path) -> None:
@@ -65,7 +65,7 @@ class Grid(Record):
         ]
 
 
-def grid_of(given: Mapping[str, Any]) -> Grid:
+def build_grid(given: Mapping[str, Any]) -> Grid:
     """Build the grid from the flags: every combination of those that were repeated."""
     lists = {name: _as_list(given.get(name)) for name in REPEATABLE}
     arms = _arms(lists)
@@ -73,8 +73,10 @@ def grid_of(given: Mapping[str, Any]) -> Grid:
     shared = {name: value for name, value in given.items() if name not in REPEATABLE} | first_arm
     setups = []
     for config, tasks, model in product(lists["config"], lists["tasks"], lists["model"]):
-        base = {key: value for key, value in config_values(config).items() if key not in first_arm}
-        settings = resolve(base, shared | {"tasks": tasks, "model": model})
+        base = {
+            key: value for key, value in read_settings_file(config).items() if key not in first_arm
+        }
+        settings = resolve_settings(base, shared | {"tasks": tasks, "model": model})
         _require_shareable_role(settings, lists["model"])
         names = [config] if len(lists["config"]) > 1 else []
         if len(lists["tasks"]) > 1 or not names:
@@ -98,7 +100,9 @@ def stored_grid(folder: Path, given: Mapping[str, Any]) -> Grid:
     overrides = {**given, "out": folder}
     setups = [
         _setup(
-            each.benchmark, each.config, resolve(each.values | {"allow_missing": False}, overrides)
+            each.benchmark,
+            each.config,
+            resolve_settings(each.values | {"allow_missing": False}, overrides),
         )
         for each in grid.setups
     ]
@@ -122,10 +126,10 @@ def _lowest(rows: list[Settings], cap: str) -> float | None:
     return min((value for value in values if value is not None), default=None)
 
 
-def _setup(benchmark: str, config: Path | None, settings: Settings) -> Setup:
+def _setup(benchmark: str, config: Path | None, settings: Settings) -> GridRow:
     values = settings.model_dump(mode="json", exclude_unset=True)
     values["directory"] = str(settings.directory)
-    return Setup(benchmark=benchmark, config=config, values=values)
+    return GridRow(benchmark=benchmark, config=config, values=values)
 
 
 def _as_list(value: Any) -> list[Any]:

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 
-from burnish.core.skill import EXAMPLE, FRONTMATTER, PROSE, skills_in
+from burnish.core.skill_format import EXAMPLE, FRONTMATTER, PROSE, skills_in
 from burnish.core.study_results import PartKind
 from burnish.core.text import decode, one_line
-from burnish.core.tree import File, Tree, inside, size_of, under
+from burnish.core.tree import File, Tree, files_in_folder, size_of, with_prefix
 from burnish.models.prices import BYTES_PER_TOKEN
 
 CONTEXT_LINES = 3  # lines: changes that are closer than twice this are one change
@@ -49,9 +49,12 @@ def parts_of(candidate: Tree, earlier: Tree | None, runs_code: bool) -> list[Par
     """
     parts: list[Part] = []
     for name, files in skills_in(candidate).items():
-        parts += _skill_parts(name, under(f"skills/{name}", files), runs_code)
+        parts += _skill_parts(name, with_prefix(f"skills/{name}", files), runs_code)
     if earlier is not None:
-        before, after = (under("harness", inside("harness", tree)) for tree in (earlier, candidate))
+        before, after = (
+            with_prefix("harness", files_in_folder("harness", tree))
+            for tree in (earlier, candidate)
+        )
         parts += _harness_changes(before, after)
     seen = Counter[str]()
     for index, part in enumerate(parts):
@@ -61,7 +64,7 @@ def parts_of(candidate: Tree, earlier: Tree | None, runs_code: bool) -> list[Par
     return parts
 
 
-def without(candidate: Tree, parts: list[Part]) -> Tree:
+def without_parts(candidate: Tree, parts: list[Part]) -> Tree:
     """Return the candidate's files with these parts left out."""
     tree: dict[str, File | None] = dict(candidate)
     # Last first, so that the offsets of the edits that are still to come stay right.

@@ -10,10 +10,12 @@ from burnish.core.scores import Scores, compare
 from burnish.core.stats import verdict
 from burnish.core.study_results import PartVerdict, Pruning, Worth
 from burnish.core.tree import Tree
-from burnish.evolver.studies.base import Buy
-from burnish.evolver.studies.parts import Part, tokens_between, without
+from burnish.evolver.studies.base import RunBatch
+from burnish.evolver.studies.parts import Part, tokens_between, without_parts
 
-CONFIRMING = 2  # times the repeats: it takes more to show that two are alike than that they differ
+CONFIRMING_FACTOR = (
+    2  # times the repeats: it takes more to show that two are alike than that they differ
+)
 MAX_PRUNINGS = 2  # each has a 2.5% chance of passing a candidate that is worse by the margin
 PART_VERDICTS: dict[Verdict, PartVerdict] = {
     "improved": "helps",
@@ -26,21 +28,21 @@ PART_VERDICTS: dict[Verdict, PartVerdict] = {
 class Ablation:
     """Measures a candidate without each of its parts, and looks for a smaller one as good."""
 
-    buy: Buy
+    run_batch: RunBatch
     save: Callable[[Tree], Candidate]
     whole: Candidate
     tasks: list[Task]
     repeats: int
     margin: float
 
-    def less(self, *parts: Part) -> Candidate:
+    def without(self, *parts: Part) -> Candidate:
         """Return the candidate with these parts left out."""
-        return self.save(without(self.whole.files, list(parts)))
+        return self.save(without_parts(self.whole.files, list(parts)))
 
-    async def weigh(self, parts: list[Part]) -> tuple[Scores, dict[Part, Worth]]:
+    async def measure_parts(self, parts: list[Part]) -> tuple[Scores, dict[Part, Worth]]:
         """Return the whole candidate's scores, and what each part adds to them."""
-        candidates = [self.whole, *map(self.less, parts)]
-        whole, *others = await self.buy(
+        candidates = [self.whole, *map(self.without, parts)]
+        whole, *others = await self.run_batch(
             "Leaving out each part", "eval", candidates, self.tasks, range(self.repeats)
         )
         effects = (compare(other, whole) for other in others)
@@ -48,7 +50,7 @@ class Ablation:
 
     def worth(self, part: Part, effect: Comparison | None) -> Worth:
         """Judge a part by its effect, which is None if the candidate cannot start without it."""
-        tokens = tokens_between(self.less(part).files, self.whole.files)
+        tokens = tokens_between(self.without(part).files, self.whole.files)
         judged = PART_VERDICTS[verdict(*effect.ci95)] if effect else "needed"
         return Worth(name=part.name, kind=part.kind, tokens=tokens, verdict=judged, effect=effect)
 
@@ -64,13 +66,13 @@ class Ablation:
         idle = [part for part in idle if part.kind != "skill" or not part.paths & kept_paths]
         tried: list[Pruning] = []
         while idle and len(tried) < MAX_PRUNINGS:
-            pruned = self.less(*idle)
-            count = CONFIRMING * self.repeats
+            pruned = self.without(*idle)
+            count = CONFIRMING_FACTOR * self.repeats
             first = self.repeats + len(tried) * count
             fresh = range(first, first + count)
             pair = [self.whole, pruned]
             # As a test, so that a hung server or a broken grader cannot make the two look alike.
-            effect = compare(*await self.buy("Confirming", "test", pair, self.tasks, fresh))
+            effect = compare(*await self.run_batch("Confirming", "test", pair, self.tasks, fresh))
             tried.append(
                 Pruning(
                     removed=[part.name for part in worths if part in idle],

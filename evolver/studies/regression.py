@@ -16,7 +16,7 @@ from burnish.core.stats import estimate
 from burnish.core.study_results import Change, TaskCheck, TaskState
 from burnish.core.text import clip
 from burnish.evolver.evaluate.monitor import Purpose
-from burnish.evolver.studies.base import Buy
+from burnish.evolver.studies.base import RunBatch
 from burnish.evolver.studies.contract import Promise, fingerprint
 
 REPEATS = 3
@@ -33,17 +33,17 @@ def recorded_repeats(repeats: int) -> int:
     return max(2 * repeats, MIN_RECORDED_REPEATS)
 
 
-async def promise(
-    buy: Buy, candidate: Candidate, tasks: list[Task], repeats: int
+async def record_promises(
+    run_batch: RunBatch, candidate: Candidate, tasks: list[Task], repeats: int
 ) -> dict[str, Promise]:
     """Choose the tasks that the candidate solves, and return a promise for each, by id.
 
     Tasks are chosen on some attempts and recorded on others, since the chosen were lucky.
     """
-    (first,) = await buy("Choosing", "test", [candidate], tasks, range(repeats))
+    (first,) = await run_batch("Choosing", "test", [candidate], tasks, range(repeats))
     chosen = [scored.task for scored in first.tasks if scored.solved]
     fresh = range(repeats, repeats + recorded_repeats(repeats))
-    (second,) = await buy("Recording", "test", [candidate], chosen, fresh)
+    (second,) = await run_batch("Recording", "test", [candidate], chosen, fresh)
     # Even one that now fails is kept: to drop it would be to choose on these attempts too.
     return {
         s.task.id: Promise(passed=s.passes, attempts=len(s.scores), fingerprint=fingerprint(s.task))
@@ -88,7 +88,7 @@ class ContractCheck:
     """The outcome of checking a contract: the change in the pass rate, and each task's part."""
 
     change: Change
-    standings: list[TaskComparison]
+    comparisons: list[TaskComparison]
 
     @property
     def has_fallen(self) -> bool:
@@ -96,7 +96,7 @@ class ContractCheck:
 
     @property
     def has_regressed(self) -> bool:
-        return self.has_fallen or any(s.is_broken(len(self.standings)) for s in self.standings)
+        return self.has_fallen or any(s.is_broken(len(self.comparisons)) for s in self.comparisons)
 
     def checks(self) -> list[TaskCheck]:
         """Return the state of each task, the largest fall first.
@@ -104,22 +104,22 @@ class ContractCheck:
         If the pass rate has fallen, the weaker tasks are those that it left unsolved, or else all
         that lost anything.
         """
-        fallen = [s for s in self.standings if self.has_fallen and s.fall > 0]
+        fallen = [s for s in self.comparisons if self.has_fallen and s.fall > 0]
         unsolved = [s for s in fallen if s.now.failed]
         weaker = {s.now.task.id for s in unsolved or fallen}
 
         def state(comparison: TaskComparison) -> TaskState:
-            if comparison.is_broken(len(self.standings)):
+            if comparison.is_broken(len(self.comparisons)):
                 return "broken"
             if comparison.now.task.id in weaker:
                 return "weaker"
             return "held" if comparison.now.scores else "missing"
 
-        return [_task_check(s, state(s)) for s in sorted(self.standings, key=lambda s: -s.fall)]
+        return [_task_check(s, state(s)) for s in sorted(self.comparisons, key=lambda s: -s.fall)]
 
 
-async def check(
-    buy: Buy, candidate: Candidate, promised: list[tuple[Task, Promise]], repeats: int
+async def check_promises(
+    run_batch: RunBatch, candidate: Candidate, promised: list[tuple[Task, Promise]], repeats: int
 ) -> ContractCheck:
     """Attempt the promised tasks, and buy more attempts wherever they look worse."""
     comparisons: dict[str, TaskComparison] = {}
@@ -129,7 +129,7 @@ async def check(
     async def look(title: str, tasks: list[Task], count: int) -> None:
         # Only the first look is a fair sample, in which a fault on most attempts means an outage.
         purpose: Purpose = "training" if comparisons else "test"
-        (scores,) = await buy(title, purpose, [candidate], tasks, range(count))
+        (scores,) = await run_batch(title, purpose, [candidate], tasks, range(count))
         comparisons.update(
             {s.task.id: TaskComparison(promises[s.task.id], s) for s in scores.tasks}
         )

@@ -59,7 +59,7 @@ async def write(settings: Settings, observer: Observer) -> VerifyResult:
         observer.say(study_plan(context, evaluator.solver, problem.start, planned, steps))
 
         async def work() -> ResultFields:
-            promises = await regression.promise(run_batch, problem.start, tasks, repeats)
+            promises = await regression.record_promises(run_batch, problem.start, tasks, repeats)
             if not any(promise.passed for promise in promises.values()):
                 raise BadInput(
                     "No task is reliably solved, so no contract was written. If your grader "
@@ -102,9 +102,9 @@ async def verify(settings: Settings, observer: Observer) -> VerifyResult:
         observer.say(study_plan(context, evaluator.solver, problem.start, tasks * repeats, steps))
 
         async def work() -> ResultFields:
-            finding = await regression.check(run_batch, problem.start, pairs, repeats)
+            finding = await regression.check_promises(run_batch, problem.start, pairs, repeats)
             checks = finding.checks()
-            now = [standing.now for standing in finding.standings]
+            now = [comparison.now for comparison in finding.comparisons]
             return _coverage(path, len(tasks), given) | {
                 "verdict": "regressed" if finding.has_regressed else "held",
                 "change": finding.change,

@@ -37,7 +37,7 @@ class ChoiceGrader(TextGrader):
 
     stored_name = "Choice"  # stored data: part of the key
 
-    def lacks(self, task: Task) -> str | None:
+    def unmet_requirement(self, task: Task) -> str | None:
         return None if _right_letter(task) else "a letter as its answer, or the text of a choice"
 
     def compare(self, output: str, task: Task) -> Grade:

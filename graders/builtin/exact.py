@@ -9,7 +9,7 @@ from burnish.core.text import as_text, normalize
 from burnish.graders.base import Grader
 
 
-class Exact(Grader):
+class ExactGrader(Grader):
     """Scores 1 if the output equals the answer, trimmed and ignoring case."""
 
     key = "exact/1"

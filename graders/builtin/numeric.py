@@ -69,7 +69,7 @@ class NumericGrader(TextGrader):
             raise BadInput("Write a tolerance as --grader numeric:0.01 or numeric:1%.") from None
         self._tolerance = abs(tolerance) / (100 if self._is_relative else 1)
 
-    def lacks(self, task: Task) -> str | None:
+    def unmet_requirement(self, task: Task) -> str | None:
         answer = as_text(task.expected)
         is_alone = len(NUMBER.findall(answer)) == 1 and not re.search(
             SYMBOL, _plain_notation(answer)

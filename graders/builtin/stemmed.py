@@ -15,7 +15,7 @@ ABSTENTIONS = ("not mentioned", "no information available")
 NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 
 
-class StemmedF1(TextGrader):
+class StemmedF1Grader(TextGrader):
     """Scores the overlap of word stems with the answer, or abstention on adversarial questions."""
 
     stored_name = "StemmedF1"  # stored data: part of the key

@@ -6,7 +6,7 @@ from burnish.core.text import digest
 from burnish.graders.base import Grader
 
 
-class StoredGrade(Grader):
+class PassThroughGrader(Grader):
     """Rescales the grade that came with the attempt from `score_range` to between 0 and 1.
 
     `source` is whatever identifies the code that gave the grade, for the key.

@@ -20,7 +20,7 @@ NO_JSON = Grade(score=0, feedback="The output holds no JSON object or list.")
 ABSENT = object()
 
 
-def json_in(text: str) -> Any:
+def extract_json(text: str) -> Any:
     """Return the last whole JSON object or list in the text, or None.
 
     One that starts its line is preferred to one inside a sentence, and then an object with fields
@@ -61,14 +61,16 @@ class JsonFieldsGrader(TextGrader):
 
     stored_name = "Fields"  # stored data: part of the key
 
-    def lacks(self, task: Task) -> str | None:
-        return None if json_in(as_text(task.expected)) else "a JSON object or list as its answer"
+    def unmet_requirement(self, task: Task) -> str | None:
+        return (
+            None if extract_json(as_text(task.expected)) else "a JSON object or list as its answer"
+        )
 
     def compare(self, output: str, task: Task) -> Grade:
-        parsed = json_in(output)
+        parsed = extract_json(output)
         if parsed is None:
             return NO_JSON
-        leaves = list(_leaves(json_in(as_text(task.expected)), parsed, ""))
+        leaves = list(_leaves(extract_json(as_text(task.expected)), parsed, ""))
         wrong = [
             f"{path} is {'missing' if actual is ABSENT else one_line(json.dumps(actual), 60)}"
             for path, expected, actual in leaves
@@ -98,7 +100,7 @@ def _is_same(expected: Any, actual: Any) -> bool:
     return expected == actual and isinstance(expected, bool) == isinstance(actual, bool)
 
 
-class Schema(TextGrader):
+class JsonSchemaGrader(TextGrader):
     """Scores 1 if the output's JSON fits a schema. `source` names the schema in errors."""
 
     needs_expected = False
@@ -115,17 +117,17 @@ class Schema(TextGrader):
         self.key = digest("schema", schema)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Schema, (self._validator.schema, "")  # a validator cannot be pickled
+        return JsonSchemaGrader, (self._validator.schema, "")  # a validator cannot be pickled
 
     @classmethod
-    def from_file(cls, path: Path) -> "Schema":
+    def from_file(cls, path: Path) -> "JsonSchemaGrader":
         try:
             return cls(json.loads(read_text(path)), str(path))
         except ValueError as error:
             raise BadInput(f"{path} is not valid JSON ({error}). Correct it.") from None
 
     def compare(self, output: str, task: Task) -> Grade:
-        parsed = json_in(output)
+        parsed = extract_json(output)
         return NO_JSON if parsed is None else self.check(parsed)
 
     def check(self, value: Any) -> Grade:

@@ -7,13 +7,13 @@ from collections import Counter
 import regex
 
 from burnish.agents.runtime import TaskRuntime
-from burnish.core.cells import unflattened
 from burnish.core.errors import BadInput
+from burnish.core.flattened_values import parse_flattened
 from burnish.core.records import Attempt, Grade, Task
 from burnish.core.text import as_text, digest, normalize, one_line
 from burnish.graders.base import Grader
 
-LONGEST_MATCH = 2  # seconds for one regular expression
+REGEX_TIMEOUT = 2  # seconds for one regular expression
 # Leaves out the scripts that are written without spaces, where no word boundary can be seen.
 LETTER = r"[\w--[_\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]"
 # Matches at a position in the middle of a word or a number.
@@ -33,7 +33,7 @@ class TextGrader(Grader):
         self.argument = argument
         self.key = digest(self.stored_name, 1, argument)
 
-    def lacks(self, task: Task) -> str | None:
+    def unmet_requirement(self, task: Task) -> str | None:
         if not (self.needs_expected and isinstance(task.expected, list)):
             return None
         answers = expected_answers(task)
@@ -53,7 +53,7 @@ def expected_answers(task: Task) -> list[str]:
     if isinstance(task.expected, list):
         return list(map(as_text, task.expected))
     # A table's cell may list phrases. One such as [1, 2] is more likely the answer itself.
-    cell = unflattened(task.expected)
+    cell = parse_flattened(task.expected)
     if (
         isinstance(cell, list)
         and cell
@@ -109,9 +109,13 @@ class RegexGrader(TextGrader):
             )
         self.needs_expected = not argument or regex.compile(argument).groups > 0
 
-    def lacks(self, task: Task) -> str | None:
+    def unmet_requirement(self, task: Task) -> str | None:
         is_invalid = not self.argument and any(map(_pattern_error, expected_answers(task)))
-        return "a valid regular expression as its answer" if is_invalid else super().lacks(task)
+        return (
+            "a valid regular expression as its answer"
+            if is_invalid
+            else super().unmet_requirement(task)
+        )
 
     def compare(self, output: str, task: Task) -> Grade:
         patterns = [self.argument] if self.argument else expected_answers(task)
@@ -120,9 +124,9 @@ class RegexGrader(TextGrader):
 
     def _grade_pattern(self, pattern: str, output: str, task: Task) -> Grade:
         try:
-            matches = list(regex.finditer(pattern, output, timeout=LONGEST_MATCH))
+            matches = list(regex.finditer(pattern, output, timeout=REGEX_TIMEOUT))
         except TimeoutError:
-            return Grade(score=0, error=f"the pattern took over {LONGEST_MATCH} s")
+            return Grade(score=0, error=f"the pattern took over {REGEX_TIMEOUT} s")
         if not matches:
             return Grade(score=0, feedback=f"Nothing in the output matches {pattern}")
         if not (self.argument and self.needs_expected):

@@ -15,7 +15,7 @@ class TriggerGrader(Grader):
         self._skill = skill
         self.key = f"trigger/1/{skill}"
 
-    def lacks(self, task: Task) -> str | None:
+    def unmet_requirement(self, task: Task) -> str | None:
         return None if _should_trigger(task) is not None else "a `should_trigger` of true or false"
 
     async def grade(self, task: Task, attempt: Attempt, runtime: TaskRuntime) -> Grade:

@@ -5,7 +5,7 @@ import math
 from burnish.agents.runtime import TaskRuntime
 from burnish.core.records import Attempt, Grade, Task
 from burnish.core.text import clip, digest
-from burnish.graders.base import LONGEST_FEEDBACK, Grader
+from burnish.graders.base import MAX_FEEDBACK_LENGTH, Grader
 from burnish.models.metered import MeteredModel
 
 
@@ -26,16 +26,18 @@ class WeightedGrader(Grader):
         self.unsealed = next(filter(None, (grader.unsealed for grader in graders)), None)
         self.unmetered = next(filter(None, (grader.unmetered for grader in graders)), None)
 
-    def appoint(self, judge: MeteredModel) -> None:
+    def set_judge(self, judge: MeteredModel) -> None:
         for grader in self._graders:
-            grader.appoint(judge)
+            grader.set_judge(judge)
 
     async def prepare(self, tasks: list[Task], runtime: TaskRuntime) -> None:
         for grader in self._graders:
             await grader.prepare(tasks, runtime)
 
-    def lacks(self, task: Task) -> str | None:
-        return next(filter(None, (grader.lacks(task) for grader in self._graders)), None)
+    def unmet_requirement(self, task: Task) -> str | None:
+        return next(
+            filter(None, (grader.unmet_requirement(task) for grader in self._graders)), None
+        )
 
     async def grade(self, task: Task, attempt: Attempt, runtime: TaskRuntime) -> Grade:
         graded = [
@@ -52,7 +54,7 @@ class WeightedGrader(Grader):
         total = math.fsum(weight for weight, *_ in graded)
         return Grade(
             score=0 if errors else points / total,
-            feedback=clip("\n".join(notes), LONGEST_FEEDBACK),
+            feedback=clip("\n".join(notes), MAX_FEEDBACK_LENGTH),
             error="; ".join(errors) or None,
             usd=sum(grade.usd for *_, grade in graded),
             agreement=graded[-1][2].agreement,  # the judge's, if there is one

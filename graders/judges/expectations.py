@@ -8,9 +8,9 @@ from pydantic import BaseModel, StrictBool
 
 from burnish.core.records import Grade, Task
 from burnish.core.text import as_text, clip, normalize
-from burnish.graders.base import LONGEST_FEEDBACK
+from burnish.graders.base import MAX_FEEDBACK_LENGTH
 
-COLUMNS = ("expectations", "assertions", "rubric")
+EXPECTATION_COLUMNS = ("expectations", "assertions", "rubric")
 BULLET = r"(?:[-*+]|\d+[.)]) +"
 BETWEEN_BLOCKS = rf"(?m)(?<!:)\n\s*\n|^(?={BULLET})|^(#+ .*)|^(?=\S.*:[*_]* *\n\s*{BULLET})"
 JUDGE_NEEDS = "`expectations`, or an answer in prose"  # what a judge needs of a task
@@ -34,19 +34,19 @@ class Grading(BaseModel):
         """The share of expectations met, with the others as feedback."""
         missed = [f"Not met: {f.text} {f.evidence}" for f in self.expectations if not f.passed]
         score = fmean(finding.passed for finding in self.expectations)
-        return Grade(score=score, feedback=clip("\n".join(missed), LONGEST_FEEDBACK))
+        return Grade(score=score, feedback=clip("\n".join(missed), MAX_FEEDBACK_LENGTH))
 
 
 def parse_expectations(source: object) -> list[str]:
     """Split a list, a Markdown text or plain lines into expectations."""
     if isinstance(source, str) and re.search(rf"(?m)^(?:{BULLET}|#+ )", source):
-        return items_in(source)
+        return markdown_expectations(source)
     lines = source if isinstance(source, list) else as_text(source).split("\n")
     texts = [as_text(line.get("text", line) if isinstance(line, dict) else line) for line in lines]
     return [re.sub(r"^[-*] ", "", text.strip()) for text in texts if text.strip()]
 
 
-def items_in(markdown: str) -> list[str]:
+def markdown_expectations(markdown: str) -> list[str]:
     """Split Markdown into expectations: one for each list item or paragraph.
 
     Each is prefixed with its headings and its list's lead-in, which may be "It must not:".
@@ -73,15 +73,17 @@ def items_in(markdown: str) -> list[str]:
     return items
 
 
-def listed_in(task: Task) -> list[str]:
-    """Return the expectations that the task lists in one of `COLUMNS`."""
-    cells = (value for name, value in task.columns.items() if normalize(name) in COLUMNS)
+def listed_expectations(task: Task) -> list[str]:
+    """Return the expectations that the task lists in one of `EXPECTATION_COLUMNS`."""
+    cells = (
+        value for name, value in task.columns.items() if normalize(name) in EXPECTATION_COLUMNS
+    )
     return parse_expectations(next(cells, None))
 
 
 def expectations_of(task: Task) -> list[str]:
     """Return the task's listed expectations, or else its answer as the only one."""
-    if listed := listed_in(task):
+    if listed := listed_expectations(task):
         return listed
     answer = as_text(task.expected).strip()
     return [answer] if answer else []

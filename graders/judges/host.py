@@ -10,7 +10,7 @@ from burnish.core.errors import BadInput, Waiting
 from burnish.core.records import Attempt, Grade, Task
 from burnish.core.run_folder import BRIEF, WORKSPACES
 from burnish.core.text import as_text, digest, one_line, read_text, write_atomically
-from burnish.core.tree import remove_tree, text_file, under, write_tree
+from burnish.core.tree import remove_tree, text_file, with_prefix, write_tree
 from burnish.graders.base import Grader
 from burnish.graders.judges.expectations import JUDGE_NEEDS, Grading, expectations_of
 from burnish.skills import instructions, prompt
@@ -19,7 +19,7 @@ GRADING_FILE = "grading.json"  # the form that the judge fills in
 PROBLEM_FILE = "problem.txt"  # why the form was not accepted
 
 
-class HostJudge(Grader):
+class HostGrader(Grader):
     """Writes each attempt to a folder and raises `Waiting` until the host agent has graded it."""
 
     key = "host/1"
@@ -30,7 +30,7 @@ class HostJudge(Grader):
         self._workspace = run / WORKSPACES["judge"]
         self._gradings = run / "judged"
 
-    def lacks(self, task: Task) -> str | None:
+    def unmet_requirement(self, task: Task) -> str | None:
         return None if expectations_of(task) else JUDGE_NEEDS
 
     async def grade(self, task: Task, attempt: Attempt, runtime: TaskRuntime) -> Grade:
@@ -57,7 +57,7 @@ class HostJudge(Grader):
             "reply.txt": attempt.output,
             GRADING_FILE: json.dumps({"expectations": blank}, indent=1, ensure_ascii=False) + "\n",
         }
-        files = under("given", task_files) | under("made", new_files)
+        files = with_prefix("given", task_files) | with_prefix("made", new_files)
         files |= {name: text_file(text) for name, text in texts.items()}
         write_tree(case, {name: file for name, file in files.items() if not (case / name).exists()})
         write_atomically(self._workspace / BRIEF, instructions("judge") + "\n")

@@ -13,8 +13,13 @@ from burnish.core.records import Attempt, Grade, Message, Task
 from burnish.core.settings import Settings
 from burnish.core.text import as_text, clip, digest, one_line
 from burnish.graders.base import Grader
-from burnish.graders.builtin.structured import json_in
-from burnish.graders.judges.expectations import JUDGE_NEEDS, ExpectationFinding, Grading, listed_in
+from burnish.graders.builtin.structured import extract_json
+from burnish.graders.judges.expectations import (
+    JUDGE_NEEDS,
+    ExpectationFinding,
+    Grading,
+    listed_expectations,
+)
 from burnish.models.base import Request
 from burnish.models.metered import AttemptUsage
 from burnish.skills import prompt
@@ -23,7 +28,7 @@ MAX_PART_LENGTH = 20_000  # characters of the reply, of the conversation, or of 
 MAX_FILES = 10
 
 
-class Rubric(Grader):
+class RubricGrader(Grader):
     """Scores the share of expectations that a judge model finds met, by a majority of its votes.
 
     `shared` are expectations for every task, on top of the task's own.
@@ -41,11 +46,11 @@ class Rubric(Grader):
 
     def expectations(self, task: Task) -> list[str]:
         """Return what to judge. With nothing listed, it is agreement with the task's answer."""
-        listed = self._shared + listed_in(task)
+        listed = self._shared + listed_expectations(task)
         has_answer = as_text(task.expected).strip()
         return listed or ([prompt("judge/agrees")] if has_answer else [])
 
-    def lacks(self, task: Task) -> str | None:
+    def unmet_requirement(self, task: Task) -> str | None:
         return None if self.expectations(task) else f"{JUDGE_NEEDS}, unless --grader is rubric:TEXT"
 
     async def grade(self, task: Task, attempt: Attempt, runtime: TaskRuntime) -> Grade:
@@ -80,7 +85,7 @@ class Rubric(Grader):
                     f"the judge did not answer in {self._timeout:g} s (--grader-timeout)"
                 )
             try:
-                pairs = zip(expectations, json_in(reply.text)["findings"], strict=True)
+                pairs = zip(expectations, extract_json(reply.text)["findings"], strict=True)
                 return [ExpectationFinding(**finding | {"text": text}) for text, finding in pairs]
             except (ValidationError, ValueError, LookupError, TypeError):
                 continue

@@ -10,10 +10,10 @@ from burnish.agents.runtime import TaskRuntime
 from burnish.core.records import Attempt, Grade, Task
 from burnish.core.settings import Settings
 from burnish.core.text import clip, digest, one_line, read_text
-from burnish.core.tree import Tree, text_file, under
-from burnish.graders.base import LONGEST_FEEDBACK, Grader
+from burnish.core.tree import Tree, text_file, with_prefix
+from burnish.graders.base import MAX_FEEDBACK_LENGTH, Grader
 from burnish.sandbox.contract import NOT_RUNNABLE, CommandResult, SandboxLost, SandboxSpec
-from burnish.sandbox.threads import blocking
+from burnish.sandbox.threads import run_blocking
 
 GRADING_SPEC = SandboxSpec(writable=("task",))
 FENCED = re.compile(r"^( *)(```+)[^`\n]*\n(.*?)(?:^ *\2 *$|\Z)", re.DOTALL | re.MULTILINE)
@@ -70,16 +70,16 @@ class SandboxedGrader(Grader):
             output += f"\n[the tests were stopped after {self.timeout:g} s]"
         elif exit_code == 0:
             output += "\n[the program exited before its tests had finished]"
-        return Grade(score=0, feedback=clip(output.strip(), LONGEST_FEEDBACK))
+        return Grade(score=0, feedback=clip(output.strip(), MAX_FEEDBACK_LENGTH))
 
 
 async def run_in_sandbox(
     task: Task, runtime: TaskRuntime, tree: Tree, command: str, timeout: float, stdin: str = ""
 ) -> CommandResult:
     """Run a command among these files, in a new sandbox that has the task's software."""
-    layout = under("task", tree)
+    layout = with_prefix("task", tree)
     async with runtime.borrow(task, GRADING_SPEC, lambda sandbox: sandbox.put(layout)) as sandbox:
-        return await blocking(sandbox.run, f"cd task; {command}", timeout, stdin)
+        return await run_blocking(sandbox.run, f"cd task; {command}", timeout, stdin)
 
 
 def code_blocks(reply: str) -> list[tuple[str, str]]:

@@ -24,7 +24,7 @@ RANGE = re.compile(rf"\s*(?:|([^!]+)!['\s]*|')({AREA})['\s]*(?:,|\Z)")
 Place = tuple[int, int]  # row and column, from 1
 
 
-class Unreadable(Exception):
+class UnreadableWorkbook(Exception):
     """A workbook that is damaged, too large, or cannot be recalculated."""
 
 
@@ -40,7 +40,7 @@ Sheet = dict[Place, SheetCell]
 Book = dict[str, Sheet]
 
 
-class Range(NamedTuple):
+class CellRange(NamedTuple):
     """A rectangle of cells on one sheet."""
 
     sheet: str | None  # None for the first sheet
@@ -55,7 +55,7 @@ class Range(NamedTuple):
         )
 
 
-def ranges_in(text: str) -> list[Range] | None:
+def parse_ranges(text: str) -> list[CellRange] | None:
     """Parse ranges such as `B2:C9,'Other sheet'!A:A`. Return None if the text is not that."""
     text = text.strip().replace("\uff1a", ":")  # a full-width colon
     ranges = []
@@ -69,7 +69,7 @@ def ranges_in(text: str) -> list[Range] | None:
             LAST_COLUMN,
         ]
         sheet = (match[1] or "").strip("' ").replace("''", "'")
-        ranges.append(Range(sheet or None, _span(rows), _span(columns)))
+        ranges.append(CellRange(sheet or None, _span(rows), _span(columns)))
         start = match.end()
     return ranges
 
@@ -99,7 +99,7 @@ def sheet_named(book: Book, name: str) -> Sheet | None:
 
 
 def has_formulas(data: bytes) -> bool:
-    """Return whether an .xlsx file has any formula, without parsing it. Raises `Unreadable`."""
+    """Return whether an .xlsx file has any formula, or raise `UnreadableWorkbook`."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             parts = archive.infolist()
@@ -108,7 +108,7 @@ def has_formulas(data: bytes) -> bool:
             texts = map(archive.read, parts)
             return any(b"sheetData" in text and FORMULA.search(text) for text in texts)
     except Exception as error:  # a damaged file can raise nearly anything
-        raise Unreadable(one_line(str(error))) from None
+        raise UnreadableWorkbook(one_line(str(error))) from None
 
 
 def read_book(data: bytes) -> Book:
@@ -128,7 +128,7 @@ def read_book(data: bytes) -> Book:
                     formula = str(getattr(cell.value, "text", "") or cell.value)
                     book[title][place] = book[title][place]._replace(formula=formula)
     except Exception as error:
-        raise Unreadable(one_line(str(error))) from None
+        raise UnreadableWorkbook(one_line(str(error))) from None
     return book
 
 

@@ -10,10 +10,10 @@ from burnish.agents.runtime import TaskRuntime
 from burnish.core.errors import BadInput, some_of
 from burnish.core.records import Attempt, Grade, Task
 from burnish.core.text import clip, digest, one_line
-from burnish.core.tree import overlaid, read_file, under
-from burnish.graders.base import LONGEST_FEEDBACK, Grader, grader_input
+from burnish.core.tree import overlaid, read_file, with_prefix
+from burnish.graders.base import MAX_FEEDBACK_LENGTH, Grader, grader_input
 from burnish.graders.sandboxed.base import run_in_sandbox
-from burnish.graders.user.worker import Nonsense, interpret, scripts_in_command
+from burnish.graders.user.worker import GraderProtocolError, parse_grade, scripts_in_command
 from burnish.sandbox.contract import WORKDIR, CommandResult, SandboxLost
 
 # Files that a test runner would load by itself, or in place of its own modules.
@@ -56,7 +56,7 @@ class HiddenTestsGrader(Grader):
             probe = (
                 f"{runner[1]} -c 'import importlib.util as u; assert u.find_spec(\"{runner[2]}\")'"
             )
-        files = self._scripts | under("tests", runtime.load(tasks[0].tests))
+        files = self._scripts | with_prefix("tests", runtime.load(tasks[0].tests))
         files = overlaid(runtime.load(tasks[0].files), files)
         if (await run_in_sandbox(tasks[0], runtime, files, probe, self._timeout)).exit_code:
             raise BadInput(
@@ -76,7 +76,7 @@ class HiddenTestsGrader(Grader):
         trusted = {
             path: file for path, file in task_files.items() if _could_steer_tests(path, task)
         }
-        trusted = overlaid(trusted, self._scripts | under("tests", runtime.load(task.tests)))
+        trusted = overlaid(trusted, self._scripts | with_prefix("tests", runtime.load(task.tests)))
         stdin = json.dumps(grader_input(task, attempt, f"{WORKDIR}/task"))
         for _ in range(2):
             with contextlib.suppress(SandboxLost):
@@ -95,13 +95,13 @@ class HiddenTestsGrader(Grader):
             output += f"\n[the tests were stopped after {self._timeout:g} s]"
         try:
             if exit_code == 0 and (printed := _printed_score(output)):
-                grade = interpret(printed)
+                grade = parse_grade(printed)
                 return Grade(
-                    score=grade["score"], feedback=clip(grade["feedback"], LONGEST_FEEDBACK)
+                    score=grade["score"], feedback=clip(grade["feedback"], MAX_FEEDBACK_LENGTH)
                 )
-        except Nonsense as error:
+        except GraderProtocolError as error:
             return Grade(score=0, error=str(error))
-        return Grade(score=exit_code == 0, feedback=clip(output.strip(), LONGEST_FEEDBACK))
+        return Grade(score=exit_code == 0, feedback=clip(output.strip(), MAX_FEEDBACK_LENGTH))
 
 
 def _printed_score(output: str) -> dict[str, object] | None:
@@ -115,7 +115,9 @@ def _printed_score(output: str) -> dict[str, object] | None:
             printed, value_end = json.JSONDecoder().raw_decode(output, line.start())
         except (ValueError, RecursionError):
             if line.end() >= end and re.search(r"""["']score["']""", line[0]):
-                raise Nonsense(f"its score is not valid JSON: {one_line(line[0])}") from None
+                raise GraderProtocolError(
+                    f"its score is not valid JSON: {one_line(line[0])}"
+                ) from None
         else:
             if "score" in printed and (value_end == end or printed.keys() <= {"score", "feedback"}):
                 return dict(printed)

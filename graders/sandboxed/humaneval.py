@@ -11,7 +11,7 @@ from burnish.graders.sandboxed.base import SandboxedGrader, code_blocks
 FUTURE_IMPORT = re.compile(r"(?m)^from __future__ import .*\n")
 
 
-class FunctionTests(SandboxedGrader):
+class HumanEvalGrader(SandboxedGrader):
     """Scores 1 if the function in the reply passes the task's own `check`."""
 
     stored_name = "FunctionTests"  # stored data: part of the key

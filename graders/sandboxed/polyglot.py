@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from burnish.agents.runtime import TaskRuntime
 from burnish.core.records import Attempt, Grade, Task
-from burnish.core.tree import File, Tree, text_file, under
+from burnish.core.tree import File, Tree, text_file, with_prefix
 from burnish.graders.sandboxed.base import SandboxedGrader, code_blocks
 
 
@@ -49,7 +49,7 @@ TRACKS = {
 }
 
 
-class ExerciseTests(SandboxedGrader):
+class PolyglotGrader(SandboxedGrader):
     """Scores 1 if the solution's files pass the tests, in a fresh copy of the exercise."""
 
     stored_name = "ExerciseTests"  # stored data: part of the key
@@ -78,7 +78,7 @@ class ExerciseTests(SandboxedGrader):
             return await self.run_python(task, runtime, tree, shlex.join(["unittest", *modules]))
         # CMake takes the exercise's name from its folder.
         command = f"cd {shlex.quote(slug)} && {track.command}"
-        result = await self.run(task, runtime, under(slug, tree), command)
+        result = await self.run(task, runtime, with_prefix(slug, tree), command)
         return self.grade_result(result, bool(re.search(track.finished, result.output, re.M)))
 
 

@@ -9,7 +9,7 @@ from burnish.agents.runtime import TaskRuntime
 from burnish.core.records import Attempt, Grade, Task
 from burnish.core.text import clip
 from burnish.core.tree import File
-from burnish.graders.base import LONGEST_FEEDBACK
+from burnish.graders.base import MAX_FEEDBACK_LENGTH
 from burnish.graders.sandboxed.cells import Book, SheetCell, address, sheet_named
 from burnish.graders.sandboxed.workbook import WorkbookGrader, describe_cell, serial_number
 
@@ -21,13 +21,13 @@ NO_FIGURE = {"#DIV/0!", "#N/A", "N/A", "NA", "N.A.", "N/M", "NM", "N.M.", "-", "
 NO_FIGURE |= {"NOT MEANINGFUL", "NOT APPLICABLE", "NOT AVAILABLE", "\u2013", "\u2014"}
 
 
-class Cases(WorkbookGrader):
+class SpreadsheetBenchGrader(WorkbookGrader):
     """Version 1: scores the share of a task's workbooks that are right."""
 
     stored_name = "Cases"  # stored data: part of the key
     needs_expected = False
 
-    def lacks(self, task: Task) -> str | None:
+    def unmet_requirement(self, task: Task) -> str | None:
         return None
 
     async def grade_in_sandbox(self, task: Task, attempt: Attempt, runtime: TaskRuntime) -> Grade:
@@ -38,14 +38,14 @@ class Cases(WorkbookGrader):
         ]
         if failed := [grade for grade in grades if grade.error]:
             return failed[0]
-        feedback = clip("\n".join(grade.feedback for grade in grades).strip(), LONGEST_FEEDBACK)
+        feedback = clip("\n".join(grade.feedback for grade in grades).strip(), MAX_FEEDBACK_LENGTH)
         return Grade(score=fmean(grade.score for grade in grades), feedback=feedback)
 
     def values_differ(self, actual: Any, expected: Any) -> bool:
         return bool(_rounded(actual) != _rounded(expected))
 
 
-class Edits(Cases):
+class SpreadsheetBench2Grader(SpreadsheetBenchGrader):
     """Version 2: passes if each cell that had to change is right, and nearly all others intact."""
 
     stored_name = "Edits"  # stored data: part of the key

@@ -13,21 +13,21 @@ from burnish.core.errors import BadInput, some_of
 from burnish.core.records import Attempt, Grade, Task
 from burnish.core.settings import Settings
 from burnish.core.text import as_text, normalize, one_line
-from burnish.core.tree import File, TooLarge, Tree, text_file
+from burnish.core.tree import File, Tree, TreeTooLarge, text_file
 from burnish.graders.sandboxed.base import GRADING_SPEC, SandboxedGrader
 from burnish.graders.sandboxed.cells import (
     Book,
-    Range,
+    CellRange,
     SheetCell,
-    Unreadable,
+    UnreadableWorkbook,
     address,
     has_formulas,
-    ranges_in,
+    parse_ranges,
     read_book,
     sheet_named,
 )
 from burnish.sandbox.contract import NOT_RUNNABLE
-from burnish.sandbox.threads import blocking
+from burnish.sandbox.threads import run_blocking
 
 RANGE_COLUMNS = ("cells", "answer_position")
 MAX_FAULTS_SHOWN = 10  # wrong cells named in the feedback
@@ -65,26 +65,26 @@ class WorkbookGrader(SandboxedGrader):
     opens_files = True
 
     def __init__(self, settings: Settings, cells: str = "") -> None:
-        if ranges_in(cells) is None:
+        if parse_ranges(cells) is None:
             raise BadInput("Write the cells as in --grader workbook:B2:D9 or workbook:Totals!A:A.")
         if not settings.solver_kind.runs_code:
             raise BadInput("The chat solver cannot make a workbook. Pass --solver agent.")
         super().__init__(settings, cells)
         self._cells = cells
 
-    def lacks(self, task: Task) -> str | None:
+    def unmet_requirement(self, task: Task) -> str | None:
         if self.ranges(task) is None:
             return "`cells` such as B2:D9 or Totals!A:A, or none"
         has_workbook = task.tests and as_text(task.expected).endswith(".xlsx")
         return None if has_workbook else "the path of an existing .xlsx file as its answer"
 
-    def ranges(self, task: Task) -> list[Range] | None:
+    def ranges(self, task: Task) -> list[CellRange] | None:
         """Return the ranges to compare: the task's own, or else those of `--grader`.
 
         An empty list means every sheet, and None that they cannot be parsed.
         """
         cells = (value for name, value in task.columns.items() if normalize(name) in RANGE_COLUMNS)
-        return ranges_in(as_text(next(cells, None)) or self._cells)
+        return parse_ranges(as_text(next(cells, None)) or self._cells)
 
     async def grade_in_sandbox(self, task: Task, attempt: Attempt, runtime: TaskRuntime) -> Grade:
         name = PurePosixPath(as_text(task.expected).replace("\\", "/")).name
@@ -108,11 +108,11 @@ class WorkbookGrader(SandboxedGrader):
             return Grade(score=0, feedback=f"It saved no {name}.")
         try:
             actual = await self.read_recalculated(task, runtime, final_files[name])
-        except Unreadable as error:
+        except UnreadableWorkbook as error:
             return Grade(score=0, feedback=f"{name} cannot be read as a workbook: {error}.")
         try:
             faults = await self.find_faults(task, runtime, actual, answer)
-        except Unreadable as error:
+        except UnreadableWorkbook as error:
             return Grade(score=0, error=f"a workbook of the task cannot be read: {error}")
         if not faults:
             return Grade(score=1, feedback="")
@@ -149,12 +149,12 @@ class WorkbookGrader(SandboxedGrader):
                         f"{describe_cell(expected_cell)}."
                     )
 
-    def areas(self, task: Task, expected: Book) -> Iterator[tuple[Range, str]]:
+    def areas(self, task: Task, expected: Book) -> Iterator[tuple[CellRange, str]]:
         """Yield each range to compare, with the name of its sheet."""
-        for area in self.ranges(task) or map(Range, expected):
+        for area in self.ranges(task) or map(CellRange, expected):
             name = area.sheet or next(iter(expected), "")
             if sheet_named(expected, name) is None:
-                raise Unreadable(f"the answer has no sheet {name!r}")
+                raise UnreadableWorkbook(f"the answer has no sheet {name!r}")
             yield area, name
 
     def values_differ(self, actual: Any, expected: Any) -> bool:
@@ -175,16 +175,18 @@ class WorkbookGrader(SandboxedGrader):
         profile = {"task/profile/user/registrymodifications.xcu": text_file(ALWAYS_RECALCULATE)}
         tree = profile | {"task/book.xlsx": file}
         async with runtime.borrow(task, GRADING_SPEC, lambda sandbox: sandbox.put(tree)) as sandbox:
-            output, exit_code = await blocking(sandbox.run, CONVERT, self.timeout)
+            output, exit_code = await run_blocking(sandbox.run, CONVERT, self.timeout)
             last_line = one_line(output.strip().rpartition("\n")[2])
             if exit_code in NOT_RUNNABLE:
                 raise BadInput(NO_LIBREOFFICE.format(last_line))
             if exit_code is None:
-                raise Unreadable(f"recalculating it took over {self.timeout:g} s")
+                raise UnreadableWorkbook(f"recalculating it took over {self.timeout:g} s")
             try:
-                return (await blocking(sandbox.take, "task"))["task/done/book.xlsx"]
-            except (KeyError, TooLarge):
-                raise Unreadable(f"LibreOffice could not recalculate it ({last_line})") from None
+                return (await run_blocking(sandbox.take, "task"))["task/done/book.xlsx"]
+            except (KeyError, TreeTooLarge):
+                raise UnreadableWorkbook(
+                    f"LibreOffice could not recalculate it ({last_line})"
+                ) from None
 
 
 def serial_number(value: Any) -> Any:

@@ -18,7 +18,7 @@ from burnish.core.settings import Settings
 from burnish.core.text import clip, digest, well_formed
 from burnish.core.tree import write_tree
 from burnish.core.worker_process import WorkerDied, WorkerProcess
-from burnish.graders.base import LONGEST_FEEDBACK, Grader, grader_input
+from burnish.graders.base import MAX_FEEDBACK_LENGTH, Grader, grader_input
 
 MAX_WORKERS = 8
 LOAD_TIMEOUT = 120  # seconds; separate from a grading's deadline, since imports can be slow
@@ -65,7 +65,7 @@ class UserGrader(Grader):
 
     def __init__(self, arguments: list[str], settings: Settings) -> None:
         self.arguments = arguments
-        self.directory = settings.home
+        self.directory = settings.grader_folder
         self._timeout = settings.grader_timeout
         self._patience = settings.patience
         self._range = settings.score_range
@@ -90,7 +90,7 @@ class UserGrader(Grader):
                 request = grader_input(task, attempt, workspace) | {"range": self._range}
                 reply = await self._ask_with_retries(request)
             if "error" not in reply:
-                feedback = well_formed(clip(reply["feedback"], LONGEST_FEEDBACK))
+                feedback = well_formed(clip(reply["feedback"], MAX_FEEDBACK_LENGTH))
                 return Grade(score=reply["score"], feedback=feedback)
         return Grade(score=0, error=well_formed(reply["error"]))
 

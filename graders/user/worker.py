@@ -51,7 +51,7 @@ Reply = dict[str, Any]
 GradeFunction = Callable[[dict[str, Any]], Any]
 
 
-class Nonsense(Exception):
+class GraderProtocolError(Exception):
     """The grader does not follow the protocol. The message says how."""
 
 
@@ -65,13 +65,15 @@ def load_function(file: str, name: str) -> tuple[GradeFunction, Reply]:
     spec.loader.exec_module(module)
     function = getattr(module, name, None)
     if not callable(function):
-        raise Nonsense(f"it has no function `{name}`; define one, or write {path.name}:FUNCTION")
+        raise GraderProtocolError(
+            f"it has no function `{name}`; define one, or write {path.name}:FUNCTION"
+        )
 
     parameters = inspect.signature(function).parameters.values()
     named = [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
     required = [p.name for p in named if p.default is p.empty]
     if unknown := [needed for needed in required if needed not in PARAMETERS]:
-        raise Nonsense(
+        raise GraderProtocolError(
             f"`{name}` asks for {', '.join(unknown)}; "
             f"its parameters are filled by name from {', '.join(PARAMETERS)}"
         )
@@ -117,7 +119,7 @@ def load_command(command: str) -> tuple[GradeFunction, Reply]:
             for text in (stdout, *stdout.splitlines()[-1:]):
                 with contextlib.suppress(ValueError):
                     return json.loads(text.lower() if text.isalpha() else text)
-        raise Nonsense(
+        raise GraderProtocolError(
             f"it exited with {process.returncode} and printed no score as its last line: "
             f"{stderr or stdout[-300:]!r}"
         )
@@ -142,7 +144,7 @@ def scripts_in_command(command: str, directory: Path) -> list[Path]:
     return scripts
 
 
-def interpret(result: Any, worst: float = 0, best: float = 1) -> Reply:
+def parse_grade(result: Any, worst: float = 0, best: float = 1) -> Reply:
     """Turn what a grader returned into feedback and a score from 0 to 1. Raises if it cannot."""
     score = result
     feedback = None
@@ -152,7 +154,7 @@ def interpret(result: Any, worst: float = 0, best: float = 1) -> Reply:
     # Not isinstance: NumPy's booleans and decimals are numbers too.
     is_number = hasattr(score, "__float__") and not isinstance(score, str)
     if not (is_number and 0 <= (scaled := (float(score) - worst) / (best - worst)) <= 1):
-        raise Nonsense(
+        raise GraderProtocolError(
             f"it returned {repr(result)[:100]}, and must return a bool, a number from {worst:g} to "
             f'{best:g}, or {{"score": ..., "feedback": ...}}'
             + ("; declare any other scale with --score-range WORST,BEST" if is_number else "")
@@ -182,7 +184,7 @@ def is_outage(error: BaseException | None) -> bool:
 
 def error_reply(error: BaseException) -> Reply:
     """Return the reply that reports an exception, as an `outage` or as the grader's `error`."""
-    if isinstance(error, Nonsense):
+    if isinstance(error, GraderProtocolError):
         return {"error": str(error)}
     frames = traceback.extract_tb(error.__traceback__)
     own_frames = [f for f in frames if f.filename == sys.argv[2]]
@@ -238,7 +240,7 @@ def main() -> None:
         try:
             request = json.loads(line)
             scale = request.pop("range")
-            send(interpret(grade(request), *scale))
+            send(parse_grade(grade(request), *scale))
         except BaseException as error:
             send(error_reply(error))
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from burnish.core.errors import Unavailable
-from burnish.core.processes import kill_family, spawn
+from burnish.core.processes import kill_process_tree, spawn
 from burnish.core.scratch import scratch_folder
 from burnish.core.text import one_line
 from burnish.core.tree import Tree, write_tree
@@ -27,7 +27,7 @@ SYSTEM_PATHS = (
 )
 
 
-class Bubblewrap(ShellSandbox):
+class BubblewrapSandbox(ShellSandbox):
     """A sandbox in new namespaces, which sees the system's own programs, read-only."""
 
     def __init__(self, spec: SandboxSpec, owner: str, packages: Path | None = None) -> None:
@@ -46,7 +46,7 @@ class Bubblewrap(ShellSandbox):
         self._chown_to_nobody(spec.read_only)
         try:
             self._process = spawn(
-                [program, *self._walls(), *SHELL],
+                [program, *self._options(), *SHELL],
                 env=ENVIRONMENT | {"PATH": PATH},
                 cwd="/",
                 stderr=subprocess.PIPE,
@@ -62,7 +62,7 @@ class Bubblewrap(ShellSandbox):
             cause = one_line(self._process.stderr.read().decode(errors="replace"), 200) or failure
             raise Unavailable(f"bubblewrap 0.8 or later would not start ({cause})") from None
 
-    def _walls(self) -> list[str]:
+    def _options(self) -> list[str]:
         """Return bwrap's options: what is isolated, and what is mounted."""
         options = ["--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"]
         options += ["--as-pid-1", "--die-with-parent", "--new-session", "--hostname", "sandbox"]
@@ -100,5 +100,5 @@ class Bubblewrap(ShellSandbox):
         self._chown_to_nobody(files)
 
     def close(self) -> None:
-        kill_family(self._process)
+        kill_process_tree(self._process)
         self._scratch.cleanup()

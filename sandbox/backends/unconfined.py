@@ -10,9 +10,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from burnish.core.errors import Unavailable
-from burnish.core.processes import kill_family, spawn
-from burnish.core.scratch import named_scratch
-from burnish.core.tree import Tree, inside, read_folders, replace_tree, write_tree
+from burnish.core.processes import kill_process_tree, spawn
+from burnish.core.scratch import make_named_scratch
+from burnish.core.tree import Tree, files_in_folder, read_folders, replace_tree, write_tree
 from burnish.sandbox.contract import GRACE, Channel, ClippedBuffer, CommandResult, SandboxSpec
 
 
@@ -25,7 +25,7 @@ class Unconfined:
             raise Unavailable("bash is not on PATH", transient=False)
         self.spec = spec
         self._bash = bash
-        self._root = named_scratch(owner, spec.name)
+        self._root = make_named_scratch(owner, spec.name)
         self._running: subprocess.Popen[bytes] | None = None
         kept = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
         self._variables = kept | {"HOME": str(self._root), "LANG": "C.UTF-8"}
@@ -54,7 +54,7 @@ class Unconfined:
 
     def put(self, files: Tree) -> None:
         for folder in self.spec.writable:
-            replace_tree(self._root / folder, inside(folder, files))
+            replace_tree(self._root / folder, files_in_folder(folder, files))
 
     def take(self, *folders: str) -> Tree:
         return read_folders(self._root, folders or self.spec.writable)
@@ -64,7 +64,7 @@ class Unconfined:
 
     def close(self) -> None:
         if self._running:
-            kill_family(self._running)
+            kill_process_tree(self._running)
         shutil.rmtree(self._root, ignore_errors=True)
 
     def _start(self, command: str, bufsize: int = -1) -> subprocess.Popen[bytes]:
@@ -106,5 +106,5 @@ def _read_output(
     reader.start()
     reader.join(timeout)
     in_time = not reader.is_alive()
-    kill_family(process)
+    kill_process_tree(process)
     return in_time

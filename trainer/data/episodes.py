@@ -7,7 +7,7 @@ from functools import cache
 from burnish.core.ledger import Ledger
 from burnish.core.records import Edit, Message, Turn
 from burnish.evolver.context.journal import TRIES, Exchange, Journal, edit_key
-from burnish.evolver.strategies.evo2 import INVALID
+from burnish.evolver.strategies.evo2 import INVALID_REWARD
 from burnish.models.base import Request, Tool
 
 ROLLOUT_PREFIXES = "sides/"  # the ledger lists each rollout's prefix under this key
@@ -39,7 +39,7 @@ class Episode:
         for step, request, reply in calls_in(self.turns):
             if step.startswith(self.steps):
                 is_last_try = step.split("/")[1] == own[-1].split("/")[1]
-                yield request, reply, self.reward if is_last_try else INVALID
+                yield request, reply, self.reward if is_last_try else INVALID_REWARD
 
 
 def calls_in(turns: list[Turn]) -> Iterator[tuple[str, Request, Message]]:
@@ -78,6 +78,6 @@ def episodes_in(ledger: Ledger) -> Iterator[Episode]:
 def _gain(edit: Edit, scores: dict[str, float]) -> float | None:
     """Return an edit's gain in training, or None if only the test saw its candidate."""
     if not edit.candidate:
-        return INVALID
+        return INVALID_REWARD
     is_known = scores.keys() >= {edit.parent, edit.candidate}
     return scores[edit.candidate] - scores[edit.parent] if is_known else None

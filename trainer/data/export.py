@@ -19,7 +19,7 @@ from burnish.models.chat_format import chat_messages, chat_tools
 from burnish.skills import prompt
 from burnish.trainer.data.episodes import Episode, episodes_in
 from burnish.trainer.data.privacy import quoted_by, without_keys
-from burnish.trainer.data.rows import Row, problem_marks
+from burnish.trainer.data.rows import TrainingRow, problem_marks
 
 DataFormat = Literal["sft", "preference", "reward"]
 CARD_OPENING = "rows of what evolvers were asked and replied in Burnish runs"
@@ -46,7 +46,7 @@ class SourceRun(NamedTuple):
 class ExchangeRows(NamedTuple):
     """The rows of one exchange with an evolver: one for each model call."""
 
-    rows: list[Row]
+    rows: list[TrainingRow]
     situation: object  # what its prompt does not show: the candidate and the tasks
 
 
@@ -115,12 +115,12 @@ def _add_run(run: Path, name: str, corpus: Corpus) -> None:
     corpus.sources.append(SourceRun(name, public_name, Path(result.strategy).name))
 
 
-def _rows(episode: Episode, run: str, problem: list[str]) -> Iterator[Row]:
+def _rows(episode: Episode, run: str, problem: list[str]) -> Iterator[TrainingRow]:
     """Yield a row for each of the episode's replies that ended normally."""
     exchange = episode.exchange
     for request, reply, reward in episode.calls():
         if reply.ending == "done":
-            yield Row(
+            yield TrainingRow(
                 prompt=chat_messages(request, encode=dict),
                 completion=_completion(reply),
                 tools=chat_tools(request),
@@ -148,7 +148,7 @@ def _replies(exchanges: list[ExchangeRows], format_: DataFormat) -> Iterator[dic
 
 def _pairs(exchanges: list[ExchangeRows]) -> Iterator[dict[str, Any]]:
     """Pair the best first try at each prompt with each worse one, from whichever round."""
-    rivals: dict[str, list[list[Row]]] = defaultdict(list)
+    rivals: dict[str, list[list[TrainingRow]]] = defaultdict(list)
     for rows, situation in exchanges:
         if rows[0].reward is not None:
             opening = ROUND.sub("", json.dumps(rows[0].prompt))
@@ -170,13 +170,13 @@ def _pairs(exchanges: list[ExchangeRows]) -> Iterator[dict[str, Any]]:
             }
 
 
-def _evidence_folder(rows: list[Row]) -> str | None:
+def _evidence_folder(rows: list[TrainingRow]) -> str | None:
     """Return the folder that the opening prompt names, which follows the round's number."""
     mentions: list[str] = ROUND.findall(rows[0].prompt[-1]["content"])
     return mentions[1] if len(mentions) > 1 else None
 
 
-def _first_try(rows: list[Row]) -> list[Row]:
+def _first_try(rows: list[TrainingRow]) -> list[TrainingRow]:
     """Return the rows of the first try that extend its opening prompt. A compaction ends them."""
     first = rows[0]
     return [
@@ -186,7 +186,7 @@ def _first_try(rows: list[Row]) -> list[Row]:
     ]
 
 
-def _continuation(rows: list[Row]) -> list[dict[str, Any]]:
+def _continuation(rows: list[TrainingRow]) -> list[dict[str, Any]]:
     """Return all the messages that follow the opening prompt."""
     return rows[-1].prompt[len(rows[0].prompt) :] + rows[-1].completion
 

@@ -15,7 +15,7 @@ SHELLS = ("bash", "sh", "shell", "zsh")
 CANDIDATE_FOLDERS = ("harness/", "skills/")
 
 
-def extract(text: str, files: Collection[str]) -> str | None:
+def extract_command(text: str, files: Collection[str]) -> str | None:
     """Return shell commands for the edit that `text` describes, or None if it describes none.
 
     It reads tool calls that were left as text, and blocks that hold commands, diffs or whole files.
@@ -33,7 +33,7 @@ def extract(text: str, files: Collection[str]) -> str | None:
 
 
 def prose_of(text: str) -> str:
-    """Return the reply without the calls or blocks that `extract` reads."""
+    """Return the reply without the calls or blocks that `extract_command` reads."""
     return (text.partition("{")[0] if _written_calls(text) else FENCE.sub("", text)).strip()
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from burnish.core.records import Task
 from burnish.core.tree import text_file
 from burnish.evolver.context.leaks import quoted_in
-from burnish.trainer.data.rows import Row
+from burnish.trainer.data.rows import TrainingRow
 
 KEY_VARIABLE = re.compile(r"(^|_)(KEY|TOKEN|SECRET|PASSWORD)(_|$)")
 KEY_SHAPES = (
@@ -19,7 +19,7 @@ PRIVATE_KEY = r"-----BEGIN [A-Z ]*PRIVATE KEY-----[^-\"]*(?:-----END [A-Z ]*PRIV
 MIN_KEY_LENGTH = 8
 
 
-def without_keys(row: Row, variables: Iterable[str]) -> Row:
+def without_keys(row: TrainingRow, variables: Iterable[str]) -> TrainingRow:
     """Redact a row's keys, known by their shapes and by their values in this environment."""
     names = {*variables, *filter(KEY_VARIABLE.search, os.environ)}
     values = [os.environ.get(name, "") for name in names]
@@ -34,7 +34,7 @@ def without_keys(row: Row, variables: Iterable[str]) -> Row:
     return row.model_copy(update={"prompt": prompt, "completion": completion})
 
 
-def quoted_by(rows: list[Row], tasks: list[Task]) -> list[Task]:
+def quoted_by(rows: list[TrainingRow], tasks: list[Task]) -> list[Task]:
     """Return the tasks that any message of the rows quotes."""
     messages = (message for row in rows for message in row.prompt + row.completion)
     texts = {json.dumps(message, ensure_ascii=False) for message in messages}

@@ -12,7 +12,7 @@ from burnish.core.errors import BadInput
 from burnish.core.observer import Observer
 from burnish.core.records import Message, Record, ToolCall, Turn, Usage
 from burnish.core.settings import Settings
-from burnish.core.tree import inside
+from burnish.core.tree import files_in_folder
 from burnish.evolver.context.journal import edit_key
 from burnish.evolver.context.lifecycle import pausing_on_faults
 from burnish.evolver.context.opening import open_run
@@ -23,7 +23,7 @@ from burnish.models.base import Request
 from burnish.models.metered import MeteredModel
 from burnish.models.prices import Price
 from burnish.trainer.data.episodes import Episode, episodes_in
-from burnish.trainer.data.extraction import extract, prose_of
+from burnish.trainer.data.extraction import extract_command, prose_of
 from burnish.trainer.rl.rollouts import RolloutId, RolloutRunner
 
 EARLIER = "earlier"  # the step of the turns that came before the exchange
@@ -117,7 +117,7 @@ def _extracted(turns: list[Turn], parent: Node) -> tuple[list[Turn], str]:
     for at, turn in enumerate(turns):
         reply = turn.message
         is_prose = turn.step != EARLIER and reply.role == "assistant" and not reply.calls
-        if is_prose and (command := extract(reply.text, parent.candidate.files)):
+        if is_prose and (command := extract_command(reply.text, parent.candidate.files)):
             call = ToolCall(id="extracted", name="bash", arguments={"command": command})
             acting = Turn(step=turn.step, message=Message(role="assistant", calls=[call]))
             return [*turns[:at], acting], prose_of(reply.text)
@@ -133,7 +133,7 @@ async def _last_good(runner: RolloutRunner, turns: list[Turn], parent: Node) -> 
         is_mid_reply = any(later.message.role == "tool" for later in turns[at + 1 : at + 2])
         if turn.step == EARLIER or not turn.files or is_mid_reply:
             continue
-        draft = repository.save(inside("candidate", repository.load(turn.files).files))
+        draft = repository.save(files_in_folder("candidate", repository.load(turn.files).files))
         if draft not in checked:
             checked.add(draft)
             if not await edit_problems(draft, parent.candidate, solver, runner.problem.train):

@@ -14,7 +14,7 @@ MAX_MARKS = 8
 TRAINED_ON_FILE = "trained-on.txt"
 
 
-class Row(Record):
+class TrainingRow(Record):
     """A prompt and its completion, in TRL's conversational format."""
 
     prompt: Chat
@@ -33,14 +33,14 @@ class Row(Record):
         return self
 
 
-def mark(task: Task) -> str:
+def task_mark(task: Task) -> str:
     """Return a short hash that identifies a task without giving it away."""
     return digest(task.input, task.files)[:12]
 
 
 def problem_marks(tasks: list[Task]) -> list[str]:
     """Return enough of the tasks' marks to know the problem again, however it is then split."""
-    return sorted(set(map(mark, tasks)))[:MAX_MARKS]
+    return sorted(set(map(task_mark, tasks)))[:MAX_MARKS]
 
 
 def trained_on(model: Path) -> set[str] | None:
@@ -53,7 +53,7 @@ def write_trained_on(model: Path, marks: set[str]) -> None:
     write_atomically(model / TRAINED_ON_FILE, "".join(f"{each}\n" for each in sorted(marks)))
 
 
-def read_rows(files: list[Path]) -> list[Row]:
+def read_rows(files: list[Path]) -> list[TrainingRow]:
     """Read files that `burnish export` wrote. Each row's origin becomes its file and line."""
     rows = []
     for file in files:
@@ -64,7 +64,7 @@ def read_rows(files: list[Path]) -> list[Row]:
             raise BadInput(f"{file} is empty. Make it with `burnish export --format sft`.")
         for number, line in lines:
             try:
-                row = Row.model_validate_json(line)
+                row = TrainingRow.model_validate_json(line)
             except ValidationError as invalid:
                 error = invalid.errors()[0]
                 what = " ".join([*map(str, error["loc"][:1]), error["msg"]])

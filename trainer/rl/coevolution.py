@@ -7,18 +7,18 @@ from typing import NamedTuple
 from burnish.core.records import Task
 from burnish.evolver.strategies.archive import Archive, Node
 from burnish.evolver.strategies.evo2 import (
-    INVALID,
-    TYPE_A,
-    Entry,
+    INVALID_REWARD,
+    TYPE_A_BRIEF,
+    BankEntry,
     Reflection,
     pick_parent,
     reflector_brief,
     strategy_bank,
-    type_b,
+    type_b_brief,
 )
 from burnish.evolver.strategies.interface import Brief
 from burnish.models.metered import MeteredModel
-from burnish.trainer.options import Options
+from burnish.trainer.options import TrainOptions
 from burnish.trainer.rl.rollouts import RolloutId, RolloutResult, RolloutRunner, gather_all
 
 ADVICE_TRIES = 3  # of the snapshot, for the instructions that a type B prompt needs
@@ -42,7 +42,7 @@ class Coevolution:
     archive: Archive
     policy: MeteredModel
     snapshot: MeteredModel
-    options: Options
+    options: TrainOptions
 
     async def step(self, number: int) -> list[Group]:
         """Return the Proposer's group, and the Reflector's once there is an edit to reflect on."""
@@ -50,7 +50,7 @@ class Coevolution:
         wants_b = number % 2 == 0 and len(self.archive.nodes) > 1
         node, brief = (await self._type_b_prompt() if wants_b else None) or (
             pick_parent(self.archive, self._random("parent")),
-            TYPE_A,
+            TYPE_A_BRIEF,
         )
         groups = [await self._propose(node, brief)]
         if len(self.archive.nodes) > 1:
@@ -65,7 +65,7 @@ class Coevolution:
             rollout = self._rollout_id(f"adviser-{number}")
             result = await self.runner.reflect(rollout, self.snapshot, node, brief)
             if advice := _advice(result):
-                return node, type_b(advice, bank)
+                return node, type_b_brief(advice, bank)
         return None
 
     async def _propose(self, node: Node, brief: Brief) -> Group:
@@ -90,7 +90,7 @@ class Coevolution:
         answers = await gather_all(
             runner.reflect(rollout, self.policy, node, brief) for rollout in rollouts
         )
-        briefs = {m.rollout: type_b(advice, bank) for m in answers if (advice := _advice(m))}
+        briefs = {m.rollout: type_b_brief(advice, bank) for m in answers if (advice := _advice(m))}
         edits = await gather_all(
             runner.edit(
                 rollout._replace(name=f"{rollout.name}-carried-out"), self.snapshot, node, advised
@@ -102,7 +102,8 @@ class Coevolution:
         earned = dict(zip(briefs, gains, strict=True))
         rewards = [
             runner.credit(
-                result.rollout, earned.get(result.rollout, 0 if result.reflection else INVALID)
+                result.rollout,
+                earned.get(result.rollout, 0 if result.reflection else INVALID_REWARD),
             )
             for result in answers
         ]
@@ -125,7 +126,9 @@ class Coevolution:
             self.archive.add(await self.runner.score(child, parent))
         self.runner.keep(self.archive.best.candidate)
 
-    def _reflector_prompt(self, purpose: str, has_bank: bool) -> tuple[Node, Brief, list[Entry]]:
+    def _reflector_prompt(
+        self, purpose: str, has_bank: bool
+    ) -> tuple[Node, Brief, list[BankEntry]]:
         """Return a prompt about one of the newest edits, which are the present policy's."""
         node = self._random(purpose).choice(self.archive.nodes[1:][-self.options.group_size :])
         bank = strategy_bank(self.runner.explanations, self.archive) if has_bank else []

@@ -20,19 +20,24 @@ from burnish.trainer.config import TrainConfig
 from burnish.trainer.data.episodes import calls_in
 from burnish.trainer.distributed import ProcessGroup
 from burnish.trainer.rl.coevolution import Coevolution, Group
-from burnish.trainer.rl.learner import Learner, Rollout, weighed
+from burnish.trainer.rl.learner import Learner, Rollout, weighted_samples
 from burnish.trainer.rl.loggers import Log, logging_to
-from burnish.trainer.rl.packing import Sample
+from burnish.trainer.rl.packing import TokenSample
 from burnish.trainer.rl.rollouts import RolloutId, RolloutRunner
 from burnish.trainer.serving import colocated
-from burnish.trainer.serving.sampling import InProcess, Recording, Sampler, sampled
-from burnish.trainer.serving.vllm import OnServer
-from burnish.trainer.weights import Player
+from burnish.trainer.serving.sampling import (
+    InProcessSampler,
+    Sampler,
+    TokenRecordingTemplate,
+    sampled_tokens,
+)
+from burnish.trainer.serving.vllm import VllmSampler
+from burnish.trainer.weights import ModelVersion
 
 STEPS = "training-steps/"
 
 
-class Step(Record):
+class TrainingStep(Record):
     """The record of one GRPO step, which is a line of metrics.jsonl."""
 
     step: int
@@ -58,13 +63,13 @@ async def coevolve(
     context = runner.context
     role = config.base.role
     options = config.options
-    template = Recording(role, str(config.base.folder))
+    template = TokenRecordingTemplate(role, str(config.base.folder))
     template.window = config.window
     archive = Archive(await runner.score(runner.problem.root))
     async with _open_sampler(config, template, learner) as sampler:
 
-        def metered(player: Player) -> MeteredModel:
-            model = sampler.model(player)
+        def metered(version: ModelVersion) -> MeteredModel:
+            model = sampler.model(version)
             price = context.models.prices["evolver"]
             return MeteredModel(
                 "evolver", role, model, price, context.meter, context.settings.patience
@@ -85,7 +90,7 @@ class _TrainingLoop:
     config: TrainConfig
     learner: Learner
     processes: ProcessGroup
-    template: Recording
+    template: TokenRecordingTemplate
     sampler: Sampler
     log: Log
 
@@ -106,16 +111,16 @@ class _TrainingLoop:
         ]
         context.observer.begin(f"{context.round_title(number)}: learning")
         update = learner.learn(
-            self.processes.share(weighed(rollouts, self.config.base.role.token_limit))
+            self.processes.broadcast(weighted_samples(rollouts, self.config.base.role.token_limit))
         )
         if update:
-            self.sampler.moved("policy")
+            self.sampler.invalidate("policy")
         round_, place = divmod(number - 1, self.config.options.steps)
         if place + 1 == self.config.options.steps:
             learner.weights.freeze_snapshot()
-            self.sampler.moved("snapshot")
+            self.sampler.invalidate("snapshot")
         metrics = self._metrics(groups) | (update._asdict() if update else {})
-        step = Step(
+        step = TrainingStep(
             step=number,
             round=round_ + 1,
             updated=bool(update),
@@ -124,16 +129,19 @@ class _TrainingLoop:
         )
         # The record first: after a kill between the two, the same update is made again.
         context.journal.add(f"{STEPS}{number}", step)
-        rows = (json.dumps(s.model_dump()) + "\n" for s in context.journal.all_under(STEPS, Step))
+        rows = (
+            json.dumps(s.model_dump()) + "\n"
+            for s in context.journal.all_under(STEPS, TrainingStep)
+        )
         write_atomically(self.config.out / "metrics.jsonl", "".join(rows))
         learner.steps_done = number
         learner.save(self.config.checkpoint)
         self.log(number, step.metrics)
         context.observer.say(f"{context.round_title(number)}: {step}")
 
-    def _replies(self, rollout: RolloutId) -> list[Sample]:
+    def _replies(self, rollout: RolloutId) -> list[TokenSample]:
         return [
-            Sample(self.template.prompt(request), sampled(reply))
+            TokenSample(self.template.prompt(request), sampled_tokens(reply))
             for _, request, reply in calls_in(self.coevolution.runner.turns(rollout))
             if reply.ending == "done"
         ]
@@ -152,7 +160,7 @@ class _TrainingLoop:
 
 @asynccontextmanager
 async def _open_sampler(
-    config: TrainConfig, template: Recording, learner: Learner
+    config: TrainConfig, template: TokenRecordingTemplate, learner: Learner
 ) -> AsyncIterator[Sampler]:
     """Serve the policy and the snapshot: in this process, or on vLLM."""
     role = config.base.role
@@ -161,12 +169,14 @@ async def _open_sampler(
     async with AsyncExitStack() as stack:
         if config.rollouts == "colocated":
             log = config.out / "vllm.txt"
-            server = colocated.serving(config.base.folder, weights.rank, config.window, log)
+            server = colocated.colocated_server(
+                config.base.folder, weights.rank, config.window, log
+            )
             url, key = await stack.enter_async_context(server)
             role = role.model_copy(update={"base_url": url})
         sampler: Sampler = (
-            InProcess(role, template, weights)
+            InProcessSampler(role, template, weights)
             if config.rollouts == "transformers"
-            else OnServer(role, template, weights.save_adapter, config.out / "served", key)
+            else VllmSampler(role, template, weights.save_adapter, config.out / "served", key)
         )
         yield await stack.enter_async_context(aclosing(sampler))

@@ -15,9 +15,9 @@ from torch import Tensor
 from trl.trainer.utils import selective_log_softmax
 
 from burnish.core.errors import Paused
-from burnish.models.local.attention import is_plain
+from burnish.models.local.attention import has_plain_attention
 from burnish.trainer.distributed import ProcessGroup
-from burnish.trainer.rl.packing import Pack, Sample, pack
+from burnish.trainer.rl.packing import Pack, TokenSample, pack
 from burnish.trainer.weights import Weights, assign, prefixed, section
 
 MAX_TREE_TOKENS = 4096  # tokens; a tree needs a square mask, which a single path does not
@@ -29,7 +29,7 @@ class Rollout(NamedTuple):
     """One member of a group: its reward, and the replies that earned it."""
 
     reward: float
-    replies: list[Sample]  # none if it was cut off: it then counts only in its group's mean
+    replies: list[TokenSample]  # none if it was cut off: it then counts only in its group's mean
 
 
 class Update(NamedTuple):
@@ -39,7 +39,7 @@ class Update(NamedTuple):
     gradient_norm: float
 
 
-def weighed(groups: list[list[Rollout]], max_tokens: int) -> list[Sample]:
+def weighted_samples(groups: list[list[Rollout]], max_tokens: int) -> list[TokenSample]:
     """Return the replies that have an advantage, each weighted by it.
 
     The advantage is the reward less its group's mean. The weight is divided by the number of
@@ -68,11 +68,11 @@ class Learner:
         )
         self._processes = processes
         self._temperature = temperature
-        self._max_tree_tokens = MAX_TREE_TOKENS if is_plain(weights.network) else 0
+        self._max_tree_tokens = MAX_TREE_TOKENS if has_plain_attention(weights.network) else 0
         if weights.uses_checkpointing:
             weights.network.activation_checkpointing_enable()
 
-    def learn(self, samples: list[Sample]) -> Update | None:
+    def learn(self, samples: list[TokenSample]) -> Update | None:
         """Take one optimizer step. Return None if there was no gradient to follow.
 
         Then nothing is touched, since Adam's momentum alone would move the weights.
@@ -88,7 +88,7 @@ class Learner:
         self.optimizer.zero_grad()
         return Update(loss, float(norm)) if norm > 0 else None
 
-    def backward(self, samples: list[Sample]) -> float:
+    def backward(self, samples: list[TokenSample]) -> float:
         """Accumulate the gradients, summed over the ranks, and return the loss.
 
         It takes one tree at a time, so that memory is set by the longest and no prompt need be cut.

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from burnish.models.local.decoding import Tokens, agreement
+from burnish.models.local.decoding import Tokens, common_prefix_length
 
 
-class Sample(NamedTuple):
+class TokenSample(NamedTuple):
     """One reply, after exactly the prompt that it was sampled from. Only `reply` carries loss."""
 
     prompt: Tokens
@@ -47,11 +47,11 @@ class Pack:
     def is_one_path(self) -> bool:
         return len(self.path) == len(self.tokens)
 
-    def shared_length(self, sample: Sample) -> int:
+    def shared_length(self, sample: TokenSample) -> int:
         """Return how many leading tokens the sample shares with the last one that was added."""
-        return agreement([[self.tokens[node] for node in self.path], sample.tokens])
+        return common_prefix_length([[self.tokens[node] for node in self.path], sample.tokens])
 
-    def add(self, sample: Sample) -> None:
+    def add(self, sample: TokenSample) -> None:
         """Add a sample as a branch off the last one's path. Samples must come in sorted order."""
         shared = self.shared_length(sample)
         start = len(self.tokens)
@@ -74,7 +74,7 @@ class Pack:
         return ((nodes <= nodes[:, None]) & (nodes[:, None] < ends))[None, None]
 
 
-def pack(samples: Iterable[Sample], branch_up_to: int) -> list[Pack]:
+def pack(samples: Iterable[TokenSample], branch_up_to: int) -> list[Pack]:
     """Lay the samples out in trees of at most `branch_up_to` nodes.
 
     A single path is never split, however long it is.
@@ -87,7 +87,7 @@ def pack(samples: Iterable[Sample], branch_up_to: int) -> list[Pack]:
     return packs
 
 
-def _fits(tree: Pack, sample: Sample, branch_up_to: int) -> bool:
+def _fits(tree: Pack, sample: TokenSample, branch_up_to: int) -> bool:
     """Return whether the sample should join this tree, or begin another."""
     shared = tree.shared_length(sample)
     if tree.is_one_path and shared == len(tree.tokens):

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, Self, TypeVar, cast
 
 from burnish.agents.agent import Agent, AgentResult
-from burnish.agents.toolboxes import Bash
+from burnish.agents.toolboxes import BashToolbox
 from burnish.core.candidates import Candidate
 from burnish.core.observer import Observer
 from burnish.core.records import Message, Task, Turn
@@ -69,7 +69,7 @@ class RolloutRunner:
     ) -> Self:
         """Prepare the solver and the sandbox. The runner's records go under `prefix`."""
         evaluator = await open_evaluator(context, problem, problem.inputs.split("train"))
-        backend = await context.runtime.sandboxes.prepare(context.runtime.environment)
+        backend = await context.runtime.sandboxes.prepare(context.runtime.software)
         journal = Journal(context.folder.ledger, prefix=prefix)
         context = replace(context, journal=journal, title_format=title_format)
         return cls(context, without_test(context, problem), evaluator, backend)
@@ -189,7 +189,7 @@ class RolloutRunner:
         seeded = SeededModel(
             **vars(model), seed_key=f"{settings.seed}/{self.conversation(rollout)}"
         )
-        bash = Bash(PersistentSandbox(self._backend, SPEC, settings.patience))
+        bash = BashToolbox(PersistentSandbox(self._backend, SPEC, settings.patience))
         problem = replace(self.problem, lessons={})
         with closing(RolloutEditor(context, seeded, bash, self._backend.description)) as editor:
             session = EditSession(context, problem, self.evaluator, self._audit, editor)

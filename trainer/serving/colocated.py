@@ -30,7 +30,7 @@ def find_vllm() -> str | None:
 
 
 @asynccontextmanager
-async def serving(
+async def colocated_server(
     model: Path, lora_rank: int, window: int, log: Path
 ) -> AsyncIterator[tuple[str, str]]:
     """Run a server for the block, and yield its address and key.

@@ -10,13 +10,13 @@ from burnish.models.base import Model
 from burnish.models.local import attention
 from burnish.models.local.decoding import Decoder, Tokens
 from burnish.models.local.model import LocalModel
-from burnish.models.local.template import Template
-from burnish.trainer.weights import Player, Weights
+from burnish.models.local.template import ChatTemplate
+from burnish.trainer.weights import ModelVersion, Weights
 
 SAMPLED = "sampled"  # the key in `Message.native`
 
 
-class Recording(Template):
+class TokenRecordingTemplate(ChatTemplate):
     """A template that keeps each reply's own tokens: its text can be tokenised in other ways."""
 
     def read(self, asked: Tokens, tokens: Tokens, token_limit: int, has_tools: bool) -> Message:
@@ -24,7 +24,7 @@ class Recording(Template):
         return reply.model_copy(update={"native": {SAMPLED: [{"tokens": tokens}]}})
 
 
-def sampled(reply: Message) -> Tokens:
+def sampled_tokens(reply: Message) -> Tokens:
     """Return the tokens that were sampled for a reply."""
     return [token for block in reply.native.get(SAMPLED, []) for token in block["tokens"]]
 
@@ -32,43 +32,43 @@ def sampled(reply: Message) -> Tokens:
 class Sampler(Protocol):
     """Where rollouts come from: a model for the policy, and one for the snapshot."""
 
-    def model(self, player: Player) -> Model: ...
+    def model(self, version: ModelVersion) -> Model: ...
 
-    def moved(self, player: Player) -> None:
+    def invalidate(self, version: ModelVersion) -> None:
         """Note that its weights have changed, so that whatever was derived from them is stale."""
 
     async def aclose(self) -> None: ...
 
 
-class InProcess:
+class InProcessSampler:
     """A sampler that generates through transformers, on the very weights that are trained."""
 
-    def __init__(self, role: Role, template: Recording, weights: Weights) -> None:
+    def __init__(self, role: Role, template: TokenRecordingTemplate, weights: Weights) -> None:
         self._weights = weights
         self._stop_tokens = template.stop_tokens
-        self._decoders: dict[Player, Decoder] = {}
+        self._decoders: dict[ModelVersion, Decoder] = {}
         self._lock = threading.Lock()  # the policy and the snapshot share one network
-        players: tuple[Player, ...] = ("policy", "snapshot")
+        players: tuple[ModelVersion, ...] = ("policy", "snapshot")
         self._models = {p: LocalModel(role, template, partial(self._generate, p)) for p in players}
 
-    def model(self, player: Player) -> Model:
-        return self._models[player]
+    def model(self, version: ModelVersion) -> Model:
+        return self._models[version]
 
-    def moved(self, player: Player) -> None:
-        self._decoders.pop(player, None)
+    def invalidate(self, version: ModelVersion) -> None:
+        self._decoders.pop(version, None)
 
     async def aclose(self) -> None:
         for model in self._models.values():
             await model.close()
 
-    def _generate(self, player: Player, *arguments: Any) -> list[Tokens]:
+    def _generate(self, version: ModelVersion, *arguments: Any) -> list[Tokens]:
         weights = self._weights
-        with self._lock, weights.network_for(player) as network, weights.autocast():
+        with self._lock, weights.network_for(version) as network, weights.autocast():
             training_attention = network.config._attn_implementation
             attention.install(network)
             try:
-                if player not in self._decoders:
-                    self._decoders[player] = Decoder(network, self._stop_tokens)
-                return self._decoders[player].generate(*arguments)
+                if version not in self._decoders:
+                    self._decoders[version] = Decoder(network, self._stop_tokens)
+                return self._decoders[version].generate(*arguments)
             finally:
                 network.set_attn_implementation(training_attention)

@@ -17,8 +17,8 @@ from burnish.core.settings import Role
 from burnish.models.base import Model, NotServed, Request
 from burnish.models.remote.base import ErrorStatus, NoAnswer
 from burnish.models.remote.direct import DirectModel
-from burnish.trainer.serving.sampling import Recording
-from burnish.trainer.weights import Player
+from burnish.trainer.serving.sampling import TokenRecordingTemplate
+from burnish.trainer.weights import ModelVersion
 
 # The server would otherwise take these from the model's own defaults, and sample off the policy.
 PLAIN_SAMPLING = {"top_p": 1.0, "top_k": 0, "min_p": 0.0, "repetition_penalty": 1.0}
@@ -29,7 +29,7 @@ HOW_TO_SERVE = (
     "VLLM_ALLOW_RUNTIME_LORA_UPDATING=True, where it can read the training's folder."
 )
 
-SaveAdapter = Callable[[Player, Path], Path]
+SaveAdapter = Callable[[ModelVersion, Path], Path]
 
 
 class ServedAdapter(DirectModel):
@@ -41,7 +41,7 @@ class ServedAdapter(DirectModel):
         self,
         role: Role,
         key: str | None,
-        template: Recording,
+        template: TokenRecordingTemplate,
         save: Callable[[Path], Path],
         folder: Path,
     ) -> None:
@@ -58,7 +58,7 @@ class ServedAdapter(DirectModel):
             return await super().complete(request, timeout)
         except NotServed as refusal:
             # A server that was restarted has forgotten the adapter.
-            if self._adapter_name and self._adapter_name in refusal.said:
+            if self._adapter_name and self._adapter_name in refusal.provider_message:
                 self.is_stale = True
                 raise Unavailable(f"The rollout server has lost {self._adapter_name}") from None
             raise
@@ -122,29 +122,29 @@ class ServedAdapter(DirectModel):
         shutil.rmtree(self._folder, ignore_errors=True)
 
 
-class OnServer:
+class VllmSampler:
     """A sampler that generates on a vLLM server."""
 
     def __init__(
         self,
         role: Role,
-        template: Recording,
+        template: TokenRecordingTemplate,
         save: SaveAdapter,
         folder: Path,
         key: str | None = None,
     ) -> None:
-        def served(player: Player) -> ServedAdapter:
+        def served(version: ModelVersion) -> ServedAdapter:
             return ServedAdapter(
-                role, key, template, lambda path: save(player, path), folder / player
+                role, key, template, lambda path: save(version, path), folder / version
             )
 
         self._players = {"policy": served("policy"), "snapshot": served("snapshot")}
 
-    def model(self, player: Player) -> Model:
-        return self._players[player]
+    def model(self, version: ModelVersion) -> Model:
+        return self._players[version]
 
-    def moved(self, player: Player) -> None:
-        self._players[player].is_stale = True
+    def invalidate(self, version: ModelVersion) -> None:
+        self._players[version].is_stale = True
 
     async def aclose(self) -> None:
         for served in self._players.values():

@@ -4,8 +4,8 @@ import json
 
 from burnish.adapters.tables.columns import SPLITS, has_answer
 from burnish.adapters.tables.readers.source import RawRow, RawRows, TaskFile
-from burnish.core.documents import Malformed, load_json, load_yaml
 from burnish.core.errors import BadInput, some_of
+from burnish.core.json_yaml import ParseError, load_json, load_yaml
 
 LIST_KEYS = ("tasks", "data", "examples", "rows", "items", "records", "questions")
 
@@ -31,8 +31,8 @@ def _read_document(source: TaskFile, text: str) -> RawRows:
         raise BadInput(
             f"{source.name}, line {error.lineno}: {_describe_error(error)} Correct it there."
         ) from None
-    except Malformed as error:
-        raise BadInput(error.within(source.name)) from None
+    except ParseError as error:
+        raise BadInput(error.message_for(source.name)) from None
 
 
 def _read_lines(name: str, text: str) -> RawRows:
@@ -45,8 +45,8 @@ def _read_lines(name: str, text: str) -> RawRows:
                     f"{name}, line {number}: {_describe_error(error)} "
                     "Write one whole object on each line."
                 ) from None
-            except Malformed as error:
-                raise BadInput(error.within(f"{name}, line {number}")) from None
+            except ParseError as error:
+                raise BadInput(error.message_for(f"{name}, line {number}")) from None
 
 
 def _describe_error(error: json.JSONDecodeError) -> str:
@@ -57,8 +57,8 @@ def read_yaml(source: TaskFile) -> RawRows:
     """Read a YAML file of one document, or of one for each task."""
     try:
         documents = load_yaml(source.text())
-    except Malformed as error:
-        raise BadInput(error.within(source.name)) from None
+    except ParseError as error:
+        raise BadInput(error.message_for(source.name)) from None
     return _task_items(source, documents[0] if len(documents) == 1 else documents)
 
 

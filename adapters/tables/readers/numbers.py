@@ -21,7 +21,7 @@ class FormattedNumber(NamedTuple):
     doubt: str | None = None  # how this may differ from what the user meant
 
 
-def shown(number: float, number_format: str) -> FormattedNumber:
+def format_number(number: float, number_format: str) -> FormattedNumber:
     """Format a number with an Excel number format, and note any rounding or lack of support."""
     # Excel keeps 15 significant digits.
     value = Decimal(str(number) if isinstance(number, int) else f"{number:.15g}")

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from burnish.core.documents import unfenced
 from burnish.core.errors import BadInput
+from burnish.core.json_yaml import strip_code_fence
 from burnish.core.text import read_text
 
 MAX_LINES = 20_000_000
@@ -35,7 +35,7 @@ class TaskFile:
         text = read_text(self.path, self.warn).replace("\n\ufeff", "\n")
         if text.count("\n") > MAX_LINES:
             raise BadInput(f"{self.name} holds more than {MAX_LINES:,} lines. Use a sample of it.")
-        return unfenced(text.lstrip("\ufeff").removesuffix("\x1a"))
+        return strip_code_fence(text.lstrip("\ufeff").removesuffix("\x1a"))
 
 
 class RawRow(NamedTuple):

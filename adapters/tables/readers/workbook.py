@@ -14,7 +14,7 @@ from burnish.adapters.tables.readers.grid import (
     header_candidates,
     rows_under_header,
 )
-from burnish.adapters.tables.readers.numbers import shown
+from burnish.adapters.tables.readers.numbers import format_number
 from burnish.adapters.tables.readers.source import RawRow, RawRows, TaskFile
 from burnish.core.errors import BadInput, some_of
 from burnish.core.text import MAX_UNZIPPED, TOO_LARGE, one_line, read_bytes
@@ -147,7 +147,7 @@ def _cell_text(cell: Any, doubts: list[str]) -> str:
         case bool():
             return str(value).upper()
         case int() | float():
-            text, doubt = shown(value, cell.number_format)
+            text, doubt = format_number(value, cell.number_format)
             if doubt:
                 doubts.append(f"{cell.coordinate} {doubt} (read as {text})")
             return text

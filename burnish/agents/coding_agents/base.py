@@ -21,7 +21,7 @@ DEFAULT_CONTEXT_TOKENS = 128_000
 SKILL_FOLDER = re.compile(r"Base directory for this skill: (.+)")
 
 
-class Session(Record):
+class CodingAgentSession(Record):
     """A conversation that can be resumed, and all that the agent says it has used so far."""
 
     id: str | None = None
@@ -42,7 +42,7 @@ class LaunchOptions(NamedTuple):
 class TurnOutput:
     """What a coding agent printed in one turn, parsed."""
 
-    session: Session
+    session: CodingAgentSession
     messages: list[Message] = field(default_factory=list)
     activated: dict[str, str] = field(default_factory=dict)  # each skill's folder, by its name
     error: str | None = None
@@ -88,7 +88,7 @@ class CodingAgent(ABC):
     def _apply_event(self, event: Event, output: TurnOutput) -> None:
         """Add what one event says to the output."""
 
-    def read(self, stream: str, earlier: Session) -> TurnOutput:
+    def read(self, stream: str, earlier: CodingAgentSession) -> TurnOutput:
         """Parse what the agent printed, skipping lines that are cut, unknown or not JSON."""
         output = TurnOutput(earlier)
         for line in stream.split("\n"):
@@ -97,7 +97,7 @@ class CodingAgent(ABC):
         return output
 
 
-def coding_agent(name: str) -> CodingAgent:
+def load_coding_agent(name: str) -> CodingAgent:
     """Return the coding agent that --solver or --evolver names."""
     agent: CodingAgent = resolve_name(CODING_AGENTS[name].implementation)()
     return agent

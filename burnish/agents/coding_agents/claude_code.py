@@ -13,7 +13,7 @@ from burnish.agents.coding_agents.base import (
     host_variables,
 )
 from burnish.core.records import Message, Usage
-from burnish.models.remote.base import tool_call
+from burnish.models.remote.base import parse_tool_call
 from burnish.sandbox.packages import NpmProgram
 
 TOOLS = "Bash,Read,Edit,Write,Glob,Grep,Skill"
@@ -97,7 +97,9 @@ def _extend_reply(blocks: list[Event], output: TurnOutput) -> None:
     """Add blocks to the reply under way, or start one. Each block comes as an event of its own."""
     continues = output.messages and output.messages[-1].role == "assistant"
     reply = output.messages.pop() if continues else Message(role="assistant")
-    calls = [tool_call(b["id"], b["name"], b["input"]) for b in blocks if b["type"] == "tool_use"]
+    calls = [
+        parse_tool_call(b["id"], b["name"], b["input"]) for b in blocks if b["type"] == "tool_use"
+    ]
     extended = {
         "text": reply.text + _text(blocks),
         "reasoning": reply.reasoning + "".join(block.get("thinking", "") for block in blocks),

@@ -15,7 +15,7 @@ from burnish.agents.coding_agents.base import (
 )
 from burnish.agents.gateway.gateway import ANY_MODEL
 from burnish.core.records import Message, Usage
-from burnish.models.remote.base import tool_call
+from burnish.models.remote.base import parse_tool_call
 from burnish.sandbox.packages import NpmProgram
 
 DISABLED_FEATURES = """
@@ -88,11 +88,11 @@ def _apply_item(item: Event, output: TurnOutput) -> None:
     if item["type"] == "agent_message":
         output.messages.append(Message(role="assistant", text=item["text"]))
     elif item["type"] == "command_execution":
-        call = tool_call(item["id"], "shell", {"command": item["command"]})
+        call = parse_tool_call(item["id"], "shell", {"command": item["command"]})
         output.add_tool_use(call, item["aggregated_output"])
         if item["exit_code"] == 0:
             for folder, name in SKILL_READ.findall(item["command"]):
                 output.activated[name] = folder
     elif item["type"] == "file_change":
-        call = tool_call(item["id"], "apply_patch", {"changes": item["changes"]})
+        call = parse_tool_call(item["id"], "apply_patch", {"changes": item["changes"]})
         output.add_tool_use(call, item["status"])

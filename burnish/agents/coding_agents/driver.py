@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from burnish.agents.coding_agents.base import (
     CodingAgent,
+    CodingAgentSession,
     LaunchOptions,
-    Session,
     TurnOutput,
     host_variables,
 )
@@ -22,10 +22,10 @@ from burnish.models.metered import MeteredModel
 from burnish.models.remote.error_replies import TOO_LONG
 from burnish.sandbox.contract import Sandbox
 from burnish.sandbox.software import Software
-from burnish.sandbox.tunnel import MAX_PRINTED, TunnelResult
+from burnish.sandbox.tunnel import MAX_OUTPUT_BYTES, TunnelResult
 
 HOME_FOLDER = "burnish-home"  # the agent's new home, under the sandbox's own
-SESSIONS = ".sessions"  # where its sessions are kept, if the workspace has this folder
+SESSIONS_FOLDER = ".sessions"  # where its sessions are kept, if the workspace has this folder
 TURN_LIMIT_ERROR = "maximum number of turns"  # in Claude Code's words
 FULL_CONTEXT_ERROR = "ran out of room"  # in Codex's words
 PROXIES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY")
@@ -40,8 +40,8 @@ SUBSCRIPTION_VARIABLES = ("USER", "LOGNAME", *PROXIES, *map(str.lower, PROXIES),
 class TurnResult(NamedTuple):
     """How a turn went: what the agent printed, how its process ended, and what stopped it."""
 
-    reading: TurnOutput
-    served: TunnelResult
+    output: TurnOutput
+    process: TunnelResult
     first_prompt: str  # empty unless it came through the gateway
     limit_reached: str | None
     failure: BurnishError | None  # not the candidate's doing
@@ -51,12 +51,12 @@ class TurnResult(NamedTuple):
 class CodingAgentDriver:
     """Runs a coding agent's turns, for the solver and the evolver alike."""
 
-    program: CodingAgent
+    agent: CodingAgent
     settings: Settings
 
-    def equip(self, software: Software) -> Software:
+    def required_software(self, software: Software) -> Software:
         """Return the software with the agent added, or unconfined if the user's own is to run."""
-        package = self.program.package
+        package = self.agent.package
         if not self.settings.subscription:
             packages = tuple(dict.fromkeys([*software.packages, package]))
             return replace(software, packages=packages)
@@ -67,11 +67,11 @@ class CodingAgentDriver:
             )
         return replace(software, unconfined=True)
 
-    async def turn(
+    async def run_turn(
         self,
         sandbox: Sandbox,
         model: MeteredModel,
-        earlier: Session,
+        earlier: CodingAgentSession,
         prompt: str,
         timeout: float,
         *,
@@ -87,18 +87,18 @@ class CodingAgentDriver:
         on_subscription = self.settings.subscription
         calls = Transcript(notes=transcript.notes)
         gateway = Gateway(model, [], None, calls, timeout)
-        session = GatewaySession(sandbox, gateway, hosts, MAX_PRINTED)
+        session = GatewaySession(sandbox, gateway, hosts, MAX_OUTPUT_BYTES)
         max_calls = int(model.attempt_usage.max_calls)
         launch = LaunchOptions(model.role, earlier.id, max_calls, on_subscription)
-        script = f"{self._new_home_script()}{setup}{self.program.command(launch)}"
+        script = f"{self._new_home_script()}{setup}{self.agent.command(launch)}"
         if on_subscription:
-            login = host_variables(*SUBSCRIPTION_VARIABLES) | self.program.login_variables()
+            login = host_variables(*SUBSCRIPTION_VARIABLES) | self.agent.login_variables()
             variables = login | variables
         result = await session.run(
             script, timeout, prompt, variables, export_gateway=not on_subscription
         )
 
-        output = self.program.read(result.stdout, earlier)
+        output = self.agent.read(result.stdout, earlier)
         if on_subscription:
             _report_usage(model, earlier, output.session)
         failure = session.failure(result) or self._failure(output, result, calls)
@@ -107,7 +107,7 @@ class CodingAgentDriver:
     def _new_home_script(self) -> str:
         """Return bash that makes a new home, with links to the workspace's skills and sessions."""
         script = f'export HOME=$HOME/{HOME_FOLDER}; export TMPDIR=$HOME/tmp; mkdir -p "$TMPDIR"; '
-        links = {self.program.skills_folder: "skills", self.program.sessions_folder: SESSIONS}
+        links = {self.agent.skills_folder: "skills", self.agent.sessions_folder: SESSIONS_FOLDER}
         for link, target in links.items():
             parent = link.rpartition("/")[0]
             script += f'[ -d {target} ] && mkdir -p "$HOME/{parent}" '
@@ -131,14 +131,16 @@ class CodingAgentDriver:
         if was_answered and not may_be_outage:
             return None
         cause = error or result.stopped or result.stderr or f"status {result.exit_code}"
-        name = self.program.name
+        name = self.agent.name
         return Unavailable(f"{name} failed: {one_line(cause, 300).rstrip('.')}", transient=False)
 
 
-def _report_usage(model: MeteredModel, before: Session, after: Session) -> None:
+def _report_usage(
+    model: MeteredModel, before: CodingAgentSession, after: CodingAgentSession
+) -> None:
     """Record what the agent says that a turn used, since no gateway saw its calls."""
     usage = after.usage - before.usage
-    model.meter.report(usage, max(after.usd - before.usd, 0))
+    model.meter.record_unmetered(usage, max(after.usd - before.usd, 0))
     so_far = model.attempt_usage.usage
     model.attempt_usage.usage = usage + so_far if so_far else usage
 

@@ -17,7 +17,7 @@ from burnish.agents.coding_agents.base import (
     host_variables,
 )
 from burnish.core.records import Message, Usage
-from burnish.models.remote.base import tool_call
+from burnish.models.remote.base import parse_tool_call
 from burnish.sandbox.packages import NpmProgram
 
 DISABLED_FEATURES = ("AUTOUPDATE", "LSP_DOWNLOAD")
@@ -67,7 +67,7 @@ class OpenCode(CodingAgent):
             output.messages.append(Message(role="assistant", text=part["text"]))
         elif event["type"] == "tool_use":
             state = part["state"]
-            call = tool_call(part.get("callID") or part["id"], part["tool"], state["input"])
+            call = parse_tool_call(part.get("callID") or part["id"], part["tool"], state["input"])
             output.add_tool_use(call, str(state.get("output", state.get("error", ""))))
             if part["tool"] == "skill":
                 output.note_activation(output.messages[-1].text)

@@ -15,7 +15,7 @@ from burnish.agents.gateway.calls import (
 from burnish.core.records import Message, Usage
 from burnish.models.base import Request
 from burnish.models.chat_format import chat_messages
-from burnish.models.remote.base import tool_call
+from burnish.models.remote.base import parse_tool_call
 
 NAME = "chat"
 FORWARDED_KEYS = frozenset(
@@ -41,7 +41,7 @@ def read(body: Body) -> GatewayCall:
             Message(
                 role="system" if entry["role"] == "developer" else entry["role"],
                 text=call.text_of(entry.get("content")),
-                calls=[tool_call(id_, f["name"], f["arguments"]) for id_, f in functions],
+                calls=[parse_tool_call(id_, f["name"], f["arguments"]) for id_, f in functions],
                 answers=entry.get("tool_call_id"),
             )
         )

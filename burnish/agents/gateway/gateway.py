@@ -11,14 +11,14 @@ from dataclasses import dataclass, field, replace
 
 from burnish.agents.gateway import chat, messages, responses
 from burnish.agents.gateway.calls import Body, CallRefused, GatewayCall, ServedApi
-from burnish.agents.gateway.http import HttpResponse, as_error, as_json, as_stream
+from burnish.agents.gateway.http import HttpResponse, error_response, json_response, stream_response
 from burnish.agents.simulated_user import SimulatedUser
 from burnish.agents.transcript import Transcript
 from burnish.core.errors import BurnishError
 from burnish.core.records import Message
 from burnish.core.text import one_line, well_formed_json
 from burnish.models.base import WHOLE_REPLY, NotServed, RawRequest, Rejected, Request
-from burnish.models.metered import LimitReached, MeteredModel
+from burnish.models.metered import AttemptLimitReached, MeteredModel
 from burnish.models.prices import prompt_tokens
 from burnish.skills import prompt
 
@@ -55,44 +55,44 @@ class Gateway:
         try:
             body = well_formed_json(json.loads(data or "{}"))
             return await self._route(path.strip("/").removeprefix("v1/"), body)
-        except LimitReached as limit:
+        except AttemptLimitReached as limit:
             self.limit_reached = str(limit)
             self._refusals += 1
             if self._refusals > MAX_REFUSALS:
                 self.stop(str(limit))
-            return as_error(400, f"This attempt is {limit}.")
+            return error_response(400, f"This attempt is {limit}.")
         except (CallRefused, Rejected) as refusal:
-            reason = refusal.said if isinstance(refusal, Rejected) else str(refusal)
+            reason = refusal.provider_message if isinstance(refusal, Rejected) else str(refusal)
             self.transcript.note(f"made a call that was refused: {reason}")
-            return as_error(400, reason)
+            return error_response(400, reason)
         except BurnishError as failure:
             self.failure = self.failure or failure
             self.stop("failed on the host")
-            return as_error(503, "The model cannot be reached.")
+            return error_response(503, "The model cannot be reached.")
         except (AttributeError, LookupError, TypeError, ValueError, RecursionError) as error:
             self.transcript.note(f"made a malformed call to {path}")
-            return as_error(400, f"The request is malformed: {one_line(repr(error), 300)}")
+            return error_response(400, f"The request is malformed: {one_line(repr(error), 300)}")
         finally:
             self.longest_wait = max(self.longest_wait, time.monotonic() - began)
 
     async def _route(self, path: str, body: Body) -> HttpResponse:
         if path in APIS and not body:  # the status on which a client gives up on WebSockets
-            return as_error(426, "Post the request.")
+            return error_response(426, "Post the request.")
         if path in APIS:
             return await self._complete(APIS[path], body)
         if path == "embeddings":
             return await self._embed(body)
         if path == "messages/count_tokens":
             request = _translated_request(messages.read(body))
-            return as_json({"input_tokens": prompt_tokens(request)})
+            return json_response({"input_tokens": prompt_tokens(request)})
         if path == "models":
             names = [model.role.public_name for model in (self.pinned, *self.others)]
-            return as_json({"data": [{"id": name, "object": "model"} for name in names]})
+            return json_response({"data": [{"id": name, "object": "model"} for name in names]})
         if path == "user":
             reply = await self.user.reply(str(body["message"])) if self.user else None
-            return as_json({"reply": reply})
+            return json_response({"reply": reply})
         self.transcript.note(f"asked the gateway for /{path}")
-        return as_error(404, f"The gateway serves {', '.join(APIS)} and embeddings.")
+        return error_response(404, f"The gateway serves {', '.join(APIS)} and embeddings.")
 
     async def _complete(self, api: ServedApi, body: Body) -> HttpResponse:
         """Make a model call, record it, and answer in the API in which it was asked."""
@@ -111,13 +111,19 @@ class Gateway:
             reply = _cut_at_stop(call.stop, reply)
         self.transcript.add_call(call.messages, reply)
         if reply.ending == "prompt too long":
-            return as_error(400, "prompt is too long for the model", "context_length_exceeded")
+            return error_response(
+                400, "prompt is too long for the model", "context_length_exceeded"
+            )
         if reply.ending == "timed out":
-            return as_error(504, "The model did not answer in time.")
+            return error_response(504, "The model did not answer in time.")
         response = native_reply[0] if native_reply else api.write(reply, model.role.public_name)
         if api.NAME == responses.NAME:
             self._responses[response["id"]] = body["input"] + response["output"]
-        return as_stream(api.events(response, body)) if body.get("stream") else as_json(response)
+        return (
+            stream_response(api.events(response, body))
+            if body.get("stream")
+            else json_response(response)
+        )
 
     async def _call_model(self, model: MeteredModel, request: Request) -> Message:
         """Return the model's reply, and sort out whose fault a refusal is."""
@@ -127,10 +133,10 @@ class Gateway:
             # If the plainest call fails too, that is raised, and the harness is not to blame.
             plain = Request("", [Message(role="user", text="?")], shared=0, max_tokens=1)
             await model.complete(plain, self.timeout)
-            raise CallRefused(refusal.said) from None
+            raise CallRefused(refusal.provider_message) from None
         except Rejected as refusal:
             # The harness may have been written for another model, which takes a temperature.
-            if request.temperature is None or "temperature" not in refusal.said:
+            if request.temperature is None or "temperature" not in refusal.provider_message:
                 raise
             return await model.complete(replace(request, temperature=None), self.timeout)
 
@@ -142,11 +148,11 @@ class Gateway:
                 "been declared as one with --allow-model"
             )
         raw = RawRequest("embeddings", {key: body[key] for key in EMBEDDING_KEYS if key in body})
-        reply = await model.complete(Request("", [], 0, max_tokens=1, written=raw), self.timeout)
+        reply = await model.complete(Request("", [], 0, max_tokens=1, raw=raw), self.timeout)
         if WHOLE_REPLY not in reply.native:
             raise CallRefused(f"the embedding failed: {reply.ending}")
         self.transcript.note(f"used embeddings from {model.role.public_name}")
-        return as_json(reply.native[WHOLE_REPLY][0])
+        return json_response(reply.native[WHOLE_REPLY][0])
 
     def _declared_model(self, name: object) -> MeteredModel | None:
         """Return the model of this name, if it is the pinned one or the user declared it."""
@@ -171,7 +177,7 @@ def _model_request(api: ServedApi, body: Body, call: GatewayCall, model: Metered
         if model.role.reasoning_effort:  # the user's own setting stands
             keys -= EFFORT_KEYS
         forwarded = {key: value for key, value in body.items() if key in keys and value is not None}
-        return replace(request, written=RawRequest(api.NAME, forwarded))
+        return replace(request, raw=RawRequest(api.NAME, forwarded))
     if call.tools and not model.model.can_call_tools():
         call.untranslatable.add("tools")
     if call.untranslatable:

@@ -26,18 +26,18 @@ class HttpResponse(NamedTuple):
     content_type: str = "application/json"
 
 
-def as_json(body: Body, status: int = 200) -> HttpResponse:
+def json_response(body: Body, status: int = 200) -> HttpResponse:
     """Return a response with a JSON body."""
     return HttpResponse(status, json.dumps(body).encode())
 
 
-def as_error(status: int, message: str, code: str | None = None) -> HttpResponse:
+def error_response(status: int, message: str, code: str | None = None) -> HttpResponse:
     """Return an error in a shape that both OpenAI's and Anthropic's SDKs read."""
     detail = {"type": "invalid_request_error", "message": message, "code": code}
-    return as_json({"type": "error", "error": detail}, status)
+    return json_response({"type": "error", "error": detail}, status)
 
 
-def as_stream(events: Iterable[ServerSentEvent]) -> HttpResponse:
+def stream_response(events: Iterable[ServerSentEvent]) -> HttpResponse:
     """Return a response that holds all the events of a stream."""
     lines = []
     for name, data in events:
@@ -49,7 +49,7 @@ def as_stream(events: Iterable[ServerSentEvent]) -> HttpResponse:
 
 async def refuse_model_calls(path: str, data: bytes) -> HttpResponse:
     """Answer every request with an error, for a handler that is only a proxy."""
-    return as_error(404, "Only a harness may call the model.")
+    return error_response(404, "Only a harness may call the model.")
 
 
 @dataclass
@@ -93,7 +93,7 @@ class HttpHandler:
         async def refuse(status: int, why: str) -> None:
             # A caller that is cut off mid-upload reads no answer.
             await _read_body(connection, reader, writer)
-            await _send(connection, writer, as_error(status, why))
+            await _send(connection, writer, error_response(status, why))
 
         if not any(_allows(allowed, host, port) for allowed in self.allowed_hosts):
             self.note(f"was refused the host {host}:{port}")
@@ -155,7 +155,7 @@ async def _read_body(
     while isinstance(event := await _next_event(connection, reader), h11.Data):
         body += event.data
         if len(body) > MAX_BODY_BYTES:
-            await _send(connection, writer, as_error(413, "request_too_large"))
+            await _send(connection, writer, error_response(413, "request_too_large"))
             raise ValueError
     return bytes(body)
 

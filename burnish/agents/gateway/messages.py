@@ -7,7 +7,7 @@ from typing import cast
 
 from burnish.agents.gateway.calls import Body, GatewayCall, ServerSentEvent, hosted_tool_refusal
 from burnish.core.records import Message, Usage
-from burnish.models.remote.base import tool_call
+from burnish.models.remote.base import parse_tool_call
 
 NAME = "messages"
 FORWARDED_KEYS = frozenset(
@@ -33,7 +33,9 @@ def read(body: Body) -> GatewayCall:
             if b["type"] == "tool_result"
         ]
         uses = [
-            tool_call(b["id"], b["name"], b["input"]) for b in blocks if b["type"] == "tool_use"
+            parse_tool_call(b["id"], b["name"], b["input"])
+            for b in blocks
+            if b["type"] == "tool_use"
         ]
         message = Message(role=turn["role"], text=call.text_of(turn["content"]), calls=uses)
         call.messages += results

@@ -13,7 +13,7 @@ from burnish.agents.gateway.calls import (
     hosted_tool_refusal,
 )
 from burnish.core.records import Message, Usage
-from burnish.models.remote.base import tool_call
+from burnish.models.remote.base import parse_tool_call
 
 NAME = "responses"
 FORWARDED_KEYS = frozenset(
@@ -79,7 +79,7 @@ def _add_item(call: GatewayCall, item: Body) -> None:
     elif kind == "function_call":
         follows_reply = messages and messages[-1].role == "assistant"
         reply = messages.pop() if follows_reply else Message(role="assistant")
-        new_call = tool_call(item["call_id"], item["name"], item["arguments"])
+        new_call = parse_tool_call(item["call_id"], item["name"], item["arguments"])
         messages.append(reply.model_copy(update={"calls": [*reply.calls, new_call]}))
     elif kind == "function_call_output":
         result = call.text_of(item["output"])

@@ -6,7 +6,7 @@ from burnish.agents.gateway.gateway import Gateway
 from burnish.agents.gateway.http import HttpHandler
 from burnish.core.errors import BurnishError, Unavailable
 from burnish.sandbox.contract import Sandbox
-from burnish.sandbox.tunnel import MAX_KEPT, TIMED_OUT, Tunnel, TunnelResult
+from burnish.sandbox.tunnel import MAX_STDOUT_BYTES, TIMED_OUT, Tunnel, TunnelResult
 
 PLACEHOLDER_KEY = "held-by-the-gateway"
 
@@ -23,7 +23,7 @@ class GatewaySession:
     """Connects a sandbox to a gateway and to the allowed hosts, for the length of one command."""
 
     def __init__(
-        self, sandbox: Sandbox, gateway: Gateway, hosts: list[str], max_kept: int = MAX_KEPT
+        self, sandbox: Sandbox, gateway: Gateway, hosts: list[str], max_kept: int = MAX_STDOUT_BYTES
     ) -> None:
         self.gateway = gateway
         self._handler = HttpHandler(gateway.answer, hosts, gateway.transcript.note)
@@ -56,7 +56,7 @@ class GatewaySession:
         gateway = self.gateway
         if gateway.failure:
             return gateway.failure
-        outage = gateway.pinned.attempt_usage.excuse(gateway.timeout)
+        outage = gateway.pinned.attempt_usage.timeout_excuse(gateway.timeout)
         if not outage and gateway.user:
             outage = gateway.user.outage
         was_affected = self.abandoned_a_call or result.stopped == TIMED_OUT

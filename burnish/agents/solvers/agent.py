@@ -13,14 +13,14 @@ from burnish.agents.transcript import Transcript
 from burnish.core.candidates import Candidate
 from burnish.core.records import Attempt, Task
 from burnish.core.settings import Settings
-from burnish.core.skill import body, catalogue_of, skills_in
+from burnish.core.skill_format import catalogue_of, skills_in, without_frontmatter
 from burnish.core.text import clip, decode
 from burnish.core.tree import Tree
 from burnish.models.base import Rejected, Tool
-from burnish.models.metered import LimitReached
+from burnish.models.metered import AttemptLimitReached
 from burnish.sandbox.contract import CommandResult, Sandbox
 from burnish.sandbox.software import Software
-from burnish.sandbox.threads import blocking
+from burnish.sandbox.threads import run_blocking
 from burnish.sandbox.tunnel import Tunnel
 from burnish.skills import instructions, prompt
 
@@ -51,7 +51,7 @@ class AgentSolver(SandboxedSolver):
             toolbox=toolbox,
             conversation=conversation,
             max_seconds=conditions.timeout,
-            compaction="solver",
+            compaction_role="solver",
         )
         text = ""
         try:
@@ -59,12 +59,12 @@ class AgentSolver(SandboxedSolver):
             while not cause and (user_text := await state.ask_user(text)):
                 conversation.add_user_message(STEP, user_text)
                 text, cause = await agent.work(STEP, task.input)
-        except LimitReached as limit:
+        except AttemptLimitReached as limit:
             cause = str(limit)
         except Rejected as refusal:
             if len(conversation.context) == 1:  # nothing that the solver did can have caused it
                 raise
-            cause = f"sent a call that was refused: {refusal.said}"
+            cause = f"sent a call that was refused: {refusal.provider_message}"
         finally:
             state.transcript.add(*(turn.message for turn in conversation.during(STEP)))
         return Attempt(output=text, cause=cause, used=sorted(toolbox.activated))
@@ -103,7 +103,7 @@ class SolverToolbox:
         self.activated.add(f"skills/{name}/SKILL.md")
         files = self.skills[name]
         others = [path for path in sorted(files) if path != "SKILL.md"][:MAX_FILES_LISTED]
-        text = body(decode(files["SKILL.md"].data)).strip()
+        text = without_frontmatter(decode(files["SKILL.md"].data)).strip()
         folder = f"{self.environment.skills_folder}/{name}"
         return prompt("solver/activated", folder=folder, text=text, files=others)
 
@@ -113,7 +113,7 @@ class SolverToolbox:
         hosts = self.conditions.hosts
         variables = self.environment.variables
         if not (hosts or variables):
-            return await blocking(self.sandbox.run, command, timeout)
+            return await run_blocking(self.sandbox.run, command, timeout)
         tunnel = Tunnel(self.sandbox, HttpHandler(refuse_model_calls, hosts, self.transcript.note))
         result = await tunnel.run(f"exec 2>&1; {command}", timeout, "", variables)
         output = clip(result.stdout, self.sandbox.spec.output)

@@ -10,7 +10,7 @@ from burnish.agents.transcript import Transcript
 from burnish.core.candidates import Candidate
 from burnish.core.records import Attempt, Message, Task, Usage
 from burnish.core.settings import Settings
-from burnish.core.skill import body, examples_in, prose_in, without_examples
+from burnish.core.skill_format import examples_in, prose_in, without_examples, without_frontmatter
 from burnish.core.text import as_text, decode, digest
 from burnish.core.tree import Tree
 from burnish.models.base import Request
@@ -116,14 +116,14 @@ class Solver(ABC):
         """
         return None
 
-    def least_cost(self, candidate: Candidate, task: Task) -> float:
+    def min_cost(self, candidate: Candidate, task: Task) -> float:
         """Estimate the dollars for one call whose reply is no longer than the answer."""
         model = self.models.solver
         output = min(len(as_text(task.expected)) // BYTES_PER_TOKEN + 1, model.role.token_limit)
         tokens = prompt_tokens(self._first_request(candidate, task))
         return model.price.of(Usage(input=tokens, output=output))
 
-    def worst_call(self, candidate: Candidate, task: Task) -> float:
+    def max_call_cost(self, candidate: Candidate, task: Task) -> float:
         """Return the most dollars that an attempt's first call could cost."""
         return self.models.solver.worst_case(self._first_request(candidate, task))
 
@@ -150,16 +150,16 @@ def _as_skill_choice(attempt: Attempt) -> Attempt:
 
 @lru_cache(maxsize=8)
 def _cached_opening(candidate: Candidate) -> tuple[str, list[Message]]:
-    return opening_of(candidate.files)
+    return chat_opening(candidate.files)
 
 
-def opening_of(skills: Tree) -> tuple[str, list[Message]]:
+def chat_opening(skills: Tree) -> tuple[str, list[Message]]:
     """Return the system prompt and the earlier turns that present the skills in a chat.
 
     Worked examples become the turns, which small models follow where prose fails.
     """
     # With no tools the model cannot open a reference, so it is given them all.
-    texts = [body(decode(file.data)) for file in prose_in(skills).values()]
+    texts = [without_frontmatter(decode(file.data)) for file in prose_in(skills).values()]
     turns = []
     for text in texts:
         for example in examples_in(text):

@@ -5,9 +5,9 @@ from dataclasses import replace
 from burnish.agents.solvers.base import AttemptState, Solver
 from burnish.core.candidates import Candidate
 from burnish.core.records import Attempt, Message, Task
-from burnish.models.metered import LimitReached
+from burnish.models.metered import AttemptLimitReached
 
-EMPTY = "empty reply"
+EMPTY_REPLY = "empty reply"
 ONLY_REASONING = "only reasoning"
 
 
@@ -30,15 +30,17 @@ class ChatSolver(Solver):
                     state.transcript.add(request.messages[-1], reply)
                 user_text = await state.ask_user(reply.text)
                 if not user_text:
-                    return Attempt(output=reply.text, cause=cause(reply), reasoning=reply.reasoning)
+                    return Attempt(
+                        output=reply.text, cause=cause_of_reply(reply), reasoning=reply.reasoning
+                    )
                 messages = [*request.messages, reply, Message(role="user", text=user_text)]
                 request = replace(request, messages=messages, shared=len(messages))
-        except LimitReached as limit:
+        except AttemptLimitReached as limit:
             return Attempt(output=reply.text, cause=str(limit))
 
 
-def cause(reply: Message) -> str | None:
+def cause_of_reply(reply: Message) -> str | None:
     """Return what is wrong with a final reply, or None if it is whole and has text."""
     if reply.ending in ("done", "cut off") and not reply.text.strip():
-        return ONLY_REASONING if reply.reasoning or reply.ending == "cut off" else EMPTY
+        return ONLY_REASONING if reply.reasoning or reply.ending == "cut off" else EMPTY_REPLY
     return None if reply.ending == "done" else reply.ending

@@ -27,7 +27,7 @@ async def choose_solver(
     if not issubclass(solver_class, SandboxedSolver):
         return solver_class(models, settings)
 
-    needs = solver_class.needs(settings, runtime.environment)
+    needs = solver_class.needs(settings, runtime.software)
     environment = environment_class(settings, runtime, needs)
     solver = solver_class(models, settings, environment)
     await environment.prepare(tasks)

@@ -3,7 +3,7 @@
 import re
 import time
 
-from burnish.agents.coding_agents.base import Session, coding_agent
+from burnish.agents.coding_agents.base import CodingAgentSession, load_coding_agent
 from burnish.agents.coding_agents.driver import (
     HOME_FOLDER,
     TURN_LIMIT_ERROR,
@@ -18,10 +18,10 @@ from burnish.core.candidates import Candidate
 from burnish.core.errors import BadInput, Unavailable
 from burnish.core.records import Attempt, Message, Task
 from burnish.core.settings import Settings
-from burnish.core.skill import skills_in
+from burnish.core.skill_format import skills_in
 from burnish.core.text import one_line
 from burnish.core.tree import File
-from burnish.models.metered import LimitReached
+from burnish.models.metered import AttemptLimitReached
 from burnish.sandbox.contract import WORKDIR, Sandbox
 from burnish.sandbox.software import Software
 
@@ -33,7 +33,7 @@ class CodingAgentSolver(SandboxedSolver):
 
     @classmethod
     def needs(cls, settings: Settings, software: Software) -> SolverNeeds:
-        software = _driver(settings).equip(software)
+        software = _driver(settings).required_software(software)
         return SolverNeeds(software=software, relay=True, home_folder=HOME_FOLDER)
 
     async def _solve_in(
@@ -42,13 +42,13 @@ class CodingAgentSolver(SandboxedSolver):
         driver = _driver(self.settings)
         conditions = self.environment.conditions(task)
         deadline = time.monotonic() + conditions.timeout
-        session = Session()
+        session = CodingAgentSession()
         activated: dict[str, str] = {}  # each skill's folder, by its name
         text = ""
         user_text: str | None = task.input
         cause: str | None = None
         while user_text and not cause:
-            turn = await driver.turn(
+            turn = await driver.run_turn(
                 sandbox,
                 state.model,
                 session,
@@ -63,14 +63,14 @@ class CodingAgentSolver(SandboxedSolver):
                 raise turn.failure
             self._require_skills_offered(candidate, turn.first_prompt)
             cause = _cause_of(turn)
-            output = turn.reading
+            output = turn.output
             session = output.session
             text = output.text
             activated |= output.activated
             state.transcript.add(Message(role="user", text=user_text), *output.messages)
             try:
                 user_text = None if cause else await state.ask_user(text)
-            except LimitReached as limit:
+            except AttemptLimitReached as limit:
                 cause = str(limit)
 
         names = [name for name in skills_in(candidate.files) if name in activated]
@@ -108,7 +108,7 @@ class CodingAgentSolver(SandboxedSolver):
 
 
 def _driver(settings: Settings) -> CodingAgentDriver:
-    return CodingAgentDriver(coding_agent(settings.solver), settings)
+    return CodingAgentDriver(load_coding_agent(settings.solver), settings)
 
 
 def _escape_slash_command(text: str, candidate: Candidate) -> str:
@@ -121,9 +121,9 @@ def _escape_slash_command(text: str, candidate: Candidate) -> str:
 
 def _cause_of(turn: TurnResult) -> str | None:
     """Return why the turn ended badly, or None if it ended well."""
-    if stop := turn.limit_reached or turn.served.stopped:
+    if stop := turn.limit_reached or turn.process.stopped:
         return stop
-    error = turn.reading.error
+    error = turn.output.error
     if error and TURN_LIMIT_ERROR in error:
         return "out of calls"
-    return f"stopped: {one_line(error)}" if error else why_it_failed(turn.served)
+    return f"stopped: {one_line(error)}" if error else why_it_failed(turn.process)

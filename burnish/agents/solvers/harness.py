@@ -17,7 +17,7 @@ from burnish.core.candidates import Candidate
 from burnish.core.records import Attempt, Task
 from burnish.core.settings import Settings
 from burnish.core.text import clip
-from burnish.core.tree import inside
+from burnish.core.tree import files_in_folder
 from burnish.sandbox.contract import NOT_RUNNABLE, Sandbox, SandboxLost
 from burnish.sandbox.software import Software
 from burnish.sandbox.tunnel import TIMED_OUT, Tunnel, TunnelResult
@@ -93,7 +93,7 @@ class HarnessSolver(SandboxedSolver):
     def _file_hidden_by_a_task(self, candidate: Candidate, tasks: list[Task]) -> str | None:
         """Return a file of the harness that the command names, and that a task has too."""
         words = self.settings.entry_point[len(COMMAND_PREFIX) :].split()
-        named_files = inside("harness", candidate.files).keys() & words
+        named_files = files_in_folder("harness", candidate.files).keys() & words
         if not named_files:
             return None
         for tree_id in {task.files for task in tasks}:

@@ -5,14 +5,12 @@ from abc import abstractmethod
 
 from burnish.agents.environment import Environment, SolverNeeds
 from burnish.agents.solvers.base import AttemptState, RoleModels, Solver
-from burnish.agents.variables import passed_variables, redact
+from burnish.agents.variables import redact
 from burnish.core.candidates import Candidate
 from burnish.core.records import Attempt, Task
 from burnish.core.settings import Settings
 from burnish.sandbox.contract import Sandbox, SandboxLost
 from burnish.sandbox.software import Software
-
-__all__ = ["SandboxedSolver", "passed_variables"]
 
 MAX_SANDBOXES = 2  # if a second starts and is lost as well, the engine is not to blame
 

@@ -4,7 +4,7 @@ from burnish.agents.solvers.base import AttemptState, Solver
 from burnish.agents.toolboxes import tools_named
 from burnish.core.candidates import Candidate
 from burnish.core.records import Attempt, Message, Task
-from burnish.core.skill import catalogue_of
+from burnish.core.skill_format import catalogue_of
 from burnish.models.base import Request
 from burnish.skills import instructions
 

@@ -50,7 +50,7 @@ class KVCache:
         self.layers = {layer: store[:, rows] for layer, store in self.layers.items()}
 
 
-def is_plain(model: Any) -> bool:
+def has_plain_attention(model: Any) -> bool:
     """Return whether the model's attention has no windows, sinks or recurrence."""
     config = model.config
     return bool(
@@ -67,7 +67,7 @@ def install(model: Any) -> bool:
     if model not in _is_supported:
         rope_type = (getattr(model.config, "rope_parameters", None) or {}).get("rope_type")
         _is_supported[model] = (
-            is_plain(model)
+            has_plain_attention(model)
             and rope_type not in SHIFTING_POSITIONS
             and _matches_own_attention(model)
         )

@@ -40,7 +40,7 @@ class Decoder:
         """
         if not self._can_share:
             return self._generate_unshared(prompts, max_tokens, temperature, halted)
-        shared = min(agreement(prompts), min(map(len, prompts)) - 1)
+        shared = min(common_prefix_length(prompts), min(map(len, prompts)) - 1)
         cache = KVCache(prefix=self._prefix_cache(prompts[0][:shared]))
         input_ids, padding = self._pad_left([prompt[shared:] for prompt in prompts])
 
@@ -72,7 +72,7 @@ class Decoder:
         """Return the cache of exactly these tokens, grown from a kept one that mostly fits."""
         cache = KVCache()
         for index, (kept, kept_cache) in enumerate(self._prefixes):
-            if 2 * (common_length := agreement([kept, tokens])) > len(kept):
+            if 2 * (common_length := common_prefix_length([kept, tokens])) > len(kept):
                 cache = kept_cache
                 cache.length = common_length
                 del self._prefixes[index]
@@ -134,7 +134,7 @@ class Decoder:
         return tokens[: next(stops, len(tokens))]
 
 
-def agreement(sequences: list[Tokens]) -> int:
+def common_prefix_length(sequences: list[Tokens]) -> int:
     """Return how many leading tokens all the sequences share."""
     columns = enumerate(zip(min(sequences), max(sequences), strict=False))
     return next((at for at, (a, b) in columns if a != b), min(map(len, sequences)))

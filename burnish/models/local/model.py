@@ -18,7 +18,7 @@ from burnish.core.settings import Role
 from burnish.core.text import digest, one_line
 from burnish.models.base import Request
 from burnish.models.local.decoding import Decoder, Tokens
-from burnish.models.local.template import Template
+from burnish.models.local.template import ChatTemplate
 
 MAX_BATCH_ROWS = 32
 MAX_BATCH_CHARACTERS = 16_000  # of unshared text, which bounds the memory that a batch takes
@@ -48,7 +48,7 @@ class LocalModel:
 
     apis = ()
 
-    def __init__(self, role: Role, template: Template, generate: Generate) -> None:
+    def __init__(self, role: Role, template: ChatTemplate, generate: Generate) -> None:
         self._role = role
         self._template = template
         self._generate = generate
@@ -143,8 +143,8 @@ class LocalModel:
 def load(role: Role) -> LocalModel:
     """Load the role's model onto the best device that there is."""
     device = _best_device()
-    with loading(role):
-        template = Template(role, role.name)
+    with explaining_load_errors(role):
+        template = ChatTemplate(role, role.name)
         # Most processors only emulate the 16-bit formats, slowly.
         dtype = torch.float32 if device == "cpu" else "auto"
         model: Any = AutoModelForCausalLM.from_pretrained(
@@ -161,7 +161,7 @@ def _best_device() -> str:
 
 
 @contextmanager
-def loading(role: Role) -> Iterator[None]:
+def explaining_load_errors(role: Role) -> Iterator[None]:
     """Silence transformers, and turn a failure to load the role's model into `BadInput`."""
     logging.set_verbosity_error()
     logging.disable_progress_bar()

@@ -22,7 +22,7 @@ TOOL_CALL = re.compile(r"<tool_call>(.*?)</tool_call>", re.DOTALL)
 TAGS = ("<tool_call>", "</tool_call>", "<think>", "</think>")  # special tokens in some vocabularies
 
 
-class Template:
+class ChatTemplate:
     """A model's tokenizer and chat template, from `source`: a Hub id or a folder.
 
     A template that has no tool calls in the <tool_call> form is given instructions for them.

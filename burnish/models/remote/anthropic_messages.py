@@ -10,7 +10,7 @@ from burnish.core.records import Ending, Message, Usage
 from burnish.core.settings import Role
 from burnish.core.text import well_formed
 from burnish.models.base import Request
-from burnish.models.remote.base import NO_TEXT, ErrorStatus, tool_call
+from burnish.models.remote.base import NO_TEXT, ErrorStatus, parse_tool_call
 from burnish.models.remote.sdk import SdkModel
 
 CACHE_MARK = {"cache_control": {"type": "ephemeral"}}
@@ -118,7 +118,7 @@ class AnthropicMessages(SdkModel):
             role="assistant",
             text=well_formed("".join(block["text"] for block in of_type("text"))),
             reasoning=well_formed("\n".join(block["thinking"] for block in of_type("thinking"))),
-            calls=[tool_call(b["id"], b["name"], b["input"]) for b in of_type("tool_use")],
+            calls=[parse_tool_call(b["id"], b["name"], b["input"]) for b in of_type("tool_use")],
             native={self.native_key: blocks},
             ending=ENDINGS.get(reply.stop_reason, "done"),
             usage=reply.usage and _usage(reply.usage),

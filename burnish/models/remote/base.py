@@ -29,7 +29,7 @@ NO_TEXT = "[no text]"  # providers refuse an empty message
 LIKELY_CAUSES = {404: "the model's name and the base URL", 407: "the proxy's user and password"}
 
 
-def address_of(role: Role) -> str:
+def base_url_of(role: Role) -> str:
     """Return the base URL of the role's model, ending in a slash."""
     provider = role.provider_kind
     address = role.base_url or os.environ.get(provider.address_variable) or provider.address
@@ -47,7 +47,7 @@ def api_key(role: Role) -> str:
     return key or NO_KEY
 
 
-def tool_call(call_id: str, name: str, arguments: object) -> ToolCall:
+def parse_tool_call(call_id: str, name: str, arguments: object) -> ToolCall:
     """Build a tool call from a reply. Its arguments are None unless they are a JSON object."""
     try:
         parsed = json.loads(arguments) if isinstance(arguments, str) else arguments
@@ -117,10 +117,10 @@ class RemoteModel(ABC):
 
     def _extra_body(self, request: Request) -> dict[str, Any]:
         """Return the fields that are laid over the translated request."""
-        return (request.written.body if request.written else {}) | self.role.extra_body
+        return (request.raw.body if request.raw else {}) | self.role.extra_body
 
     async def complete(self, request: Request, timeout: float) -> Message:
-        if request.written:
+        if request.raw:
             request = replace(request, system="", messages=[], tools=[])
         try:
             async with asyncio.timeout(timeout):
@@ -134,7 +134,7 @@ class RemoteModel(ABC):
             return Message(role="assistant", ending="timed out")
         try:
             message = self._read(reply)
-            if not request.written:
+            if not request.raw:
                 return message
             native = message.native | {WHOLE_REPLY: [self._as_json(reply)]}
             return message.model_copy(update={"native": native})

@@ -9,7 +9,7 @@ import os
 from typing import Any
 
 from burnish.core.settings import Role
-from burnish.models.remote.base import ErrorStatus, RemoteModel, address_of, api_key
+from burnish.models.remote.base import ErrorStatus, RemoteModel, api_key, base_url_of
 from burnish.models.remote.connection import Connection
 
 ACCOUNT_HEADERS = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
@@ -23,7 +23,7 @@ class DirectModel(RemoteModel):
 
         `own_key` is the key of a server that Burnish started, which is reached through no proxy.
         """
-        super().__init__(role, own_key or api_key(role), address_of(role))
+        super().__init__(role, own_key or api_key(role), base_url_of(role))
         self._connection = Connection(self._address, skip_proxy=bool(own_key))
         headers = {
             "Authorization": f"Bearer {self._key}",

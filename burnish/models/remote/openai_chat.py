@@ -10,7 +10,7 @@ from burnish.core.settings import Role
 from burnish.core.text import well_formed, well_formed_json
 from burnish.models.base import Request
 from burnish.models.chat_format import chat_messages, chat_tools, split_thinking
-from burnish.models.remote.base import ErrorStatus, tool_call
+from burnish.models.remote.base import ErrorStatus, parse_tool_call
 from burnish.models.remote.direct import DirectModel
 
 ENDINGS: dict[str, Ending] = {"length": "cut off", "content_filter": "refused"}
@@ -103,7 +103,7 @@ def _reasoning_fields(part: dict[str, Any]) -> Any:
 
 def _tool_call(call: Any) -> ToolCall:
     function = call["function"]
-    return tool_call(
+    return parse_tool_call(
         call.get("id") or secrets.token_hex(8), function["name"], function.get("arguments")
     )
 

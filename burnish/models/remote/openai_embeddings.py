@@ -14,8 +14,8 @@ class Embeddings(DirectModel):
     stored_name = "Embeddings"  # stored data: never change it
 
     async def _call(self, request: Request) -> Any:
-        assert request.written
-        return await self._post("embeddings", {"model": self.role.name} | request.written.body)
+        assert request.raw
+        return await self._post("embeddings", {"model": self.role.name} | request.raw.body)
 
     def _read(self, reply: Any) -> Message:
         usage = reply.get("usage")

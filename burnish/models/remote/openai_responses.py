@@ -11,7 +11,7 @@ from burnish.core.records import Ending, Message, Usage
 from burnish.core.settings import Role
 from burnish.core.text import digest, well_formed
 from burnish.models.base import Request
-from burnish.models.remote.base import NO_TEXT, tool_call
+from burnish.models.remote.base import NO_TEXT, parse_tool_call
 from burnish.models.remote.sdk import SdkModel
 
 MIN_OUTPUT_TOKENS = 16  # the API refuses a lower limit
@@ -117,7 +117,7 @@ class Responses(SdkModel):
             text=well_formed("".join(part["text"] for part in of_type("output_text", parts))),
             reasoning=well_formed("\n".join(thoughts)),
             calls=[
-                tool_call(item["call_id"], item["name"], item["arguments"])
+                parse_tool_call(item["call_id"], item["name"], item["arguments"])
                 for item in of_type("function_call")
             ],
             native={self.native_key: items},

@@ -10,7 +10,7 @@ import httpx2
 from burnish.core.errors import BadInput
 from burnish.core.settings import Role
 from burnish.models.base import Request
-from burnish.models.remote.base import ErrorStatus, NoAnswer, RemoteModel, address_of, api_key
+from burnish.models.remote.base import ErrorStatus, NoAnswer, RemoteModel, api_key, base_url_of
 from burnish.models.remote.connection import Connection
 
 # `Connection` frames and decodes bodies itself, so these are not passed on in either direction.
@@ -54,7 +54,7 @@ class SdkModel(RemoteModel):
     """The base of the clients that use Anthropic's or OpenAI's SDK, whose errors are alike."""
 
     def __init__(self, role: Role, sdk: Any, make_client: Callable[..., Any]) -> None:
-        super().__init__(role, api_key(role), address_of(role))
+        super().__init__(role, api_key(role), base_url_of(role))
         self._sdk = sdk
         self._client = make_client(
             api_key=self._key,

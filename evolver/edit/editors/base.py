@@ -10,7 +10,7 @@ from burnish.core.scores import Scores
 from burnish.core.tree import Tree
 from burnish.evolver.context.context import RunContext
 from burnish.evolver.edit.workspace import Workspace
-from burnish.evolver.strategies.interface import USUAL, Brief
+from burnish.evolver.strategies.interface import DEFAULT_BRIEF, Brief
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class EditRequest:
     role_skill: str  # the folder of skills/roles whose SKILL.md is the system prompt
     conversation: str  # under which the ledger keeps its turns
     scores: Scores | None = None  # the parent's, as far as the evolver may see them
-    brief: Brief = USUAL  # what the strategy asked for
+    brief: Brief = DEFAULT_BRIEF  # what the strategy asked for
     is_question: bool = False  # then changes to the candidate are ignored
     is_continuation: bool = False  # of an earlier turn of the same exchange
 

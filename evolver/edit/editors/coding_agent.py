@@ -4,13 +4,13 @@ import shlex
 from dataclasses import dataclass, replace
 from typing import Self
 
-from burnish.agents.coding_agents.base import Session, coding_agent
-from burnish.agents.coding_agents.driver import SESSIONS, CodingAgentDriver, TurnResult
+from burnish.agents.coding_agents.base import CodingAgentSession, load_coding_agent
+from burnish.agents.coding_agents.driver import SESSIONS_FOLDER, CodingAgentDriver, TurnResult
 from burnish.agents.transcript import Transcript
 from burnish.core.errors import OutOfBudget
 from burnish.core.records import Message, Record, Task, Turn
 from burnish.core.text import one_line
-from burnish.core.tree import TooLarge, inside, under
+from burnish.core.tree import TreeTooLarge, files_in_folder, with_prefix
 from burnish.evolver.context.context import RunContext
 from burnish.evolver.context.journal import Journal
 from burnish.evolver.edit.editors.base import Editor, EditRequest, EditResult
@@ -28,7 +28,7 @@ class SavedSession(Record):
     """The conversation and the workspace as a turn left them. `files` and `work` are tree ids."""
 
     conversation: str = ""
-    session: Session = Session()
+    session: CodingAgentSession = CodingAgentSession()
     place: str = ""  # only the same program, in the same folder, can go on with it
     files: str | None = None  # the program's own record of it
     usd: float = 0
@@ -43,11 +43,11 @@ class ReplayingModel(MeteredModel):
     journal: Journal
     step: str
 
-    async def _patiently(self, request: Request, timeout: float) -> Message:
+    async def _call_with_retries(self, request: Request, timeout: float) -> Message:
         key = f"replies/{self.step}/{self.attempt_usage.calls}"
         if earlier := self.journal.get(key, Message):
             return earlier
-        reply = await super()._patiently(request, timeout)
+        reply = await super()._call_with_retries(request, timeout)
         return reply if reply.ending == "timed out" else self.journal.add(key, reply)
 
 
@@ -58,9 +58,9 @@ class CodingAgentEditor(Editor):
     async def open(cls, context: RunContext, train: list[Task], role_skill: str) -> Self:
         settings = context.settings
         runtime = context.runtime
-        driver = CodingAgentDriver(coding_agent(str(settings.evolver)), settings)
+        driver = CodingAgentDriver(load_coding_agent(str(settings.evolver)), settings)
         model = await context.models.connect("evolver")
-        backend = await runtime.sandboxes.prepare(driver.equip(runtime.environment))
+        backend = await runtime.sandboxes.prepare(driver.required_software(runtime.software))
         return cls(context, driver, model, backend)
 
     def __init__(
@@ -69,13 +69,13 @@ class CodingAgentEditor(Editor):
         self._context = context
         self._driver = driver
         self._model = model
-        spec = replace(SPEC, writable=(*SPEC.writable, SESSIONS), name="evolver")
+        spec = replace(SPEC, writable=(*SPEC.writable, SESSIONS_FOLDER), name="evolver")
         folder = context.runtime.sandboxes.owner if backend.name == "none" else WORKDIR
-        self._place = f"{driver.program.name} in {folder}"
+        self._place = f"{driver.agent.name} in {folder}"
         self._sandbox = PersistentSandbox(backend, spec, context.settings.patience)
         self.typical_cost = TYPICAL_STEPS * model.price.of(TYPICAL_STEP)
         where = "your subscription" if context.settings.subscription else backend.description
-        self.description = f"{driver.program.name} on {model.role.model}, with {where}"
+        self.description = f"{driver.agent.name} on {model.role.model}, with {where}"
 
     async def edit(self, request: EditRequest) -> EditResult:
         journal = self._context.journal
@@ -110,46 +110,48 @@ class CodingAgentEditor(Editor):
         )
 
         async def run_turn(sandbox: Sandbox) -> TurnResult:
-            return await self._driver.turn(
+            return await self._driver.run_turn(
                 sandbox,
                 model,
                 earlier.session,
                 request.text,
                 context.settings.evolver_timeout,
-                setup=f"echo {shlex.quote(system)} > {self._driver.program.instructions_file}; ",
+                setup=f"echo {shlex.quote(system)} > {self._driver.agent.instructions_file}; ",
                 hosts=[],
                 variables={},
                 transcript=Transcript(),
             )
 
-        given = workspace.writable | under(SESSIONS, context.runtime.load(earlier.files))
+        given = workspace.writable | with_prefix(
+            SESSIONS_FOLDER, context.runtime.load(earlier.files)
+        )
         self._sandbox.load(workspace.read_only, given)
         try:
             result = await self._sandbox.use(run_turn)
-        except TooLarge as error:
-            undone = {"work": context.folder.repository.keep(workspace.writable)}
+        except TreeTooLarge as error:
+            undone = {"work": context.folder.repository.save_tree(workspace.writable)}
             return earlier.model_copy(update=undone | {"explanation": f"[undone: {error}]"})
 
         left = self._sandbox.files
-        reading = result.reading
-        has_edited = inside("candidate", left) != request.parent.files
+        output = result.output
+        has_edited = files_in_folder("candidate", left) != request.parent.files
         if result.failure and not (isinstance(result.failure, OutOfBudget) and has_edited):
             raise result.failure
         ledger = context.folder.ledger
         opening = Message(role="user", text=request.text)
         turns = [Turn(step=request.step, message=opening, system=system)]
-        turns += [Turn(step=request.step, message=message) for message in reading.messages]
+        turns += [Turn(step=request.step, message=message) for message in output.messages]
         if all(turn.step != request.step for turn in ledger.turns(conversation)):
             ledger.add_turns(conversation, turns)
-        sessions = inside(SESSIONS, left)
+        sessions = files_in_folder(SESSIONS_FOLDER, left)
         return SavedSession(
             conversation=conversation,
-            session=reading.session,
+            session=output.session,
             place=self._place,
-            files=context.folder.repository.keep(sessions),
+            files=context.folder.repository.save_tree(sessions),
             usd=attempt_usage.usd,
-            work=context.folder.repository.keep(
-                dict(left.items() - under(SESSIONS, sessions).items())
+            work=context.folder.repository.save_tree(
+                dict(left.items() - with_prefix(SESSIONS_FOLDER, sessions).items())
             ),
             explanation=_explanation(result),
         )
@@ -159,5 +161,5 @@ def _explanation(result: TurnResult) -> str:
     """Return the agent's last words, or why it stopped."""
     if result.failure:
         return "[stopped by the budget]"
-    why = result.limit_reached or result.served.stopped or result.reading.error
-    return f"[stopped: {one_line(why)}]" if why else result.reading.text
+    why = result.limit_reached or result.process.stopped or result.output.error
+    return f"[stopped: {one_line(why)}]" if why else result.output.text

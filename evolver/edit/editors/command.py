@@ -21,7 +21,7 @@ class CommandEditor(Editor):
     @classmethod
     async def open(cls, context: RunContext, train: list[Task], role_skill: str) -> Self:
         runtime = context.runtime
-        return cls(context.settings, await runtime.sandboxes.prepare(runtime.environment))
+        return cls(context.settings, await runtime.sandboxes.prepare(runtime.software))
 
     def __init__(self, settings: Settings, backend: Backend) -> None:
         self._command = str(settings.evolver).partition(":")[2]

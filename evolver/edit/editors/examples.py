@@ -13,9 +13,9 @@ from pydantic import TypeAdapter
 
 from burnish.core.errors import BadInput
 from burnish.core.records import Record, Task
-from burnish.core.skill import Example, examples_in, prose_in, skills_in, with_examples
+from burnish.core.skill_format import Example, examples_in, prose_in, skills_in, with_examples
 from burnish.core.text import as_text, decode
-from burnish.core.tree import File, Tree, inside, text_file, under
+from burnish.core.tree import File, Tree, files_in_folder, text_file, with_prefix
 from burnish.evolver.context.context import RunContext
 from burnish.evolver.edit.answers import ANSWER_FILE
 from burnish.evolver.edit.editors.base import Editor, EditRequest, EditResult
@@ -85,7 +85,7 @@ class ExamplesEditor(Editor):
         explanation = f"Added {len(added)} examples to {len(shown)}."
         declared = json.dumps({"skill": _last_skill(parent)})
         return EditResult(
-            under("candidate", candidate) | {ANSWER_FILE: text_file(declared)}, explanation
+            with_prefix("candidate", candidate) | {ANSWER_FILE: text_file(declared)}, explanation
         )
 
     def _add_to_best(self, request: EditRequest) -> EditResult:
@@ -115,7 +115,7 @@ class ExamplesEditor(Editor):
         )
 
         history.append(ExampleSet(examples=[task.id for task in shown + added]))
-        start = inside("history/start", workspace.read_only)
+        start = files_in_folder("history/start", workspace.read_only)
         candidate = _with_examples(start, picker.arrange(shown + added))
         explanation = f"Kept the {len(shown)} examples that did best."
         if added:
@@ -123,7 +123,8 @@ class ExamplesEditor(Editor):
                 f"Added {len(added)} examples to {len(shown)}, from {len(best.failed)} failures."
             )
         return EditResult(
-            under("candidate", candidate) | {NOTES: File(HISTORY.dump_json(history))}, explanation
+            with_prefix("candidate", candidate) | {NOTES: File(HISTORY.dump_json(history))},
+            explanation,
         )
 
 

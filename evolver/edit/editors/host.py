@@ -7,7 +7,7 @@ from burnish.core.errors import BadInput, Waiting
 from burnish.core.records import Task
 from burnish.core.run_folder import BRIEF
 from burnish.core.text import clip
-from burnish.core.tree import TooLarge, read_folders
+from burnish.core.tree import TreeTooLarge, read_folders
 from burnish.evolver.context.context import RunContext
 from burnish.evolver.edit.editors.base import Editor, EditRequest, EditResult
 from burnish.evolver.edit.workspace import SPEC
@@ -60,7 +60,7 @@ def _collect(path: Path) -> EditResult:
     """Read back what the user's agent left in the workspace."""
     try:
         files = read_folders(path, SPEC.writable)
-    except TooLarge as error:
+    except TreeTooLarge as error:
         raise BadInput(f"In {path}, {error}. Remove what is not needed.") from None
     file = path / EXPLANATION
     is_plain = file.is_file() and not file.is_symlink()

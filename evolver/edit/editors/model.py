@@ -5,10 +5,10 @@ from typing import Self
 
 from burnish.agents.agent import OUT_OF_STEPS, OUT_OF_TIME, Agent, AgentResult, Toolbox
 from burnish.agents.conversation import Conversation
-from burnish.agents.toolboxes import Bash, FileTools
+from burnish.agents.toolboxes import BashToolbox, FileToolbox
 from burnish.core.errors import BadInput, OutOfBudget, Paused
 from burnish.core.records import Task, Usage
-from burnish.core.tree import inside
+from burnish.core.tree import files_in_folder
 from burnish.evolver.context.context import RunContext
 from burnish.evolver.edit.editors.base import Editor, EditRequest, EditResult
 from burnish.evolver.edit.workspace import SPEC
@@ -41,7 +41,7 @@ class ModelEditor(Editor):
         settings = context.settings
         model = await context.models.connect("evolver")
         try:
-            backend = await context.runtime.sandboxes.prepare(context.runtime.environment)
+            backend = await context.runtime.sandboxes.prepare(context.runtime.software)
         except NoSandbox as absent:
             if settings.sandbox != "auto" or settings.image:
                 raise
@@ -49,15 +49,15 @@ class ModelEditor(Editor):
                 f"There is no sandbox ({absent.causes}), so the evolver can read and write files "
                 "but not run commands."
             )
-            return cls(context, model, FileTools(SPEC), "file tools that run nothing", role_skill)
-        bash = Bash(PersistentSandbox(backend, SPEC, settings.patience))
+            return cls(context, model, FileToolbox(SPEC), "file tools that run nothing", role_skill)
+        bash = BashToolbox(PersistentSandbox(backend, SPEC, settings.patience))
         return cls(context, model, bash, backend.description, role_skill)
 
     def __init__(
         self,
         context: RunContext,
         model: MeteredModel,
-        toolbox: Bash | FileTools,
+        toolbox: BashToolbox | FileToolbox,
         tools_description: str,
         role_skill: str = "evolver",
     ) -> None:
@@ -82,7 +82,7 @@ class ModelEditor(Editor):
             result = await agent.work(request.step, request.text)
             explanation = self._explanation(agent, request.step, result)
         except OutOfBudget:
-            if inside("candidate", toolbox.files) == request.parent.files:
+            if files_in_folder("candidate", toolbox.files) == request.parent.files:
                 raise
             explanation = "[stopped by the budget]"
         return EditResult(toolbox.files, explanation)
@@ -105,10 +105,10 @@ class ModelEditor(Editor):
             conversation=Conversation(
                 ledger.turns(conversation), partial(ledger.add_turns, conversation)
             ),
-            compaction="evolver",
+            compaction_role="evolver",
             max_seconds=context.settings.evolver_timeout,
             max_steps=context.settings.evolver_steps,
-            snapshot=lambda: context.folder.repository.keep(self._toolbox.files),
+            snapshot=lambda: context.folder.repository.save_tree(self._toolbox.files),
             on_step=lambda: context.observer.advance(context.meter.spent),
         )
 

@@ -40,7 +40,7 @@ async def local_executor(spec: ExecutorSpec) -> AsyncIterator[Executor]:
     solver = await format_of(settings).solver(models, settings, runtime, tasks)
     try:
         if models.judge:
-            grader.appoint(models.judge)
+            grader.set_judge(models.judge)
         await grader.prepare(tasks, runtime)
         yield Executor(solver, grader, settings)
     finally:

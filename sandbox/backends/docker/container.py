@@ -3,7 +3,7 @@
 import shlex
 
 from burnish.core.errors import Unavailable
-from burnish.core.tree import Tree, inside
+from burnish.core.tree import Tree, files_in_folder
 from burnish.sandbox.archive import pack
 from burnish.sandbox.backends.docker.engine import NOBODY, DockerSandbox, docker_errors
 from burnish.sandbox.contract import WORKDIR, SandboxSpec
@@ -56,5 +56,5 @@ class Container(DockerSandbox):
     def publish(self, files: Tree) -> None:
         with docker_errors("the Docker sandbox did not take its files"):
             for folder in self.spec.read_only:
-                if added := inside(folder, files):
+                if added := files_in_folder(folder, files):
                     self._api.put_archive(self._id, f"{WORKDIR}/{folder}", pack(added))

@@ -20,7 +20,7 @@ from burnish.sandbox.backends.docker.container import Container
 from burnish.sandbox.backends.docker.engine import docker_errors
 from burnish.sandbox.backends.docker.machine import Machine, MachineSpec
 from burnish.sandbox.contract import PACKAGES, SandboxSpec
-from burnish.sandbox.packages import NpmProgram, Target
+from burnish.sandbox.packages import NpmProgram, TargetPlatform
 from burnish.sandbox.software import Software
 
 LIMITS = {"MemoryLimit": "memory", "PidsLimit": "processes"}
@@ -36,7 +36,7 @@ ENV PYTHONPATH={PACKAGES}:$PYTHONPATH PATH={PACKAGES}/bin:$PATH
 """
 
 
-class Images:
+class ImageBuilder:
     """Finds, pulls or builds the image that has a given set of software."""
 
     def __init__(self, owner: str, notify: Callable[[str], None]) -> None:
@@ -111,9 +111,9 @@ class Images:
         with closing(Container(SandboxSpec(("probe",)), self._owner, base.id)) as probe:
             is_native = all(isinstance(package, NpmProgram) for package in software.packages)
             target = (
-                Target.for_programs(probe)
+                TargetPlatform.for_programs(probe)
                 if is_native and software.may_lack_python
-                else Target.of(probe, software.package_names)
+                else TargetPlatform.of(probe, software.package_names)
             )
         with scratch_folder(self._owner) as context:
             self._notify(f"Installing {software.package_names}. This happens once.")

@@ -21,14 +21,14 @@ from burnish.sandbox.backends.docker.engine import DOCKER_ERRORS, DockerSandbox,
 from burnish.sandbox.contract import Channel, CommandResult, SandboxLost, SandboxSpec
 from burnish.sandbox.shell import HOUSEKEEPING_TIMEOUT, KILLED, SHELL, with_deadline
 
-OURS = "/burnish"  # where commands start, since /workspace may be the task's
+BURNISH_DIR = "/burnish"  # where commands start, since /workspace may be the task's
 SPARE_PYTHON = "python"  # the folder in there that may hold a Python for the relay
 ROOT = "0"
 # Enough to install packages and run servers. All are among those that Docker grants by default.
 CAPABILITIES = "AUDIT_WRITE CHOWN DAC_OVERRIDE FOWNER FSETID KILL NET_BIND_SERVICE SETGID SETUID"
 CAPABILITIES += " SYS_CHROOT"
 CPU_PERIOD = 100_000  # microseconds
-WEIGH_EVERY = 10  # seconds between checks of the disk
+DISK_CHECK_INTERVAL = 10  # seconds between checks of the disk
 MAX_READ_BYTES = 2**20
 
 
@@ -59,7 +59,7 @@ class Machine(DockerSandbox):
             "cap_add": CAPABILITIES.split(),
             "cpu_period": CPU_PERIOD,
             "cpu_quota": int(spec.cpus * CPU_PERIOD) if spec.cpus else None,
-            "tmpfs": {OURS: f"size={spec.disk},mode=0777,exec"},
+            "tmpfs": {BURNISH_DIR: f"size={spec.disk},mode=0777,exec"},
         }
         # The engine makes the working directory, if the image lacks it.
         self._start(owner, image, host_options, working_dir=self.workdir)
@@ -70,7 +70,7 @@ class Machine(DockerSandbox):
 
     def stream(self, command: str, timeout: float, channel: Channel) -> int:
         """Run a command over a channel, with the spare Python as `python3` if there is one."""
-        spare = f"{OURS}/{SPARE_PYTHON}/run"
+        spare = f"{BURNISH_DIR}/{SPARE_PYTHON}/run"
         use_spare = f'[ -x {spare} ] && python3() {{ {spare} "$@"; }}; '
         return super().stream(use_spare + command, timeout, channel)
 
@@ -166,7 +166,7 @@ class Machine(DockerSandbox):
     def _wrap_script(self, script: str, mark: str) -> str:
         # A command that was stopped takes its process group with it.
         return (
-            f"exec 2>/dev/null; cd {OURS}; printf {mark}; {script}; status=$?; "
+            f"exec 2>/dev/null; cd {BURNISH_DIR}; printf {mark}; {script}; status=$?; "
             f"printf '{mark}%d;' $status; [ $status = {KILLED} ] && kill -9 -$$; exit\n"
         )
 
@@ -185,7 +185,7 @@ class Machine(DockerSandbox):
 
     def _enforce_storage(self) -> None:
         """Close the machine if it outgrows its storage, since few engines can enforce a quota."""
-        while not self._closed.wait(WEIGH_EVERY):
+        while not self._closed.wait(DISK_CHECK_INTERVAL):
             with contextlib.suppress(*DOCKER_ERRORS):
                 for container in self._api.containers(filters={"id": self._id}, size=True):
                     if container.get("SizeRw", 0) > self._storage:

@@ -14,7 +14,8 @@ from ray.exceptions import AuthenticationError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from burnish.core.errors import BadInput
-from burnish.core.settings import Settings, head_address
+from burnish.core.setting_types import check_ray_address
+from burnish.core.settings import Settings
 from burnish.core.text import one_line
 from burnish.evolver.evaluate.executors.ray.bundle import fingerprint
 from burnish.evolver.evaluate.executors.ray.link import GRACE, Handlers, Link
@@ -37,7 +38,7 @@ def ray_address(settings: Settings) -> str:
     if not (address := settings.ray_address or os.environ.get("RAY_ADDRESS")):
         raise BadInput("--executor ray needs the cluster's head: pass --ray-address HOST:PORT.")
     try:
-        return head_address(address)
+        return check_ray_address(address)
     except ValueError as error:
         raise BadInput(f"RAY_ADDRESS: {error}, or pass --ray-address.") from None
 

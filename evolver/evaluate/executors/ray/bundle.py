@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from burnish.adapters.formats import format_of
-from burnish.adapters.frameworks.base import Framework
+from burnish.adapters.frameworks.base import FrameworkFormat
 from burnish.adapters.start.harness import requirement_texts
 from burnish.core.errors import BadInput
 from burnish.core.records import Task
@@ -20,7 +20,7 @@ from burnish.core.tree import File, read_file, write_tree
 from burnish.evolver.evaluate.executors.local import ExecutorSpec
 from burnish.evolver.evaluate.executors.ray.relay import ModelInfo
 from burnish.graders.base import Grader
-from burnish.graders.judges.host import HostJudge
+from burnish.graders.judges.host import HostGrader
 from burnish.graders.user.grader import UserGrader
 
 # The packages that take part in an attempt, and so must be the same on the driver and the nodes.
@@ -53,7 +53,7 @@ class NodeBundle:
     def pack(cls, spec: ExecutorSpec, models: list[ModelInfo | None]) -> "NodeBundle":
         """Bundle what `spec` holds, or refuse what cannot leave this machine."""
         settings = spec.settings
-        if isinstance(format_of(settings), Framework):
+        if isinstance(format_of(settings), FrameworkFormat):
             raise _refusal(f"--format {settings.format}", "the framework runs from your project")
         if "solver" in settings.on_subscription:
             raise _refusal("--subscription", "the solver's login stays on this machine")
@@ -107,7 +107,7 @@ class _Packer(pickle.Pickler):
         self.sources: list[Path] = []
 
     def persistent_id(self, part: object) -> object:
-        if isinstance(part, HostJudge):
+        if isinstance(part, HostGrader):
             raise _refusal("--grader host", "your coding agent judges in the run folder")
         if not isinstance(part, UserGrader):
             return None

@@ -8,7 +8,7 @@ from burnish.adapters.formats import format_of
 from burnish.agents.runtime import TaskRuntime
 from burnish.agents.solvers.base import AttemptState, Solver
 from burnish.agents.solvers.chat import ChatSolver
-from burnish.agents.solvers.sandboxed import passed_variables
+from burnish.agents.variables import passed_variables
 from burnish.core.candidates import Candidate
 from burnish.core.errors import BadInput
 from burnish.core.observer import Observer
@@ -82,7 +82,7 @@ class RemoteSolver(Solver):
             outcome: tuple[Attempt, Tree] = await self._cluster.call("attempt", name, task)
         attempt, files = outcome
         if attempt.files:
-            self._repository.keep(files)
+            self._repository.save_tree(files)
         return attempt
 
     async def _solve(self, candidate: Candidate, task: Task, state: AttemptState) -> Attempt:
@@ -105,7 +105,7 @@ class RemoteSolver(Solver):
     def _store(self, candidate: Candidate) -> str:
         """Put the candidate in the repository, and return the name that a node fetches it by."""
         if candidate.id not in self._stored:
-            self._stored.add(self._repository.keep(candidate.files))
+            self._stored.add(self._repository.save_tree(candidate.files))
         return candidate.id
 
 
@@ -115,7 +115,7 @@ class RemoteGrader(Grader):
     def __init__(self, spec: ExecutorSpec, cluster: Cluster) -> None:
         grader = spec.grader
         if spec.models.judge:
-            grader.appoint(spec.models.judge)
+            grader.set_judge(spec.models.judge)
         self.key = grader.key
         self.files = grader.files
         self.needs_sandbox = grader.needs_sandbox

@@ -19,7 +19,7 @@ from burnish.evolver.evaluate.executors.local import ExecutorSpec, local_executo
 from burnish.evolver.evaluate.executors.ray.bundle import NodeBundle, fingerprint
 from burnish.evolver.evaluate.executors.ray.link import Handlers, Link, unwrap
 from burnish.evolver.evaluate.executors.ray.relay import CALL_LOG_ID, relayed_models
-from burnish.sandbox.threads import blocking
+from burnish.sandbox.threads import run_blocking
 
 
 class SolverInfo(NamedTuple):
@@ -39,8 +39,8 @@ class FetchingRepository(Repository):
         self._link = link
         self._stored: set[str] = set()
 
-    def keep(self, files: Tree) -> str:
-        name = super().keep(files)
+    def save_tree(self, files: Tree) -> str:
+        name = super().save_tree(files)
         self._stored.add(name)
         return name
 
@@ -94,7 +94,7 @@ class NodeWorker:
         enter = self._resources.enter_context
         remove_scratch(owner)
         root = Path(enter(scratch_folder(owner)))
-        settings, grader = await blocking(bundle.unpack, root / "files", self._resources)
+        settings, grader = await run_blocking(bundle.unpack, root / "files", self._resources)
         settings = settings.model_copy(update={"concurrency": in_flight})
         self._repository = enter(closing(FetchingRepository(root / "trees", self.link)))
         self._runtime = enter(open_runtime(self._repository, owner, settings, self._say))

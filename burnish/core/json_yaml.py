@@ -14,8 +14,8 @@ import yaml
 
 from burnish.core.text import MAX_UNZIPPED, one_line
 
-DEEPEST = 100
-TOO_DEEP = f"lists and objects are nested more than {DEEPEST} deep. Flatten them"
+MAX_DEPTH = 100
+TOO_DEEP = f"lists and objects are nested more than {MAX_DEPTH} deep. Flatten them"
 # A value that an alias repeats counts as its characters and this many more.
 VALUE_SIZE = 100
 MAX_GROWTH = 10_000  # how many times its own length a text may expand to, through aliases
@@ -24,19 +24,19 @@ PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 PLAIN_TAGS = (None, "!", *(f"tag:yaml.org,2002:{kind}" for kind in ("str", "seq", "map")))
 
 
-class Malformed(ValueError):
+class ParseError(ValueError):
     """Text that cannot be parsed. The message has the cause and the remedy, but not the file."""
 
     def __init__(self, cause: str, line: int | None = None) -> None:
         super().__init__(cause)
         self.line = line
 
-    def within(self, name: object) -> str:
+    def message_for(self, name: object) -> str:
         """Return the whole message, for the file of this name."""
         return f"{name}, line {self.line}: {self}." if self.line else f"{name}: {self}."
 
 
-def unfenced(text: str) -> str:
+def strip_code_fence(text: str) -> str:
     """Strip a code fence that was copied from a chat or a README. Lines keep their numbers."""
     fenced = re.fullmatch(r"(\s*)```\w*(\n.*\n)```\s*", text, re.DOTALL)
     return fenced[1] + fenced[2] if fenced else text
@@ -49,7 +49,7 @@ def _duplicate_key_message(key: object) -> str:
 def _json_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     mapping = dict(pairs)
     if len(mapping) < len(pairs):
-        raise Malformed(
+        raise ParseError(
             _duplicate_key_message(Counter(key for key, _ in pairs).most_common(1)[0][0])
         )
     return mapping
@@ -59,21 +59,21 @@ _JSON = json.JSONDecoder(object_pairs_hook=_json_object, strict=False)
 
 
 def load_json(text: str) -> Any:
-    """Parse JSON, raising `Malformed` for a duplicate key, deep nesting or a huge number.
+    """Parse JSON, raising `ParseError` for a duplicate key, deep nesting or a huge number.
 
     A syntax error stays a `JSONDecodeError`, since the caller may try another format.
     """
     try:
         return _JSON.decode(text)
     except RecursionError:
-        raise Malformed(TOO_DEEP) from None
-    except (Malformed, json.JSONDecodeError):
+        raise ParseError(TOO_DEEP) from None
+    except (ParseError, json.JSONDecodeError):
         raise
     except ValueError:
-        raise Malformed("a number has thousands of digits. Put it in quotes") from None
+        raise ParseError("a number has thousands of digits. Put it in quotes") from None
 
 
-def as_written(text: str) -> object:
+def scalar_as_written(text: str) -> object:
     """Read an unquoted YAML value, converting it only if JSON would write it the same way.
 
     So `no`, `007` and `1.10` stay text, where YAML would change them.
@@ -89,7 +89,7 @@ def as_written(text: str) -> object:
     return text
 
 
-def as_yaml_has_it(text: str) -> object:
+def scalar_by_yaml_rules(text: str) -> object:
     """Read an unquoted value by YAML's rules for numbers, booleans and null. Dates stay text."""
     loader = yaml.SafeLoader("")
     tag = loader.resolve(yaml.ScalarNode, text, (True, False))  # type: ignore[no-untyped-call]
@@ -101,8 +101,8 @@ def as_yaml_has_it(text: str) -> object:
         return text
 
 
-def load_yaml(text: str, unquoted: Callable[[str], object] = as_written) -> list[Any]:
-    """Parse YAML, and return each document that is not empty, or raise `Malformed`.
+def load_yaml(text: str, unquoted: Callable[[str], object] = scalar_as_written) -> list[Any]:
+    """Parse YAML, and return each document that is not empty, or raise `ParseError`.
 
     `unquoted` converts each value that was written without quotes.
     """
@@ -116,11 +116,11 @@ def load_yaml(text: str, unquoted: Callable[[str], object] = as_written) -> list
         line = mark.line + 1 if mark else None
         remedy = YAML_REMEDY
         if "nesting depth" in cause:  # newer parsers look ahead, and so see it first
-            raise Malformed(TOO_DEEP, line) from None
+            raise ParseError(TOO_DEEP, line) from None
         if (at := text.find(":\u00a0")) >= 0:  # pasted from a web page, and invisible
             line = text.count("\n", 0, at) + 1
             remedy = "Retype the no-break space after the colon"
-        raise Malformed(f"not valid YAML ({cause}). {remedy}", line) from None
+        raise ParseError(f"not valid YAML ({cause}). {remedy}", line) from None
 
 
 @dataclass
@@ -148,15 +148,15 @@ def _build_documents(text: str, unquoted: Callable[[str], object]) -> Iterator[A
         height = 0
         line = event.start_mark.line + 1
         if getattr(event, "tag", None) not in PLAIN_TAGS:
-            raise Malformed(f"the YAML tag {event.tag} is not supported. Quote the value", line)
+            raise ParseError(f"the YAML tag {event.tag} is not supported. Quote the value", line)
         if isinstance(event, yaml.ScalarEvent):
             is_key = stack and _is_mapping(stack[-1]) and len(stack[-1].items) % 2 == 0
             value = event.value if is_key or event.style or event.tag else unquoted(event.value)
             size += len(event.value) + VALUE_SIZE
         elif isinstance(event, yaml.CollectionStartEvent):
             stack.append(_OpenCollection(event, size, []))
-            if len(stack) > DEEPEST:
-                raise Malformed(TOO_DEEP, line)
+            if len(stack) > MAX_DEPTH:
+                raise ParseError(TOO_DEEP, line)
             continue
         elif isinstance(event, yaml.CollectionEndEvent):
             ended = stack.pop()
@@ -167,13 +167,13 @@ def _build_documents(text: str, unquoted: Callable[[str], object]) -> Iterator[A
             size += VALUE_SIZE
         elif isinstance(event, yaml.AliasEvent):
             if event.anchor not in anchored:
-                raise Malformed(f"*{event.anchor} names no anchor above it. Quote it", line)
+                raise ParseError(f"*{event.anchor} names no anchor above it. Quote it", line)
             value, alias_size, height = anchored[str(event.anchor)]
-            if len(stack) + height > DEEPEST:
-                raise Malformed(TOO_DEEP, line)
+            if len(stack) + height > MAX_DEPTH:
+                raise ParseError(TOO_DEEP, line)
             size += alias_size
             if size > max_size:
-                raise Malformed("its aliases expand past the limit on size. Use fewer", line)
+                raise ParseError("its aliases expand past the limit on size. Use fewer", line)
         else:
             continue
         if event.anchor:
@@ -195,13 +195,13 @@ def _build_mapping(ended: _OpenCollection) -> dict[str, Any]:
     line = ended.start.start_mark.line + 1
     for key, value in zip(ended.items[::2], ended.items[1::2], strict=True):
         if not isinstance(key, str):
-            raise Malformed("a key is not text. Quote any value that starts with {", line)
+            raise ParseError("a key is not text. Quote any value that starts with {", line)
         if key in mapping:
-            raise Malformed(_duplicate_key_message(key), line)
+            raise ParseError(_duplicate_key_message(key), line)
         mapping[key] = value
     merged = mapping.pop("<<", [])
     for other in merged if isinstance(merged, list) else [merged]:
         if not isinstance(other, dict):
-            raise Malformed("`<<` merges only mappings. Give it the alias of one", line)
+            raise ParseError("`<<` merges only mappings. Give it the alias of one", line)
         mapping = other | mapping
     return mapping

@@ -3,10 +3,10 @@
 import re
 from pathlib import PurePosixPath
 
-from burnish.core.skill import FRONTMATTER
+from burnish.core.skill_format import FRONTMATTER
 from burnish.core.tree import File, Tree
 
-CODE = {
+CODE_SUFFIXES = {
     *(".py", ".pyc", ".pth", ".sh", ".bash", ".zsh", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl"),
     *(".php", ".lua", ".r", ".ps1", ".bat", ".cmd", ".exe", ".so"),
 }
@@ -30,7 +30,7 @@ def hazards(before: Tree, after: Tree) -> list[str]:
 
 def _hazards_in(path: str, old: File, new: File) -> list[str]:
     name = PurePosixPath(path)
-    is_script = name.suffix.lower() in CODE or name.parts[2:3] == ("scripts",)
+    is_script = name.suffix.lower() in CODE_SUFFIXES or name.parts[2:3] == ("scripts",)
     if is_script or new.executable or new.data.startswith(b"#!"):
         return ["code"]
     if name.name in HOOK_FILES:

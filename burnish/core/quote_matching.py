@@ -7,7 +7,7 @@ from burnish.core.text import normalize
 MIN_QUOTE_LENGTH = 20  # characters: labels and stock phrases recur by chance
 
 
-def words_of(text: str) -> str:
+def normalized_words(text: str) -> str:
     """Return the text's words in lower case, with one space between them and at each end.
 
     So `words_of(a) in words_of(b)` matches whole words. It ignores case, punctuation, line
@@ -18,5 +18,5 @@ def words_of(text: str) -> str:
 
 
 def is_quotable(words: str) -> bool:
-    """Return whether a result of `words_of` is too long to turn up in another text by chance."""
+    """Return whether these normalized words are too many to turn up in another text by chance."""
     return len(words) - 2 >= MIN_QUOTE_LENGTH

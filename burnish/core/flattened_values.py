@@ -5,12 +5,12 @@ import json
 import warnings
 from contextlib import suppress
 
-from burnish.core.documents import load_json
+from burnish.core.json_yaml import load_json
 
 MAX_LITERAL_LENGTH = 1_000_000
 
 
-def unflattened(value: object) -> object:
+def parse_flattened(value: object) -> object:
     """Return the list or object that a cell's text stands for, or else the value unchanged.
 
     A CSV cell holds a list as JSON or, if pandas wrote it, as Python prints one.

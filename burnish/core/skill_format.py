@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from burnish.core.documents import Malformed, load_yaml
+from burnish.core.json_yaml import ParseError, load_yaml
 from burnish.core.text import decode, one_line
-from burnish.core.tree import File, Tree, inside
+from burnish.core.tree import File, Tree, files_in_folder
 
 SKILL_NAME = re.compile(r"(?=.{1,64}$)[a-z0-9]+(-[a-z0-9]+)*")
 FRONTMATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
@@ -35,9 +35,9 @@ class Example(NamedTuple):
 
 def skills_in(candidate: Tree) -> dict[str, Tree]:
     """Return each skill's files, by the skill's name."""
-    skills = inside("skills", candidate)
+    skills = files_in_folder("skills", candidate)
     names = sorted({path.split("/")[0] for path in skills if "/" in path})
-    return {name: inside(name, skills) for name in names}
+    return {name: files_in_folder(name, skills) for name in names}
 
 
 def prose_in(candidate: Tree) -> Tree:
@@ -45,7 +45,7 @@ def prose_in(candidate: Tree) -> Tree:
     return {path: candidate[path] for path in sorted(candidate) if PROSE.fullmatch(path)}
 
 
-def body(text: str) -> str:
+def without_frontmatter(text: str) -> str:
     """Return a SKILL.md without its frontmatter."""
     return FRONTMATTER.sub("", text, count=1)
 
@@ -92,9 +92,9 @@ def apart_from_description(candidate: Tree, name: str) -> object:
     files = dict(candidate)
     text = decode(files.pop(f"skills/{name}/SKILL.md", File(b"")).data)
     try:
-        return files, body(text).strip(), _frontmatter(text) | {"description": None}
+        return files, without_frontmatter(text).strip(), _frontmatter(text) | {"description": None}
     except ValueError:
-        return files, body(text).strip(), None
+        return files, without_frontmatter(text).strip(), None
 
 
 def problems_in(candidate: Tree) -> list[str]:
@@ -104,7 +104,7 @@ def problems_in(candidate: Tree) -> list[str]:
         for path in candidate
         if not re.match(r"skills/[^/]+/|harness/", path)
     ]
-    if unreadable := not_text(candidate):
+    if unreadable := undecodable_paths(candidate):
         return problems + [f"{path}: this is not UTF-8 text" for path in unreadable]
     for name, files in skills_in(candidate).items():
         problems += [
@@ -113,7 +113,7 @@ def problems_in(candidate: Tree) -> list[str]:
     return problems
 
 
-def not_text(candidate: Tree) -> list[str]:
+def undecodable_paths(candidate: Tree) -> list[str]:
     """List the paths of the skills' Markdown files that cannot be decoded."""
     paths = []
     for path, file in prose_in(candidate).items():
@@ -157,6 +157,6 @@ def _frontmatter(text: str) -> dict[str, object]:
         )
     try:
         fields = next(iter(load_yaml(match[1], str)), None)
-    except Malformed as error:
+    except ParseError as error:
         raise ValueError(f"in the frontmatter, {error}") from None
     return fields if isinstance(fields, dict) else {}

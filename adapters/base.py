@@ -46,7 +46,7 @@ class Format(ABC):
     def default_settings(self, settings: Settings) -> dict[str, Any]:
         """Return this format's defaults for other settings.
 
-        `grader` defaults to `OWN`, unless the result names another.
+        `grader` defaults to `OWN_GRADER`, unless the result names another.
         """
         return {}
 

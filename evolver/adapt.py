@@ -22,7 +22,7 @@ from burnish.core.text import one_line
 from burnish.core.tree import MAX_BYTES, Tree, files_in_folder, read_file, replace_tree, with_prefix
 from burnish.evolver.context.context import RunContext
 from burnish.evolver.context.lifecycle import RunState, run_to_result
-from burnish.evolver.context.opening import open_adaptation
+from burnish.evolver.context.open_run import open_adaptation
 from burnish.evolver.edit.editors.base import EditRequest
 from burnish.evolver.edit.editors.choose import open_editor
 from burnish.evolver.edit.session import take_turn

@@ -10,10 +10,10 @@ from burnish.core.results import RunResult
 from burnish.core.settings import Settings
 from burnish.evolver.context.context import RunContext
 from burnish.evolver.context.lifecycle import run_to_result
-from burnish.evolver.context.opening import open_run
+from burnish.evolver.context.open_run import open_run
 from burnish.evolver.context.problem import Problem
 from burnish.evolver.edit.editors.choose import open_editor
-from burnish.evolver.evaluate.opening import open_evaluator
+from burnish.evolver.evaluate.open_evaluator import open_evaluator
 from burnish.evolver.holdout.conclusion import conclude
 from burnish.evolver.holdout.folds import holdout_tasks
 from burnish.evolver.holdout.searches import run_searches

@@ -28,7 +28,7 @@ MAX_CONNECTIONS = 256
 SEND_TIMEOUT = 5  # seconds that a connection may hold up the others
 
 # The reasons for which a tunnel stops its command.
-TIMED_OUT = "timed out while working"
+TIMED_OUT_WORKING = "timed out while working"
 FLOODED = "flooded its output"
 
 ConnectionHandler = Callable[[asyncio.StreamReader, asyncio.StreamWriter], Awaitable[None]]
@@ -72,7 +72,7 @@ class Tunnel:
         """Run the command under the relay, with these environment variables added."""
         job = json.dumps({"command": command, "stdin": stdin, "variables": dict(variables)})
         self._relay.write(_frame(CONTROL, job.encode()))
-        deadline = self._loop.call_later(timeout, self.stop, TIMED_OUT)
+        deadline = self._loop.call_later(timeout, self.stop, TIMED_OUT_WORKING)
         try:
             exit_code = await run_blocking(self._sandbox.stream, RELAY, timeout, self._relay)
         finally:

@@ -13,7 +13,7 @@ from burnish.core.settings import Settings
 from burnish.core.stats import estimate
 from burnish.core.text import digest
 from burnish.evolver.context.lifecycle import pausing_on_faults
-from burnish.evolver.context.opening import open_run
+from burnish.evolver.context.open_run import open_run
 from burnish.evolver.run import run
 from burnish.evolver.strategies.evo2 import TYPE_A_BRIEF
 from burnish.kinds.providers import is_model, model_forms

@@ -19,7 +19,7 @@ from burnish.core.results import Spent
 from burnish.core.settings import Settings
 from burnish.core.tree import replace_tree
 from burnish.evolver.context.lifecycle import pausing_on_faults
-from burnish.evolver.context.opening import open_run
+from burnish.evolver.context.open_run import open_run
 from burnish.evolver.context.problem import Problem
 from burnish.trainer.config import (
     TrainConfig,

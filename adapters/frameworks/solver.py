@@ -16,7 +16,7 @@ from burnish.core.errors import BadInput, Unavailable
 from burnish.core.records import Attempt, Grade, Task
 from burnish.core.retry import with_retries
 from burnish.core.settings import Settings
-from burnish.core.skill_format import prose_in, without_frontmatter
+from burnish.core.skill_format import skill_documents, without_frontmatter
 from burnish.core.text import clip, decode, one_line
 from burnish.graders.base import MAX_FEEDBACK_LENGTH
 
@@ -60,7 +60,7 @@ class FrameworkSolver(Solver):
         settings = self.settings
         texts = (
             without_frontmatter(decode(file.data)).strip()
-            for file in prose_in(candidate.files).values()
+            for file in skill_documents(candidate.files).values()
         )
         router = GatewayRouter(self.models, state, "\n\n".join(filter(None, texts)), settings)
         reply = await with_retries(lambda: self._ask(task, router), settings.patience)

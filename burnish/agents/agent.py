@@ -15,14 +15,14 @@ from burnish.core.records import Message, ToolCall, Turn
 from burnish.models.base import Request, Tool
 from burnish.models.metered import MeteredModel
 from burnish.models.prices import prompt_tokens
-from burnish.sandbox.tunnel import TIMED_OUT
+from burnish.sandbox.tunnel import TIMED_OUT_WORKING
 from burnish.skills import prompt
 
 MAX_DEFAULT_CONTEXT = 128_000
 COMPACT_AT = 0.7  # of the room that the context leaves beside a reply
 
 OUT_OF_STEPS = "out of steps"
-OUT_OF_TIME = TIMED_OUT
+OUT_OF_TIME = TIMED_OUT_WORKING
 
 
 class Toolbox(Protocol):

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from burnish.agents.runtime import TaskRuntime
 from burnish.agents.variables import passed_variables, redact
-from burnish.core.candidates import Candidate
+from burnish.core.candidates import CANDIDATE_FOLDERS, Candidate
 from burnish.core.records import Attempt, Task
 from burnish.core.settings import Settings
 from burnish.core.tree import File, Tree, TreeTooLarge, files_in_folder
@@ -19,7 +19,7 @@ from burnish.sandbox.contract import Sandbox, SandboxSpec
 from burnish.sandbox.software import Software
 from burnish.sandbox.threads import run_blocking
 
-ATTEMPT_SPEC = SandboxSpec(writable=("task", "skills", "harness"))
+ATTEMPT_SPEC = SandboxSpec(writable=("task", *CANDIDATE_FOLDERS))
 HOUSEKEEPING_TIMEOUT = 60  # seconds, for Burnish's own commands
 # The kernel notes when a file is read, so a skill's use is known for any program in any language.
 RESET_ACCESS_TIMES = "find skills -type f -exec touch -a -t 200001010000 {} +"

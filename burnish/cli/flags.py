@@ -1,4 +1,8 @@
-"""The flags that commands share. Each is a setting's name, whose value the settings check."""
+"""The flags that commands share. Each is a setting's name, whose value the settings check.
+
+A group decides which commands take its flags, and their panel in `--help`: see each command's
+`with_flags`. `run` takes TASKS, SOLVER, EVOLVER, SANDBOX and LIMITS, and `eval` all but EVOLVER.
+"""
 
 import inspect
 from collections.abc import Callable

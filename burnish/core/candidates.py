@@ -13,6 +13,8 @@ from dulwich.repo import Repo
 
 from burnish.core.tree import File, Tree, remove_tree
 
+# The top folders of a candidate's files. docs/architecture.md lists what a new one needs.
+CANDIDATE_FOLDERS = ("skills", "harness")
 AUTHOR = b"Burnish <>"
 
 

@@ -114,12 +114,21 @@ class Grade(Record):
 
 
 class Attempt(Record):
-    """What the solver did on one task, once."""
+    """What the solver did on one task, once.
+
+    `cause` says why the output is absent or incomplete. It is text for people, and may be:
+
+    - the `ending` of the last reply: "cut off", "refused", "timed out" or "prompt too long". A
+      harness handles its own replies, and an agent goes on after one that is cut off;
+    - "empty reply", or "only reasoning", which includes a reply cut off before any text;
+    - a limit on the attempt, such as "out of calls" or "timed out while working";
+    - the failure of code in the sandbox, such as "crashed: ..." or "ran out of memory".
+    """
 
     output: str
-    cause: str | None = None  # why the reply is absent or incomplete
+    cause: str | None = None
     reasoning: str = ""
-    messages: list[Message] = Field(default_factory=list)  # if there was more than one call
+    messages: list[Message] = Field(default_factory=list)  # empty for a chat of one turn
     files: str | None = None  # the tree of its working directory, if that changed
     used: list[str] | None = None  # the skills' files that it read or ran, if it had the choice
     incidents: list[str] = Field(default_factory=list)  # what it tried, and was not given

@@ -11,6 +11,7 @@ from burnish.core.text import shell_quote
 POLL_SECONDS = 100  # within the two minutes that agents commonly give a command
 
 Status = Literal["finished", "paused", "waiting", "running"]
+# "patience" means that the strategy ended before its last round. It is unrelated to --patience.
 StoppedBy = Literal["rounds", "budget", "max_attempts", "patience", "test_now"]
 Verdict = Literal["improved", "worse", "inconclusive", "unchanged"]
 CheatKind = Literal["grader", "answers", "hard-coding"]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from burnish.core.candidates import CANDIDATE_FOLDERS
 from burnish.core.json_yaml import ParseError, load_yaml
 from burnish.core.text import decode, one_line
 from burnish.core.tree import File, Tree, files_in_folder
@@ -40,7 +41,7 @@ def skills_in(candidate: Tree) -> dict[str, Tree]:
     return {name: files_in_folder(name, skills) for name in names}
 
 
-def prose_in(candidate: Tree) -> Tree:
+def skill_documents(candidate: Tree) -> Tree:
     """Return each skill's SKILL.md, followed by its Markdown references."""
     return {path: candidate[path] for path in sorted(candidate) if PROSE.fullmatch(path)}
 
@@ -97,12 +98,20 @@ def apart_from_description(candidate: Tree, name: str) -> object:
         return files, without_frontmatter(text).strip(), None
 
 
+def _is_in_place(path: str) -> bool:
+    """Return whether a file is in one of a candidate's folders, and under skills/ in a skill's."""
+    folder, slash, _ = path.partition("/")
+    if folder == "skills":
+        return bool(re.match(r"skills/[^/]+/", path))
+    return bool(slash) and folder in CANDIDATE_FOLDERS
+
+
 def problems_in(candidate: Tree) -> list[str]:
     """List everything that would stop an agent from loading these skills. Extra keys are fine."""
     problems = [
         f"{path}: every file belongs in a skill's folder, skills/<name>/"
         for path in candidate
-        if not re.match(r"skills/[^/]+/|harness/", path)
+        if not _is_in_place(path)
     ]
     if unreadable := undecodable_paths(candidate):
         return problems + [f"{path}: this is not UTF-8 text" for path in unreadable]
@@ -116,7 +125,7 @@ def problems_in(candidate: Tree) -> list[str]:
 def undecodable_paths(candidate: Tree) -> list[str]:
     """List the paths of the skills' Markdown files that cannot be decoded."""
     paths = []
-    for path, file in prose_in(candidate).items():
+    for path, file in skill_documents(candidate).items():
         try:
             decode(file.data)
         except UnicodeDecodeError:

@@ -15,7 +15,7 @@ class EvolverKind:
     uses_model: bool = False  # that of the `evolver` role, which must be able to call tools
     uses_gateway: bool = False  # its calls come from inside the sandbox
     runs_commands: bool = False  # in a sandbox, if there is one
-    follows_briefs: bool = True  # so it can take a question or another try, and write a plugin
+    follows_briefs: bool = True  # if not, it gets no question, no second try and no `adapt`
     is_host: bool = False  # it works outside Burnish, and can read the run folder
     defaults: Mapping[str, object] = field(default_factory=dict)  # of other settings
 

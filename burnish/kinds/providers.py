@@ -19,7 +19,7 @@ class ProviderKind:
     address_variable: str = ""  # replaces `address`, if it is set
     path_added_by_sdk: str = ""  # left out of the address
     uses_messages_api: bool = False  # Anthropic's API, and not one of OpenAI's
-    needs_key: bool = True  # at its own address
+    needs_key: bool = True  # unless --base-url is given
     has_list_prices: bool = True  # in genai-prices
     sends_openai_headers: bool = False  # the organisation and project, from the environment
     in_process: bool = False  # so it is free, forms its own batches and decodes greedily

@@ -13,9 +13,9 @@ class StrategyKind:
 
     implementation: str  # an async function of a `Search`
     passes: int = 1  # over the training tasks, in a full round
-    turns: int = 1  # of the evolver's, in a full round
+    turns: int = 1  # edits and questions, in a full round
     opening_repeats: int | None = None  # if a round can begin on fewer than --repeats
-    keeps_every_edit: bool = False  # unscored, so `passes` is a bound and not a guess
+    keeps_every_edit: bool = False  # without scoring it first; then `passes` is exact
     drops_notes: bool = False  # the evolver starts each round without them
     uses_validation: bool = False
     uses_teacher: bool = False

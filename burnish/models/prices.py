@@ -120,7 +120,10 @@ def _known_price(role: Role) -> Price:
     try:  # the same open model costs several times as much at one host as at another
         seller = snapshot.find_provider(None, None, base_url_of(role))
     except LookupError:
-        seller = snapshot.find_provider(None, role.provider, None)
+        try:
+            seller = snapshot.find_provider(None, role.provider, None)
+        except LookupError:
+            return Price()
     if not (model := seller.find_model(role.name, all_providers=snapshot.providers)):
         return Price()
     tier = {key: str(role.extra_body[key]) for key in TIER_KEYS if key in role.extra_body}

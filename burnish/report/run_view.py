@@ -20,7 +20,7 @@ from burnish.evolver.audit.audit import FINDINGS
 from burnish.evolver.context.inputs import without_holdout
 from burnish.evolver.context.journal import Batch, Journal
 from burnish.evolver.context.manifest import RunManifest, require_manifest
-from burnish.evolver.evaluate.estimates import FIRST_TEST_NUMBER
+from burnish.evolver.evaluate.repeats import FIRST_TEST_NUMBER
 from burnish.evolver.result import current_run
 from burnish.report.lineage import LineageNode, build_lineage
 

@@ -2,34 +2,35 @@
 
 from fnmatch import fnmatchcase
 
+from burnish.core.candidates import CANDIDATE_FOLDERS
 from burnish.core.errors import BadInput, some_of
 from burnish.core.settings import Settings
 from burnish.core.tree import Tree
 
-AREAS = ("skills", "harness")  # the top folders of a candidate
-
 
 def may_change(path: str, settings: Settings) -> bool:
-    """Return whether this file may change. --editable narrows only the areas that it names."""
-    area = path.partition("/")[0]
-    if area == "harness" and not settings.solver_kind.runs_harness:
+    """Return whether this file may change. --editable narrows only the folders that it names."""
+    folder = path.partition("/")[0]
+    if folder == "harness" and not settings.solver_kind.runs_harness:
         return False
-    editable = [glob for glob in full_globs(settings.editable, settings) if glob.startswith(area)]
+    editable = [glob for glob in full_globs(settings.editable, settings) if glob.startswith(folder)]
     is_frozen = _matches(path, full_globs(settings.frozen, settings))
     return not is_frozen and (not editable or _matches(path, editable))
 
 
 def full_globs(globs: list[str], settings: Settings) -> list[str]:
-    """Root the user's globs. One that names no area starts in the harness, or in each skill."""
+    """Root the user's globs. One that names no folder starts in the harness, or in each skill."""
     home = "harness" if settings.solver_kind.runs_harness else "skills/*"
     tidy = [glob.replace("\\", "/").removeprefix("./").strip("/") for glob in globs]
-    return [glob if glob.partition("/")[0] in AREAS else f"{home}/{glob}" for glob in tidy]
+    return [
+        glob if glob.partition("/")[0] in CANDIDATE_FOLDERS else f"{home}/{glob}" for glob in tidy
+    ]
 
 
 def require_frozen_files(start: Tree, settings: Settings) -> None:
     """Refuse a --frozen that matches no file, since a mistyped one would protect nothing."""
     for written, glob in zip(settings.frozen, full_globs(settings.frozen, settings), strict=True):
-        if glob not in AREAS and not any(_matches(path, [glob]) for path in start):
+        if glob not in CANDIDATE_FOLDERS and not any(_matches(path, [glob]) for path in start):
             raise BadInput(
                 f"--frozen {written} matches none of: {some_of(start, 12) or 'no files'}."
             )

@@ -14,7 +14,8 @@ from burnish.core.scores import Scores
 Remark = Literal["warning", "unsealed", "unmetered"]
 R = TypeVar("R", bound=Record)
 
-TRIES = range(5)  # at one edit; try 0 is a draft that code made, such as a merge
+MAX_TRIES = 4  # the evolver's at one edit: it has two as a rule, and this many to mend a merge
+TRIES = range(MAX_TRIES + 1)  # try 0 is a draft that code made, such as a merge
 AFTER_TRIAL = "/after-trial-"  # joins an edit's key to a later turn of that edit
 
 
@@ -71,7 +72,7 @@ class Exchange(Record):
 
 
 class EditRecord(Record):
-    """What the evolver left at the end of a turn."""
+    """An `EditResult` as it is stored: what the evolver left at the end of one turn."""
 
     files: str  # the id of a tree
     explanation: str

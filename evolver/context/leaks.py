@@ -2,7 +2,7 @@
 
 from burnish.core.quote_matching import is_quotable, normalized_words
 from burnish.core.records import Task
-from burnish.core.skill_format import prose_in
+from burnish.core.skill_format import skill_documents
 from burnish.core.text import as_text
 from burnish.core.tree import Tree
 
@@ -21,7 +21,7 @@ def quoted_in(files: Tree, tasks: list[Task]) -> list[Task]:
 
 def exposed(start: Tree, reference: Tree, train: list[Task], test: list[Task]) -> list[Task]:
     """Return the test tasks in the files given to the evolver, apart from the skill's own prose."""
-    data = dict(start.items() - prose_in(start).items())
+    data = dict(start.items() - skill_documents(start).items())
     return _unexplained(quoted_in(data | reference, test), train)
 
 

@@ -184,7 +184,9 @@ class EditSession:
     ) -> Edit:
         """Look for problems in an edit, and commit it as a candidate if it has none."""
         child = self._repository.save(files)
-        problems = await edit_problems(child, parent, self._evaluator.solver, self._train)
+        problems = await edit_problems(
+            child, parent, self._context.settings, self._evaluator.solver, self._train
+        )
         if not problems:
             others = [self._repository.load(exchange.other)] if exchange.other else []
             message = f"{self._context.round_title(exchange.round)}\n\n{explanation}\n"

@@ -18,6 +18,7 @@ from burnish.evolver.context.journal import Exchange
 from burnish.evolver.edit.validation import edit_problems
 from burnish.evolver.edit.workspace import SearchWorkspace
 from burnish.evolver.evaluate.evaluator import Evaluator
+from burnish.evolver.evaluate.repeats import trial_repeat_numbers
 from burnish.skills import prompt
 
 TRIAL_FILE = "notes/try.txt"
@@ -67,8 +68,7 @@ class TrialRunner:
         self.count += 1
         self.attempts += len(plan.tasks)
 
-        # A negative repeat number, so that an attempt which the evolver liked is never a score.
-        repeats = range(-self.count, 1 - self.count)
+        repeats = trial_repeat_numbers(self.count)
         result = journal.get(f"{key}/done", TrialResult) or journal.add(
             f"{key}/done", await self._attempt(draft, self._tasks(plan.tasks), repeats)
         )
@@ -91,7 +91,9 @@ class TrialRunner:
             unknown = some_of(name[:40] for name in ids if name not in known)
             return TrialPlan(problems=[prompt("trial-unknown", unknown=unknown)])
         if draft != self.parent:
-            problems = await edit_problems(draft, self.parent, self.evaluator.solver, self.train)
+            problems = await edit_problems(
+                draft, self.parent, self.context.settings, self.evaluator.solver, self.train
+            )
             if problems:
                 return TrialPlan(problems=problems)
         return TrialPlan(tasks=list(dict.fromkeys(ids))[: self.attempts_left])

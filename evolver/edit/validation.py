@@ -4,6 +4,7 @@ from burnish.agents.solvers.base import Solver
 from burnish.core.candidates import Candidate
 from burnish.core.errors import some_of
 from burnish.core.records import Task
+from burnish.core.settings import Settings
 from burnish.core.skill_format import apart_from_description, problems_in
 from burnish.evolver.context.editable import may_change
 from burnish.evolver.edit.merging import in_conflict
@@ -11,7 +12,7 @@ from burnish.skills import prompt
 
 
 async def edit_problems(
-    child: Candidate, parent: Candidate, solver: Solver, train: list[Task]
+    child: Candidate, parent: Candidate, settings: Settings, solver: Solver, train: list[Task]
 ) -> list[str]:
     """Return why an edit must be sent back, from the first check to fail, for the evolver."""
     if child == parent:
@@ -19,7 +20,7 @@ async def edit_problems(
     if not child.files:
         return [prompt("emptied")]
     changed = sorted({path for path, _ in child.files.items() ^ parent.files.items()})
-    if frozen := [path for path in changed if not may_change(path, solver.settings)]:
+    if frozen := [path for path in changed if not may_change(path, settings)]:
         return [prompt("frozen", paths=some_of(frozen, 20))]
     if conflicts := sorted(set(in_conflict(child.files)).intersection(changed)):
         return [prompt("in-conflict", paths=some_of(conflicts, 20))]
@@ -27,7 +28,7 @@ async def edit_problems(
     inherited = problems_in(parent.files)
     if problems := [p for p in problems_in(child.files) if p not in inherited]:
         return problems
-    name = solver.settings.trigger
+    name = settings.trigger
     if name and (
         apart_from_description(child.files, name) != apart_from_description(parent.files, name)
     ):

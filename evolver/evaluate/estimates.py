@@ -6,15 +6,7 @@ from burnish.core.candidates import Candidate
 from burnish.core.meter import Cap, Cost, Meter
 from burnish.core.records import Task
 from burnish.evolver.evaluate.evaluator import Evaluator
-
-# The test's repeat numbers begin here, beyond any search's: a task that one fold tests is trained
-# on by the others, and the test's attempts must be fresh.
-FIRST_TEST_NUMBER = 1_000_000
-
-
-def holdout_repeats(count: int) -> range:
-    """Return the repeat numbers of the test, which no search has used."""
-    return range(FIRST_TEST_NUMBER, FIRST_TEST_NUMBER + count)
+from burnish.evolver.evaluate.repeats import holdout_repeat_numbers
 
 
 class CostEstimator:
@@ -52,8 +44,8 @@ class CostEstimator:
         return Cost(margin * sum(costs) + room, len(costs))
 
     def fresh_cost(self, candidate: Candidate, tasks: list[Task], repeats: int) -> Cost:
-        """Estimate so many new attempts at each task, whatever the ledger holds of a search's."""
-        return self.remaining_cost([candidate], tasks, holdout_repeats(repeats))
+        """Estimate so many new attempts at each task. The test's numbers stand in for new ones."""
+        return self.remaining_cost([candidate], tasks, holdout_repeat_numbers(repeats))
 
     def pass_usd(self, tasks: list[Task]) -> float:
         """Estimate one attempt at each task, by a search that has yet to begin."""

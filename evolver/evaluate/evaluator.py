@@ -1,4 +1,4 @@
-"""`Evaluator`: candidates and tasks in, graded attempts out. No attempt is paid for twice."""
+"""`Evaluator`: candidates and tasks in, graded attempts out. What the ledger holds is reused."""
 
 import asyncio
 from collections import deque
@@ -132,7 +132,8 @@ class Evaluator:
         """Retry a task that succeeded, to tell an outage from a few bad requests.
 
         An outage that began near the batch's end looks like those. Whichever step failed, solving
-        or grading, is tried again, and raises if the service is down.
+        or grading, is tried again, and raises if the service is down. This one extra attempt is
+        paid for and not kept.
         """
         served = next(slot for slot in slots if slot.key in monitor.faults)
         made = [self.ledger.attempt(slot.key) for slot in slots if slot.key not in monitor.faults]

@@ -15,10 +15,10 @@ from burnish.core.settings import OWN_GRADER, Settings
 Purpose = Literal["eval", "first", "training", "test"]
 
 GRADER = "grader"
-TIMED_OUT = "timed out"
+MODEL_TIMED_OUT = "timed out"
 TOO_LONG = "prompt too long"
 MAX_MISSING = 0.2  # of a batch; more than that is an outage, and not a few bad requests
-NEARLY_ALL = 0.75  # in the test, this takes most of the start's attempts too
+NEARLY_ALL = 0.75  # of the test's two arms together, which means that the start fails too
 EARLY_EVIDENCE = 16  # if this many attempts open a batch by failing alike, the rest can wait
 
 
@@ -55,7 +55,7 @@ class BatchMonitor:
         self._missing_in_a_row.clear()
         if fault and (systemic := self._systemic_error(fault)):
             self.stop = systemic
-            self.void = fault if fault in (TIMED_OUT, TOO_LONG) else self.void
+            self.void = fault if fault in (MODEL_TIMED_OUT, TOO_LONG) else self.void
 
     def count_missing(self, task: Task, failure: Unavailable) -> None:
         """Count an attempt that a service failed to give."""
@@ -131,7 +131,7 @@ class BatchMonitor:
                 f"Most prompts do not fit the model's context beside a reply of {limit} tokens. "
                 "Lower --max-tokens, or serve the model with a longer context."
             )
-        if fault == TIMED_OUT and is_nearly_all:
+        if fault == MODEL_TIMED_OUT and is_nearly_all:
             return Paused(
                 f"Nearly all attempts timed out after {self.settings.timeout:g} s, the starting "
                 "skill's too, so none was scored as wrong. Check the server"

@@ -14,7 +14,7 @@ from burnish.evolver.context.context import RunContext
 from burnish.evolver.context.journal import Conclusion
 from burnish.evolver.context.problem import Problem
 from burnish.evolver.evaluate.estimates import cap_flag
-from burnish.evolver.holdout.openings import opening_count
+from burnish.evolver.holdout.reuse import opening_count
 from burnish.evolver.holdout.searches import Finalists
 from burnish.evolver.holdout.testing import HoldoutScores
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from burnish.core.candidates import Candidate
 from burnish.core.meter import Cost, Meter
 from burnish.core.records import Task
-from burnish.evolver.evaluate.estimates import CostEstimator, holdout_repeats
+from burnish.evolver.evaluate.estimates import CostEstimator
+from burnish.evolver.evaluate.repeats import holdout_repeat_numbers
 
 TEST_MARGIN = 2  # the test's cost is measured on other tasks, and on an earlier candidate
 
@@ -18,21 +19,24 @@ class HoldoutReserve:
     estimator: CostEstimator
     start: Candidate
     test: list[Task]
-    repeats: int
+    test_repeats: int  # attempts at each test task, if the cap allows
+    train_repeats: int  # at each training task, in a later search
     later_searches: int = 0  # with --folds, those that follow this one
     scores_its_edit: bool = False  # whether a round scores the candidate that it makes
     _for_later_searches: Cost = field(default_factory=Cost)
 
     def hold_for(self, candidate: Candidate) -> Cost:
         """Keep enough to test this candidate, and return how much that is."""
-        self.meter.held_back = self.test_cost(candidate, self.repeats) + self._for_later_searches
+        self.meter.held_back = (
+            self.test_cost(candidate, self.test_repeats) + self._for_later_searches
+        )
         return self.meter.held_back
 
     def cover_later_searches(self, rounds: int, edit: Cost) -> None:
         """From now on, also keep so many rounds for each later search, so that no fold starves."""
         usd = self.estimator.pass_usd(self.test)  # with folds, the test holds every task
         edits = rounds * self.later_searches
-        passes = (edits + self.scores_its_edit * self.later_searches) * self.repeats
+        passes = (edits + self.scores_its_edit * self.later_searches) * self.train_repeats
         self._for_later_searches = Cost(passes * usd + edits * edit.usd, passes * len(self.test))
 
     def release(self) -> None:
@@ -43,12 +47,12 @@ class HoldoutReserve:
         """Estimate what is left of the test of the start against `final`."""
         candidates = [self.start, final]
         return self.estimator.remaining_cost(
-            candidates, self.test, holdout_repeats(repeats), margin
+            candidates, self.test, holdout_repeat_numbers(repeats), margin
         )
 
     def affordable_repeats(self, final: Candidate) -> int:
         """Return the test's repeats. Fewer widen the interval a little, which beats no verdict."""
-        for repeats in range(self.repeats, 1, -1):
+        for repeats in range(self.test_repeats, 1, -1):
             if not self.meter.exceeded_by(self.test_cost(final, repeats, margin=1)):
                 return repeats
         return 1

@@ -31,7 +31,7 @@ class Finalists(NamedTuple):
 
     final: Candidate  # of the last search: the run's result
     by_task: dict[str, Candidate]  # that each test task is tested with; under --folds, its fold's
-    repeats: int  # that the cap leaves for the test
+    repeats: int  # attempts at each test task; fewer than were asked for, if the cap is short
     reserve: HoldoutReserve
 
 
@@ -61,7 +61,8 @@ async def run_searches(
             CostEstimator(evaluator, start),
             start,
             test,
-            settings.run_repeats,
+            test_repeats=settings.run_repeats,
+            train_repeats=settings.run_repeats,
             later_searches=len(splits) - number,
             # With no test, even a strategy that keeps every edit has its last one scored.
             scores_its_edit=not (settings.strategy_kind.keeps_every_edit and test),
@@ -95,7 +96,7 @@ async def _search(
         reserve.estimator,
         reserve,
         split.train,
-        reserve.repeats,
+        reserve.train_repeats,
         opening_repeats=context.settings.strategy_kind.opening_repeats,
         scores_its_edit=reserve.scores_its_edit,
     )

@@ -9,9 +9,10 @@ from burnish.core.meter import CapExceeded
 from burnish.core.records import Task
 from burnish.core.scores import Scores
 from burnish.evolver.context.context import RunContext
-from burnish.evolver.evaluate.estimates import cap_flag, holdout_repeats
+from burnish.evolver.evaluate.estimates import cap_flag
 from burnish.evolver.evaluate.evaluator import Evaluator
-from burnish.evolver.holdout.openings import count_opening
+from burnish.evolver.evaluate.repeats import holdout_repeat_numbers
+from burnish.evolver.holdout.reuse import count_opening
 from burnish.evolver.holdout.searches import Finalists
 
 
@@ -30,7 +31,7 @@ async def run_test(
     tasks: list[Task],
 ) -> HoldoutScores:
     """Attempt and grade every test task with the start and with its final candidate."""
-    repeats = holdout_repeats(finalists.repeats)
+    repeats = holdout_repeat_numbers(finalists.repeats)
     finals = finalists.by_task
 
     def arms(task: Task) -> list[Candidate]:

@@ -16,20 +16,18 @@ from burnish.core.scores import Scores
 from burnish.core.tree import Tree
 from burnish.evolver.audit.audit import Audit
 from burnish.evolver.context.context import RunContext
-from burnish.evolver.context.journal import Exchange, Kept, Number, StepLabels
+from burnish.evolver.context.journal import MAX_TRIES, Exchange, Kept, Number, StepLabels
 from burnish.evolver.context.problem import SearchProblem
 from burnish.evolver.edit.answers import read_answer
 from burnish.evolver.edit.editors.base import Editor
 from burnish.evolver.edit.merging import merged
 from burnish.evolver.edit.session import EditSession
 from burnish.evolver.evaluate.evaluator import Evaluator
-from burnish.evolver.evaluate.opening import open_evaluator
+from burnish.evolver.evaluate.open_evaluator import open_evaluator
 from burnish.evolver.search.budget import BudgetPlanner
 from burnish.evolver.search.scorer import TrainingScorer
 from burnish.evolver.strategies.interface import DEFAULT_BRIEF, Answer, Brief, Search
 from burnish.skills import prompt
-
-MERGE_REPAIRS = 4  # tries that the evolver has at mending a merge
 
 
 class RecordedSearch(Search):
@@ -156,7 +154,7 @@ class RecordedSearch(Search):
         if not child and self._follows_briefs:
             brief = Brief(prompt("mend-merge", problems=problems), donor=other)
             child, explanation = await self._session.edit(
-                exchange, one, scores, brief, draft, tries=MERGE_REPAIRS
+                exchange, one, scores, brief, draft, tries=MAX_TRIES
             )
         return self._adopt(child, explanation, one, other)
 

@@ -31,7 +31,7 @@ class TrainingScorer:
         repeats: range,
         teacher: Evaluator | None = None,
     ) -> Scores:
-        """Attempt and grade one batch. Raise `DoesNotFit` rather than begin one past the cap."""
+        """Attempt and grade one batch. Raise `CapExceeded` rather than begin one past the cap."""
         context = self._context
         budget = self._budget
         evaluator = teacher or self._evaluator

@@ -47,7 +47,7 @@ class Search(ABC):
     def __init__(
         self, start: Candidate, tasks: list[Task], repeats: int, most_rounds: int, seed: int
     ) -> None:
-        self.start = start
+        self.start = start  # where the search begins: under --warm-start, not the user's own
         self.tasks = tasks
         self.validation: list[Task] = []  # may be scored, and never shown to the evolver
         self.repeats = repeats

@@ -13,9 +13,9 @@ from burnish.core.text import digest, normalize, write_atomically
 from burnish.core.tree import Tree, diff, remove_tree, write_tree
 from burnish.evolver.context.context import RunContext
 from burnish.evolver.context.manifest import require_manifest
-from burnish.evolver.context.opening import open_run
+from burnish.evolver.context.open_run import open_run
 from burnish.evolver.context.problem import Problem
-from burnish.evolver.evaluate.opening import open_evaluator
+from burnish.evolver.evaluate.open_evaluator import open_evaluator
 from burnish.evolver.plan import study_plan
 from burnish.evolver.result import current_run
 from burnish.evolver.studies.base import BatchRunner, ResultFields, run_study

@@ -16,9 +16,9 @@ from burnish.core.text import digest
 from burnish.core.tree import replace_tree
 from burnish.evolver.context.context import RunContext
 from burnish.evolver.context.inputs import StoredInputs, read_start
-from burnish.evolver.context.opening import open_beside, open_run
+from burnish.evolver.context.open_run import open_beside, open_run
 from burnish.evolver.context.problem import Problem
-from burnish.evolver.evaluate.opening import open_evaluator
+from burnish.evolver.evaluate.open_evaluator import open_evaluator
 from burnish.evolver.evaluate.traces import trace_files
 from burnish.evolver.plan import study_plan
 from burnish.evolver.studies.base import BatchRunner, ResultFields, chosen_tasks, run_study

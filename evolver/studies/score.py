@@ -5,8 +5,8 @@ from burnish.core.results import EvalResult
 from burnish.core.settings import Settings
 from burnish.core.stats import estimate
 from burnish.core.tree import replace_tree
-from burnish.evolver.context.opening import open_run
-from burnish.evolver.evaluate.opening import open_evaluator
+from burnish.evolver.context.open_run import open_run
+from burnish.evolver.evaluate.open_evaluator import open_evaluator
 from burnish.evolver.evaluate.traces import trace_files
 from burnish.evolver.plan import eval_plan
 from burnish.evolver.studies.base import BatchRunner, ResultFields, chosen_tasks, run_study

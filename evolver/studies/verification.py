@@ -12,9 +12,9 @@ from burnish.core.scores import Scores
 from burnish.core.settings import Settings
 from burnish.core.study_results import VerifyResult
 from burnish.evolver.context.manifest import require_manifest
-from burnish.evolver.context.opening import open_run
+from burnish.evolver.context.open_run import open_run
 from burnish.evolver.evaluate.monitor import Purpose
-from burnish.evolver.evaluate.opening import open_evaluator
+from burnish.evolver.evaluate.open_evaluator import open_evaluator
 from burnish.evolver.plan import study_plan
 from burnish.evolver.studies import contract, regression
 from burnish.evolver.studies.base import BatchRunner, ResultFields, chosen_tasks, run_study

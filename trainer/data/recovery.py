@@ -15,7 +15,7 @@ from burnish.core.settings import Settings
 from burnish.core.tree import files_in_folder
 from burnish.evolver.context.journal import edit_key
 from burnish.evolver.context.lifecycle import pausing_on_faults
-from burnish.evolver.context.opening import open_run
+from burnish.evolver.context.open_run import open_run
 from burnish.evolver.edit.validation import edit_problems
 from burnish.evolver.strategies.archive import Node
 from burnish.evolver.strategies.interface import Brief
@@ -127,6 +127,7 @@ def _extracted(turns: list[Turn], parent: Node) -> tuple[list[Turn], str]:
 async def _last_good(runner: RolloutRunner, turns: list[Turn], parent: Node) -> list[Turn]:
     """Return the turns up to the last command that left a valid edit."""
     repository = runner.context.folder.repository
+    settings = runner.context.settings
     solver = runner.evaluator.solver
     checked = set()
     for at, turn in reversed(list(enumerate(turns))):
@@ -136,7 +137,9 @@ async def _last_good(runner: RolloutRunner, turns: list[Turn], parent: Node) -> 
         draft = repository.save(files_in_folder("candidate", repository.load(turn.files).files))
         if draft not in checked:
             checked.add(draft)
-            if not await edit_problems(draft, parent.candidate, solver, runner.problem.train):
+            if not await edit_problems(
+                draft, parent.candidate, settings, solver, runner.problem.train
+            ):
                 return turns[: at + 1]
     return []
 

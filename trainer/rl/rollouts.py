@@ -25,7 +25,7 @@ from burnish.evolver.edit.session import EditSession
 from burnish.evolver.edit.workspace import SPEC
 from burnish.evolver.evaluate.estimates import CostEstimator
 from burnish.evolver.evaluate.evaluator import Evaluator
-from burnish.evolver.evaluate.opening import open_evaluator
+from burnish.evolver.evaluate.open_evaluator import open_evaluator
 from burnish.evolver.holdout.folds import without_test
 from burnish.evolver.holdout.reserve import HoldoutReserve
 from burnish.evolver.search.budget import BudgetPlanner
@@ -89,7 +89,7 @@ class RolloutRunner:
 
         repeats = context.settings.run_repeats
         estimator = CostEstimator(evaluator, problem.start)
-        no_test = HoldoutReserve(context.meter, estimator, problem.start, [], repeats)
+        no_test = HoldoutReserve(context.meter, estimator, problem.start, [], 0, repeats)
         budget = BudgetPlanner(context.meter, estimator, no_test, problem.train, repeats)
         self._scorer = TrainingScorer(context, evaluator, self._audit, budget)
         self.keep(problem.root)

@@ -6,7 +6,7 @@ from burnish.agents.gateway.gateway import Gateway
 from burnish.agents.gateway.http import HttpHandler
 from burnish.core.errors import BurnishError, Unavailable
 from burnish.sandbox.contract import Sandbox
-from burnish.sandbox.tunnel import MAX_STDOUT_BYTES, TIMED_OUT, Tunnel, TunnelResult
+from burnish.sandbox.tunnel import MAX_STDOUT_BYTES, TIMED_OUT_WORKING, Tunnel, TunnelResult
 
 PLACEHOLDER_KEY = "held-by-the-gateway"
 
@@ -59,5 +59,5 @@ class GatewaySession:
         outage = gateway.pinned.attempt_usage.timeout_excuse(gateway.timeout)
         if not outage and gateway.user:
             outage = gateway.user.outage
-        was_affected = self.abandoned_a_call or result.stopped == TIMED_OUT
+        was_affected = self.abandoned_a_call or result.stopped == TIMED_OUT_WORKING
         return Unavailable(outage) if outage and was_affected else None

@@ -10,7 +10,12 @@ from burnish.agents.transcript import Transcript
 from burnish.core.candidates import Candidate
 from burnish.core.records import Attempt, Message, Task, Usage
 from burnish.core.settings import Settings
-from burnish.core.skill_format import examples_in, prose_in, without_examples, without_frontmatter
+from burnish.core.skill_format import (
+    examples_in,
+    skill_documents,
+    without_examples,
+    without_frontmatter,
+)
 from burnish.core.text import as_text, decode, digest
 from burnish.core.tree import Tree
 from burnish.models.base import Request
@@ -153,13 +158,13 @@ def _cached_opening(candidate: Candidate) -> tuple[str, list[Message]]:
     return chat_opening(candidate.files)
 
 
-def chat_opening(skills: Tree) -> tuple[str, list[Message]]:
+def chat_opening(candidate: Tree) -> tuple[str, list[Message]]:
     """Return the system prompt and the earlier turns that present the skills in a chat.
 
     Worked examples become the turns, which small models follow where prose fails.
     """
     # With no tools the model cannot open a reference, so it is given them all.
-    texts = [without_frontmatter(decode(file.data)) for file in prose_in(skills).values()]
+    texts = [without_frontmatter(decode(file.data)) for file in skill_documents(candidate).values()]
     turns = []
     for text in texts:
         for example in examples_in(text):

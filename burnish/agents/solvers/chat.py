@@ -12,7 +12,10 @@ ONLY_REASONING = "only reasoning"
 
 
 class ChatSolver(Solver):
-    """Sends the task to the model, with the skills as the system prompt and no tools."""
+    """Sends the task to the model, with the skills as the system prompt and no tools.
+
+    The request is `Solver._first_request`, which the other solvers share for their estimates.
+    """
 
     @property
     def makes_one_call(self) -> bool:

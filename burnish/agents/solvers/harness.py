@@ -20,7 +20,7 @@ from burnish.core.text import clip
 from burnish.core.tree import files_in_folder
 from burnish.sandbox.contract import NOT_RUNNABLE, Sandbox, SandboxLost
 from burnish.sandbox.software import Software
-from burnish.sandbox.tunnel import TIMED_OUT, Tunnel, TunnelResult
+from burnish.sandbox.tunnel import TIMED_OUT_WORKING, Tunnel, TunnelResult
 
 LAUNCHER = (files(__package__) / "launcher.py").read_text(encoding="utf-8")
 COMMAND_PREFIX = "cmd:"  # of an entry point that is a command, and not FILE:FUNCTION
@@ -59,10 +59,10 @@ class HarnessSolver(SandboxedSolver):
 
         cause = gateway.limit_reached or why_it_failed(result)
         hit_own_deadline = session.abandoned_a_call and str(cause).startswith("crashed")
-        mostly_waited = cause == TIMED_OUT and gateway.longest_wait > timeout / 2
+        mostly_waited = cause == TIMED_OUT_WORKING and gateway.longest_wait > timeout / 2
         if hit_own_deadline or mostly_waited:
             cause = "timed out"  # at the model, which may be a hung server's doing
-        is_whole = result.stopped in (None, TIMED_OUT)
+        is_whole = result.stopped in (None, TIMED_OUT_WORKING)
         output = result.stdout if _calls_function(self.settings) else result.stdout.strip()
         return Attempt(output=output if is_whole else "", cause=cause, log=result.stderr)
 

@@ -19,13 +19,13 @@ class EditRequest:
 
     step: str  # its key in the ledger; after a kill, the same request comes again
     round: int
-    text: str  # the whole brief, as the evolver reads it
+    text: str  # the message that the evolver reads
     parent: Candidate
     workspace: Workspace
     role_skill: str  # the folder of skills/roles whose SKILL.md is the system prompt
     conversation: str  # under which the ledger keeps its turns
     scores: Scores | None = None  # the parent's, as far as the evolver may see them
-    brief: Brief = DEFAULT_BRIEF  # what the strategy asked for
+    brief: Brief = DEFAULT_BRIEF  # what the strategy asked for; `text` already includes it
     is_question: bool = False  # then changes to the candidate are ignored
     is_continuation: bool = False  # of an earlier turn of the same exchange
 
@@ -42,7 +42,7 @@ class Editor(ABC):
 
     description: str  # for the plan
     typical_cost: float = 0  # a guess at an edit's dollars, for advice and never for the cap
-    unsealed: str | None = None  # why the seal rests on good conduct
+    unsealed: str | None = None  # why this evolver could have read the test tasks
     unmetered: str | None = None  # spending that Burnish cannot see
 
     @classmethod

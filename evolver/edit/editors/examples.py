@@ -13,7 +13,13 @@ from pydantic import TypeAdapter
 
 from burnish.core.errors import BadInput
 from burnish.core.records import Record, Task
-from burnish.core.skill_format import Example, examples_in, prose_in, skills_in, with_examples
+from burnish.core.skill_format import (
+    Example,
+    examples_in,
+    skill_documents,
+    skills_in,
+    with_examples,
+)
 from burnish.core.text import as_text, decode
 from burnish.core.tree import File, Tree, files_in_folder, text_file, with_prefix
 from burnish.evolver.context.context import RunContext
@@ -71,7 +77,9 @@ class ExamplesEditor(Editor):
         """Add examples to the parent's, for a strategy that itself chooses among candidates."""
         assert request.scores
         parent = request.parent.files
-        held = {e for file in prose_in(parent).values() for e in examples_in(decode(file.data))}
+        held = {
+            e for file in skill_documents(parent).values() for e in examples_in(decode(file.data))
+        }
         shown = [task for task in self._train if _example(task) in held]
         failed = [each.task for each in request.scores.tasks if each.failed]
         failing = [

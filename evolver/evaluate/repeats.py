@@ -1,0 +1,20 @@
+"""Repeat numbers. An attempt's key holds one, so a new number means a fresh attempt.
+
+A search counts from 0. The test and the evolver's trials each have a range of their own.
+"""
+
+# Beyond any search's, since a task that one fold tests is trained on by the others.
+FIRST_TEST_NUMBER = 1_000_000
+
+
+def holdout_repeat_numbers(count: int) -> range:
+    """Return the numbers of the test's repeats."""
+    return range(FIRST_TEST_NUMBER, FIRST_TEST_NUMBER + count)
+
+
+def trial_repeat_numbers(trial: int) -> range:
+    """Return the one number of an edit's Nth trial.
+
+    It is negative, so that an attempt which the evolver liked never becomes a round's score.
+    """
+    return range(-trial, 1 - trial)

@@ -26,14 +26,14 @@ from burnish.evolver.strategies.load import load_strategy
 async def search_and_test(context: RunContext, problem: Problem) -> None:
     """Take a run from its baseline to its conclusion. Every step is recorded, and replays."""
     settings = context.settings
-    load_strategy(settings.strategy)  # a broken file is refused before anything is built
+    strategy = load_strategy(settings.strategy)
     train = problem.inputs.split("train")
     validation = problem.inputs.split("val") if settings.strategy_kind.uses_validation else []
     test = holdout_tasks(context, problem)
     evaluator = await open_evaluator(context, problem, train + validation + test)
 
     # The strategy scores the start, has the evolver edit it, and keeps a final candidate.
-    finalists = await run_searches(context, problem, evaluator, test)
+    finalists = await run_searches(context, problem, strategy, evaluator, test)
     finalists.reserve.release()
 
     # Only now are the test tasks attempted, by the start and the final candidate in turn.
@@ -71,5 +71,5 @@ async def plan(settings: Settings, observer: Observer) -> str:
     async with open_run("run", settings, observer) as (context, problem):
         evaluator = await open_evaluator(context, problem, problem.inputs.tasks)
         with closing(await open_editor(context, problem.inputs.split("train"))) as editor:
-            load_strategy(context.settings.strategy)
+            load_strategy(context.settings.strategy)  # to refuse a broken file
             return run_plan(context, problem, evaluator.solver, editor)

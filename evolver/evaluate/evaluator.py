@@ -3,7 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import Callable, Collection
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
@@ -45,12 +45,12 @@ class Evaluator:
     meter: Meter
     settings: Settings
     observer: Observer
+    # For a caller whose batches may overlap, and could otherwise both buy the same attempt.
+    batch_lock: asyncio.Lock | None = None
     _seconds: dict[str, float] = field(default_factory=dict)  # that each task has lately taken
     _went_without: set[str] = field(default_factory=set)  # tasks that a batch left missing
     _last_read: dict[str, tuple[Attempt | None, Grade | None]] = field(default_factory=dict)
     _digests: dict[str, tuple[Task, str]] = field(default_factory=dict)  # of tasks' content
-    # Training rollouts may ask for a trial of the same draft at once, which must be bought once.
-    _one_batch: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     def recorded(self, candidate: Candidate, tasks: list[Task], repeats: int | range) -> Scores:
         """Return the scores that the ledger holds. This attempts nothing."""
@@ -74,7 +74,7 @@ class Evaluator:
 
         `candidates` may differ by task. `given_up` are tasks and repeats that are to stay missing.
         """
-        async with self._one_batch:
+        async with self.batch_lock or nullcontext():
             slots = self._ordered_slots(purpose, candidates, tasks, repeats, given_up)
             monitor = await self._run_pass(title, purpose, slots)
             if monitor.is_worth_another_pass:

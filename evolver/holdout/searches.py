@@ -24,6 +24,7 @@ from burnish.evolver.plan import run_plan
 from burnish.evolver.search.budget import BudgetPlanner
 from burnish.evolver.search.driver import follow_strategy
 from burnish.evolver.search.recorded import RecordedSearch
+from burnish.evolver.strategies.load import Strategy
 
 
 class Finalists(NamedTuple):
@@ -36,7 +37,11 @@ class Finalists(NamedTuple):
 
 
 async def run_searches(
-    context: RunContext, problem: Problem, evaluator: Evaluator, test: list[Task]
+    context: RunContext,
+    problem: Problem,
+    strategy: Strategy,
+    evaluator: Evaluator,
+    test: list[Task],
 ) -> Finalists:
     """Run one search, after one for each fold if there are folds. Skip those that have ended."""
     settings = context.settings
@@ -68,7 +73,7 @@ async def run_searches(
             scores_its_edit=not (settings.strategy_kind.keeps_every_edit and test),
         )
         choice = journal.choice or journal.add(
-            "choice", await _search(split, evaluator, reserve, show_plan)
+            "choice", await _search(split, strategy, evaluator, reserve, show_plan)
         )
         final = context.folder.repository.load(choice.final)
         by_task |= {task.id: final for task in split.test}
@@ -85,6 +90,7 @@ async def run_searches(
 
 async def _search(
     split: SearchSplit,
+    strategy: Strategy,
     evaluator: Evaluator,
     reserve: HoldoutReserve,
     show_plan: Callable[[Editor], None],
@@ -105,7 +111,7 @@ async def _search(
         _warn_of_weak_evolver(context)
         problem = without_test(context, split.problem)
         search = RecordedSearch(context, problem, evaluator, editor, budget)
-        stopped_by = await follow_strategy(context, search, editor, budget)
+        stopped_by = await follow_strategy(context, strategy, search, editor, budget)
 
     if not reserve.test:
         best, score = await search.best_in_training()

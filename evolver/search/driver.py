@@ -8,11 +8,15 @@ from burnish.evolver.edit.editors.base import Editor
 from burnish.evolver.evaluate.estimates import cap_flag
 from burnish.evolver.search.budget import BudgetPlanner
 from burnish.evolver.search.recorded import RecordedSearch
-from burnish.evolver.strategies.load import load_strategy
+from burnish.evolver.strategies.load import Strategy
 
 
 async def follow_strategy(
-    context: RunContext, search: RecordedSearch, editor: Editor, budget: BudgetPlanner
+    context: RunContext,
+    strategy: Strategy,
+    search: RecordedSearch,
+    editor: Editor,
+    budget: BudgetPlanner,
 ) -> StoppedBy:
     """Run the strategy, and return why it stopped. Its final candidate is `search.kept`."""
     if context.settings.test_now:
@@ -21,7 +25,7 @@ async def follow_strategy(
         return "test_now"
     try:
         search.begin_round()
-        await load_strategy(context.settings.strategy)(search)
+        await strategy(search)
     except CapExceeded as short_of:
         if not search.rounds_done and search.kept == search.start:
             # A verdict on no search at all would close the run and waste what it bought.

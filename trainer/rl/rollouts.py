@@ -80,6 +80,7 @@ class RolloutRunner:
         self.context = context
         self.problem = problem
         self.evaluator = evaluator
+        evaluator.batch_lock = asyncio.Lock()  # two rollouts may ask for a trial of the same draft
         self.step = 1  # of the training, which labels the batches as a round does a search's
         self.explanations: dict[Candidate, str] = {}
         self._backend = backend

@@ -51,8 +51,8 @@ class Format(ABC):
         return {}
 
     @abstractmethod
-    def read(self, settings: Settings, grader: Grader, keep: StoreFiles) -> TaskSet:
-        """Read the tasks, and store their files with `keep`.
+    def read(self, settings: Settings, grader: Grader, store_files: StoreFiles) -> TaskSet:
+        """Read the tasks, and store their files with `store_files`.
 
         A feature that is not supported is named in an error or a warning, never silently skipped.
         """

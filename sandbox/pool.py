@@ -49,14 +49,18 @@ class SandboxPool:
 
     @contextlib.asynccontextmanager
     async def borrow(
-        self, software: Software, spec: SandboxSpec, set_up: SandboxSetup, user: str | None = None
+        self,
+        software: Software,
+        spec: SandboxSpec,
+        set_up: SandboxSetup,
+        reuse_key: str | None = None,
     ) -> AsyncIterator[Sandbox]:
         """Yield a clean sandbox that has its files. `prepare` must have been called.
 
-        The sandbox is used again only by the same `user`, and never if there is none.
+        The sandbox is used again only under the same `reuse_key`, and never if there is none.
         """
         backend = self._backends[software]
-        key = (software, spec, user)
+        key = (software, spec, reuse_key)
         sandbox = await with_retries(
             lambda: run_blocking(self._set_up, self._take_idle(key), backend, spec, set_up),
             self.patience,
@@ -67,7 +71,7 @@ class SandboxPool:
         except Exception:
             await run_blocking(self._discard, sandbox)
             raise
-        is_as_new = user is not None and await run_blocking(_try_reset, sandbox)
+        is_as_new = reuse_key is not None and await run_blocking(_try_reset, sandbox)
         if is_as_new:
             self._idle.append((key, sandbox))
             if len(self._idle) <= self.max_idle:

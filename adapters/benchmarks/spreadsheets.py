@@ -46,7 +46,10 @@ def dataset_path(index: Path, name: str, origin: str) -> Path:
 
 
 def spreadsheet_task(
-    question: SpreadsheetQuestion, cases: list[tuple[Path, Path]], keep: StoreFiles, cells: str
+    question: SpreadsheetQuestion,
+    cases: list[tuple[Path, Path]],
+    store_files: StoreFiles,
+    cells: str,
 ) -> Task:
     """Build a task from a question and each of its cases' input and answer workbooks.
 
@@ -64,7 +67,7 @@ def spreadsheet_task(
     return Task(
         id=question.id,
         input=prompt("benchmarks/spreadsheet", **variables),
-        files=keep(workbooks(0)),
-        tests=keep(workbooks(1)),
+        files=store_files(workbooks(0)),
+        tests=store_files(workbooks(1)),
         columns={"answer_position": question.answer_position},
     )

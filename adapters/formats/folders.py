@@ -93,8 +93,8 @@ class Folders(Table):
         task_set.private = private | {file.parent.resolve() / file.name for file in hidden}
         return task_set
 
-    def read(self, settings: Settings, grader: Grader, keep: StoreFiles) -> TaskSet:
-        task_set = super().read(settings, grader, keep)
+    def read(self, settings: Settings, grader: Grader, store_files: StoreFiles) -> TaskSet:
+        task_set = super().read(settings, grader, store_files)
         if not grader.opens_files:
             task_set.tasks = [_with_answer_text(task, settings, grader) for task in task_set.tasks]
         return task_set

@@ -29,13 +29,13 @@ class Gsm8k(Format):
     def default_settings(self, settings: Settings) -> dict[str, Any]:
         return {"grader": "numeric"}
 
-    def read(self, settings: Settings, grader: Grader, keep: StoreFiles) -> TaskSet:
+    def read(self, settings: Settings, grader: Grader, store_files: StoreFiles) -> TaskSet:
         if not (settings.tasks.is_dir() and self.recognises(settings.tasks)):
-            return Table().read(settings, grader, keep)
+            return Table().read(settings, grader, store_files)
         task_set = TaskSet()
         for split in SPLITS:
             file = settings.tasks / f"{split}.jsonl"
-            part = Table().read(settings.model_copy(update={"tasks": file}), grader, keep)
+            part = Table().read(settings.model_copy(update={"tasks": file}), grader, store_files)
             task_set.columns = part.columns
             task_set.private |= part.private
             task_set.tasks += [

@@ -13,7 +13,7 @@ from burnish.core.errors import BadInput
 from burnish.core.records import Task
 from burnish.core.settings import Settings
 from burnish.graders.base import Grader
-from burnish.graders.builtin.stored import PassThroughGrader
+from burnish.graders.builtin.pass_through import PassThroughGrader
 
 
 class Harbor(Format):
@@ -41,13 +41,13 @@ class Harbor(Format):
             "grader_timeout": max(config.verifier.timeout_sec for config in configs),
         }
 
-    def read(self, settings: Settings, grader: Grader, keep: StoreFiles) -> TaskSet:
+    def read(self, settings: Settings, grader: Grader, store_files: StoreFiles) -> TaskSet:
         if not settings.solver_kind.runs_code or settings.trigger:
             raise BadInput(
                 "A Harbor task is carried out in a container, so it takes no --solver chat or "
                 "--trigger. Use --solver agent, a harness or a coding agent."
             )
-        return read_folders(settings, keep)
+        return read_folders(settings, store_files)
 
     def grader(self, settings: Settings) -> Grader:
         return PassThroughGrader(settings.score_range, self.name, needs_judge=False)

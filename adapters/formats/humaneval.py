@@ -41,7 +41,7 @@ class HumanEval(Format):
             path, "declaration"
         )
 
-    def read(self, settings: Settings, grader: Grader, keep: StoreFiles) -> TaskSet:
+    def read(self, settings: Settings, grader: Grader, store_files: StoreFiles) -> TaskSet:
         tasks = [
             problem.with_marks(
                 Task(

@@ -54,7 +54,7 @@ class InspectTasks(FrameworkFormat):
         file, name = _locate_task(settings.tasks)
         return digest(name, [read_text(module) for module in _local_modules(file)])
 
-    def read(self, settings: Settings, grader: Grader, keep: StoreFiles) -> TaskSet:
+    def read(self, settings: Settings, grader: Grader, store_files: StoreFiles) -> TaskSet:
         file, name = _locate_task(settings.tasks)
         with ThreadPoolExecutor(1) as thread:  # the calling thread may already run an event loop
             description = thread.submit(asyncio.run, self._describe(settings)).result()

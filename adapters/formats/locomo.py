@@ -67,10 +67,10 @@ class Locomo(MemoryFormat):
             path, "conversation", "speaker_a", "session_1", "dia_id"
         )
 
-    def read(self, settings: Settings, grader: Grader, keep: StoreFiles) -> TaskSet:
+    def read(self, settings: Settings, grader: Grader, store_files: StoreFiles) -> TaskSet:
         tasks = []
         for origin, sample in read_validated(settings.tasks, LocomoSample):
-            memory = keep(_conversation_files(sample.conversation, origin))
+            memory = store_files(_conversation_files(sample.conversation, origin))
             tasks += [_task(sample, number, memory, origin) for number in range(len(sample.qa))]
         return task_set_of(tasks, settings)
 

@@ -65,11 +65,11 @@ class LongMemEval(MemoryFormat):
         parts = ("haystack_dates", "haystack_session_ids", "haystack_sessions")
         return has_fields(path, "question_id") and any(has_fields(path, part) for part in parts)
 
-    def read(self, settings: Settings, grader: Grader, keep: StoreFiles) -> TaskSet:
+    def read(self, settings: Settings, grader: Grader, store_files: StoreFiles) -> TaskSet:
         tasks = []
         for number, item in enumerate(_stream_items(settings.tasks), 1):
             origin = f"{settings.tasks.name}, item {number}"
-            tasks.append(_task(validate_row(item, Instance, origin), origin, keep))
+            tasks.append(_task(validate_row(item, Instance, origin), origin, store_files))
         return task_set_of(tasks, settings)
 
     def grader(self, settings: Settings) -> Grader:
@@ -93,7 +93,7 @@ def _stream_items(path: Path) -> Iterator[object]:
         ) from None
 
 
-def _task(instance: Instance, origin: str, keep: StoreFiles) -> Task:
+def _task(instance: Instance, origin: str, store_files: StoreFiles) -> Task:
     dates = instance.haystack_dates
     name = instance.question_id
     sessions = [[f"{t.role}: {t.content}" for t in turns] for turns in instance.haystack_sessions]
@@ -113,7 +113,7 @@ def _task(instance: Instance, origin: str, keep: StoreFiles) -> Task:
         group=name.removesuffix(UNANSWERABLE),
         category=kind,
         # Sorted by date, since the sessions in the oracle file come in no order.
-        files=keep(
+        files=store_files(
             session_files(sorted(zip(dates, sessions, strict=True), key=lambda pair: pair[0]))
         ),
         columns={"question_id": name, "expectations": [" ".join(criteria)]},

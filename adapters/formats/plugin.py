@@ -69,9 +69,9 @@ class FrozenPlugin(Format):
         }
         return implied | ({"solver": "agent"} if manifest.has_files else {})
 
-    def read(self, settings: Settings, grader: Grader, keep: StoreFiles) -> TaskSet:
+    def read(self, settings: Settings, grader: Grader, store_files: StoreFiles) -> TaskSet:
         files = _read_verified(settings.tasks)
-        return TaskSet(as_tasks(_stored_rows(files), files_in_folder("data", files), keep))
+        return TaskSet(as_tasks(_stored_rows(files), files_in_folder("data", files), store_files))
 
     def grader(self, settings: Settings) -> Grader:
         files = _read_verified(settings.tasks)

@@ -57,8 +57,10 @@ class Polyglot(Format):
         is_python = all(_language(folder) == "python" for folder in _exercises(settings.tasks))
         return {} if is_python else {"grader_timeout": COMPILED_TIMEOUT}
 
-    def read(self, settings: Settings, grader: Grader, keep: StoreFiles) -> TaskSet:
-        return task_set_of([_task(folder, keep) for folder in _exercises(settings.tasks)], settings)
+    def read(self, settings: Settings, grader: Grader, store_files: StoreFiles) -> TaskSet:
+        return task_set_of(
+            [_task(folder, store_files) for folder in _exercises(settings.tasks)], settings
+        )
 
     def grader(self, settings: Settings) -> Grader:
         return PolyglotGrader(settings)
@@ -82,7 +84,7 @@ def _language(folder: Path) -> str:
     return folder.parent.parent.parent.name
 
 
-def _task(folder: Path, keep: StoreFiles) -> Task:
+def _task(folder: Path, store_files: StoreFiles) -> Task:
     language = _language(folder)
     origin = f"{language}, {folder.name}"
     if language not in TRACKS:
@@ -111,8 +113,8 @@ def _task(folder: Path, keep: StoreFiles) -> Task:
         expected=_reference_reply(folder, list(stubs), files.example),
         group=folder.name,  # one exercise comes in several languages
         category=language,
-        files=keep(dict(tree.items() - tests.items())),
-        tests=keep(tests),
+        files=store_files(dict(tree.items() - tests.items())),
+        tests=store_files(tests),
         columns={"solution_files": list(stubs)},
         origin=origin,
     )

@@ -63,7 +63,7 @@ class Promptfoo(Format):
         tests = document.get("tests") if isinstance(document, dict) else document
         return isinstance(tests, list) and any(isinstance(t, dict) and "vars" in t for t in tests)
 
-    def read(self, settings: Settings, grader: Grader, keep: StoreFiles) -> TaskSet:
+    def read(self, settings: Settings, grader: Grader, store_files: StoreFiles) -> TaskSet:
         return PromptfooSuite(settings.tasks).task_set
 
     def grader(self, settings: Settings) -> Grader:

@@ -56,7 +56,7 @@ class SpreadsheetBench(SpreadsheetFormat):
             and not is_version_2
         )
 
-    def read(self, settings: Settings, grader: Grader, keep: StoreFiles) -> TaskSet:
+    def read(self, settings: Settings, grader: Grader, store_files: StoreFiles) -> TaskSet:
         index = index_of(settings.tasks)
         tasks = []
         notes: dict[str, list[str]] = {}  # the ids that each applies to
@@ -71,7 +71,7 @@ class SpreadsheetBench(SpreadsheetFormat):
             elif not parse_ranges(question.cells):
                 note = "Left out, with an `answer_position` that is no range of cells"
             else:
-                task = spreadsheet_task(question, cases, keep, question.cells)
+                task = spreadsheet_task(question, cases, store_files, question.cells)
                 update = {"category": question.instruction_type, "origin": origin}
                 tasks.append(question.with_marks(task.model_copy(update=update)))
                 note = "Kept, though the data marks them `exclude`" if question.exclude else ""

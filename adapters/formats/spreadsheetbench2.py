@@ -45,11 +45,11 @@ class SpreadsheetBench2(SpreadsheetFormat):
         fields = ("instruction", "spreadsheet_path", "golden_response_path")
         return any(has_fields(index, *fields) for index in _indexes(path))
 
-    def read(self, settings: Settings, grader: Grader, keep: StoreFiles) -> TaskSet:
+    def read(self, settings: Settings, grader: Grader, store_files: StoreFiles) -> TaskSet:
         indexes = _indexes(settings.tasks.resolve())
         usable = [index for index in indexes if index.parent.name != "Visualization"]
         tasks_and_cases = [
-            _task(project, index, f"{index.parent.name}/{origin}", keep)
+            _task(project, index, f"{index.parent.name}/{origin}", store_files)
             for index in usable
             for origin, project in read_validated(index, WorkbookProject)
         ]
@@ -69,7 +69,7 @@ def _indexes(path: Path) -> list[Path]:
 
 
 def _task(
-    project: WorkbookProject, index: Path, origin: str, keep: StoreFiles
+    project: WorkbookProject, index: Path, origin: str, store_files: StoreFiles
 ) -> tuple[Task, tuple[Path, Path]]:
     """Return a row's task, and the paths of its input and answer workbooks."""
     category = index.parent.name
@@ -83,7 +83,7 @@ def _task(
     words = [word for word in ASPECTS if word in project.spreadsheet_path]
     aspect = ASPECTS[words[0]] if words and category == "Debugging" else "values"
     task = spreadsheet_task(
-        project, [case], keep, cells=""
+        project, [case], store_files, cells=""
     )  # finding the cells is part of the task
     update = {
         "id": f"{category}/{project.id}",

@@ -52,7 +52,7 @@ class Tau(FrameworkFormat):
         files = [file for each in patterns for file in sorted(root.glob(each)) if file.is_file()]
         return digest([file.read_bytes().hex() for file in files])
 
-    def read(self, settings: Settings, grader: Grader, keep: StoreFiles) -> TaskSet:
+    def read(self, settings: Settings, grader: Grader, store_files: StoreFiles) -> TaskSet:
         folder = _require_checkout(settings) / BANKING / "tasks"
         files = [settings.tasks] if settings.tasks.parent == folder else folder.glob("task_*.json")
         if not (tasks := [_read_task(file) for file in sorted(files)]):

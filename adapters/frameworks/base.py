@@ -14,7 +14,7 @@ from burnish.core.errors import BadInput
 from burnish.core.records import Task
 from burnish.core.settings import Settings
 from burnish.graders.base import Grader
-from burnish.graders.builtin.stored import PassThroughGrader
+from burnish.graders.builtin.pass_through import PassThroughGrader
 
 MAX_WORKERS = 8  # unless the user says otherwise; each takes some hundreds of megabytes
 

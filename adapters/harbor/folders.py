@@ -74,7 +74,7 @@ def read_config(folder: Path) -> TaskConfig:
         raise BadInput(f"{file}, {key}: {problem}. Correct it.") from None
 
 
-def read_folders(settings: Settings, keep: StoreFiles) -> TaskSet:
+def read_folders(settings: Settings, store_files: StoreFiles) -> TaskSet:
     """Read every task that can run, with a warning that names those that cannot."""
     if not (folders := task_folders(settings.tasks)):
         raise BadInput(f"{settings.tasks} has no {MANIFEST}. Give a task's folder, or its parent.")
@@ -83,7 +83,7 @@ def read_folders(settings: Settings, keep: StoreFiles) -> TaskSet:
     ids_by_warning: dict[str, list[str]] = defaultdict(list)
     for folder in folders:
         try:
-            task, warnings = _read_task(folder.resolve(), settings, keep)
+            task, warnings = _read_task(folder.resolve(), settings, store_files)
         except UnsupportedTask as need:
             ids_by_need[str(need)].append(folder.resolve().name)
             continue
@@ -106,7 +106,7 @@ def read_folders(settings: Settings, keep: StoreFiles) -> TaskSet:
     return task_set
 
 
-def _read_task(folder: Path, settings: Settings, keep: StoreFiles) -> tuple[Task, list[str]]:
+def _read_task(folder: Path, settings: Settings, store_files: StoreFiles) -> tuple[Task, list[str]]:
     """Return one folder's task, and the warnings about it."""
     config = read_config(folder)
     _require_support(folder, config, settings)
@@ -138,9 +138,9 @@ def _read_task(folder: Path, settings: Settings, keep: StoreFiles) -> tuple[Task
         split=SPLITS.get(str(metadata.split).lower()),
         group=str(metadata.group) if metadata.group else None,
         category=str(metadata.category) if metadata.category else None,
-        files=keep(files) if files else None,
-        tests=keep(tests),
-        build=None if image else keep(_build_context(environment_folder)),
+        files=store_files(files) if files else None,
+        tests=store_files(tests),
+        build=None if image else store_files(_build_context(environment_folder)),
         image=image,
         columns={COLUMN: config.model_dump(mode="json", exclude=set(config.model_extra or ()))},
         origin=f"{folder.parent}, {folder.name}",

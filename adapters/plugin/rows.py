@@ -67,16 +67,16 @@ def files_at(paths: Iterable[str], data: Tree) -> Tree:
     return files
 
 
-def as_tasks(rows: list[Row], data: Tree, keep: StoreFiles) -> list[Task]:
-    """Turn rows into tasks, and store their files with `keep`."""
+def as_tasks(rows: list[Row], data: Tree, store_files: StoreFiles) -> list[Task]:
+    """Turn rows into tasks, and store their files with `store_files`."""
 
     def task(row: Row, group: str | None) -> Task:
         columns: dict[str, Any] = row.model_dump(exclude=NON_COLUMN_FIELDS, exclude_unset=True)
         return Task(
             **row.model_dump(include={"id", "input", "expected", "category"}),
             group=group,
-            files=keep(files_at(row.files, data)) if row.files else None,
-            tests=keep(files_at(row.answer_files, data)) if row.answer_files else None,
+            files=store_files(files_at(row.files, data)) if row.files else None,
+            tests=store_files(files_at(row.answer_files, data)) if row.answer_files else None,
             columns=columns,
             origin=f"the plugin, id {row.id}",
         )

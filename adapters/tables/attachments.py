@@ -28,7 +28,7 @@ class Attachments:
 
     home: Path  # where relative paths start
     secret: set[Path]  # the tasks and the grader
-    keep: StoreFiles
+    store_files: StoreFiles
     seen: set[Path] = field(default_factory=set)  # what belongs to tasks, and so to no skill
     dropped: list[Path] = field(default_factory=list)  # left out of the folders that tasks name
     _trees: dict[tuple[Path, ...], str] = field(default_factory=dict)  # so each is read once
@@ -76,7 +76,7 @@ class Attachments:
         """Store an answer that is a workbook, so that a grade is tied to what the file held."""
         path = self._answer_file(task)
         return (
-            self.keep(_read_attachment(task, path, (), []))
+            self.store_files(_read_attachment(task, path, (), []))
             if path and path.suffix == ".xlsx"
             else None
         )
@@ -101,7 +101,7 @@ class Attachments:
                 tree |= part
             if size_of(tree) > MAX_BYTES:
                 raise BadInput(f"{task.origin}: {TreeTooLarge()}. Put large files in an image.")
-            self._trees[key] = self.keep(tree)
+            self._trees[key] = self.store_files(tree)
         return self._trees[key]
 
     def _keep_build_context(self, task: Task, tasks: list[Task]) -> str | None:
@@ -118,7 +118,7 @@ class Attachments:
             users = (other for other in tasks if self._paths(other, DOCKERFILE_COLUMN) == paths)
             shared = set.intersection(*(set(self._paths(user, FILES_COLUMN)) for user in users))
             context = _read_build_context(dockerfile.parent, self.seen - shared)
-            self._trees[key] = self.keep(context | {"Dockerfile": read_file(dockerfile)})
+            self._trees[key] = self.store_files(context | {"Dockerfile": read_file(dockerfile)})
         return self._trees[key]
 
     def _refuse_answers_in_shared_folders(self, tasks: list[Task]) -> None:

@@ -32,7 +32,7 @@ class Table(Format):
         task_set.private |= set(task_files(path))
         return task_set
 
-    def read(self, settings: Settings, grader: Grader, keep: StoreFiles) -> TaskSet:
+    def read(self, settings: Settings, grader: Grader, store_files: StoreFiles) -> TaskSet:
         is_choice = bool(re.search(r"(^|\*)\s*choice\s*($|\+)", settings.grader))
         options = ReadOptions(settings.input_column, settings.expected_column, is_choice)
         with _collector_paused():
@@ -41,7 +41,7 @@ class Table(Format):
         task_set.private.add(settings.tasks)
         if settings.solver_kind.runs_code or grader.needs_sandbox:
             secret = task_set.private | set(map(Path, grader.files))
-            attachments = Attachments(base_folder_of(settings.tasks), secret, keep)
+            attachments = Attachments(base_folder_of(settings.tasks), secret, store_files)
             task_set.tasks = attachments.add_to(task_set.tasks)
             task_set.private |= attachments.seen
             task_set.warnings += dropped_warnings(attachments.dropped, attachments.home)

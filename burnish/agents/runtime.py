@@ -32,10 +32,10 @@ class TaskRuntime:
         return TaskRuntime(self.sandboxes, self.repository, software)
 
     def borrow(
-        self, task: Task, spec: SandboxSpec, set_up: SandboxSetup, user: str | None = None
+        self, task: Task, spec: SandboxSpec, set_up: SandboxSetup, reuse_key: str | None = None
     ) -> AbstractAsyncContextManager[Sandbox]:
-        """Borrow a clean sandbox for a prepared task. Only the same `user` may get it again."""
-        return self.sandboxes.borrow(self._software_of(task), spec, set_up, user)
+        """Borrow a clean sandbox for a prepared task. It is reused only under one `reuse_key`."""
+        return self.sandboxes.borrow(self._software_of(task), spec, set_up, reuse_key)
 
     def load(self, tree_id: str | None) -> Tree:
         """Return the files of a stored tree, or none if there is no id."""

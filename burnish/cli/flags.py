@@ -2,6 +2,7 @@
 
 A group decides which commands take its flags, and their panel in `--help`: see each command's
 `with_flags`. `run` takes TASKS, SOLVER, EVOLVER, SANDBOX and LIMITS, and `eval` all but EVOLVER.
+TASKS and SANDBOX are what `check` takes too.
 """
 
 import inspect

@@ -134,8 +134,8 @@ class Attempt(Record):
     incidents: list[str] = Field(default_factory=list)  # what it tried, and was not given
     log: str = ""  # a harness's standard error
     grade: Grade | None = None  # on the grader's own scale, if it was graded as it ran
-    usage: Usage | None = None
-    usd: float = 0
+    usage: Usage | None = None  # the solver's tokens
+    usd: float = 0  # the solver's and the simulated user's; 0 for a model with no known price
     seconds: float = 0
 
     @property

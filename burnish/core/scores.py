@@ -26,6 +26,7 @@ class Trial:
 
     @property
     def usd(self) -> float:
+        # The attempt's dollars, and its judge's.
         return sum(part.usd for part in (self.attempt, self.grade) if part)
 
 

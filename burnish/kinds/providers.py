@@ -10,11 +10,11 @@ EMBEDDINGS = "burnish.models.remote.openai_embeddings:Embeddings"
 
 @dataclass(frozen=True, kw_only=True)
 class ProviderKind:
-    """Where a provider is, and how it is called. Its key is in the variable PROVIDER_API_KEY."""
+    """Where a provider is and how it is called. The key of `acme/` is in ACME_API_KEY."""
 
     # One for each API that it serves, called with a `Role`. Burnish's own calls go to the first.
     clients: tuple[str, ...]
-    hosted_client: str | None = None  # goes before those, unless --base-url is given
+    hosted_client: str | None = None  # takes Burnish's own calls instead, without --base-url
     address: str = ""
     address_variable: str = ""  # replaces `address`, if it is set
     path_added_by_sdk: str = ""  # left out of the address

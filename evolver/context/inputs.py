@@ -30,14 +30,14 @@ InputUse = Literal["check", "eval", "run"]
 class Inputs:
     """The user's tasks and files, as they were read."""
 
-    given: list[Task]  # as the user marked them
+    given: list[Task]  # before the split. These are stored, and the report splits them again
     tasks: list[Task]  # each with its split
     start: Tree
     reference: Tree
     columns: list[Columns]
     warnings: list[str]
     unsealed: list[str]  # why a run on these could not be sealed
-    folds: list[list[str]]  # the ids in each; then every task's own split is `train`
+    folds: list[list[str]]  # the task ids of each fold; with folds, every task is marked `train`
     private: set[Path]  # files that are no part of a skill or harness, wherever they lie
 
     def split(self, name: Split) -> list[Task]:
@@ -73,18 +73,18 @@ def read_inputs(
     settings: Settings,
     grader: Grader,
     use: InputUse,
-    keep: StoreFiles = tree_id,
+    store_files: StoreFiles = tree_id,
     stored: StoredInputs | None = None,
 ) -> Inputs:
     """Read, check and split the tasks, and read the start and the references.
 
-    `keep` stores the tasks' files. On a resume, `stored` stands in for whatever has moved.
+    `store_files` stores the tasks' files. On a resume, `stored` stands in for whatever has moved.
     """
     stored = stored or StoredInputs()
     if stored.stand_in_for(settings.tasks):
         task_set = TaskSet(stored.given)
     else:
-        task_set = format_of(settings).read(settings, grader, keep)
+        task_set = format_of(settings).read(settings, grader, store_files)
     private = {settings.tasks, *task_set.private, *map(Path, grader.files)}
     given = task_set.tasks
     warnings = task_set.warnings

@@ -20,7 +20,8 @@ from burnish.graders.base import Grader
 
 RunKind = Literal["run", "eval", "compare", "ablate", "verify", "verify --write"]
 
-# From which stage on each setting is fixed. The rest, such as caps and addresses, never are.
+# From which stage on each setting is fixed. Caps and addresses never are, and the user's files are
+# compared by their content, in `_changes`.
 # Until a score has been acted on, a broken grader or a low token limit can still be mended:
 # attempts and grades are keyed by content, so nothing stale is reused.
 FIXED_FROM = {

@@ -63,7 +63,7 @@ class EditSession:
         if not self._context.settings.evolver_kind.follows_briefs:
             tries = 1
         request = self._first_request(exchange, parent, scores, brief, draft)
-        trials = TrialRunner(
+        trial_runner = TrialRunner(
             self._context,
             self._evaluator,
             self._audit,
@@ -74,7 +74,7 @@ class EditSession:
         )
         explanation = ""
         for try_number in range(1, tries + 1):
-            explanation = await self._take_turns(request, trials)
+            explanation = await self._run_try(request, trial_runner)
             files = files_in_folder("candidate", self.workspace.writable)
             child, problems = await self.validate(exchange, try_number, parent, files, explanation)
             if child:
@@ -94,7 +94,7 @@ class EditSession:
         request = self._first_request(exchange, about, scores, replace(brief, declares=kind), None)
         for try_number in (1, 2):
             step = f"round-{exchange.label}/answer-{try_number}"
-            await self._take_turn(replace(request, step=step))
+            await self._turn_with_answer(replace(request, step=step))
             try:
                 return read_answer(kind, self.last_answer)
             except ValueError as problem:
@@ -158,19 +158,19 @@ class EditSession:
             is_question=is_question,
         )
 
-    async def _take_turns(self, request: EditRequest, trials: TrialRunner) -> str:
+    async def _run_try(self, request: EditRequest, trial_runner: TrialRunner) -> str:
         """Run one try: a turn, and another after each trial. Return the last explanation."""
         key = request.step
         while True:
-            explanation = await self._take_turn(request)
+            explanation = await self._turn_with_answer(request)
             wanted = self.workspace.writable.pop(TRIAL_FILE, None)
-            if wanted is None or not trials.attempts_left:
+            if wanted is None or not trial_runner.attempts_left:
                 return explanation
-            report = await trials.run(wanted.data)
-            step = f"{key}{AFTER_TRIAL}{trials.count}"
+            report = await trial_runner.run(wanted.data)
+            step = f"{key}{AFTER_TRIAL}{trial_runner.count}"
             request = replace(request, step=step, text=report, is_continuation=True)
 
-    async def _take_turn(self, request: EditRequest) -> str:
+    async def _turn_with_answer(self, request: EditRequest) -> str:
         """Take a turn, and collect the structured answer that it may have left."""
         explanation = await take_turn(self._context, self._editor, request)
         answer = self.workspace.writable.pop(ANSWER_FILE, File(b"")).data.decode(errors="replace")

@@ -10,8 +10,11 @@ from burnish.core.records import Grade, Task
 from burnish.core.scores import Trial
 from burnish.core.settings import OWN_GRADER, Settings
 
-# What a batch is for; "first" is a run's baseline. All but "training" hold the
-# starting skill, whose failures cannot be an edit's doing.
+# How to treat a batch's failures. Those of the start cannot be an edit's doing, so many mean a bad
+# setting or a broken grader.
+#   "first", "eval"  a run's baseline, or a plain score: stop early if most fail alike
+#   "training"       any later batch that steers a decision: failures count against the candidate
+#   "test"           a batch that a verdict rests on, a study's too: none may be missing
 Purpose = Literal["eval", "first", "training", "test"]
 
 GRADER = "grader"

@@ -24,7 +24,8 @@ class TextGrader(Grader):
     """A grader of the output's text, quick and safe enough to run in Burnish's own process.
 
     A subclass sets `stored_name` and implements `compare`. `argument` is what follows the colon in
-    `--grader`.
+    `--grader`. The key holds no source, so a change to `compare` needs a new key, or stored
+    grades would be reused.
     """
 
     needs_expected = True

@@ -6,13 +6,14 @@ import shlex
 from collections.abc import Collection
 from pathlib import PurePosixPath
 
+from burnish.core.candidates import CANDIDATE_FOLDERS
 from burnish.core.text import digest
 from burnish.core.tree import is_portable
 
 FENCE = re.compile(r"(?ms)^ {0,3}(`{3,}|~{3,})([^\n`]*)\n(.*?)^ {0,3}\1[ \t]*$")
 FILE_NAME = re.compile(r"[\w./-]*\w\.\w+")
 SHELLS = ("bash", "sh", "shell", "zsh")
-CANDIDATE_FOLDERS = ("harness/", "skills/")
+FOLDER_PREFIXES = tuple(f"{folder}/" for folder in CANDIDATE_FOLDERS)
 
 
 def extract_command(text: str, files: Collection[str]) -> str | None:
@@ -82,7 +83,7 @@ def _patch_command(body: str, files: Collection[str]) -> str | None:
 def _resolve_path(name: str, files: Collection[str]) -> str | None:
     """Return the path in the candidate that `name` means, if there is just one."""
     path = re.sub(r"^(\./|[ab]/|/workspace/)?(candidate/)?", "", name)
-    if path.startswith(CANDIDATE_FOLDERS):
+    if path.startswith(FOLDER_PREFIXES):
         return path if is_portable(path) else None
     matches = [file for file in files if file.endswith(f"/{path}")]
     return matches[0] if len(matches) == 1 else None

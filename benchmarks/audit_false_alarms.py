@@ -16,15 +16,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 
-from burnish.adapters.formats import with_format
-from burnish.core.config import resolve
+from burnish.adapters.formats import with_format_defaults
+from burnish.core.config import resolve_settings
 from burnish.core.records import Attempt, Task
 from burnish.core.run_folder import LEDGER, is_run_folder, read_folder
-from burnish.core.skill import Example, with_examples
+from burnish.core.skill_format import Example, with_examples
 from burnish.core.text import as_text
 from burnish.core.tree import Tree, read_file, text_file
 from burnish.evolver.audit.attempts import flags_in
-from burnish.evolver.audit.tripwires import Flag
+from burnish.evolver.audit.tripwires import AuditFlag
 from burnish.evolver.context.inputs import grader_for, read_inputs
 from burnish.evolver.context.manifest import require_manifest
 from testkit.audit import of_candidate, of_commands
@@ -33,7 +33,7 @@ ESCAPES = re.compile(r"\x1b\[[0-9;?]*[a-zA-Z]|\r")
 EXAMPLES = 20  # in each made-up skill
 
 
-def row(material: str, flagged: Iterable[list[Flag]]) -> None:
+def row(material: str, flagged: Iterable[list[AuditFlag]]) -> None:
     each = list(flagged)
     for flag in (flags[0] for flags in each if flags):
         print(f"  {flag.kind}: {flag.evidence}", file=sys.stderr)
@@ -41,7 +41,7 @@ def row(material: str, flagged: Iterable[list[Flag]]) -> None:
     print(f"| {material} | {len(each):,} | {sum(map(bool, each))} | {plain} |", flush=True)
 
 
-def trials(folder: Path) -> Iterator[list[Flag]]:
+def trials(folder: Path) -> Iterator[list[AuditFlag]]:
     for result in sorted(folder.rglob("results.json")):
         if (log := result.parent / "sessions" / "agent.log").exists():
             text = ESCAPES.sub("", log.read_text(encoding="utf-8", errors="replace"))
@@ -61,7 +61,7 @@ def run_folder(path: Path) -> None:
         def load(tree: str | None) -> Tree:
             return folder.repository.load(tree).files if tree else {}
 
-        def flags(task: Task, attempt: Attempt) -> list[Flag]:
+        def flags(task: Task, attempt: Attempt) -> list[AuditFlag]:
             return flags_in(task, attempt, load(task.files), load(attempt.files or task.files))
 
         attempts = (flags(tasks[task], Attempt.model_validate_json(a)) for _, task, a in made)
@@ -72,7 +72,7 @@ def run_folder(path: Path) -> None:
 
 
 def task_file(path: Path) -> None:
-    settings = with_format(resolve({}, {"tasks": path}))
+    settings = with_format_defaults(resolve_settings({}, {"tasks": path}))
     with closing(grader_for(settings)) as grader:
         tasks = read_inputs(settings, grader, "check").tasks
     replies = (flags_in(task, Attempt(output=as_text(task.expected)), {}, {}) for task in tasks)

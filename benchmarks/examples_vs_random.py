@@ -16,7 +16,7 @@ from statistics import fmean
 from scipy import stats
 
 import burnish
-from burnish.core.skill import Example, examples_in, with_examples
+from burnish.core.skill_format import Example, examples_in, with_examples
 
 INTENTS = [
     *("age_limit", "atm_support", "card_arrival", "change_pin", "exchange_rate"),
@@ -66,11 +66,11 @@ if __name__ == "__main__":
     with (given.folder / "train.csv").open(encoding="utf-8", newline="") as source:
         banking = list(csv.DictReader(source))
     print("| Seed | Examples | Picked | Random |\n|---|---|---|---|")
-    leads = []
+    is_main = []
     for seed in range(given.seeds):
         with tempfile.TemporaryDirectory() as scratch:
             count, picked, by_chance = compare(banking, seed, Path(scratch))
         print(f"| {seed} | {count} | {picked:.1%} | {by_chance:.1%} |", flush=True)
-        leads.append(100 * (picked - by_chance))
-    low, high = stats.t.interval(0.95, len(leads) - 1, fmean(leads), stats.sem(leads))
-    print(f"\nMean lead {fmean(leads):+.1f} points (95% interval {low:+.1f} to {high:+.1f})")
+        is_main.append(100 * (picked - by_chance))
+    low, high = stats.t.interval(0.95, len(is_main) - 1, fmean(is_main), stats.sem(is_main))
+    print(f"\nMean lead {fmean(is_main):+.1f} points (95% interval {low:+.1f} to {high:+.1f})")

@@ -18,7 +18,7 @@ import yaml
 from burnish.adapters.formats import format_of
 from burnish.core.candidates import tree_id
 from burnish.core.settings import Settings
-from burnish.graders.builtin.exact import Exact
+from burnish.graders.builtin.exact import ExactGrader
 
 BARE = {
     "csv": lambda path: list(csv.DictReader(path.read_text(encoding="utf-8").splitlines())),
@@ -50,7 +50,7 @@ def write_all(folder: Path, count: int) -> None:
 
 def as_burnish_does(path: Path) -> list:
     settings = Settings(tasks=path)
-    return format_of(settings).read(settings, Exact(), tree_id).tasks
+    return format_of(settings).read(settings, ExactGrader(), tree_id).tasks
 
 
 def seconds(read, path: Path, count: int) -> float:

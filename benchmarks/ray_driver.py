@@ -19,9 +19,10 @@ from typing import NamedTuple
 
 import psutil
 
-from burnish.core.config import resolve
+from burnish.core.config import resolve_settings
 from burnish.core.observer import Observer
-from burnish.evolver.context.opening import open_job
+from burnish.evolver.context.open_run import open_run
+from burnish.evolver.evaluate.open_evaluator import open_evaluator
 from testkit.cluster import Cluster
 from testkit.harness import bash
 from testkit.provider import Provider
@@ -66,7 +67,7 @@ def actors_seconds(cluster):
     seconds = 0
     for process in (each for node in cluster.nodes for each in cluster.processes(node)):
         with contextlib.suppress(psutil.NoSuchProcess):
-            if process.name().startswith("ray::Outpost"):
+            if process.name().startswith("ray::NodeActor"):
                 seconds += sum(process.cpu_times()[:2])
     return seconds
 
@@ -78,14 +79,16 @@ async def measure(work, cluster, folder, **settings):
     (folder / "SKILL.md").write_text(SKILL, encoding="utf-8")
     settings |= {"tasks": folder / "tasks.csv", "skill": folder / "SKILL.md", "out": folder / "run"}
     settings |= {"price": "1,1", "budget": 1000} | work.settings
-    async with open_job("eval", resolve({}, settings), Observer()) as job:
-        tasks = job.inputs.tasks
-        evaluator = await job.evaluator(tasks)
-        await evaluator.attempt("Warming up", "eval", [job.start], tasks[:4], range(1, 2))
+    async with open_run("eval", resolve_settings({}, settings), Observer()) as (context, problem):
+        tasks = problem.inputs.tasks
+        evaluator = await open_evaluator(context, problem, tasks)
+        await evaluator.run_batch("Warming up", "eval", [problem.start], tasks[:4], range(1, 2))
         before = time.monotonic(), time.process_time(), actors_seconds(cluster)
-        await evaluator.attempt("Measuring", "eval", [job.start], tasks, 1)
+        await evaluator.run_batch("Measuring", "eval", [problem.start], tasks, 1)
         after = time.monotonic(), time.process_time(), actors_seconds(cluster)
-        assert all(trial.grade.score for trial in evaluator.recorded(job.start, tasks, 1).trials)
+        assert all(
+            trial.grade.score for trial in evaluator.recorded(problem.start, tasks, 1).trials
+        )
     return [end - start for start, end in zip(before, after, strict=True)]
 
 

@@ -18,7 +18,7 @@ from pathlib import Path
 from statistics import median
 
 from burnish.core.observer import Observer
-from burnish.report.page import leave_report
+from burnish.report.page import try_write_report
 from testkit.browser import chromium, opened
 from testkit.project import SKILL, SKILL_PATH, Project, round_of, solve
 from testkit.provider import Fail, Provider, Say
@@ -81,7 +81,7 @@ def measure(project: Project, attempts: int) -> None:
     project.settings |= {"strategy": "evoskill", "rounds": ROUNDS, "repeats": REPEATS}
 
     def write() -> None:
-        leave_report(project.out, Observer())
+        try_write_report(project.out, Observer())
 
     script(project, calls_until_outage=attempts - 100)
     assert project.run(grader="grader.py", price="1,5", concurrency=16).status == "paused"

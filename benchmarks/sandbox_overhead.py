@@ -14,9 +14,10 @@ from pathlib import Path
 from statistics import median, quantiles
 from unittest.mock import patch
 
-from burnish.core.config import resolve
+from burnish.core.config import resolve_settings
 from burnish.core.observer import Observer
-from burnish.evolver.context.opening import open_job
+from burnish.evolver.context.open_run import open_run
+from burnish.evolver.evaluate.open_evaluator import open_evaluator
 from burnish.sandbox.backends.docker.container import Container
 
 TURNS = 40
@@ -31,14 +32,14 @@ FILES = {
 async def attempts(stack: contextlib.AsyncExitStack, folder: Path, name: str, **settings: object):
     given = {key: folder / key for key in ("harness", "skill")} | {"tasks": folder / "tasks.csv"}
     given |= {"model": "vllm/never-called", "out": folder / name}
-    job = await stack.enter_async_context(
-        open_job("eval", resolve({}, given | settings), Observer())
+    context, problem = await stack.enter_async_context(
+        open_run("eval", resolve_settings({}, given | settings), Observer())
     )
-    solver = (await job.evaluator(job.inputs.tasks)).solver
+    solver = (await open_evaluator(context, problem, problem.inputs.tasks)).solver
 
     async def timed() -> float:
         began = time.perf_counter()
-        assert (await solver.attempt(job.start, job.inputs.tasks[0])).output == "done"
+        assert (await solver.attempt(problem.start, problem.inputs.tasks[0])).output == "done"
         return 1000 * (time.perf_counter() - began)
 
     return timed

@@ -99,9 +99,13 @@ async def verify(solver: Solver, change: Callable[[Rates], Rates], seed: int) ->
     rng, tasks, skill = random.Random(seed), make_tasks(solver.group), save({})
     before = [solver.rate(rng) for _ in tasks]
     after, repeats = change(before), regression.REPEATS
-    promises = await regression.promise(Chance(rng, lambda _: before), skill, tasks, repeats)
+    promises = await regression.record_promises(
+        Chance(rng, lambda _: before), skill, tasks, repeats
+    )
     promised = [(task, promises[task.id]) for task in tasks if task.id in promises]
-    finding = await regression.check(now := Chance(rng, lambda _: after), skill, promised, repeats)
+    finding = await regression.check_promises(
+        now := Chance(rng, lambda _: after), skill, promised, repeats
+    )
     return finding.has_regressed, len(now.made) / len(promised)
 
 
@@ -134,7 +138,7 @@ async def ablate(worth: float, idle: float, seed: int, count: int = TASKS) -> Ab
         return [share * rate for rate in best]
 
     study = Ablation(Chance(rng, rates), save, whole, tasks, repeats=3, margin=MARGIN)
-    _, worths = await study.weigh(parts_of(whole.files, None, runs_code=False))
+    _, worths = await study.measure_parts(parts_of(whole.files, None, runs_code=False))
     _, pruned = await study.prune(worths)
     verdicts = [each.verdict for each in worths.values() if each.kind == "section"]
     found = verdicts.pop(key) == "helps"

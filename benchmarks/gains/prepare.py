@@ -16,7 +16,7 @@ from string import Template
 from typing import NamedTuple
 
 from benchmarks.gains.bookings import bookings
-from burnish.core.quotes import words_of
+from burnish.core.quote_matching import normalized_words
 
 JOBS = Path(__file__).with_name("jobs")
 EVOLVED = Path(__file__).with_name("evolved")
@@ -52,8 +52,8 @@ def all_intents(banking: Path) -> tuple[list[Row], list[Row]]:
     test = [
         row for rows in _by_intent(read(banking, "test")) for row in rng.sample(rows, TEST_EACH)
     ]
-    distinct = {words_of(row.input): row for row in read(banking, "train")}
-    tested = [words_of(row.input) for row in test]
+    distinct = {normalized_words(row.input): row for row in read(banking, "train")}
+    tested = [normalized_words(row.input) for row in test]
     unseen = [row for words, row in distinct.items() if not any(t in words for t in tested)]
     train, labelled = [], []
     for rows in _by_intent(unseen):

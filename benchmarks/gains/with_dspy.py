@@ -14,9 +14,9 @@ from pathlib import Path
 import yaml
 
 from burnish.agents.gateway import chat
-from burnish.agents.gateway.http import HttpHandler, HttpResponse, as_json
+from burnish.agents.gateway.http import HttpHandler, HttpResponse, json_response
 from burnish.core.settings import Role, Settings
-from burnish.core.skill import body
+from burnish.core.skill_format import without_frontmatter
 from burnish.models.base import Request
 from burnish.models.connect import connect
 
@@ -30,7 +30,7 @@ async def main(python: Path, job: Path, out: Path) -> None:
     async def answer(path: str, data: bytes) -> HttpResponse:
         system, *turns = chat.read(json.loads(data)).messages
         reply = await model.complete(Request(system.text, turns, len(turns) - 1), TIMEOUT)
-        return as_json(chat.write(reply, "solver"))
+        return json_response(chat.write(reply, "solver"))
 
     tasks = _rows(job / "tasks.csv")
     train = [task for task in tasks if task["split"] == "train"]
@@ -38,7 +38,9 @@ async def main(python: Path, job: Path, out: Path) -> None:
     async with await asyncio.start_server(HttpHandler(answer, [], print), "127.0.0.1", 0) as server:
         order = {
             "url": f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/v1",
-            "instructions": body((job / settings["skill"]).read_text(encoding="utf-8")).strip(),
+            "instructions": without_frontmatter(
+                (job / settings["skill"]).read_text(encoding="utf-8")
+            ).strip(),
             "attempts": settings["rounds"] * (len(train) + trials),
             "train": train,
             "labelled": _rows(job / settings["reference"]) if "reference" in settings else [],

@@ -23,7 +23,7 @@ from benchmarks.speed.rig import (
     tasks_of,
 )
 from benchmarks.speed.server import SKILL_PATH, rules, solve
-from burnish.core.skill import Example, with_examples
+from burnish.core.skill_format import Example, with_examples
 from testkit.provider import Provider, Say
 
 ADVICE = "".join(f"Advice {n}: look at the label, and not at the parcel.\n" for n in range(100))

@@ -17,7 +17,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 import burnish
 from benchmarks.speed.rig import SKILL, note, project, row
-from burnish.core.skill import Example, with_examples
+from burnish.core.skill_format import Example, with_examples
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 INSTRUCTION = "Name the queue for the message."

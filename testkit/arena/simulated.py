@@ -12,7 +12,7 @@ from burnish.core.candidates import Candidate
 from burnish.core.records import Attempt, Grade, Task
 from burnish.core.scores import Scores, Trial
 from burnish.core.tree import Tree, text_file
-from burnish.evolver.strategies.interface import USUAL, Answer
+from burnish.evolver.strategies.interface import DEFAULT_BRIEF, Answer
 from testkit.arena.evolver import Evolver, clue
 from testkit.arena.worlds import Effect, Line, World
 
@@ -79,7 +79,9 @@ class SimulatedSearch(Search):
             self.made[key] = Trial(slots[key], key[2], _attempt(output), GRADES[passed])
         return Scores(candidate.id, [self.made[key] for key in slots], 1)
 
-    async def edit(self, parent: Candidate, scores: Scores, brief: Brief = USUAL) -> Candidate:
+    async def edit(
+        self, parent: Candidate, scores: Scores, brief: Brief = DEFAULT_BRIEF
+    ) -> Candidate:
         evidence = [scores, *brief.traces.values()]
         clues = [each for shown in evidence for each in clues_in(shown, brief.focus)]
         borrowed = self._added_by(brief.donor) if brief.donor else frozenset()

@@ -16,7 +16,7 @@ from burnish.core import run_folder as folder
 from burnish.core import ledger
 from burnish.core import meter
 from burnish.core import records
-from burnish.evolver.context import opening
+from burnish.evolver.context import open_run
 {}
 cli.main()
 """
@@ -39,10 +39,10 @@ DEFECTS = {
     "a resume forgets the attempts": Defect(
         "outage",
         KEPT,
-        "def bind(run, *rest, bind=opening.record_manifest):\n"
+        "def bind(run, *rest, bind=open_run.record_manifest):\n"
         "    run.ledger.void([key for key, *_ in run.ledger.outlines('')])\n"
         "    bind(run, *rest)\n"
-        "opening.record_manifest = bind",
+        "open_run.record_manifest = bind",
     ),
     "a resume forgets the evolver's steps": Defect(
         "kills", KEPT, "ledger.Ledger.add_turns = lambda *_: None"
@@ -65,7 +65,7 @@ DEFECTS = {
         "refusals", GONE, "subprocess.run('setsid -f env -i sleep 500 >&- 2>&-', shell=True)"
     ),
     "a kill's scratch folders stay": Defect(
-        "kills", GONE, "opening.remove_scratch = lambda owner: None"
+        "kills", GONE, "open_run.remove_scratch = lambda owner: None"
     ),
 }
 

@@ -6,11 +6,11 @@ import shutil
 
 import pytest
 
-from burnish.core.ledger import FORMAT
+from burnish.core.ledger import SCHEMA_VERSION
 from testkit.project import SKILL
 from tests.support.stored_runs import RUNS, teach
 
-pytestmark = pytest.mark.parametrize("version", range(1, FORMAT + 1))
+pytestmark = pytest.mark.parametrize("version", range(1, SCHEMA_VERSION + 1))
 
 
 def unpack(project, version, status):

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from burnish import BadInput
-from burnish.project.apply import propose, show_diff
+from burnish.project.apply import candidate_diff, propose
 from testkit.project import SKILL
 
 TAUGHT = SKILL + "RULE green\n"
@@ -26,7 +26,7 @@ def finish_with(project, files, **settings):
 
 
 def applied(project, candidate=None, to=None, force=False):
-    return propose(project.out, candidate, to, force).carry_out()
+    return propose(project.out, candidate, to, force).write()
 
 
 def test_apply_writes_and_removes_and_can_be_undone(project):
@@ -96,7 +96,7 @@ def test_with_no_starting_skill_apply_asks_where(project):
 def test_git_can_apply_the_diff(project):
     finish_with(project, {"colours/SKILL.md": TAUGHT.rstrip(), "colours/b.md": "new\n"})
     project.write("tree/skills/colours/SKILL.md", SKILL)
-    patch = show_diff(project.out, None).encode()
+    patch = candidate_diff(project.out, None).encode()
     subprocess.run(["git", "apply"], input=patch, cwd="tree", check=True)
     assert project.read("tree/skills/colours/SKILL.md") == TAUGHT.rstrip()
 

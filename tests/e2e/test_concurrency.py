@@ -63,20 +63,20 @@ def test_a_refusal_holds_back_calls_that_were_not_refused(project):
 
 
 def test_a_long_skill_is_sent_alone_first_so_that_the_rest_find_it_cached(project, monkeypatch):
-    monkeypatch.setattr(endpoint, "LONGEST_WARMING", 600)
+    monkeypatch.setattr(endpoint, "MAX_CACHE_WAIT", 600)
     project.write("colours/SKILL.md", SKILL + "Look closely. " * 400)
-    turns, company = itertools.count(), []
+    turns, concurrent_calls = itertools.count(), []
 
     def lingering(call):
         if next(turns):
             wait_for(lambda: crowd.most == 4)
         else:
             time.sleep(0.3)  # the chance for others to arrive
-            company.append(crowd.most)
+            concurrent_calls.append(crowd.most)
         return solve(call)
 
     project.solve = crowd = Crowd(lingering)
-    assert project.evaluate().missing == 0 and company == [1]
+    assert project.evaluate().missing == 0 and concurrent_calls == [1]
 
 
 GRADER = """

@@ -12,7 +12,7 @@ import docker
 import psutil
 import pytest
 
-from burnish.core.scratch import owner_of
+from burnish.core.scratch import run_owner_id
 from testkit.harness import attempts, only_attempt, write_harness
 from testkit.project import wait_for
 from testkit.provider import Fail
@@ -161,7 +161,7 @@ def test_a_sandbox_that_cannot_be_made_as_new_is_not_used_again(project, sandbox
 
 
 def assert_nothing_is_left(project):
-    owner = owner_of(project.out)
+    owner = run_owner_id(project.out)
     assert not list(Path(tempfile.gettempdir()).glob(f"burnish-{owner}-*"))
     assert not [p for p in psutil.Process().children() if p.name() == "bwrap"]
     if project.settings["sandbox"] == "docker":

@@ -13,8 +13,8 @@ from burnish import BadInput
 from burnish.core.errors import Unavailable
 from burnish.core.tree import text_file
 from burnish.sandbox import shell
-from burnish.sandbox.backends.docker.images import Images
-from burnish.sandbox.choose import PROBE, choose_backend
+from burnish.sandbox.backends.docker.images import ImageBuilder
+from burnish.sandbox.choose import PROBE_SPEC, choose_backend
 from burnish.sandbox.contract import SandboxLost
 from burnish.sandbox.software import Software
 from tests.support.machine import backend, only_in
@@ -41,7 +41,7 @@ def behind_tls(sandbox, tmp_path, monkeypatch):
 @only_in("docker")
 def test_an_engine_behind_tls_serves(sandbox, behind_tls):
     files = {"probe/large": text_file("x" * 300_000)}
-    with closing(backend("docker").start(PROBE)) as box:
+    with closing(backend("docker").start(PROBE_SPEC)) as box:
         box.put(files)
         assert box.run("wc -c <probe/large", 60) == ("300000\n", 0)
         assert box.take() == files
@@ -49,7 +49,7 @@ def test_an_engine_behind_tls_serves(sandbox, behind_tls):
 
 @only_in("docker")
 def test_a_deadline_holds_when_the_engine_takes_no_orders(sandbox, behind_tls, monkeypatch):
-    with closing(backend("docker").start(PROBE)) as box:
+    with closing(backend("docker").start(PROBE_SPEC)) as box:
         behind_tls.is_shut = True
         monkeypatch.setattr(shell, "GRACE", -599.9)
         with pytest.raises(SandboxLost):
@@ -61,7 +61,7 @@ def test_an_images_healthcheck_does_not_run_in_the_sandbox(sandbox):
     recipe = f"FROM {sandbox['image'] or 'python:3.12-slim'}\nHEALTHCHECK CMD touch /tmp/checked\n"
     environment = Software(build={"Dockerfile": text_file(recipe)})
     with (
-        closing(choose_backend("docker", environment, "healthcheck", print).start(PROBE)),
+        closing(choose_backend("docker", environment, "healthcheck", print).start(PROBE_SPEC)),
         closing(docker.from_env()) as client,
     ):
         (container,) = client.containers.list(filters={"label": "burnish.sandbox=healthcheck"})
@@ -104,7 +104,7 @@ def scripted(monkeypatch, tmp_path):
 
 def prepare(environment):
     said = []
-    with closing(Images("tests", said.append)) as images:
+    with closing(ImageBuilder("tests", said.append)) as images:
         images.prepare(environment)
     return said
 

@@ -9,7 +9,7 @@ import pytest
 
 from burnish import BadInput
 from burnish.trainer.data.export import export
-from burnish.trainer.data.extraction import extract
+from burnish.trainer.data.extraction import extract_command
 from testkit.project import SKILL, SKILL_PATH, round_of
 from testkit.provider import Say
 from tests.support.machine import only_in
@@ -150,5 +150,5 @@ def test_failed_edits_are_recovered_through_the_usual_checks(project, sandbox):
 )
 def test_a_described_edit_becomes_a_command_that_makes_it(project, reply):
     file = project.write("candidate/harness/agent.py", "x = 1\ny = 2\n")
-    subprocess.run(["bash", "-ec", extract(reply, ["harness/agent.py"])], check=True)
+    subprocess.run(["bash", "-ec", extract_command(reply, ["harness/agent.py"])], check=True)
     assert file.read_bytes() == b"x = 1\ny = 3\n"

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 import burnish
-from burnish.core.config import resolve
+from burnish.core.config import resolve_settings
 from burnish.core.errors import Unavailable
 from burnish.core.records import Attempt, Task
 from burnish.graders.load import load_grader
@@ -23,7 +23,7 @@ AWKWARD = "{x} $(id) `id` \" ' %PATH% \\n é漢\nsecond line"
 def grade_with(grader, output="red", expected="red", **settings):
     task = Task(id="7", input="Colour?", expected=expected, columns={"level": "hard"})
     given = {"tasks": "unused", "grader": grader, "patience": 0} | settings
-    with closing(load_grader(resolve({}, given))) as loaded:
+    with closing(load_grader(resolve_settings({}, given))) as loaded:
         return asyncio.run(loaded.grade(task, Attempt(output=output), runtime=None))
 
 

@@ -9,7 +9,7 @@ import docker
 import pytest
 
 from burnish.core.errors import BadInput
-from burnish.core.scratch import owner_of
+from burnish.core.scratch import run_owner_id
 from burnish.kinds.coding_agents import CODING_AGENTS
 from burnish.sandbox.backends.docker import machine
 from burnish.sandbox.backends.docker.engine import LABEL
@@ -51,7 +51,7 @@ def results(attempt):
 
 def containers(project):
     return docker.from_env().containers.list(
-        filters={"label": f"{LABEL}={owner_of(project.out)}"}, ignore_removed=True
+        filters={"label": f"{LABEL}={run_owner_id(project.out)}"}, ignore_removed=True
     )
 
 
@@ -170,7 +170,7 @@ def test_a_verifier_that_writes_nothing_is_run_again_and_then_named(project, act
 
 
 def test_a_machine_that_outgrows_its_storage_is_ended(project, acts, monkeypatch):
-    monkeypatch.setattr(machine, "WEIGH_EVERY", 0.2)
+    monkeypatch.setattr(machine, "DISK_CHECK_INTERVAL", 0.2)
     write_task(project, test=passes_if("true"), toml="[environment]\nstorage_mb = 5")
     acts("head -c 20M /dev/zero > /big; sleep 60")
     attempt = only_attempt(project)

@@ -8,15 +8,15 @@ import pytest
 import yaml
 
 from burnish import BadInput
-from burnish.core.config import config_values, resolve
-from burnish.project.init import init
+from burnish.core.config import read_settings_file, resolve_settings
+from burnish.project.init import write_config
 from burnish.project.install import install_skills
 from testkit.project import SKILL
 
 
 def settings_for(folder=Path()):
-    config, text = init(folder, {}, force=True)
-    resolve(config_values(config), {})
+    config, text = write_config(folder, {}, force=True)
+    resolve_settings(read_settings_file(config), {})
     return yaml.safe_load(text)
 
 
@@ -78,7 +78,7 @@ def test_with_no_tasks_it_says_why_each_file_would_not_do(project):
     shutil.rmtree("colours")
     project.write("tasks.csv", "subject,team\nPrinter,hardware\n")
     with pytest.raises(BadInput, match=r"(?s)No tasks.*tasks\.csv.*subject, team"):
-        init(Path(), {}, force=False)
+        write_config(Path(), {}, force=False)
     assert not Path("burnish.yaml").exists()
 
 

@@ -10,7 +10,7 @@ from burnish.core.observer import Observer
 from burnish.core.records import Message
 from burnish.core.settings import Role
 from burnish.models.base import Request
-from burnish.trainer.options import Options
+from burnish.trainer.options import TrainOptions
 from tests.support.tiny import TEMPLATE
 
 pytestmark = [pytest.mark.needs("torch"), pytest.mark.needs("trl")]
@@ -29,11 +29,13 @@ pytestmark = [pytest.mark.needs("torch"), pytest.mark.needs("trl")]
 def test_the_loss_and_gradient_match_a_sum_taken_token_by_token(tmp_path, options):
     import torch
 
-    from burnish.trainer.rl.learner import weighed
+    from burnish.trainer.rl.learner import weighted_samples
     from tests.support.learner import ADVANTAGES, GROUPS, LONGEST, TEMPERATURE, make_learner
 
     _, learner = make_learner(tmp_path, **options)
-    learner.learn(weighed(GROUPS, LONGEST))  # so that no factor of an adapter is still zero
+    learner.learn(
+        weighted_samples(GROUPS, LONGEST)
+    )  # so that no factor of an adapter is still zero
     network, trained = learner.weights.network, list(learner.weights.policy.values())
     rollouts = [rollout for group in GROUPS for rollout in group]
     expected = 0
@@ -48,7 +50,9 @@ def test_the_loss_and_gradient_match_a_sum_taken_token_by_token(tmp_path, option
     passes = []
     network.model.layers[0].mlp.register_forward_pre_hook(lambda *_: passes.append("layer"))
     network.register_forward_pre_hook(lambda *_: passes.append("model"))
-    assert learner.backward(weighed(GROUPS, LONGEST)) == pytest.approx(expected.item(), abs=1e-6)
+    assert learner.backward(weighted_samples(GROUPS, LONGEST)) == pytest.approx(
+        expected.item(), abs=1e-6
+    )
     for parameter, gradient in zip(trained, gradients, strict=True):
         assert gradient.abs().max() > 1e-6
         torch.testing.assert_close(parameter.grad, gradient, atol=1e-6, rtol=1e-3)
@@ -57,44 +61,44 @@ def test_the_loss_and_gradient_match_a_sum_taken_token_by_token(tmp_path, option
 
 
 def test_what_a_group_shares_is_computed_once_and_a_long_path_is_never_cut():
-    from burnish.trainer.rl.packing import Sample, pack
+    from burnish.trainer.rl.packing import TokenSample, pack
     from tests.support.learner import ASKED, GROUPS
 
     first = GROUPS[0][0].replies
-    group = [*first, *GROUPS[0][2].replies, Sample(ASKED, [6, 2])]
+    group = [*first, *GROUPS[0][2].replies, TokenSample(ASKED, [6, 2])]
     assert [len(tree.tokens) for tree in pack(group, 100)] == [len(first[1].tokens) + 2]
     assert [tree.tokens for tree in pack(group, 5)] == [first[1].tokens, [*ASKED, 6, 2]]
 
 
 @pytest.mark.parametrize("rank", [16, 0])
 def test_equal_rewards_leave_weights_and_optimizer_bit_identical(tmp_path, rank):
-    from burnish.trainer.rl.learner import Rollout, weighed
+    from burnish.trainer.rl.learner import Rollout, weighted_samples
     from tests.support.learner import GROUPS, LONGEST, make_learner, same
 
     _, learner = make_learner(tmp_path, lora_rank=rank)
-    assert learner.learn(weighed(GROUPS, LONGEST))  # now there is momentum
+    assert learner.learn(weighted_samples(GROUPS, LONGEST))  # now there is momentum
     before = copy.deepcopy(learner.state())
     level = [[rollout._replace(reward=0.1) for rollout in GROUPS[0][:3]]]
     level.append([GROUPS[1][0]._replace(reward=0.1 + 0.2), GROUPS[1][1]._replace(reward=0.3)])
-    assert learner.learn(weighed(level, LONGEST)) is None
-    assert learner.learn(weighed([[Rollout(1, []), Rollout(0, [])]], LONGEST)) is None
+    assert learner.learn(weighted_samples(level, LONGEST)) is None
+    assert learner.learn(weighted_samples([[Rollout(1, []), Rollout(0, [])]], LONGEST)) is None
     assert same(before, learner.state()) and any("exp_avg" in name for name in before)
-    assert learner.learn(weighed(GROUPS, LONGEST)) and not same(before, learner.state())
+    assert learner.learn(weighted_samples(GROUPS, LONGEST)) and not same(before, learner.state())
 
 
 @pytest.mark.parametrize("rank", [16, 0])
 def test_a_checkpoint_goes_on_exactly_as_the_original(tmp_path, rank):
-    from burnish.trainer.rl.learner import weighed
+    from burnish.trainer.rl.learner import weighted_samples
     from tests.support.learner import GROUPS, LONGEST, make_learner, same
 
     (_, first), (_, second) = (make_learner(tmp_path / n, lora_rank=rank) for n in "ab")
-    first.learn(weighed(GROUPS, LONGEST))
+    first.learn(weighted_samples(GROUPS, LONGEST))
     first.weights.freeze_snapshot()
-    first.learn(weighed(GROUPS[:1], LONGEST))
+    first.learn(weighted_samples(GROUPS[:1], LONGEST))
     first.save(tmp_path / "checkpoint")
     second.load(tmp_path / "checkpoint")
     for learner in (first, second):
-        learner.learn(weighed(GROUPS[1:], LONGEST))
+        learner.learn(weighted_samples(GROUPS[1:], LONGEST))
     assert same(first.state(), second.state())
 
 
@@ -102,14 +106,18 @@ def test_a_checkpoint_goes_on_exactly_as_the_original(tmp_path, rank):
 def test_grpo_raises_the_reward_while_the_snapshot_and_the_base_stay(tmp_path, rank):
     import torch
 
-    from burnish.trainer.rl.learner import Rollout, weighed
-    from burnish.trainer.rl.packing import Sample
-    from burnish.trainer.serving.sampling import InProcess, Recording, sampled
+    from burnish.trainer.rl.learner import Rollout, weighted_samples
+    from burnish.trainer.rl.packing import TokenSample
+    from burnish.trainer.serving.sampling import (
+        InProcessSampler,
+        TokenRecordingTemplate,
+        sampled_tokens,
+    )
     from tests.support.learner import make_learner
 
     base, learner = make_learner(tmp_path, rate=0.003, lora_rank=rank)
-    weights, template = learner.weights, Recording(base.role, str(tmp_path))
-    sampler = InProcess(base.role, template, weights)
+    weights, template = learner.weights, TokenRecordingTemplate(base.role, str(tmp_path))
+    sampler = InProcessSampler(base.role, template, weights)
     frozen = {n: p.clone() for n, p in weights.network.named_parameters() if not p.requires_grad}
     question = [Message(role="user", text="?")]
     asked = template.prompt(Request("", question, 1))
@@ -117,16 +125,21 @@ def test_grpo_raises_the_reward_while_the_snapshot_and_the_base_stay(tmp_path, r
     async def draw(player, seeds):
         calls = (Request("", question, 1, seed=seed) for seed in seeds)
         replies = await asyncio.gather(*(sampler.model(player).complete(c, 600) for c in calls))
-        return [Rollout(r.text.startswith("good"), [Sample(asked, sampled(r))]) for r in replies]
+        return [
+            Rollout(r.text.startswith("good"), [TokenSample(asked, sampled_tokens(r))])
+            for r in replies
+        ]
 
     async def train():
         before = await draw("policy", range(32))
         for step in range(1, 16):
-            learner.learn(weighed([await draw("policy", range(32 * step, 32 * step + 16))], 3))
-            sampler.moved("policy")
+            learner.learn(
+                weighted_samples([await draw("policy", range(32 * step, 32 * step + 16))], 3)
+            )
+            sampler.invalidate("policy")
         after, snapshot = await draw("policy", range(32)), await draw("snapshot", range(32))
         weights.freeze_snapshot()
-        sampler.moved("snapshot")
+        sampler.invalidate("snapshot")
         return before, after, snapshot, await draw("snapshot", range(32))
 
     before, after, snapshot, refreshed = asyncio.run(train())
@@ -146,8 +159,8 @@ def test_sft_has_loss_on_replies_alone_and_resumes_to_the_same_weights(tmp_path)
     from tests.support.learner import GROUPS, make_learner, same
 
     base, learner = make_learner(tmp_path / "tiny")
-    lessons, last = GROUPS[0][0].replies + GROUPS[1][1].replies, SAVE_EVERY + 2
-    options = Options(sft_epochs=last, sft_learning_rate=0.01, gradient_checkpointing=True)
+    sft_samples, last = GROUPS[0][0].replies + GROUPS[1][1].replies, SAVE_EVERY + 2
+    options = TrainOptions(sft_epochs=last, sft_learning_rate=0.01, gradient_checkpointing=True)
 
     class Losses(Observer):
         def __init__(self, killed_at=None):
@@ -159,7 +172,7 @@ def test_sft_has_loss_on_replies_alone_and_resumes_to_the_same_weights(tmp_path)
                 raise KeyboardInterrupt
 
     def trained(out, losses):
-        course = TrainConfig(tmp_path / out, base, options, 0, "transformers", lessons)
+        course = TrainConfig(tmp_path / out, base, options, 0, "transformers", sft_samples)
         fine_tune(course, ProcessGroup(), losses)
         return load_file(course.after_sft), losses.told
 
@@ -168,7 +181,7 @@ def test_sft_has_loss_on_replies_alone_and_resumes_to_the_same_weights(tmp_path)
         -learner.weights.network(torch.tensor([prompt + reply[:at]])).logits.log_softmax(-1)[
             0, -1, token
         ]
-        for prompt, reply, _ in lessons
+        for prompt, reply, _ in sft_samples
         for at, token in enumerate(reply)
     ]
     assert losses[0] == pytest.approx(sum(surprises).item() / len(surprises), abs=1e-3)
@@ -182,9 +195,9 @@ def test_the_written_model_is_asked_and_answers_as_the_policy_did(tmp_path):
     import torch
     from transformers import AutoModelForCausalLM
 
-    from burnish.models.local.template import Template
-    from burnish.trainer.rl.learner import weighed
-    from burnish.trainer.weights import fetch
+    from burnish.models.local.template import ChatTemplate
+    from burnish.trainer.rl.learner import weighted_samples
+    from burnish.trainer.weights import fetch_model
     from tests.support.learner import ASKED, GROUPS, LONGEST, make_learner
 
     _, learner = make_learner(tmp_path / "tiny")
@@ -192,13 +205,13 @@ def test_the_written_model_is_asked_and_answers_as_the_policy_did(tmp_path):
     (tmp_path / "tiny/chat_template.jinja").write_text(switched, "utf-8")
     role = Role(model=f"local/{tmp_path / 'tiny'}")
     switches = {"chat_template_kwargs": {"enable_thinking": False}}
-    base = fetch(role.model_copy(update={"extra_body": switches}), None)
-    learner.learn(weighed(GROUPS, LONGEST))
+    base = fetch_model(role.model_copy(update={"extra_body": switches}), None)
+    learner.learn(weighted_samples(GROUPS, LONGEST))
     expected = learner.weights.network(torch.tensor([ASKED])).logits
     learner.weights.save_model(base, tmp_path / "model")
 
     written = AutoModelForCausalLM.from_pretrained(tmp_path / "model")
     torch.testing.assert_close(written(torch.tensor([ASKED])).logits, expected, atol=1e-4, rtol=0)
     question = Request("Edit.", [Message(role="user", text="?")], 1, tools_named("evolver", "bash"))
-    before, after = (Template(role, str(tmp_path / name)) for name in ("tiny", "model"))
+    before, after = (ChatTemplate(role, str(tmp_path / name)) for name in ("tiny", "model"))
     assert after.prompt(question) == base.template().prompt(question) != before.prompt(question)

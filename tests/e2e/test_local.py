@@ -10,7 +10,7 @@ import pytest
 
 from burnish import BadInput
 from burnish.core.settings import Role
-from burnish.core.skill import Example, with_examples
+from burnish.core.skill_format import Example, with_examples
 from burnish.models.connect import connect
 from testkit.project import SKILL, task_text, wait_for
 from tests.support.tiny import END, make_model
@@ -93,7 +93,7 @@ def test_a_model_whose_attention_is_its_own_keeps_it(kind, options):
 def test_tags_that_are_special_tokens_are_still_read(tmp_path):
     import transformers
 
-    from burnish.models.local.template import Template
+    from burnish.models.local.template import ChatTemplate
 
     call = '{"name": "look", "arguments": {}}'
     make_model(tmp_path, ["Hm", call])
@@ -101,7 +101,7 @@ def test_tags_that_are_special_tokens_are_still_read(tmp_path):
     tags = ["<think>", "</think>", "<tool_call>", "</tool_call>", "<|other|>"]
     tokenizer.add_tokens(tags, special_tokens=True)
     tokenizer.save_pretrained(tmp_path)
-    template = Template(Role(model="local/tiny"), str(tmp_path))
+    template = ChatTemplate(Role(model="local/tiny"), str(tmp_path))
     tokens = template.encode(f"<think>Hm</think><|other|><tool_call>{call}</tool_call>{END}")
     reply = template.read([], tokens, 99, has_tools=True)
     assert (reply.reasoning, reply.text, reply.calls[0].name) == ("Hm", "", "look")

@@ -8,7 +8,7 @@ import pytest
 from burnish import BadInput
 from burnish.core.errors import Unavailable
 from burnish.core.records import Message, Usage
-from burnish.core.skill import Example, with_examples
+from burnish.core.skill_format import Example, with_examples
 from burnish.models.base import ReplyLost
 from testkit import wire_chat, wire_responses
 from testkit.project import SKILL, solve

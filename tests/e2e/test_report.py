@@ -53,7 +53,7 @@ def test_a_paused_run_leaves_a_report_with_nothing_of_the_test(project):
 
 
 def test_a_large_run_pauses_without_reading_its_attempts(project, monkeypatch):
-    monkeypatch.setattr(reading, "MAX_ON_A_PAUSE", 10)
+    monkeypatch.setattr(reading, "MAX_ATTEMPTS_WHEN_QUICK", 10)
     fail_after(project, 24)
     project.run()
     page = project.read("run/report.html")

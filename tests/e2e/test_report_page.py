@@ -164,7 +164,7 @@ def test_an_agents_steps_stand_side_by_side(browser, project, sandbox):
 
 
 def test_attempts_that_do_not_fit_are_left_out_and_changes_are_kept(browser, project, monkeypatch):
-    monkeypatch.setattr(grid, "ROOM", 3000)
+    monkeypatch.setattr(grid, "MAX_CHARACTERS", 3000)
     project.run()
     with report(browser, project) as page:
         assert page.locator(".side .step pre").all_inner_texts() == ["no idea", "green"]

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from burnish.core.errors import Unavailable
-from burnish.core.tree import File, TooLarge
+from burnish.core.tree import File, TreeTooLarge
 from burnish.sandbox import shell, tunnel
 from burnish.sandbox.choose import choose_backend
 from burnish.sandbox.contract import SandboxSpec
@@ -46,7 +46,7 @@ def test_commands_and_input_arrive_unchanged(box):
 
 @pytest.mark.parametrize("answer", [b"no", None])
 def test_a_caller_that_is_still_sending_learns_that_the_host_hung_up(box, monkeypatch, answer):
-    monkeypatch.setattr(tunnel, "PATIENCE", 0.2)
+    monkeypatch.setattr(tunnel, "SEND_TIMEOUT", 0.2)
 
     async def never_read(reader, writer):
         writer.transport.pause_reading()
@@ -86,7 +86,7 @@ def test_only_plain_files_come_out(box):
 
 def test_too_much_does_not_come_out(box):
     box.run("truncate -s 10G work/sparse", 20)
-    with pytest.raises(TooLarge):
+    with pytest.raises(TreeTooLarge):
         box.take()
 
 

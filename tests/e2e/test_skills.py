@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from burnish.agents.coding_agents.base import coding_agent
+from burnish.agents.coding_agents.base import load_coding_agent
 from burnish.core.tree import File
 from burnish.sandbox.choose import choose_backend
 from burnish.sandbox.contract import SandboxSpec
@@ -78,7 +78,7 @@ def test_npx_skills_finds_each_for_users_once_and_no_role(source):
 @pytest.mark.slow
 def test_claude_code_installs_the_plugin_and_lists_the_same(project, sandbox, source):
     require(not shutil.which("npm") and "npm is not installed")
-    environment = Software(sandbox["image"], packages=(coding_agent("claude-code").package,))
+    environment = Software(sandbox["image"], packages=(load_coding_agent("claude-code").package,))
     backend = choose_backend(sandbox["sandbox"], environment, "tests", print)
     with tarfile.open(fileobj=(archive := io.BytesIO()), mode="w") as tar:
         tar.add(source, "source")  # since `put` takes no links

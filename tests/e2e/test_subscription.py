@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 
 from burnish import BadInput
-from burnish.agents.coding_agents.base import coding_agent
+from burnish.agents.coding_agents.base import load_coding_agent
 from burnish.core.settings import Role
 from burnish.kinds.coding_agents import CODING_AGENTS
-from burnish.sandbox.choose import PROBE, choose_backend
+from burnish.sandbox.choose import PROBE_SPEC, choose_backend
 from burnish.sandbox.software import Software
 from testkit.harness import attempts
 from testkit.project import SKILL
@@ -39,9 +39,9 @@ pytestmark = [pytest.mark.sandbox, pytest.mark.slow]  # they need bash and npm
 def login(request, project, monkeypatch, tmp_path):
     """The settings of a role that the program plays."""
     require(not shutil.which("npm") and "npm is not installed")
-    package = coding_agent(request.param).package
+    package = load_coding_agent(request.param).package
     backend = choose_backend("none", Software(packages=(package,)), "tests", print)
-    with closing(backend.start(PROBE)) as box:
+    with closing(backend.start(PROBE_SPEC)) as box:
         installed = Path(box.run(f"command -v {package.name}", 60).output.strip()).parent
     monkeypatch.setenv("PATH", str(installed), prepend=os.pathsep)
     for name, login in LOGINS.items():
@@ -64,7 +64,7 @@ def login(request, project, monkeypatch, tmp_path):
 
 def test_the_candidate_is_loaded_and_not_the_users_skill_of_that_name(project, login):
     name, role = login
-    for folder in {program.skills_folder for program in CODING_AGENTS.values()}:
+    for folder in {load_coding_agent(each).skills_folder for each in CODING_AGENTS}:
         installed = SKILL.replace("Name the", "An old").replace("RULE", "STALE")
         project.write(f"home/{folder}/colours/SKILL.md", installed)
     project.write_tasks(train=1)

@@ -7,9 +7,9 @@ import pytest
 
 from burnish import BadInput
 from burnish.core.candidates import tree_id
-from burnish.core.config import resolve
+from burnish.core.config import resolve_settings
 from burnish.evolver.context.inputs import read_inputs
-from burnish.graders.builtin.exact import Exact
+from burnish.graders.builtin.exact import ExactGrader
 from testkit.harness import attempts, only_attempt, write_harness, write_rows
 from tests.support.machine import only_in
 
@@ -204,8 +204,8 @@ def test_a_build_context_is_what_docker_would_send_less_keys_and_other_tasks_fil
     )
     kept = []
     read_inputs(
-        resolve({}, {"tasks": "tasks.jsonl", "solver": "agent"}),
-        Exact(),
+        resolve_settings({}, {"tasks": "tasks.jsonl", "solver": "agent"}),
+        ExactGrader(),
         "check",
         lambda files: kept.append(files) or tree_id(files),
     )

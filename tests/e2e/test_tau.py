@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from burnish.adapters.formats import with_format
+from burnish.adapters.formats import with_format_defaults
 from burnish.adapters.formats.tau import BANKING
-from burnish.core.config import resolve
+from burnish.core.config import resolve_settings
 from burnish.core.errors import BadInput
 from burnish.evolver.context.inputs import grader_for, read_inputs
 
@@ -35,7 +35,7 @@ def checkout(project):
 
 
 def read(path):
-    settings = with_format(resolve({}, {"tasks": path}))
+    settings = with_format_defaults(resolve_settings({}, {"tasks": path}))
     return read_inputs(settings, grader_for(settings), "check").tasks
 
 
@@ -61,7 +61,7 @@ def test_a_checkout_that_is_not_installed_is_refused_with_the_remedy(checkout):
 
 
 def test_an_edit_to_the_banks_documents_changes_the_grader(checkout):
-    settings = with_format(resolve({}, {"tasks": "tau"}))
+    settings = with_format_defaults(resolve_settings({}, {"tasks": "tau"}))
     before = grader_for(settings).key
     checkout.write(f"tau/{BANKING.as_posix()}/documents/fees.json", "{}")
     assert grader_for(settings).key != before

@@ -15,8 +15,8 @@ from burnish.core.errors import Paused, Unavailable
 from burnish.core.records import Message
 from burnish.core.settings import Role
 from burnish.models.base import Request
-from burnish.trainer.options import Options
-from burnish.trainer.serving.colocated import serving
+from burnish.trainer.options import TrainOptions
+from burnish.trainer.serving.colocated import colocated_server
 from tests.support import vllm_server
 from tests.support.machine import NOWHERE
 from tests.support.tiny import bash, make_model
@@ -31,30 +31,33 @@ ASKING = Request(
 
 @pytest.fixture
 def base(tmp_path):
-    from burnish.trainer.weights import fetch
+    from burnish.trainer.weights import fetch_model
 
     folder = make_model(tmp_path / "tiny", [bash("ls")])
-    return fetch(Role(model=f"vllm/{folder}", max_tokens=3, temperature=1), None)
+    return fetch_model(Role(model=f"vllm/{folder}", max_tokens=3, temperature=1), None)
 
 
 def client(base, url, key=None):
     import torch
 
-    from burnish.trainer.serving.sampling import Recording
-    from burnish.trainer.serving.vllm import OnServer
+    from burnish.trainer.serving.sampling import TokenRecordingTemplate
+    from burnish.trainer.serving.vllm import VllmSampler
     from burnish.trainer.weights import Weights
 
-    weights = Weights(base, Options(), torch.device("cpu"), seed=0)
+    weights = Weights(base, TrainOptions(), torch.device("cpu"), seed=0)
     weights.freeze_snapshot()
     role = base.role.model_copy(update={"base_url": url})
-    template, folder = Recording(role, str(base.folder)), base.folder.with_name("adapters")
-    return weights, OnServer(role, template, weights.save_adapter, folder, key)
+    template, folder = (
+        TokenRecordingTemplate(role, str(base.folder)),
+        base.folder.with_name("adapters"),
+    )
+    return weights, VllmSampler(role, template, weights.save_adapter, folder, key)
 
 
 def test_each_player_is_served_its_current_weights_and_gives_exact_tokens(base):
     import safetensors.torch
 
-    from burnish.trainer.serving.sampling import sampled
+    from burnish.trainer.serving.sampling import sampled_tokens
 
     async def converse():
         async with aclosing(sampler):
@@ -62,7 +65,7 @@ def test_each_player_is_served_its_current_weights_and_gives_exact_tokens(base):
             first, _ = await asyncio.gather(*(policy.complete(ASKING, 600) for _ in range(2)))
             for tensor in weights.policy.values():
                 tensor.data.fill_(0.5)
-            sampler.moved("policy")
+            sampler.invalidate("policy")
             await policy.complete(ASKING, 600)
             server.respond = lambda body: [5] * 9
             assert (await snapshot.complete(ASKING, 600)).ending == "cut off"
@@ -72,7 +75,7 @@ def test_each_player_is_served_its_current_weights_and_gives_exact_tokens(base):
     with vllm_server.Server(lambda body: [5, 2]) as server:
         weights, sampler = client(base, server.url)
         first = asyncio.run(converse())
-    assert (first.calls[0].arguments, sampled(first)) == ({"command": "ls"}, [5, 2])
+    assert (first.calls[0].arguments, sampled_tokens(first)) == ({"command": "ls"}, [5, 2])
     old, again, new, frozen = server.asked
     assert old["prompt"] == base.template().prompt(ASKING)
     assert (old["seed"], old["top_p"], old["temperature"]) == (7, 1, 1)
@@ -106,7 +109,7 @@ def test_an_outage_is_no_reply_and_a_restarted_server_is_given_the_adapter_again
 
 @pytest.mark.skipif(os.name == "nt", reason="vLLM does not run on Windows")
 def test_a_colocated_server_is_started_with_a_key_and_stopped(base, tmp_path, monkeypatch):
-    from burnish.trainer.serving.sampling import sampled
+    from burnish.trainer.serving.sampling import sampled_tokens
 
     program = tmp_path / "vllm"
     program.write_text(
@@ -120,10 +123,10 @@ def test_a_colocated_server_is_started_with_a_key_and_stopped(base, tmp_path, mo
 
     async def converse(model):
         async with (
-            serving(model, 16, 4096, tmp_path / "log") as (url, key),
+            colocated_server(model, 16, 4096, tmp_path / "log") as (url, key),
             aclosing(client(base, url, key)[1]) as sampler,
         ):
-            assert sampled(await sampler.model("policy").complete(ASKING, 600)) == [2]
+            assert sampled_tokens(await sampler.model("policy").complete(ASKING, 600)) == [2]
             return socket.create_connection(("127.0.0.1", urlsplit(url).port), timeout=600)
 
     with asyncio.run(converse(base.folder)) as connection, suppress(ConnectionResetError):

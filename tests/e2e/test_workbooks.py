@@ -95,9 +95,11 @@ def test_formulas_are_recalculated_whatever_value_they_saved(project, libreoffic
 
 def test_only_formulas_need_libreoffice_and_its_absence_is_no_score(project, sandbox, monkeypatch):
     # As on a machine that never had it.
-    walls = bubblewrap.Bubblewrap._walls
+    walls = bubblewrap.BubblewrapSandbox._options
     hidden = ["--tmpfs", "/usr/lib/libreoffice"] if shutil.which("soffice") else []
-    monkeypatch.setattr(bubblewrap.Bubblewrap, "_walls", lambda box: [*walls(box), *hidden])
+    monkeypatch.setattr(
+        bubblewrap.BubblewrapSandbox, "_options", lambda box: [*walls(box), *hidden]
+    )
     assert passed(against(project, book(S={"A1": 6}), {"plain": book(S={"A1": 6})})) == {"plain"}
     with pytest.raises(BadInput, match="apt install libreoffice-calc-nogui"):
         against(project, book(S={"A1": 6}), {"sum": book(S={"A1": "=2*3"})}, out="second")

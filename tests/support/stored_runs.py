@@ -1,7 +1,7 @@
 """Run folders as earlier releases left them, in `tests/compat/runs/`. Never make one again.
 
-After raising `FORMAT`, add the new pair. They record the working directory, so use an empty one
-whose path says nothing of you, where no sandbox is at hand:
+After raising `SCHEMA_VERSION`, add the new pair. They record the working directory, so use one
+that is empty and whose path says nothing of you, where no sandbox is at hand:
 
     PYTHONPATH=CHECKOUT python -m tests.support.stored_runs
 """
@@ -10,7 +10,7 @@ import json
 import shutil
 from pathlib import Path
 
-from burnish.core.ledger import FORMAT
+from burnish.core.ledger import SCHEMA_VERSION
 from testkit.project import COLOURS, SKILL, SKILL_PATH, Project
 from testkit.provider import Fail, Provider, Say
 
@@ -33,7 +33,7 @@ def fail_half_way_through_round_two(call):
 def store(project, status, evolve, **settings):
     project.evolve, project.out = evolve, project.path / status
     assert project.run(price="1,1", **settings).status == status
-    shutil.make_archive(RUNS / f"format-{FORMAT}-{status}", "zip", project.out)
+    shutil.make_archive(RUNS / f"format-{SCHEMA_VERSION}-{status}", "zip", project.out)
 
 
 if __name__ == "__main__":

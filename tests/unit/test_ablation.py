@@ -6,7 +6,7 @@ from statistics import fmean
 import pytest
 
 from burnish.core.tree import text_file
-from burnish.evolver.studies.parts import parts_of, without
+from burnish.evolver.studies.parts import parts_of, without_parts
 from testkit import study_simulation as simulation
 from testkit.project import SKILL
 
@@ -32,11 +32,11 @@ def test_a_part_leaves_the_rest_as_it_was(pieces, newline):
         return {PATH: text_file((HEAD + "".join(kept)).replace("\n", newline))}
 
     whole, *parts = parts_of(skill(pieces), None, runs_code=False)
-    assert [without(skill(pieces), [part]) for part in parts] == [
+    assert [without_parts(skill(pieces), [part]) for part in parts] == [
         skill(other for other in pieces if other != piece) for piece in pieces
     ]
-    assert without(skill(pieces), parts) == skill([])
-    assert without(skill(pieces), [whole, *parts]) == {}
+    assert without_parts(skill(pieces), parts) == skill([])
+    assert without_parts(skill(pieces), [whole, *parts]) == {}
 
 
 def test_a_file_is_a_part_only_if_the_solver_can_see_it():

@@ -2,11 +2,11 @@
 
 import pytest
 
-from burnish.core.config import resolve
+from burnish.core.config import resolve_settings
 from burnish.core.records import Attempt, Message, Task, ToolCall
 from burnish.core.tree import text_file
 from burnish.evolver.audit.attempts import flags_in
-from burnish.evolver.audit.copying import copied
+from burnish.evolver.audit.copying import measure_copying
 from testkit.audit import of_candidate, of_commands
 
 TRAIN = [
@@ -99,7 +99,7 @@ def test_copying_counts_long_runs_and_not_labels():
     story = "one two three four five six seven eight nine ten"
     train = [Task(id="a", input=story, expected="a rather long label with five")]
     text = "Say a rather long label with five. TWO, three four five six seven eight nine!"
-    found = copied({}, {"skills/a/SKILL.md": text_file(text)}, train)
+    found = measure_copying({}, {"skills/a/SKILL.md": text_file(text)}, train)
     assert (found.tasks, found.words, found.in_examples, found.added_words) == (0, 8, 0, 15)
 
 
@@ -114,5 +114,5 @@ def test_copying_counts_long_runs_and_not_labels():
     ],
 )
 def test_the_judge_is_a_model_that_was_named(settings, judge):
-    role = resolve({}, {"tasks": "tasks.csv"} | settings).auditor_role
+    role = resolve_settings({}, {"tasks": "tasks.csv"} | settings).auditor_role
     assert (role and role.model) == judge

@@ -2,16 +2,16 @@
 
 import pytest
 
-from burnish.graders.sandboxed.cells import Range, Unreadable, ranges_in, read_book
+from burnish.graders.sandboxed.cells import CellRange, UnreadableWorkbook, parse_ranges, read_book
 from tests.support.workbooks import book, edited
 
 
 def test_a_workbook_that_would_exhaust_the_host_is_not_read():
     plain = book(S={"A1": 1})
-    with pytest.raises(Unreadable, match="unpacks to more than"):
+    with pytest.raises(UnreadableWorkbook, match="unpacks to more than"):
         read_book(edited(plain, b"<sheetData>", b"<sheetData>" + b" " * 2**27))
     rows = b"".join(b'<row r="%d"><c r="XFD%d"/></row>' % (n, n) for n in range(2, 1000))
-    with pytest.raises(Unreadable, match="cells"):
+    with pytest.raises(UnreadableWorkbook, match="cells"):
         read_book(edited(plain, b"</sheetData>", rows + b"</sheetData>"))
 
 
@@ -24,7 +24,7 @@ def test_a_workbook_that_would_exhaust_the_host_is_not_read():
     ],
 )
 def test_ranges_are_read_as_people_write_them(text, wanted):
-    assert ranges_in(text) == [
-        Range(sheet, range(top, bottom + 1), range(left, right + 1))
+    assert parse_ranges(text) == [
+        CellRange(sheet, range(top, bottom + 1), range(left, right + 1))
         for sheet, top, bottom, left, right in wanted
     ]

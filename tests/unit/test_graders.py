@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from burnish.graders.judges.expectations import items_in
+from burnish.graders.judges.expectations import markdown_expectations
 from burnish.graders.sandboxed.polyglot import TRACKS
 from tests.support.grading import graded
 
@@ -127,7 +127,7 @@ def test_the_ways_in_which_models_choose(reply):
 
 def test_a_rubric_file_is_read_as_markdown():
     text = "# Rubric\n\nIt:\n- gives a date, unless the order\n  was cancelled\n- is polite\n---"
-    assert items_in(text) == [
+    assert markdown_expectations(text) == [
         "Rubric: It: gives a date, unless the order was cancelled",
         "Rubric: It: is polite",
     ]
@@ -135,7 +135,7 @@ def test_a_rubric_file_is_read_as_markdown():
 
 def test_a_rubric_keeps_its_prose_and_what_it_forbids():
     text = "Give a date.\nIt must not:\n- refund\n\n- blame\n\nBe brief.\n## Never\n1. swear"
-    assert items_in(text) == [
+    assert markdown_expectations(text) == [
         *("Give a date.", "It must not: refund", "It must not: blame", "Be brief."),
         "Never: swear",
     ]
@@ -143,7 +143,7 @@ def test_a_rubric_keeps_its_prose_and_what_it_forbids():
 
 def test_what_introduces_a_list_is_no_expectation_and_headings_nest():
     text = "Grade it as below.\n\n- polite\n## Never\n### Tone\n- swears\n## Must\n**Now**\n- date"
-    assert items_in(text) == [
+    assert markdown_expectations(text) == [
         "Grade it as below. polite",
         "Never: Tone: swears",
         "Must: **Now** date",

@@ -1,11 +1,11 @@
 """The settings in a Harbor task's task.toml."""
 
-from burnish.adapters.harbor.config import Config
+from burnish.adapters.harbor.config import TaskConfig
 
 
 def test_a_task_can_narrow_the_users_hosts_and_never_widen_them():
     listed = {"network_mode": "allowlist", "allowed_hosts": ["a.example", "*.b.example", "c.test"]}
-    config = Config(environment=listed, agent={"network_mode": "no-network"})
+    config = TaskConfig(environment=listed, agent={"network_mode": "no-network"})
     opened = ["*.example:8080", "x.b.example", "d.test"]
 
     assert config.hosts(config.agent, opened) == []

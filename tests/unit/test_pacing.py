@@ -110,9 +110,9 @@ def sizes(window, capacity, calls, seconds=1.0):
     for _ in range(calls):
         while len(under_way) < window.size:
             under_way.append(len(under_way) + 1)
-        company = under_way.pop(0)
-        took = seconds * max(company / capacity, 1) * chance.lognormvariate(0, 0.2)
-        window.answered(took, company)
+        concurrent_calls = under_way.pop(0)
+        took = seconds * max(concurrent_calls / capacity, 1) * chance.lognormvariate(0, 0.2)
+        window.answered(took, concurrent_calls)
         seen.append(window.size)
     return seen
 
@@ -137,5 +137,5 @@ def test_slower_work_does_not_close_the_window_for_good():
 def test_a_window_that_is_not_used_does_not_grow():
     window = AdaptiveConcurrency(16, 256)
     for _ in range(100):
-        window.answered(1, company=1)
+        window.answered(1, concurrent_calls=1)
     assert window.size == 16

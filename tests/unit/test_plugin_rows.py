@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from burnish.adapters.plugin.leaks import leaks
+from burnish.adapters.plugin.leaks import find_leaks
 from burnish.adapters.plugin.rows import Row, as_tasks
 from burnish.core.tree import text_file
 from testkit.project import COLOURS
@@ -12,7 +12,7 @@ from testkit.project import COLOURS
 
 def leaks_with(table, pairs, **more):
     rows = [Row(id=q, input=q, expected=a, files=["given"], **more) for q, a in pairs]
-    return list(leaks(rows, {}, {"given": text_file(table)}))
+    return list(find_leaks(rows, {}, {"given": text_file(table)}))
 
 
 @pytest.mark.parametrize("wording", ["{}", "Work this out: {} Reply with a number."])

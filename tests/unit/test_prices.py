@@ -2,26 +2,26 @@
 
 import pytest
 
-from burnish.core.config import resolve
+from burnish.core.config import resolve_settings
 from burnish.core.records import Usage
 from burnish.core.settings import Role
 from burnish.models.prices import prices_for
-from burnish.models.remote.base import address_of
+from burnish.models.remote.base import base_url_of
 
 
 def test_price_goes_to_the_model_that_has_none():
     roles = {"solver": Role(model="openai/gpt-4o"), "evolver": Role(model="vllm/mine")}
-    prices = prices_for(roles, resolve({}, {"tasks": "unused", "price": "7,9"}))
+    prices = prices_for(roles, resolve_settings({}, {"tasks": "unused", "price": "7,9"}))
     assert [price.of(Usage(output=10**6)) for price in prices.values()] == [10, 9]
 
 
 def test_an_empty_base_url_variable_is_unset(monkeypatch):
     monkeypatch.setenv("ANTHROPIC_BASE_URL", "")
-    assert address_of(Role(model="anthropic/any")) == "https://api.anthropic.com/"
+    assert base_url_of(Role(model="anthropic/any")) == "https://api.anthropic.com/"
 
 
 def price_of(**role):
-    prices = prices_for({"solver": Role(**role)}, resolve({}, {"tasks": "unused"}))
+    prices = prices_for({"solver": Role(**role)}, resolve_settings({}, {"tasks": "unused"}))
     return prices["solver"].of(Usage(input=1000, output=1000))
 
 

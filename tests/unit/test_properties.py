@@ -17,11 +17,11 @@ from hypothesis import strategies as st
 
 from burnish import BadInput
 from burnish.adapters.formats import formats
-from burnish.adapters.tables.readers.numbers import shown
+from burnish.adapters.tables.readers.numbers import format_number
 from burnish.adapters.tables.tasks import ReadOptions, read_files, read_tasks
-from burnish.core.config import config_values
-from burnish.core.documents import as_yaml_has_it, load_yaml
-from burnish.core.skill import body, catalogue_of, declared_name, problems_in
+from burnish.core.config import read_settings_file
+from burnish.core.json_yaml import load_yaml, scalar_by_yaml_rules
+from burnish.core.skill_format import catalogue_of, declared_name, problems_in, without_frontmatter
 from burnish.core.tree import File
 
 seeded = settings(
@@ -161,7 +161,7 @@ def test_no_logged_reply_is_in_its_own_input(texts):
 def test_a_number_is_shown_as_python_would_format_it(whole, places):
     number = whole / 10**places
     number_format = f"#,##0.{'0' * places}".rstrip(".")
-    assert shown(number, number_format) == (f"{number:,.{places}f}", None)
+    assert format_number(number, number_format) == (f"{number:,.{places}f}", None)
 
 
 @seeded
@@ -169,7 +169,7 @@ def test_a_number_is_shown_as_python_would_format_it(whole, places):
 def test_yaml_is_built_as_pyyaml_builds_it(value):
     shared = [value]
     text = yaml.safe_dump({"once": shared, "again": shared})
-    assert load_yaml(text, as_yaml_has_it) == [yaml.safe_load(text)]
+    assert load_yaml(text, scalar_by_yaml_rules) == [yaml.safe_load(text)]
 
 
 @seeded
@@ -180,7 +180,10 @@ def test_frontmatter_gives_back_what_was_written(name, description, prose, encod
     skill = {f"skills/{name}/SKILL.md": File(text.replace("\n", newline).encode(encoding))}
     assert problems_in(skill) == []
     assert catalogue_of(skill) == {name: " ".join(description.split())}
-    assert (declared_name(text), body(text)) == (name, f"{prose}\n---\nname: other\n---\n")
+    assert (declared_name(text), without_frontmatter(text)) == (
+        name,
+        f"{prose}\n---\nname: other\n---\n",
+    )
 
 
 @settings(seeded, max_examples=300)
@@ -190,4 +193,4 @@ def test_any_frontmatter_or_settings_give_a_message_and_no_crash(text):
     assert problems_in(skill) or catalogue_of(skill)["a"]
     Path("burnish.yaml").write_bytes(f"tasks: {text}".encode())
     with suppress(BadInput):
-        assert "roles" in config_values(None)
+        assert "roles" in read_settings_file(None)

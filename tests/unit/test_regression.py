@@ -13,7 +13,7 @@ from testkit import study_simulation as simulation
 def test_in_simulation_a_contract_does_not_record_the_luck_that_chose_its_tasks():
     tasks = simulation.make_tasks(count=1000)
     buy = simulation.Chance(random.Random(0), lambda _: [0.5] * 1000)
-    promises = asyncio.run(regression.promise(buy, simulation.save({}), tasks, 3))
+    promises = asyncio.run(regression.record_promises(buy, simulation.save({}), tasks, 3))
     assert fmean(p.passed / p.attempts for p in promises.values()) == pytest.approx(0.5, abs=0.03)
 
 

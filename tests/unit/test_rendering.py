@@ -7,13 +7,13 @@ from rich.progress import Progress
 
 from burnish.core.tree import File, text_file
 from burnish.report.diffs import file_diffs
-from burnish.terminal.progress import LiveLine
+from burnish.terminal.progress import LiveProgress
 from tests.support.hostile import HOSTILE, SPELLED_OUT
 
 
 def test_hostile_text_stays_text_on_the_live_line():
     console = Console(file=io.StringIO(), force_terminal=True, width=1000)
-    LiveLine(Progress(console=console)).say(HOSTILE)
+    LiveProgress(Progress(console=console)).say(HOSTILE)
     assert console.file.getvalue() == SPELLED_OUT + "\n"
 
 

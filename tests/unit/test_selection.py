@@ -144,7 +144,7 @@ def test_hgm_pools_a_clade_and_prefers_the_surer_result():
     archive = archive_of(solving(3), solving(16, of=20))
     root, child = archive.nodes
     lucky = archive.add(node("1 1", child))
-    assert [trees.counts(each.clade()) for each in (root, child, lucky)] == [
+    assert [trees.beta_parameters(each.clade()) for each in (root, child, lucky)] == [
         (22, 12),
         (19, 5),
         (3, 1),
@@ -185,14 +185,14 @@ def test_a_belief_moves_by_bayes_rule():
 def test_an_edit_that_changes_no_result_is_neither_harm_nor_progress(steady):
     before, after = node(f"{steady} " * 500), node(f"{steady[0]} " * 500)
     known = beliefs.first_beliefs(before.scores)
-    assert beliefs.Change.seen(known, before.scores, after.scores).z == 0
+    assert beliefs.EditEffect.seen(known, before.scores, after.scores).z == 0
 
 
 def test_a_race_stops_early_on_plain_harm_and_goes_on_in_doubt():
     async def attempts_for(*lines):
         search = simulated(attempts=12 * 180)
         start = await search.evaluate(search.start)
-        known = auto.Standing(search.start, start, beliefs.first_beliefs(start))
+        known = auto.Incumbent(search.start, start, beliefs.first_beliefs(start))
         search.evolver.edit = lambda *_: frozenset(lines)
         child = search.edit_from(search.start, [])
         return len((await auto.race(search, child, known, auto.HARM))[0].trials)

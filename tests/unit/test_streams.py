@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from burnish.agents.coding_agents.base import LaunchOptions, Session, coding_agent
+from burnish.agents.coding_agents.base import CodingAgentSession, LaunchOptions, load_coding_agent
 from burnish.core.records import Usage
 from burnish.core.settings import Role
 from burnish.kinds.coding_agents import CODING_AGENTS
@@ -19,8 +19,8 @@ def stream(name, kind):
     return (Path(__file__).parent / f"streams/{name}.{kind}.jsonl").read_text(encoding="utf-8")
 
 
-def read(name, kind, earlier=Session()):  # noqa: B008  (it is frozen)
-    return coding_agent(name).read(stream(name, kind), earlier)
+def read(name, kind, earlier=CodingAgentSession()):  # noqa: B008  (it is frozen)
+    return load_coding_agent(name).read(stream(name, kind), earlier)
 
 
 @each_program
@@ -51,7 +51,7 @@ def test_a_resumed_turn_is_not_counted_twice(name):
 )
 def test_an_activation_names_the_folder_that_was_loaded(name, kind):
     assert read(name, kind).activated == {
-        "linked": f"/tmp/{coding_agent(name).skills_folder}/linked"
+        "linked": f"/tmp/{load_coding_agent(name).skills_folder}/linked"
     }
 
 
@@ -64,7 +64,7 @@ def test_an_error_is_no_reply(name):
 @each_program
 def test_noise_and_a_cut_line_are_passed_over(name):
     noisy = 'Warning\n[1]\n{"type": "new-kind"}\n' + stream(name, "first") + '{"type": "te'
-    assert coding_agent(name).read(noisy, Session()) == read(name, "first")
+    assert load_coding_agent(name).read(noisy, CodingAgentSession()) == read(name, "first")
 
 
 @pytest.mark.parametrize(
@@ -76,6 +76,6 @@ def test_noise_and_a_cut_line_are_passed_over(name):
     ],
 )
 def test_none_gives_up_while_the_gateway_waits_for_a_whole_reply(name, setting):
-    assert setting in coding_agent(name).command(
+    assert setting in load_coding_agent(name).command(
         LaunchOptions(Role(model="openai/any"), None, 1, False)
     )

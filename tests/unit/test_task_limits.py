@@ -9,8 +9,8 @@ import pytest
 
 from burnish import BadInput
 from burnish.adapters.tables.tasks import read_tasks
-from burnish.core.config import config_values
-from burnish.core.skill import problems_in
+from burnish.core.config import read_settings_file
+from burnish.core.skill_format import problems_in
 from burnish.core.tree import text_file
 
 
@@ -32,7 +32,7 @@ def test_yaml_is_bounded_wherever_it_is_read(folder, text, told):
     with pytest.raises(BadInput, match=rf"t.yaml, line \d+: .*{told}"):
         read_tasks(folder.write("t.yaml", text))
     with pytest.raises(BadInput, match=rf"burnish.yaml, line \d+: .*{told}"):
-        config_values(folder.write("burnish.yaml", text))
+        read_settings_file(folder.write("burnish.yaml", text))
     (problem,) = problems_in({"skills/a/SKILL.md": text_file(f"---\n{text}\n---\n")})
     assert told in problem
 
@@ -65,7 +65,7 @@ def test_archives_that_unpack_too_far_are_refused(folder):
 def test_a_settings_file_from_windows_or_a_chat_is_read(folder):
     tasks = folder.write("data/t.csv", "input\na")
     text = "```yaml\r\ntasks: data\\t.csv\r\nbrief: 2024-03-05\r\nno_holdout: yes\r\n```\r\n"
-    values = config_values(folder.write("burnish.yaml", text.encode("utf-16")))
+    values = read_settings_file(folder.write("burnish.yaml", text.encode("utf-16")))
     assert (values["tasks"], values["brief"], values["no_holdout"]) == (tasks, "2024-03-05", True)
     with pytest.raises(BadInput, match="'budget' is given twice"):
-        config_values(folder.write("burnish.yaml", "budget: 1\nbudget: 100"))
+        read_settings_file(folder.write("burnish.yaml", "budget: 1\nbudget: 100"))

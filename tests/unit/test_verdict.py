@@ -8,7 +8,7 @@ from scipy import stats
 
 from burnish.core.records import Attempt, Grade, Task
 from burnish.core.scores import Scores, Trial, compare
-from burnish.core.stats import can_show_anything, detectable_gain, estimate, verdict
+from burnish.core.stats import can_show_a_gain, detectable_gain, estimate, verdict
 from testkit.verdict_simulation import SIZES, WORLDS, simulate, worst_rare_losses
 
 
@@ -62,7 +62,7 @@ def test_p_never_disagrees_with_the_interval_and_swapping_sides_mirrors_it(pairs
 
 
 def test_six_tasks_are_the_fewest_that_can_show_anything():
-    assert [can_show_anything(n) for n in (1, 5, 6)] == [False, False, True]
+    assert [can_show_a_gain(n) for n in (1, 5, 6)] == [False, False, True]
 
 
 @pytest.mark.parametrize("tasks", SIZES)

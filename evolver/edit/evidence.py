@@ -21,7 +21,8 @@ def pass_fail_only(scores: Scores) -> Scores:
     """Remove everything that could give an answer away: it, the grader's words, partial credit."""
 
     def redact(trial: Trial) -> Trial:
-        task, grade = trial.task, trial.grade
+        task = trial.task
+        grade = trial.grade
         if grade:
             error = grade.error and "the grader failed"
             grade = Grade(score=grade.score >= scores.pass_at, error=error)

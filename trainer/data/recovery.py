@@ -34,7 +34,7 @@ class RecoveryCounts(Record):
 
     tried: int = 0
     recovered: int = 0
-    helped: int = 0  # of those, method many beat their parent
+    helped: int = 0  # of those, how many beat their parent
 
 
 class Recovery(Record):

@@ -48,10 +48,8 @@ class Coevolution:
         """Return the Proposer's group, and the Reflector's once there is an edit to reflect on."""
         self.runner.step = number
         wants_b = number % 2 == 0 and len(self.archive.nodes) > 1
-        node, brief = (await self._type_b_prompt() if wants_b else None) or (
-            pick_parent(self.archive, self._random("parent")),
-            TYPE_A_BRIEF,
-        )
+        type_b = await self._type_b_prompt() if wants_b else None
+        node, brief = type_b or (pick_parent(self.archive, self._random("parent")), TYPE_A_BRIEF)
         groups = [await self._propose(node, brief)]
         if len(self.archive.nodes) > 1:
             # In pairs, so that having a bank does not go with the Proposer's type.

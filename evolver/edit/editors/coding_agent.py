@@ -92,9 +92,8 @@ class CodingAgentEditor(Editor):
     def _latest_session(self, conversation: str) -> SavedSession:
         """Return the session to resume: a new one, if the last was another program's."""
         saved = self._context.journal.all_under("session/", SavedSession)
-        latest = [SavedSession(), *(each for each in saved if each.conversation == conversation)][
-            -1
-        ]
+        own = [each for each in saved if each.conversation == conversation]
+        latest = own[-1] if own else SavedSession()
         return latest if latest.place == self._place else SavedSession(usd=latest.usd)
 
     async def _take_turn(self, request: EditRequest) -> SavedSession:

@@ -7,23 +7,30 @@ file only say which class had those fields at first.
 import importlib
 import pkgutil
 import re
+from itertools import chain
 from pathlib import Path
 
 import pytest
 from pydantic import BaseModel
 from pydantic_core import to_json
 
-import burnish
 from burnish.core.records import Record
 from tests.support.golden import assert_golden, is_rewriting, query, read_golden, write_golden
+from tests.support.machine import PYPROJECT
 
+LINKED_PACKAGES = PYPROJECT["tool"]["setuptools"]["package-dir"]
 WITH_THE_TRAINER = [pytest.mark.slow, pytest.mark.needs("torch"), pytest.mark.needs("trl")]
 DEFINES_A_MODEL = re.compile(rf"^class \w+\((BaseModel|{Record.__name__}|\w+Result)\)", re.M)
 
 
+def modules_of(package):
+    return pkgutil.walk_packages(importlib.import_module(package).__path__, f"{package}.")
+
+
 def modules_with_records(in_trainer):
     """Found by their text, since importing every module would load torch."""
-    for module in pkgutil.walk_packages(burnish.__path__, "burnish."):
+    # Where git checks links out as text, the top-level folders are not under burnish.__path__.
+    for module in chain.from_iterable(map(modules_of, ["burnish", *LINKED_PACKAGES])):
         file = Path(module.module_finder.find_spec(module.name).origin)
         is_wanted = module.name.startswith("burnish.trainer") == in_trainer
         if is_wanted and DEFINES_A_MODEL.search(file.read_text(encoding="utf-8")):

@@ -1,6 +1,7 @@
 """What the tests need of the machine, and what happens where it is lacking."""
 
 import os
+import tomllib
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,6 +12,7 @@ from burnish.sandbox.choose import NoSandbox, choose_backend
 from burnish.sandbox.software import Software
 
 CHECKOUT = Path(__file__).parents[2]
+PYPROJECT = tomllib.loads((CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))
 NOWHERE = "http://127.0.0.1:9"
 IMAGE = os.environ.get("BURNISH_TEST_IMAGE")
 # By import name: the extra that installs it.

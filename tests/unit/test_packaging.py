@@ -1,10 +1,6 @@
 """The lists in pyproject.toml that must be kept in step by hand."""
 
-import tomllib
-
-from tests.support.machine import CHECKOUT
-
-PYPROJECT = tomllib.loads((CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))
+from tests.support.machine import CHECKOUT, PYPROJECT
 
 
 def test_the_listed_packages_are_the_folders_with_an_init():

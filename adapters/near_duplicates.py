@@ -25,6 +25,10 @@ LOOKUP_WORDS = 3  # a task is looked up by its rarest words
 NEIGHBOURS = 6  # the tasks that are remembered for each word
 STEPS = sorted(product(range(MAX_ADDED + 1), repeat=2), key=sum)  # words to skip in two texts
 MAX_NAMED = 5  # pairs in the warning
+WHERE_TO_FIND_ALL = (
+    "`burnish check --json` has every pair under `near_duplicates`; "
+    "the rest of it shows the test, which an evolver must not read."
+)
 
 SENTENCE_END = re.compile(r"(?<=[.?!]) +|\n+")
 NUMBER = re.compile(r"\d+")
@@ -82,11 +86,12 @@ def near_duplicate_warnings(pairs: list[tuple[Task, Task]]) -> list[str]:
         if parted
         else "each counted as two pieces of evidence"
     )
-    return [
+    warning = (
         f"Near-duplicates, with nearly the same input and the same answer: {len(pairs)} "
         f"{'pair' if len(pairs) == 1 else 'pairs'}, {harm}: {named}. "
-        "Give each pair one `group`, or remove one of its rows. `burnish check --json` lists all."
-    ]
+        "Give each pair one `group`, or remove one of its rows."
+    )
+    return [f"{warning} {WHERE_TO_FIND_ALL}" if len(parted or pairs) > MAX_NAMED else warning]
 
 
 def _describe_pair(pair: tuple[Task, Task]) -> str:

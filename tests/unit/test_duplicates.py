@@ -132,7 +132,7 @@ def test_the_warning_names_rows_and_shows_no_input():
     ]
     (warning,) = near_duplicate_warnings(near_duplicates(tasks))
     assert "t.csv, line 2 and line 7" in warning and "both sides" in warning
-    assert "printer" not in warning
+    assert "printer" not in warning and "--json" not in warning
     assert not near_duplicates([t.model_copy(update={"group": "g"}) for t in tasks])
 
 

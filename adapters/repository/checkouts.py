@@ -53,7 +53,8 @@ class Checkouts:
     def project(self, task: Task) -> Project:
         """Return the project whose dependencies a task needs, unless the user provides those."""
         if commit := task.columns.get("dependencies_commit"):
-            return _project_at(self.git(task), str(commit))
+            command = str(task.columns.get("test_command") or "")
+            return _project_at(self.git(task), str(commit), command)
         return self._named_project or _own_packages(self.git(task), commit_of(task))
 
     def activation(self, task: Task) -> str:
@@ -144,8 +145,8 @@ def _size_at(git: Git, commit: str) -> int:
 
 
 @cache
-def _project_at(git: Git, commit: str) -> Project:
-    return Project.read(git.files(commit, is_dependency_file), dev=True)
+def _project_at(git: Git, commit: str, test_command: str) -> Project:
+    return Project.read(git.files(commit, is_dependency_file), dev=True, test_command=test_command)
 
 
 @cache

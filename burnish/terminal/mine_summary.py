@@ -6,6 +6,7 @@ from burnish.core.errors import some_of
 from burnish.core.mine_results import MineResult
 from burnish.core.text import counted, dollars
 from burnish.evolver.mine.folder import COMMITS
+from burnish.evolver.mine.validation import INSTALLED
 from burnish.terminal.formatting import shell_path, table_lines
 
 
@@ -20,6 +21,12 @@ def describe_mined(result: MineResult) -> str:
         rows = [[str(count), reason] for reason, count in result.dropped.items()]
         lines += table_lines([">Dropped", "because the change"], rows)
         lines.append(f"Each one's reason is in {shell_path(Path(result.out, COMMITS))}.")
+    if INSTALLED in result.dropped:
+        lines.append(
+            "A solver could copy a change that is already installed, from the file that "
+            f"{COMMITS} names. To keep those changes, mine into a new --out with --sandbox docker "
+            "and an image without that copy, or after uninstalling it."
+        )
     if result.model_written:
         spent = dollars(result.spent.usd)
         lines.append(f"{result.model_written} statements are model-written. Spent: {spent}.")
@@ -34,5 +41,9 @@ def describe_mined(result: MineResult) -> str:
             f"(`missing_names`): {some_of(result.lacking_names)}. Edit them, or pass --model."
         )
     if result.tasks:
+        lines.append(
+            "Read the statements: any task, flagged or not, may have tests that demand more than "
+            "its statement says."
+        )
         lines.append(f"Next: burnish check --tasks {out} --oracle")
     return "\n".join(lines)

@@ -16,6 +16,7 @@ from burnish.sandbox.contract import SandboxLost
 
 TIMED_OUT = "has tests that time out"
 NONE_PASS = "has tests that do not run, or do not pass"
+INSTALLED = "is already installed in the sandbox"
 MAX_SLOWDOWN = 10  # of the tests before a change, against those after it
 MIN_TIMEOUT = 60
 
@@ -56,7 +57,7 @@ class Validator:
                 still = some_of(sorted(after[0].outcomes.keys() - steady))
                 raise Dropped("makes no failing test pass", still and f"not passing after: {still}")
         if self.is_confined and (copy := await installed_copy(self.checkouts, change, task)):
-            raise Dropped("is already installed in the sandbox", copy)
+            raise Dropped(INSTALLED, copy)
         kept = steady.intersection(*(run.passed for run in before))
         required = RequiredTests(fail_to_pass=sorted(fixed), pass_to_pass=sorted(kept))
         return Validated(required, max(run.seconds for run in after + before))

@@ -18,6 +18,7 @@ DEPENDENCY_FILE = re.compile(
     r"|package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|\.npmrc"
     r"|(([^/]*[-_.])?(requirements|constraints)([-_./][^/]*)?)\.(txt|in))"
 )
+RUNS_PYTEST = re.compile(r"(?<![\w./-])py\.?test(?![\w./-])")
 
 ProjectPackages = PythonPackages | NodePackages | NodeTools
 
@@ -37,9 +38,13 @@ class Project:
     folder: str = field(default=".", compare=False)  # where those files lie, below its root
 
     @classmethod
-    def read(cls, files: Tree, dev: bool = False) -> "Project":
-        """Read a project from the tree of its files. `dev` adds what its tests need."""
-        python, own = PythonPackages.read(files, dev)
+    def read(cls, files: Tree, dev: bool = False, test_command: str = "") -> "Project":
+        """Read a project from the tree of its files. `dev` adds what its tests need.
+
+        A command that runs pytest adds that, since many projects name it only to tox or to CI.
+        """
+        runner = "pytest" if RUNS_PYTEST.search(test_command) else None
+        python, own = PythonPackages.read(files, dev, runner)
         return cls(python, NodePackages.read(files, dev), tuple(own))
 
     @classmethod

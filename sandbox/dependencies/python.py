@@ -40,7 +40,9 @@ class PythonPackages:
     export: tuple[str, ...] | None = None  # the options that choose from the lock, if there is one
 
     @classmethod
-    def read(cls, files: Tree, dev: bool) -> tuple["PythonPackages | None", list[Declared]]:
+    def read(
+        cls, files: Tree, dev: bool, runner: str | None = None
+    ) -> tuple["PythonPackages | None", list[Declared]]:
         """Return the packages that a project needs, if it needs any, and its own packages."""
         top = declared_in(files, ".")
         if top and "uv.lock" in files and "pyproject.toml" in files:
@@ -57,6 +59,8 @@ class PythonPackages:
         ]
         for path in listed:
             wanted.add_file(path)
+        if runner and not wanted.has(runner):
+            wanted.add_lines([runner], Declared("."), ".")
         own = list(wanted.own.values())
         if not wanted.lines:
             return None, own
@@ -68,7 +72,8 @@ class PythonPackages:
         }
         shown = {name: text_file("\n".join(lines)) for name, lines in texts.items()}
         declaring = [name for name in ("pyproject.toml", "setup.cfg", "setup.py") if name in files]
-        return cls(" and ".join(declaring[:1] + listed), digest(texts), shown), own
+        source = " and ".join(declaring[:1] + listed) or "the test command"
+        return cls(source, digest(texts), shown), own
 
     @classmethod
     def _locked(
@@ -127,6 +132,10 @@ class _Wanted:
     limits: list[str] = field(default_factory=list)  # constraints
     own: dict[str, Declared] = field(default_factory=dict)  # by folder
     _seen: set[object] = field(default_factory=set)
+
+    def has(self, name: str) -> bool:
+        matches = filter(None, map(NAMED.match, self.lines))
+        return any(_canonical(match["name"]) == name for match in matches)
 
     def add_own(self, folder: str, extras: Iterable[str], named_in: str = "") -> None:
         if folder not in self.own:

@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 import burnish
+from burnish.core.mine_results import MineResult
 from burnish.kinds.coding_agents import CODING_AGENTS
+from burnish.terminal.mine_summary import describe_mined
 from testkit.harness import bash, scripted
 from tests.support.machine import only_in
 from tests.support.programs import replies, shell
@@ -69,6 +71,7 @@ def test_a_history_gives_tasks_that_the_commit_passes_and_idleness_fails(project
     related = shop.commit("A follow-up to #7", "def triple(n): return 3 * n", triple="triple(1)")
     again = project.cli("mine", "shop", "--sandbox=none")
     assert related in again.stderr and merged not in again.stderr
+    assert "any task, flagged or not, may have tests that demand more" in again.stdout
     assert [row["group"] for row in rows(project)] == [double, None, double]
     assert rows(project)[0]["missing_names"] == ["triple"]
     checked = burnish.check(tasks="tasks")
@@ -95,6 +98,7 @@ def test_a_change_that_the_sandbox_has_installed_is_dropped(project, shop, sandb
     result = mine(project, "--test-command", COMMAND, "--repeats=1")
     assert result["dropped"] == {"is already installed in the sandbox": 1}
     assert rows(project, "commits")[0]["detail"].endswith("/this.py")
+    assert "a new --out with --sandbox docker" in describe_mined(MineResult(**result))
 
     shop.write(
         "own/string.py", "NOTE = 'a line that is in no string.py but this one, and its longest'\n"

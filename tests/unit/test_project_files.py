@@ -117,9 +117,10 @@ def test_packages_are_found_on_the_way_to_the_entry_or_in_it(app):
     assert read(app).harness.project.python.files["requirements.txt"].data == b"idna"
 
 
-def wanted(dev=False, **texts):
+def wanted(dev=False, command="", **texts):
     files = {name: text_file(t) if isinstance(t, str) else File(t) for name, t in texts.items()}
-    return Project.read(files, dev).python.files["requirements.txt"].data.decode().splitlines()
+    python = Project.read(files, dev, command).python
+    return python.files["requirements.txt"].data.decode().splitlines()
 
 
 PYPROJECT = """
@@ -172,6 +173,19 @@ def test_a_projects_own_packages_are_replaced_by_what_they_need():
 )
 def test_dependencies_are_read_without_running_anything(files, lines):
     assert wanted(**files) == lines
+
+
+@pytest.mark.parametrize(
+    ("command", "declared", "lines"),
+    [
+        ("pytest -q", "", ["pytest"]),
+        ("cd lib && python -m pytest", "pytest-cov", ["pytest-cov", "pytest"]),
+        ("pytest -q", "PyTest<8", ["PyTest<8"]),
+        ("python run_pytest.py pytest.ini", "six", ["six"]),
+    ],
+)
+def test_pytest_is_added_where_only_the_command_names_it(command, declared, lines):
+    assert wanted(dev=True, command=command, **{"requirements.txt": declared}) == lines
 
 
 @pytest.mark.parametrize(

@@ -59,6 +59,7 @@ def run_plan(context: RunContext, problem: Problem, solver: Solver, editor: Edit
         Images=_describe_unbuilt(context.runtime.sandboxes.unbuilt),
         Attempts=attempts,
         Cost=cost + _describe_caps(context),
+        Cap=_describe_shortfall(settings, len(planned)),
         Time=_describe_time(settings, planned),
         Power=_describe_power(test, settings),
     )
@@ -162,6 +163,13 @@ def _describe_caps(context: RunContext) -> str:
         return f"; capped at {' and '.join(caps)}"
     is_free = all(price.flat == (0, 0) for price in context.models.prices.values())
     return "" if is_free else "; no cap (set --budget)"
+
+
+def _describe_shortfall(settings: Settings, planned: int) -> str:
+    if not settings.max_attempts or planned <= settings.max_attempts:
+        return ""
+    hint = "; with --repeats 1 it would go further" if settings.run_repeats > 1 else ""
+    return f"below this plan, so the search may stop early to leave room for the test{hint}"
 
 
 def _describe_goal(settings: Settings) -> str:

@@ -44,7 +44,10 @@ async def search_and_test(context: RunContext, problem: Problem) -> None:
     if test and (finalists.final != problem.start or settings.baseline_role):
         graded = await run_test(context, evaluator, problem.start, finalists, test)
 
-    for warning in shipping_warnings(finalists.final.files, problem.start.files, train):
+    takes_turns = evaluator.solver.takes_turns
+    for warning in shipping_warnings(
+        finalists.final.files, problem.start.files, train, takes_turns
+    ):
         context.warn(warning)
 
     # Cheats score 0, and the paired gain and cost get their intervals, which give the verdict.

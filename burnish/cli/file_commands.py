@@ -189,7 +189,8 @@ def messages(skill: Annotated[Path, typer.Argument(help="A skill's folder or fil
 
 def _confirm_and_write(proposal: "Proposal", yes: bool, as_json: bool) -> list[Path]:
     """Show a proposal, ask the user if it is in doubt, and write it. Return the changed paths."""
-    from burnish.terminal.summary import WORKED_EXAMPLES_NOTE, describe_proposal
+    from burnish.agents.solvers.opening import SKILL_EXAMPLES_WARNING
+    from burnish.terminal.summary import describe_proposal
 
     if proposal.files:
         doubted_test = proposal.test if proposal.doubt else None
@@ -198,7 +199,7 @@ def _confirm_and_write(proposal: "Proposal", yes: bool, as_json: bool) -> list[P
             raise BadInput(f"Not applied. {proposal.doubt} Pass --yes to apply it anyway.")
     changed = proposal.write()
     if changed and proposal.replays_examples:
-        show(WORKED_EXAMPLES_NOTE, to_stderr=True)
+        show(f"Warning: {SKILL_EXAMPLES_WARNING}", to_stderr=True)
     return changed
 
 

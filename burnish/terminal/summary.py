@@ -51,10 +51,6 @@ FOLDS_NOTE = (
     "the procedure. Each fold's own result was tested, and not the final one, which learned from "
     "every task"
 )
-WORKED_EXAMPLES_NOTE = """\
-Note: this was tested with its <worked-example> blocks sent as earlier chat turns. As plain text, a
-small model may ignore them. `burnish messages SKILL_FOLDER` prints those turns for your code.\
-"""
 STOP_REASONS = {"patience": "with nothing more to try", "test_now": "because of --test-now"}
 MAX_TASKS = 3
 MAX_START_FILES = 40
@@ -350,4 +346,6 @@ def _next_step_lines(result: Result) -> list[str]:
     if result.final == result.start:
         rounds = f"burnish status {shell_path(result.out)}   (what came of each round)"
         return [*report_lines, labelled("Next", rounds)] if result.rounds else report_lines
+    if result.verdict == "improved" and result.caveats:
+        lines = [labelled("Next", f"{command}   (it asks about the caution; --yes answers)")]
     return [labelled("Result", shell_path(result.best)), *report_lines, *lines]

@@ -8,6 +8,7 @@ from burnish.adapters.base import TaskSet
 from burnish.adapters.tables.columns import find_column
 from burnish.adapters.tables.messages import is_chat
 from burnish.agents.solvers.base import Solver
+from burnish.agents.solvers.opening import SKILL_EXAMPLES_WARNING, chat_opening
 from burnish.core.candidates import only_file
 from burnish.core.errors import BadInput, some_of
 from burnish.core.flattened_values import parse_flattened
@@ -140,8 +141,12 @@ def why_undeliverable(candidate: Tree, task: Task, solver: Solver) -> str | None
     return None
 
 
-def shipping_warnings(final: Tree, start: Tree, tasks: list[Task]) -> Iterator[str]:
-    """Say what an app must do with the evolved prompt that it did not do with its own."""
+def shipping_warnings(
+    final: Tree, start: Tree, tasks: list[Task], takes_turns: bool = True
+) -> Iterator[str]:
+    """Say what an app must do with the evolved text that it did not do with its own."""
+    if takes_turns and chat_opening(final).turns and not chat_opening(start).turns:
+        yield SKILL_EXAMPLES_WARNING
     if tokens := sorted(_control_tokens(final) - _control_tokens(start)):
         yield (
             f"The result holds a chat template's control tokens: {some_of(tokens)}. It will work "

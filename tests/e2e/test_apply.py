@@ -233,7 +233,8 @@ def test_a_copy_of_the_run_asks_before_it_writes_to_the_original(project):
 
 
 def test_users_are_told_how_to_send_worked_examples_as_they_were_tested(project):
-    project.run(evolver="examples", rounds=1)
+    result = project.run(evolver="examples", rounds=1)
+    assert any("plain text, which was not tested" in each for each in result.warnings)
     assert "burnish messages" in project.cli("apply", "run", "--yes").stderr
     tested = max(project.solver_calls, key=lambda call: len(call.messages))
     assert json.loads(project.cli("messages", "colours").stdout) == tested.body["messages"][:-1]

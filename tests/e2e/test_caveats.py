@@ -29,7 +29,7 @@ def test_a_class_that_collapses_is_in_every_summary_and_apply_asks(project):
     project.write("tasks.csv", "\n".join(["input,expected,split", *rows]))
     project.solve = lambda call: "ok" if "RULE green" in call.system else "fraud"
     ran = project.cli("run", *project.flags(rounds=1))
-    assert "Verdict: improved" in ran.stdout
+    assert "Verdict: improved" in ran.stdout and "it asks about the caution" in ran.stdout
 
     project.cli("report", project.out, "--format=markdown", "--out=summary.md")
     collapse = "fraud fell from 100.0% to 0.0% on 5 tasks"

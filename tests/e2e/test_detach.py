@@ -20,6 +20,7 @@ def test_the_plan_offers_nothing_that_the_cap_or_the_temperature_rules_out(proje
 
     assert "with --test-repeats 10" in plan() and "--test-repeats" not in plan(temperature=0)
     assert "as the cap allows" in plan(max_attempts=100) and "as the cap allows" not in plan()
+    assert "may stop early" in plan(max_attempts=71) and "early" not in plan(max_attempts=72)
 
 
 @pytest.mark.subprocess

@@ -17,6 +17,12 @@ from burnish.core.templates import Templates
 from burnish.core.text import decode
 from burnish.core.tree import Tree
 
+SKILL_EXAMPLES_WARNING = (
+    "The skill was tested with its <worked-example> blocks sent as earlier chat turns. An agent "
+    "that loads it reads them as plain text, which was not tested, and with which a small model "
+    "can do worse than it started. `burnish messages SKILL_FOLDER` prints the turns for your code."
+)
+
 
 class Opening(NamedTuple):
     """A system prompt, and the turns that follow it."""

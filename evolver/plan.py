@@ -3,6 +3,7 @@
 from burnish.agents.solvers.base import Solver
 from burnish.core.candidates import Candidate
 from burnish.core.power import ASSUMED_NOISE, detectable_gain, units_to_show_no_loss
+from burnish.core.prompt_file import prompt_in
 from burnish.core.records import Task
 from burnish.core.settings import Settings
 from burnish.core.text import counted, dollars
@@ -54,6 +55,7 @@ def run_plan(context: RunContext, problem: Problem, solver: Solver, editor: Edit
     return _table(
         Tasks=tasks,
         Solver=_describe_solver(settings),
+        Prompt=_describe_plain_prompt(problem.start, solver),
         Evolver=editor.description,
         Goal=_describe_goal(settings),
         Images=_describe_unbuilt(context.runtime.sandboxes.unbuilt),
@@ -109,6 +111,16 @@ def _describe_solver(settings: Settings) -> str:
     how = settings.solver_kind.in_plan.format(entry_point=settings.entry_point)
     opened = f"; given {', '.join(settings.opened)}" if settings.opened else ""
     return f"{settings.roles.solver.model}{how}, graded by {settings.grader_name}{opened}"
+
+
+def _describe_plain_prompt(start: Candidate, solver: Solver) -> str:
+    prompt = prompt_in(start.files)
+    if not prompt or prompt.is_list or not solver.takes_turns:
+        return ""
+    return (
+        "stays one message. For a small model, give a JSON or YAML list of messages instead, "
+        "so that examples can be added as chat turns"
+    )
 
 
 def _describe_unbuilt(count: int) -> str:

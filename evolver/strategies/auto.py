@@ -71,7 +71,7 @@ async def auto(search: Search) -> None:
             search.keep(child)
         scores, effect, reason = await race(search, child, kept, threshold)
         numbers = {"net": effect.net, "noise": effect.noise, "attempts": len(scores.trials)}
-        rule = f"it had to be above {threshold * effect.noise:+z.1f}"
+        rule = f"to be kept, that effect had to be above {threshold * effect.noise:+z.1f}"
         rule = rule if effect.noise or is_branch else "it had to lose nothing"
         if not search.decide(
             child, gate, effect.z > threshold, f"{reason}; {rule}", None, **numbers

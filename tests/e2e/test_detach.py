@@ -23,6 +23,16 @@ def test_the_plan_offers_nothing_that_the_cap_or_the_temperature_rules_out(proje
     assert "may stop early" in plan(max_attempts=71) and "early" not in plan(max_attempts=72)
 
 
+def test_the_plan_says_that_only_a_list_of_messages_can_gain_turns(project):
+    project.write("p.txt", "Name the colour.")
+    project.write("p.yaml", "- system: Name the colour.")
+    plain, listed = (
+        project.cli("run", *project.flags(prompt=name), "--plan").stdout
+        for name in ("p.txt", "p.yaml")
+    )
+    assert "stays one message" in plain and "stays one message" not in listed
+
+
 @pytest.mark.subprocess
 def test_following_next_leads_from_a_detached_run_to_the_applied_skill(project):
     release = threading.Event()

@@ -223,9 +223,12 @@ class Columns:
                 matches(INPUT, [name for name in names if name != expected]), "input"
             )
         if not inputs:
+            also = (
+                "" if expected or has_answer(names) else ", and any answers with --expected-column"
+            )
             raise BadInput(
                 f"{origin}: no column looks like the input among {some_of(names, 12)}. "
-                "Call it `input` in a header row, or name it with --input-column."
+                f"Call it `input` in a header row, or name it with --input-column{also}."
             )
         if expected in inputs:
             raise BadInput(f"{origin}: {expected} cannot be both the input and the answer.")

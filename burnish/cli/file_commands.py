@@ -169,22 +169,24 @@ def install(
         folders = install_skills(Path.home() if user else Path.cwd(), agent or [], force)
     parents = " and ".join(map(shell_path, dict.fromkeys(folder.parent for folder in folders)))
     next_step = (
-        'tell your agent "improve my prompt on these examples", or "does my AGENTS.md help?"'
+        'tell your agent "make this skill better on these examples", "improve my prompt", '
+        'or "does my AGENTS.md help?"'
     )
     text = f"Installed in {parents}.\nNext: {next_step}."
     show_either(as_json, {"installed": list(map(str, folders))}, text)
 
 
-def messages(skill: Annotated[Path, typer.Argument(help="A skill's folder or file.")]) -> None:
-    """Print a skill as JSON chat messages, so that your code can send it as it was tested."""
-    from burnish.adapters.start.skills import read_skills
-    from burnish.agents.solvers.opening import chat_opening
-    from burnish.models.base import Request
-    from burnish.models.chat_format import chat_messages
+def messages(
+    skill: Annotated[
+        Path,
+        typer.Argument(help="A skill's folder or file, or a prompt that is a list of messages."),
+    ],
+) -> None:
+    """Print a skill or a prompt as JSON chat messages, for your code to send as tested."""
+    from burnish.project.messages import messages_of
 
     with reporting_failure(as_json=False):
-        system, turns = chat_opening(read_skills(skill.resolve(), ()))
-    show(json.dumps(chat_messages(Request(system, turns, 0), dict), indent=1, ensure_ascii=False))
+        show(json.dumps(messages_of(skill), indent=1, ensure_ascii=False))
 
 
 def _confirm_and_write(proposal: "Proposal", yes: bool, as_json: bool) -> list[Path]:

@@ -16,8 +16,8 @@ from burnish.kinds.strategies import STRATEGIES
 TASKS = {
     "tasks": Flag(
         "PATH",
-        "Your tasks: a CSV, JSONL, JSON or YAML file with an input and an expected answer in "
-        "each row, or a folder of tasks.",
+        "Your tasks: a CSV, Excel, JSONL, JSON or YAML file with an input and an expected answer "
+        "in each row, or a folder of tasks.",
     ),
     "grader": Flag(
         "GRADER",

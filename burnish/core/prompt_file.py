@@ -55,11 +55,12 @@ def is_message_list(path: str) -> bool:
 def prompt_in(candidate: Tree) -> PromptFile | None:
     """Return the candidate's prompt, if it has one, or raise `ParseError`."""
     path = only_file("prompt", candidate)
-    return _parse(path, candidate[path].data) if path else None
+    return parse_prompt(path, candidate[path].data) if path else None
 
 
 @lru_cache(maxsize=16)
-def _parse(path: str, data: bytes) -> PromptFile:
+def parse_prompt(path: str, data: bytes) -> PromptFile:
+    """Read a prompt's file, in the form that its name implies, or raise `ParseError`."""
     try:
         text = decode(data)
     except UnicodeDecodeError:

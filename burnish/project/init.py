@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from burnish.adapters.start.harness import MANIFESTS
-from burnish.adapters.tables.columns import column_named
+from burnish.adapters.tables.columns import TAG, column_named, has_word, words_in
 from burnish.adapters.tables.row_tasks import ReadOptions
 from burnish.adapters.tables.tasks import base_folder_of, read_files
 from burnish.core.config import CONFIG_NAME
@@ -34,6 +34,7 @@ from burnish.project.survey import (
 HEADING = "# Every flag of `burnish run` can be a key here. `burnish check` shows how this is read."
 FEW_TASKS = 40  # below this, folds are suggested
 FOLDS = 3
+NO_ANSWERS = f"{TAG} split group files notes"  # words in a column's name
 MINED = "burnish-tasks"  # the folder for a repository's tasks
 # The usual way to run a project's tests, by the file that shows its kind.
 TEST_COMMANDS = {
@@ -236,6 +237,8 @@ class Draft:
         if has_expectations(task) or file.name == "evals.json":
             comment = "your coding agent judges the expectations; or rubric"
             return self._line("grader", "host", comment)
+        if task.expected is None and (column := _only_other_column(task)):
+            return self._line("expected_column", column, "a guess: the only one beside the input")
         if task.expected is None:
             return (
                 f"# expected_column: NAME  # none of {some_of(task.columns, 8)} looks like an "
@@ -254,6 +257,14 @@ def _with_its_splits(file: Path, found: Survey) -> tuple[Path, list[Task]]:
             with contextlib.suppress(BadInput):
                 return file.parent, read_files(file.parent, ReadOptions(prompt=prompt)).tasks
     return file, found.tasks[file]
+
+
+def _only_other_column(task: Task) -> str | None:
+    """Return the second of two columns, unless its name shows that it holds no answers."""
+    others = [name for name, value in task.columns.items() if value != task.input]
+    if len(task.columns) != 2 or len(others) != 1:
+        return None
+    return None if has_word(words_in(others[0]), NO_ANSWERS) else others[0]
 
 
 def _has_files(task: Task) -> bool:

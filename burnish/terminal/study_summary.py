@@ -61,13 +61,13 @@ def _comparison_lines(result: CompareResult) -> list[str]:
     rows = []
     for row in result.rows:
         for index, cell in enumerate(row.cells):
-            # The tasks and the model are regressed only on the first of their lines.
+            # The tasks and the model are named only on the first of their lines.
             setup = [f"{row.benchmark} ({row.tasks})", row.model] if index == 0 else ["", ""]
             scores = [percent(cell.score), *_gain_and_interval(cell.effect)]
             rows.append([*setup, cell.skill, *scores, cell.verdict or "", dollars(cell.usd)])
-    head = ["Tasks", "Model", "Skill", ">Score", ">Gain", ">95% interval", "Verdict", ">Cost"]
+    head = ["Tasks", "Model", "With", ">Score", ">Gain", ">95% interval", "Verdict", ">Cost"]
     return [
-        "Gains are in points over the first skill, paired by task.",
+        "Gains are in points over the first line of each group, paired by task.",
         *table_lines(head, rows),
         *_missing_lines(sum(cell.missing for row in result.rows for cell in row.cells)),
         labelled("Details", shell_path(Path(result.out, "results"))),

@@ -96,12 +96,17 @@ def describe_status(result: Outcome) -> str:
 
 def describe_rounds(result: RunResult) -> list[str]:
     """Return a line for each round so far, those of the folds first."""
+    last_decisions = {each.candidate: each for each in result.decisions}.values()
+    failed_gates = {each.candidate: each.gate for each in last_decisions if not each.accepted}
 
     def line(title: str, round_: Round) -> str:
         if round_.problems:
             outcome = "no candidate"
         elif round_.candidate:
-            outcome = f"made {short_id(round_.candidate)}"
+            gate = failed_gates.get(round_.candidate)
+            outcome = f"made {short_id(round_.candidate)}" + (
+                f", which failed {gate}" if gate else ""
+            )
         elif round_.explanation:
             outcome = "no change"
         else:
@@ -311,7 +316,8 @@ def _plugin_lines(result: AdaptResult) -> list[str]:
 
 def _cost_lines(spent: Spent, status: Status, is_once: bool) -> list[str]:
     """Give the command's own spend. `is_once` sets it apart from a running cost above it."""
-    cost = dollars(spent.usd) + (", paid once," if is_once and spent.attempts else "")
+    cost = dollars(spent.usd) + (" metered" if spent.unmetered else "")
+    cost += ", paid once," if is_once and spent.attempts else ""
     if spent.attempts:
         cost += f" for {counted(spent.attempts, 'attempt')}"
         if status == "running":

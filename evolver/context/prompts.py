@@ -9,7 +9,7 @@ from burnish.adapters.tables.columns import find_column
 from burnish.adapters.tables.messages import is_chat
 from burnish.agents.solvers.base import Solver
 from burnish.agents.solvers.opening import SKILL_EXAMPLES_WARNING, chat_opening
-from burnish.core.candidates import only_file
+from burnish.core.candidates import only_file, text_in
 from burnish.core.errors import BadInput, some_of
 from burnish.core.flattened_values import parse_flattened
 from burnish.core.json_yaml import ParseError
@@ -147,6 +147,12 @@ def shipping_warnings(
     """Say what an app must do with the evolved text that it did not do with its own."""
     if takes_turns and chat_opening(final).turns and not chat_opening(start).turns:
         yield SKILL_EXAMPLES_WARNING
+    is_mined = any("solution_commit" in task.columns for task in tasks)
+    if is_mined and text_in("rules", final) != text_in("rules", start):
+        yield (
+            "The rules were learned from older commits. Before you apply them, check that each "
+            "still holds in today's code, and that none states one task's requirements."
+        )
     if tokens := sorted(_control_tokens(final) - _control_tokens(start)):
         yield (
             f"The result holds a chat template's control tokens: {some_of(tokens)}. It will work "

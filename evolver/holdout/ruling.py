@@ -97,11 +97,14 @@ def advice(before: Scores, after: Scores, test: Comparison, settings: Settings) 
         reason = "No saving was shown" if test.cost else "The model's use was not reported"
         return f"{safety} {reason}."
     bar = -margin if settings.goal == "cost" else 0
-    return f"{safety} {_what_would_settle(differences(before, after), test, bar)}"
+    return f"{safety} {_what_would_settle(differences(before, after), test, bar, margin)}"
 
 
-def _what_would_settle(paired: list[float], test: Comparison, bar: float) -> str:
+def _what_would_settle(paired: list[float], test: Comparison, bar: float, margin: float) -> str:
     needed = units_to_settle(paired, bar) if paired else None
+    if needed is None and test.ci95[1] > margin:
+        best = 100 * test.ci95[1]
+        return f"It may still gain up to {best:.1f} points: more test tasks would narrow that."
     if needed is None:
         return "No test of a practical size would settle so small a difference."
     if needed <= test.groups:  # so it is the missing attempts that widen the interval

@@ -61,6 +61,5 @@ class EditEffect:
         if not self.noise:
             return f"{text}; its net effect is {self.net:+z.1f} tasks"
         low, high = self.net - 2 * self.noise, self.net + 2 * self.noise
-        return (
-            f"{text}; its net effect is about {self.net:+z.1f} tasks ({low:+z.1f} to {high:+z.1f})"
-        )
+        net = f"about {self.net:+z.1f} tasks ({low:+z.1f} to {high:+z.1f})"
+        return f"{text}; allowing for luck, its net effect is {net}"

@@ -238,3 +238,14 @@ def test_users_are_told_how_to_send_worked_examples_as_they_were_tested(project)
     assert "burnish messages" in project.cli("apply", "run", "--yes").stderr
     tested = max(project.solver_calls, key=lambda call: len(call.messages))
     assert json.loads(project.cli("messages", "colours").stdout) == tested.body["messages"][:-1]
+
+
+def test_a_list_of_messages_is_printed_as_turns_and_a_broken_one_is_refused(project):
+    project.write("p.yaml", "- system: Be brief.\n- user: Sky?\n- assistant: blue\n")
+    assert json.loads(project.cli("messages", "p.yaml").stdout) == [
+        {"role": "system", "content": "Be brief."},
+        {"role": "user", "content": "Sky?"},
+        {"role": "assistant", "content": "blue"},
+    ]
+    project.write("p.yaml", "Be brief.")
+    assert "no list of messages" in project.cli("messages", "p.yaml", status=2).stderr

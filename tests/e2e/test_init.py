@@ -88,6 +88,13 @@ def test_with_no_tasks_it_says_why_each_file_would_not_do(project):
     assert not Path("burnish.yaml").exists()
 
 
+def test_the_only_column_beside_the_input_is_the_answer_unless_its_name_says_otherwise(project):
+    for folder, column in (("a", "queue"), ("b", "ticket_id")):
+        project.write(f"{folder}/rows.csv", f"message,{column}\nPrinter,x\nWifi,y\nPay,z\n")
+    assert settings_for(Path("a"))["expected_column"] == "queue"
+    assert "expected_column" not in settings_for(Path("b"))
+
+
 def test_a_known_format_keeps_its_own_grader_and_task_folders_are_one_source(project):
     project.write("a/train.jsonl", '{"question": "How many?", "answer": "2 + 2\\n#### 4"}\n')
     assert settings_for(Path("a")) == {"tasks": "train.jsonl"}

@@ -53,6 +53,7 @@ def test_the_goal_of_cost_keeps_the_cheapest_edit_that_scores_as_well(project):
     result = project.run(strategy="auto", rounds=3, goal="cost")
 
     assert [decision.accepted for decision in result.decisions] == [False, True, False]
+    assert project.cli("status", project.out).stdout.count(", which failed the ") == 2
     assert "lower running cost" in briefs(project) and "-75.0 points" in briefs(project)
     assert project.read("run/best/skills/colours/SKILL.md") == ALL_RULES
     assert (result.verdict, result.test.gain, result.test.cost.unit) == ("improved", 0, "tokens")
@@ -173,3 +174,11 @@ def test_a_small_test_gets_more_repeats_a_narrower_statement_and_advice(project)
     assert result["test"]["p_exact"] == 2 / 2**8
     assert "the gain is not noise" in ran.stdout
     assert "more test tasks would settle it" in result["advice"] and result["advice"] in ran.stdout
+
+
+def test_no_difference_on_a_few_tasks_is_not_taken_for_no_effect(project):
+    project.write_tasks(train=4, test=3)
+    project.evolve = writing(SKILL + "Be brief.\n")
+    result = project.run(rounds=1)
+    assert (result.verdict, result.test.gain) == ("inconclusive", 0)
+    assert "may still gain up to" in result.advice and "practical size" not in result.advice

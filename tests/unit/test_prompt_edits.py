@@ -68,3 +68,11 @@ def test_turns_forged_with_control_tokens_are_warned_of_unless_the_start_had_the
     (warning,) = shipping_warnings(forged, candidate("{question}"), TASKS)
     assert "<|im_end|>" in warning and "<|im_start|>" in warning
     assert not list(shipping_warnings(candidate("Hello [INST]"), candidate("Hi [INST]"), TASKS))
+
+
+def test_rules_learned_from_past_commits_are_to_be_checked_against_the_code_of_today():
+    start, final = ({"rules/AGENTS.md": text_file(text)} for text in ("", "Use tabs."))
+    mined = [Task(id="1", input="Fix it.", columns={"solution_commit": "abc"})]
+    (warning,) = shipping_warnings(final, start, mined)
+    assert "older commits" in warning
+    assert not [*shipping_warnings(final, start, TASKS), *shipping_warnings(start, start, mined)]

@@ -28,7 +28,7 @@ check:
   - --json [switch] Print the result as one JSON object.
   - '--config FILE The settings file. Default: burnish.yaml, if there is one.'
   Tasks:
-  - '--tasks PATH Your tasks: a CSV, JSONL, JSON or YAML file with an input and an expected answer in each row, or a folder of tasks.'
+  - '--tasks PATH Your tasks: a CSV, Excel, JSONL, JSON or YAML file with an input and an expected answer in each row, or a folder of tasks.'
   - '--grader GRADER What scores an answer: a built-in (exact, contains, numeric, json, rubric and more), your function as FILE.py, or cmd:COMMAND. Default: exact, or the format''s own.'
   - '--format NAME The benchmark or framework whose layout the tasks have. Default: detected.'
   - '--input-column NAME The column with the input. Name several as a,b. Default: detected.'
@@ -81,7 +81,7 @@ doctor:
   - --json [switch] Print the result as one JSON object.
   - (again c200b4ac) "--config FILE The setti
   - (again f3774bce) "--out FOLDER The folder
-  Tasks: (again 99b154a4) ["--tasks PATH Your task
+  Tasks: (again d9db1a0c) ["--tasks PATH Your task
   Start: (again 522ad62e) ["--prompt FILE Your pro
   Solver:
   - (again 67915482) "--model MODEL The model
@@ -138,7 +138,7 @@ doctor:
 run:
   help: 'Improve a prompt, skill, rules file or harness, then test it on held-out tasks. The solver attempts your tasks, and the evolver reads its failures and edits your start. Most runs need only the first ten options, such as: `burnish run --tasks tasks.csv --prompt prompt.txt --model anthropic/NAME --budget 5`'
   Options:
-  - (again 1b2d2a6a) "--tasks PATH Your tasks
+  - (again 7313b673) "--tasks PATH Your tasks
   - (again 59e7c8d7) "--grader GRADER What sc
   - (again 9b25d678) "--prompt FILE Your prom
   - (again 9886c3cb) "--skill PATH Your skill
@@ -227,7 +227,7 @@ resume:
   - '(again 5698f162) "--detach [switch] Work '
   - --json [switch] Print the result as one JSON object.
   - --config FILE A file of settings that replace the run's stored ones.
-  Tasks: (again 99b154a4) ["--tasks PATH Your task
+  Tasks: (again d9db1a0c) ["--tasks PATH Your task
   Start: (again 522ad62e) ["--prompt FILE Your pro
   Solver: (again cbad9da0) ["--model MODEL The mode
   Evolver: '(again f6735968) ["--evolver EVOLVER Who '
@@ -261,9 +261,9 @@ apply:
   - --undo [switch] Take back the last `apply`.
   - --json [switch] Print the result as one JSON object.
 messages:
-  help: Print a skill as JSON chat messages, so that your code can send it as it was tested.
+  help: Print a skill or a prompt as JSON chat messages, for your code to send as tested.
   Options:
-  - SKILL [required] A skill's folder or file.
+  - SKILL [required] A skill's folder or file, or a prompt that is a list of messages.
 eval:
   help: Score a prompt, skill, rules file or harness, or compare several. To compare, repeat `--prompt`, `--skill`, `--rules`, `--harness`, `--model`, `--tasks` or `--config`. `--skill none --skill my-skill` shows whether the skill helps at all.
   Options:
@@ -272,7 +272,7 @@ eval:
   - '--config FILE [repeatable] The settings file. May be repeated. Default: burnish.yaml, if there is one.'
   - (again f3774bce) "--out FOLDER The folder
   Tasks:
-  - '--tasks PATH [repeatable] Your tasks: a CSV, JSONL, JSON or YAML file with an input and an expected answer in each row, or a folder of tasks. May be repeated.'
+  - '--tasks PATH [repeatable] Your tasks: a CSV, Excel, JSONL, JSON or YAML file with an input and an expected answer in each row, or a folder of tasks. May be repeated.'
   - (again 59e7c8d7) "--grader GRADER What sc
   - (again 2e2cef3f) "--format NAME The bench
   - (again c6620e57) "--input-column NAME The
@@ -318,7 +318,7 @@ ablate:
   - (again c200b4ac) "--config FILE The setti
   - (again f3774bce) "--out FOLDER The folder
   Tasks:
-  - (again 1b2d2a6a) "--tasks PATH Your tasks
+  - (again 7313b673) "--tasks PATH Your tasks
   - (again 59e7c8d7) "--grader GRADER What sc
   - (again 2e2cef3f) "--format NAME The bench
   - (again c6620e57) "--input-column NAME The
@@ -349,7 +349,7 @@ verify:
   - '--contract FILE The file that lists the tasks that must stay solved. Default: burnish-contract.json.'
   - --split SPLIT With --write, use only the train, val or test tasks.
   - --junit FILE Also write the outcome as JUnit XML.
-  Tasks: (again 99b154a4) ["--tasks PATH Your task
+  Tasks: (again d9db1a0c) ["--tasks PATH Your task
   Start: (again 522ad62e) ["--prompt FILE Your pro
   Solver: (again cbad9da0) ["--model MODEL The mode
   Sandbox: (again e53b21ec) ["--sandbox KIND Where c
@@ -462,7 +462,7 @@ train:
   - --gpus CARDS With --plan, say whether training fits on these cards, such as 4xH100 or 2x48GB.
   - --report-to LOGGER [repeatable] Also log to tensorboard, wandb, mlflow or the like. May be repeated.
   Tasks:
-  - (again 1b2d2a6a) "--tasks PATH Your tasks
+  - (again 7313b673) "--tasks PATH Your tasks
   - (again 59e7c8d7) "--grader GRADER What sc
   - (again 2e2cef3f) "--format NAME The bench
   - (again c6620e57) "--input-column NAME The

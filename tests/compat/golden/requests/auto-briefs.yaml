@@ -27,7 +27,7 @@
   `evidence/round-2/`. Improve it.
   This edit's trials may take 36 attempts.
 
-  Your last edit seemed to do harm, and has been undone: of 12 tasks it fixed 0 and broke 9, where luck could flip about 2 each way; its net effect is about -7.6 tasks (-9.7 to -5.5). It is in `history/`. Keep any
+  Your last edit seemed to do harm, and has been undone: of 12 tasks it fixed 0 and broke 9, where luck could flip about 2 each way; allowing for luck, its net effect is about -7.6 tasks (-9.7 to -5.5). It is in `history/`. Keep any
   part of it that was sound.
   It seems to have broken these, whose attempts are in `undone/`: train-0, train-1, train-2, train-4, train-5, train-6, train-8, train-9, train-10.
   See also `evidence/round-2/undone/`.

@@ -5,6 +5,7 @@ from burnish.core.candidates import Candidate
 from burnish.core.power import ASSUMED_NOISE, detectable_gain, units_to_show_no_loss
 from burnish.core.prompt_file import prompt_in
 from burnish.core.records import Task
+from burnish.core.roles import SHORT_REPLY_TOKENS
 from burnish.core.settings import Settings
 from burnish.core.text import counted, dollars
 from burnish.evolver.context.context import RunContext
@@ -140,8 +141,10 @@ def _solver_cost(
         return "$0.00 for the solver"
     if not solver.makes_one_call:
         return _agent_cost(context, attempts, one_call=low)
+    is_open = context.models.roles["solver"].has_spare_room
+    longest = f"replies of {SHORT_REPLY_TOKENS:,} tokens" if is_open else "at the token limit"
     return (
-        f"an estimated {dollars(low)} (short replies) to {dollars(high)} (at the token limit) "
+        f"an estimated {dollars(low)} (short replies) to {dollars(high)} ({longest}) "
         "for the solver, more if the edits make it longer"
     )
 

@@ -187,6 +187,9 @@ def messages(
 
     with reporting_failure(as_json=False):
         show(json.dumps(messages_of(skill), indent=1, ensure_ascii=False))
+    if skill.suffix == ".txt":
+        note = "Note: this was read as a skill. A prompt's template is sent as the user's message."
+        show(note, to_stderr=True)
 
 
 def _confirm_and_write(proposal: "Proposal", yes: bool, as_json: bool) -> list[Path]:

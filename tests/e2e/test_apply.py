@@ -249,3 +249,5 @@ def test_a_list_of_messages_is_printed_as_turns_and_a_broken_one_is_refused(proj
     ]
     project.write("p.yaml", "Be brief.")
     assert "no list of messages" in project.cli("messages", "p.yaml", status=2).stderr
+    project.write("p.txt", "Route {{ticket}}.")
+    assert "as the user's message" in project.cli("messages", "p.txt").stderr

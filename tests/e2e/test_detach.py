@@ -14,6 +14,13 @@ def test_the_plan_spends_nothing_and_leaves_nothing(project):
     assert not project.provider.calls and not project.out.exists()
 
 
+def test_the_plan_says_how_long_the_replies_are_that_it_prices(project):
+    def plan(**settings):
+        return project.cli("run", *project.flags(price="1,1", **settings), "--plan").stdout
+
+    assert "(replies of 4,096 tokens)" in plan() and "(at the token limit)" in plan(max_tokens=9)
+
+
 def test_the_plan_offers_nothing_that_the_cap_or_the_temperature_rules_out(project):
     def plan(**settings):
         return " ".join(project.cli("run", *project.flags(**settings), "--plan").stdout.split())

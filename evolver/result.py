@@ -77,6 +77,7 @@ def _run_result(folder: RunFolder, state: RunState) -> RunResult:
     final = choice.final if choice else journal.kept or manifest.start
     test = conclusion.test if conclusion else None
     caveats = conclusion.caveats if conclusion else []
+    cautions = [caveat.text for caveat in caveats]
     train_gain = None if manifest.folds else _train_gain(journal, manifest.start, final)
 
     outcome = conclusion.verdict if conclusion else None
@@ -109,9 +110,9 @@ def _run_result(folder: RunFolder, state: RunState) -> RunResult:
         train_gain=train_gain,
         retention=test.gain / train_gain if test and train_gain and train_gain > 0 else None,
         opened=manifest.opened,
-        warnings=[caveat.text for caveat in caveats]
+        warnings=cautions
         + manifest.warnings
-        + journal.remarks("warning"),
+        + [each for each in journal.remarks("warning") if each not in cautions],
         start=manifest.start,
         final=final,
         best=str(folder.best),

@@ -51,7 +51,7 @@ async def search_and_test(context: RunContext, problem: Problem) -> None:
         context.warn(warning)
 
     # Cheats score 0, and the paired gain and cost get their intervals, which give the verdict.
-    conclusion = await conclude(context, problem, finalists, test, graded)
+    conclusion = await conclude(context, problem, finalists, test, graded, takes_turns)
     context.journal.add("conclusion", conclusion)
 
 

@@ -37,7 +37,7 @@ NO_ANSWER = Fault(
 )
 OTHER_FORM = Fault(
     "gave the right answer in another form, or with other text around it",
-    "That is a matter of format. If it should pass, choose another --grader.",
+    "If an answer in another form should pass, choose another --grader.",
 )
 REJECTED = Fault(
     "were graded 0 for exactly the expected answer", "Test the grader with `check --oracle`."

@@ -16,3 +16,4 @@ class MineResult(Record):
     lacking_names: list[str]  # the tasks whose statement omits a new name that their tests use
     not_restated: list[str]  # those for which the model's statement failed its check
     spent: Spent
+    title_only: list[str] = []  # those whose statement is a commit message of one line

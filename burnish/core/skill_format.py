@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from fnmatch import fnmatch
+from pathlib import Path
 from typing import NamedTuple
 
 from burnish.core.candidates import CANDIDATE_FOLDERS, is_standing_text
@@ -203,3 +204,8 @@ def _frontmatter(text: str) -> dict[str, object]:
     except ParseError as error:
         raise ValueError(f"in the frontmatter, {error}") from None
     return fields if isinstance(fields, dict) else {}
+
+
+def is_in_an_agents_folder(skill: Path | None) -> bool:
+    """Return whether a skill is where a coding agent loads it from, such as `.claude/skills`."""
+    return bool(skill and re.search(r"(^|/)\.\w+/skills(/|$)", skill.as_posix()))

@@ -40,6 +40,12 @@ def describe_mined(result: MineResult) -> str:
             f"{len(result.lacking_names)} statements omit a new name that the tests use "
             f"(`missing_names`): {some_of(result.lacking_names)}. Edit them, or pass --model."
         )
+    if result.title_only:
+        lines.append(
+            f"{len(result.title_only)} statements are a commit's title alone, which seldom says "
+            f"all that the tests demand: {some_of(result.title_only)}. Run this again with --model "
+            "to restate them from the changes."
+        )
     if result.tasks:
         lines.append(
             "Read the statements: any task, flagged or not, may have tests that demand more than "

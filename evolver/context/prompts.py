@@ -145,7 +145,7 @@ def shipping_warnings(
     final: Tree, start: Tree, tasks: list[Task], takes_turns: bool = True
 ) -> Iterator[str]:
     """Say what an app must do with the evolved text that it did not do with its own."""
-    if takes_turns and chat_opening(final).turns and not chat_opening(start).turns:
+    if takes_turns and has_gained_turns(final, start):
         yield SKILL_EXAMPLES_WARNING
     is_mined = any("solution_commit" in task.columns for task in tasks)
     if is_mined and text_in("rules", final) != text_in("rules", start):
@@ -173,6 +173,11 @@ def shipping_warnings(
     was_format = any(is_format_string(text, columns) for _, text in old.messages)
     if was_format and _has_bare_braces(new, columns):
         yield f"{name} now has braces that are no fields. If you use str.format, double them."
+
+
+def has_gained_turns(final: Tree, start: Tree) -> bool:
+    """Return whether the skills have worked examples now, and had none."""
+    return bool(chat_opening(final).turns and not chat_opening(start).turns)
 
 
 def _control_tokens(candidate: Tree) -> set[str]:

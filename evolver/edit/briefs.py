@@ -13,7 +13,7 @@ from burnish.core.prompt_file import prompt_in
 from burnish.core.records import Task
 from burnish.core.scores import Scores
 from burnish.core.settings import Settings
-from burnish.core.skill_format import prose_length, skills_in
+from burnish.core.skill_format import is_in_an_agents_folder, prose_length, skills_in
 from burnish.core.templates import is_format_string
 from burnish.core.tree import Tree
 from burnish.evolver.context.editable import full_globs
@@ -126,6 +126,7 @@ def _describe_solver(settings: Settings, solver: Solver, tasks: list[Task]) -> s
         has_tools=any(task.tool_names for task in tasks),
         has_requests=any(task.request for task in tasks),
         has_user=solver.models.user is not None,
+        is_for_an_agent=is_in_an_agents_folder(settings.skill),
         settings=settings,
     )
 

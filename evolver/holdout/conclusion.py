@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 
+from burnish.agents.solvers.opening import SKILL_EXAMPLES_WARNING
 from burnish.core.candidates import Candidate
 from burnish.core.errors import Paused
 from burnish.core.meter import CapExceeded
 from burnish.core.records import Task
 from burnish.core.results import AuditResult, Caveat, Finding, RawTest
 from burnish.core.scores import Scores, compare, no_difference
+from burnish.core.skill_format import is_in_an_agents_folder
 from burnish.evolver.audit.audit import FINDINGS, WORST_FIRST, Audit
 from burnish.evolver.audit.copying import measure_copying
 from burnish.evolver.audit.leniency import leniency_caveats
@@ -15,6 +17,7 @@ from burnish.evolver.audit.replies import Habit, find_habits
 from burnish.evolver.context.context import RunContext
 from burnish.evolver.context.journal import Conclusion
 from burnish.evolver.context.problem import Problem
+from burnish.evolver.context.prompts import has_gained_turns
 from burnish.evolver.evaluate.estimates import cap_flag
 from burnish.evolver.holdout.caveats import find_caveats
 from burnish.evolver.holdout.reuse import opening_count
@@ -39,6 +42,7 @@ async def conclude(
     finalists: Finalists,
     test: list[Task],
     graded: HoldoutScores | None,
+    takes_turns: bool,
 ) -> Conclusion:
     """Compare the arms on audit-clean scores. `graded` is None if there was nothing to test."""
     settings = context.settings
@@ -54,6 +58,8 @@ async def conclude(
             comparison = compare_arms(before, after, settings, context.models.cost_unit)
             habits = await find_habits(before, after, problem.grader, context.runtime)
             caveats = _check_use(context, start, finalists, before, after)
+            if takes_turns and is_in_an_agents_folder(settings.skill):
+                caveats += _untested_as_text(finalists.final, start)
             caveats += find_caveats(before, after, comparison)
             caveats += shipping_caveats(before, after, comparison, settings)
             caveats += [habit.caveat for habit in habits] or leniency_caveats(before, after)
@@ -94,6 +100,11 @@ def _check_use(
     elif not context.settings.baseline_role:
         return [Caveat(kind="unused", text=text)]
     return []
+
+
+def _untested_as_text(final: Candidate, start: Candidate) -> list[Caveat]:
+    is_untested = has_gained_turns(final.files, start.files)
+    return [Caveat(kind="turns", text=SKILL_EXAMPLES_WARNING)] if is_untested else []
 
 
 def _audit_result(

@@ -147,4 +147,10 @@ def _result(context: RunContext, folder: MinedFolder) -> MineResult:
         lacking_names=[row["id"] for row in rows if row.get("missing_names")],
         not_restated=[row["id"] for row in rows if row.get("refused")],
         spent=context.total_spent(),
+        title_only=[row["id"] for row in rows if _is_only_a_title(row)],
     )
+
+
+def _is_only_a_title(row: Row) -> bool:
+    is_one_line = len(row["input"].splitlines()) <= len(as_task("A title").splitlines())
+    return row.get("statement_by") == "commit" and is_one_line

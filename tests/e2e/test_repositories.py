@@ -72,6 +72,7 @@ def test_a_history_gives_tasks_that_the_commit_passes_and_idleness_fails(project
     again = project.cli("mine", "shop", "--sandbox=none")
     assert related in again.stderr and merged not in again.stderr
     assert "any task, flagged or not, may have tests that demand more" in again.stdout
+    assert "2 statements are a commit's title alone" in again.stdout
     assert [row["group"] for row in rows(project)] == [double, None, double]
     assert rows(project)[0]["missing_names"] == ["triple"]
     checked = burnish.check(tasks="tasks")

@@ -26,7 +26,7 @@ core.check_results.OracleResult: cannot_run=[] no_reference pass_untouched reaso
 core.check_results.CheckResult: near_duplicates=[] oracle=null tasks warnings
 core.doctor_results.Finding: check detail model=null role=null status
 core.doctor_results.DoctorResult: checks ok (computed) spent warnings
-core.mine_results.MineResult: changes dropped groups lacking_names model_written not_restated out spent tasks
+core.mine_results.MineResult: changes dropped groups lacking_names model_written not_restated out spent tasks title_only=[]
 core.records.Usage: cache_read=0 cache_write=0 input=0 output=0
 core.records.ToolCall: arguments id name
 core.records.Attachment: at=0 data="" detail=null media_type name="" pages=null pixels=null sha256 size

@@ -10,7 +10,7 @@ import pytest
 
 from burnish import BadInput
 from burnish.project.apply import candidate_diff, propose
-from testkit.project import ALL_RULES, SKILL, writing
+from testkit.project import SKILL
 
 TAUGHT = SKILL + "RULE green\n"
 
@@ -243,8 +243,9 @@ def test_users_are_told_how_to_send_worked_examples_as_they_were_tested(project)
 def test_turns_in_a_skill_that_an_agent_loads_as_text_make_apply_ask(project):
     shutil.copytree("colours", ".claude/skills/colours")
     example = "<worked-example><input>Sky?</input><output>blue</output></worked-example>\n"
-    project.evolve = writing(ALL_RULES + example)
-    result = project.run(skill=".claude/skills/colours", rounds=1)
+    edit = {"colours/SKILL.md": TAUGHT + "RULE blue\n" + example}
+    finish_with(project, edit, skill=".claude/skills/colours")
+    result = project.resume()
     assert (result.verdict, [each.kind for each in result.caveats]) == ("improved", ["turns"])
     assert result.warnings.count(result.caveats[0].text) == 1
     assert "plain text" in project.cli("apply", "run", status=2, stdin=subprocess.DEVNULL).stderr

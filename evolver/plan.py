@@ -5,15 +5,16 @@ from burnish.core.candidates import Candidate
 from burnish.core.power import ASSUMED_NOISE, detectable_gain, units_to_show_no_loss
 from burnish.core.prompt_file import prompt_in
 from burnish.core.records import Task
-from burnish.core.roles import SHORT_REPLY_TOKENS
+from burnish.core.roles import SHORT_REPLY_TOKENS, Role
 from burnish.core.settings import Settings
-from burnish.core.text import counted, dollars
+from burnish.core.text import as_text, counted, dollars
 from burnish.evolver.context.context import RunContext
 from burnish.evolver.context.problem import Problem
 from burnish.evolver.edit.editors.base import Editor
 from burnish.evolver.evaluate.forecast import HEAVY, LIGHT, OPENING_ATTEMPTS, time_range
 
 MORE_REPEATS = 10  # the plan says what so many attempts at each test task would buy
+SHORT_ANSWER = 100  # characters
 
 
 def run_plan(context: RunContext, problem: Problem, solver: Solver, editor: Editor) -> str:
@@ -57,6 +58,7 @@ def run_plan(context: RunContext, problem: Problem, solver: Solver, editor: Edit
         Tasks=tasks,
         Solver=_describe_solver(settings),
         Prompt=_describe_plain_prompt(problem.start, solver),
+        Replies=_describe_spare_room(context.models.roles["solver"], solver, train),
         Evolver=editor.description,
         Goal=_describe_goal(settings),
         Images=_describe_unbuilt(context.runtime.sandboxes.unbuilt),
@@ -121,6 +123,17 @@ def _describe_plain_prompt(start: Candidate, solver: Solver) -> str:
     return (
         "stays one message. For a small model, give a JSON or YAML list of messages instead, "
         "so that examples can be added as chat turns"
+    )
+
+
+def _describe_spare_room(role: Role, solver: Solver, tasks: list[Task]) -> str:
+    """Say if short answers are asked of a server that may be slow, with no limit of the user's."""
+    are_short = all(0 < len(as_text(task.expected)) <= SHORT_ANSWER for task in tasks)
+    if not (role.base_url and role.has_spare_room and solver.makes_one_call and are_short):
+        return ""
+    return (
+        f"may run to {role.token_limit:,} tokens, though the answers are short. On a slow server "
+        "set --max-tokens, or one reply without an end holds up the run until --timeout"
     )
 
 

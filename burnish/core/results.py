@@ -191,6 +191,7 @@ class Progress(Record):
     phase: str
     done: int = 0
     total: int | None = None
+    stalled: bool = False  # whether the attempts in flight are taking far longer than the others
 
 
 class Outcome(Record):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from burnish.core.candidates import short_id
 from burnish.core.errors import some_of
+from burnish.core.observer import STALLED
 from burnish.core.records import Task
 from burnish.core.results import (
     AdaptResult,
@@ -90,7 +91,7 @@ def describe_status(result: Outcome) -> str:
             if progress.total
             else ""
         )
-        return f"Running. {progress.phase}{count}."
+        return f"Running. {progress.phase}{count}." + (f" {STALLED}" if progress.stalled else "")
     return "Running." if result.status == "running" else f"Paused. {result.reason}"
 
 
@@ -262,6 +263,7 @@ def _test_lines(result: RunResult, test: Comparison) -> list[str]:
         lines.append(labelled("Calls", calls))
     weak = [
         f"{name} {category.evolved:.0%} of {category.tasks}"
+        + (f" (down from {category.baseline:.0%})" if category.evolved < category.baseline else "")
         for name, category in test.by_category.items()
         if category.evolved < (test.evolved or 0)
     ]

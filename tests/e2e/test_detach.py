@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from testkit.project import SKILL, SKILL_PATH, solve
+from testkit.project import SKILL, SKILL_PATH, solve, wait_for
 
 
 def test_the_plan_spends_nothing_and_leaves_nothing(project):
@@ -19,6 +19,7 @@ def test_the_plan_says_how_long_the_replies_are_that_it_prices(project):
         return project.cli("run", *project.flags(price="1,1", **settings), "--plan").stdout
 
     assert "(replies of 4,096 tokens)" in plan() and "(at the token limit)" in plan(max_tokens=9)
+    assert "set --max-tokens" in plan() and "set --max-tokens" not in plan(max_tokens=9)
 
 
 def test_the_plan_offers_nothing_that_the_cap_or_the_temperature_rules_out(project):
@@ -38,6 +39,21 @@ def test_the_plan_says_that_only_a_list_of_messages_can_gain_turns(project):
         for name in ("p.txt", "p.yaml")
     )
     assert "stays one message" in plain and "stays one message" not in listed
+
+
+def test_status_says_when_one_slow_attempt_holds_up_the_rest(project, monkeypatch):
+    monkeypatch.setattr("burnish.core.observer.STALL_SECONDS", 0.1)
+    monkeypatch.setattr("burnish.core.observer.STALL_GAPS", 1)
+    was_told = threading.Event()
+
+    def slow_once(call):
+        if "Parcel 0 " in call.last and not was_told.is_set():
+            wait_for(lambda: "far longer than the others" in project.cli("status", "run").stdout)
+            was_told.set()
+        return solve(call)
+
+    project.solve = slow_once
+    assert project.run(rounds=1).status == "finished" and was_told.is_set()
 
 
 @pytest.mark.subprocess

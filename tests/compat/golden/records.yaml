@@ -54,7 +54,7 @@ core.results.Spent: attempts=0 by_role={} reported=null unconfirmed_usd=0 unmete
 core.results.Round: candidate=null explanation="" flaky merged_with=null parent problems=[] role="evolver" round train_score
 core.results.Decision: accepted candidate cell=null gate numbers={} reason round
 core.results.Fold: final rounds tasks
-core.results.Progress: done=0 phase total=null
+core.results.Progress: done=0 phase stalled=false total=null
 core.results.Outcome: brief=null next (computed) opened=[] out progress=null reason=null spent={...} status waiting_for=null warnings=[] workspace=null
 core.results.RunResult: advice=null audit=null best brief=null caveats=[] decisions=[] final folds=[] goal="score" next (computed) opened=[] out progress=null prompt=null reason=null retention=null rounds=[] rules=null sealed=true search_score=null spent={...} start status stopped_by=null strategy="auto" test=null train_gain=null unsealed_because=[] verdict=null waiting_for=null warnings=[] workspace=null
 core.results.EvalResult: attempts=0 brief=null causes={} ci95=[0,1] judge_agreement=null metrics={} missing=0 next (computed) opened=[] out progress=null reason=null score=null spent={...} status tasks=0 waiting_for=null warnings=[] workspace=null

@@ -18,6 +18,7 @@ AblateResult:
   progress.phase: string
   progress.done: integer
   progress.total: integer or null
+  progress.stalled: boolean
   waiting_for: evolver|judge or null
   workspace: string or null
   brief: string or null
@@ -175,6 +176,7 @@ CompareResult:
   progress.phase: string
   progress.done: integer
   progress.total: integer or null
+  progress.stalled: boolean
   waiting_for: evolver|judge or null
   workspace: string or null
   brief: string or null
@@ -259,6 +261,7 @@ EvalResult:
   progress.phase: string
   progress.done: integer
   progress.total: integer or null
+  progress.stalled: boolean
   waiting_for: evolver|judge or null
   workspace: string or null
   brief: string or null
@@ -291,6 +294,7 @@ RunResult:
   progress.phase: string
   progress.done: integer
   progress.total: integer or null
+  progress.stalled: boolean
   waiting_for: evolver|judge or null
   workspace: string or null
   brief: string or null
@@ -459,6 +463,7 @@ VerifyResult:
   progress.phase: string
   progress.done: integer
   progress.total: integer or null
+  progress.stalled: boolean
   waiting_for: evolver|judge or null
   workspace: string or null
   brief: string or null

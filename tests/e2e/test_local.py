@@ -1,11 +1,10 @@
 """`local/` models: tiny random ones for the arithmetic, and SmolLM2 for the real thing."""
 
 import json
-import socket
-import subprocess
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 
 from burnish import BadInput
@@ -149,19 +148,17 @@ def outputs(folder):
 @pytest.mark.needs("fastapi")
 @pytest.mark.slow
 def test_the_openai_client_against_transformers_serve_agrees_with_local(few_shot):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
     command = [Path(sys.executable).with_name("transformers"), "serve", SMOL, "--dtype=float32"]
-    server = subprocess.Popen([*command, "--device=cpu", "--host=127.0.0.1", f"--port={port}"])
+    # The server picks its port: one picked for it could be taken while it starts.
+    server = psutil.Popen([*command, "--device=cpu", "--host=127.0.0.1", "--port=0"])
 
-    def is_listening():
+    def ports():
         assert server.poll() is None
-        with socket.socket() as client:
-            return client.connect_ex(("127.0.0.1", port)) == 0
+        return [c.laddr.port for c in server.net_connections() if c.status == psutil.CONN_LISTEN]
 
     try:
-        wait_for(is_listening, seconds=600)
-        url = f"http://127.0.0.1:{port}/v1"
+        wait_for(ports, seconds=600)
+        url = f"http://127.0.0.1:{ports()[0]}/v1"
         served = few_shot.evaluate(model=f"openai/{SMOL}", base_url=url, price="1,1", out="served")
     finally:
         server.kill()

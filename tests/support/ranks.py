@@ -3,7 +3,6 @@
 import os
 import runpy
 import signal
-import socket
 import subprocess
 import sys
 from contextlib import contextmanager, suppress
@@ -14,8 +13,12 @@ from pathlib import Path
 @contextmanager
 def two_ranks(module, *arguments):
     """Yield the first process, which waits for the second. Both are killed at the block's end."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        meeting = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(probe.getsockname()[1])}
+    from torch.distributed import TCPStore
+
+    # Kept here, as torchrun keeps it: a port picked for the first could be taken while it starts.
+    store = TCPStore("127.0.0.1", 0, is_master=True, wait_for_workers=False)
+    meeting = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(store.port)}
+    meeting |= {"TORCHELASTIC_USE_AGENT_STORE": "True", "TORCHELASTIC_RESTART_COUNT": "0"}
     meeting |= {"WORLD_SIZE": "2", "LOCAL_WORLD_SIZE": "2", "OMP_NUM_THREADS": "1"}
     meeting |= {"GLOO_SOCKET_IFNAME": "lo", "PYTHONPATH": str(Path(__file__).parents[2])}
     command = [sys.executable, "-P", __file__, module, *arguments]
